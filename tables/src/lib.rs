@@ -1,0 +1,15 @@
+//! The table types of a compiled skill library, and the pure code that the compiler and the
+//! server must agree on. Nothing here does I/O.
+
+pub mod blob;
+pub mod catalog;
+pub mod digest;
+pub mod manifest;
+pub mod names;
+pub mod paging;
+pub mod paths;
+pub mod schema;
+pub mod secrets;
+pub mod text;
+
+pub use phf;

@@ -1,0 +1,146 @@
+//! What a library holds, by digest: the lock file, and the manifest that wraps it in a server.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::digest::Digest;
+
+/// The format version of `skillbake.lock`.
+pub const LOCK_VERSION: u32 = 1;
+
+/// The content of `skillbake.lock`.
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
+pub struct Lock {
+    /// The format version.
+    pub version: u32,
+    /// The library's digest: of the config, the waivers and every entry's digest.
+    pub digest: String,
+    /// The settings in force, by top-level key. Comments and layout do not count.
+    pub config: BTreeMap<String, Value>,
+    /// Every waiver.
+    pub waivers: Vec<Value>,
+    /// Every skill, by name.
+    pub skills: BTreeMap<String, Entry>,
+}
+
+/// One skill in the lock file.
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
+pub struct Entry {
+    /// The digest of its files and of the facts that it is served with.
+    pub digest: String,
+    /// The licence that it declares.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub license: Option<String>,
+    /// The digest of each source file, by path.
+    pub files: BTreeMap<String, String>,
+    /// The files among them that can be run.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub scripts: Vec<String>,
+}
+
+/// What a server says of itself.
+#[derive(Clone, Debug, Deserialize, Serialize)]
+pub struct Manifest {
+    /// The server's name.
+    pub name: String,
+    /// The library's version.
+    pub version: String,
+    /// What built it: the versions of `skillbake` and `rustc`, and the `target`.
+    pub toolchain: BTreeMap<String, String>,
+    /// What it holds.
+    pub lock: Lock,
+}
+
+impl Lock {
+    /// Reads a lock file. The error names the cause and the fix.
+    pub fn parse(text: &str) -> Result<Self, String> {
+        let damaged = |error| {
+            format!(
+                "it is not a lock file ({error}); restore it, or write it anew with `skillbake lock`"
+            )
+        };
+        let value: Value =
+            serde_json::from_str(text.trim_start_matches('\u{feff}')).map_err(damaged)?;
+        match value["version"].as_u64() {
+            Some(version) if version > LOCK_VERSION.into() => Err(format!(
+                "it has format version {version}, and this skillbake reads up to {LOCK_VERSION}; update skillbake"
+            )),
+            // serde's own message would quote the file.
+            _ => serde_json::from_value(value).map_err(|_| {
+                damaged(serde::de::Error::custom("a field is missing or of the wrong type"))
+            }),
+        }
+    }
+
+    /// The file's text.
+    pub fn to_text(&self) -> String {
+        serde_json::to_string_pretty(self).expect("a lock has string keys") + "\n"
+    }
+
+    /// The digest that the other fields add up to.
+    pub fn compute_digest(&self) -> Digest {
+        let skills: BTreeMap<_, _> =
+            self.skills.iter().map(|(name, e)| (name, &e.digest)).collect();
+        Digest::of_json(&(&self.config, &self.waivers, skills))
+    }
+
+    /// Each way in which this differs from `approved`, as a sentence.
+    pub fn differences(&self, approved: &Self) -> Vec<String> {
+        let mut found = Vec::new();
+        for (key, change) in changes(&approved.config, &self.config) {
+            found.push(format!("config `{key}` was {change}"));
+        }
+        for (ours, theirs, change) in [(self, approved, "added"), (approved, self, "removed")] {
+            for waiver in ours.waivers.iter().filter(|w| !theirs.waivers.contains(w)) {
+                let field = |key: &str| waiver[key].as_str().unwrap_or_default();
+                found.push(format!(
+                    "a waiver of `{}` for `{}` was {change}",
+                    field("rule"),
+                    field("path")
+                ));
+            }
+        }
+        entry_differences("skill", &approved.skills, &self.skills, &mut found);
+        if found.is_empty() && self.digest != approved.digest {
+            found.push("the library's digest was changed".into());
+        }
+        found
+    }
+}
+
+fn entry_differences(
+    kind: &str,
+    old: &BTreeMap<String, Entry>,
+    new: &BTreeMap<String, Entry>,
+    found: &mut Vec<String>,
+) {
+    for (name, change) in changes(old, new) {
+        let Some((old, new)) = old.get(name).zip(new.get(name)) else {
+            found.push(format!("{kind} `{name}` was {change}"));
+            continue;
+        };
+        let before = found.len();
+        for (path, change) in changes(&old.files, &new.files) {
+            found.push(format!("{kind} `{name}`: file `{path}` was {change}"));
+        }
+        if found.len() == before {
+            found.push(format!(
+                "{kind} `{name}`: its description, tags, dependencies or other facts were changed"
+            ));
+        }
+    }
+}
+
+fn changes<'m, V: PartialEq>(
+    old: &'m BTreeMap<String, V>,
+    new: &'m BTreeMap<String, V>,
+) -> impl Iterator<Item = (&'m String, &'static str)> {
+    let removed = old.keys().filter(|key| !new.contains_key(*key)).map(|key| (key, "removed"));
+    let others = new.iter().filter_map(|(key, value)| match old.get(key) {
+        None => Some((key, "added")),
+        Some(before) => (before != value).then_some((key, "changed")),
+    });
+    others.chain(removed)
+}

@@ -1,0 +1,33 @@
+//! Paths as skills write them, resolved without a disk.
+
+/// Drops `.` and empty segments, applies `..`, and turns `\` into `/`. Any `..` that leads above
+/// the start stays in front.
+pub fn normalise(path: &str) -> String {
+    let mut kept: Vec<&str> = Vec::new();
+    for segment in path.split(['/', '\\']) {
+        match segment {
+            "" | "." => {}
+            ".." if kept.last().is_some_and(|last| *last != "..") => drop(kept.pop()),
+            _ => kept.push(segment),
+        }
+    }
+    kept.join("/")
+}
+
+/// Whether a [normalised](normalise) path leads above its start.
+pub fn escapes(path: &str) -> bool {
+    path == ".." || path.starts_with("../")
+}
+
+/// The path without a leading variable that stands for the skill's own folder.
+pub fn strip_base(path: &str) -> &str {
+    let bases = [
+        "{baseDir}",
+        "${baseDir}",
+        "${CLAUDE_SKILL_DIR}",
+        "$CLAUDE_SKILL_DIR",
+        "${SKILL_DIR}",
+        "$SKILL_DIR",
+    ];
+    bases.iter().find_map(|base| path.strip_prefix(base)?.strip_prefix('/')).unwrap_or(path)
+}

@@ -1,0 +1,42 @@
+//! Confirms a signed JSON Web Token.
+
+use memchr::memmem;
+
+use super::scanner::Verdict;
+use super::token::{count, starts_word};
+use super::{Confidence, placeholder, words, wrapped};
+
+/// Claims of the tokens that tutorials and local development kits print.
+const DEMO_CLAIMS: [&str; 5] =
+    ["\"1234567890\"", "John Doe", "Jane Doe", "-demo\"", "example.com/is_root"];
+
+pub(super) fn confirm(text: &[u8], start: usize) -> Verdict {
+    if !starts_word(text, start) {
+        return Verdict::Clean;
+    }
+    let mut end = start;
+    let mut parts = [&text[..0]; 3];
+    for (position, least) in [12, 8, 32].into_iter().enumerate() {
+        if position > 0 {
+            if text.get(end) != Some(&b'.') {
+                return Verdict::CleanUpTo(end);
+            }
+            end += 1;
+        }
+        let length = count(&text[end..], |b| words::is_name_byte(b) || b == b'-');
+        parts[position] = &text[end..end + length];
+        end += length;
+        if length < least {
+            return Verdict::CleanUpTo(end);
+        }
+    }
+    let [header, claims, signature] = parts;
+    let mut buffer = [0; 768];
+    let signed = memmem::find(wrapped::decode(header, &mut buffer), b"\"alg\"").is_some();
+    let claims = wrapped::decode(claims, &mut buffer);
+    let demo = DEMO_CLAIMS.iter().any(|claim| memmem::find(claims, claim.as_bytes()).is_some());
+    if !signed || demo || placeholder::is_placeholder(signature) || words::is_wordy(signature) {
+        return Verdict::CleanUpTo(end);
+    }
+    Verdict::Secret(start..end, Confidence::Certain)
+}
