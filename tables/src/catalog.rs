@@ -5,13 +5,14 @@ use serde::{Deserialize, Serialize};
 
 use crate::blob::{Blob, Flag, Header, Int, List, Span};
 use crate::names;
+use crate::search::Term;
 use crate::secrets::Scanner;
 
 /// A compiled library. The compiler generates one as `static CATALOG`.
 pub struct Catalog {
     /// All content and records.
     pub blob: Blob<'static>,
-    /// From [`names::key`] to an index into [`Catalog::skills`]. The keys are hashes, because
+    /// From [`names::key`] to an index into [`Catalog::entries`]. The keys are hashes, because
     /// string keys would each cost a relocation at start-up.
     pub names: phf::Map<u64, u32>,
 }
@@ -22,15 +23,30 @@ impl Catalog {
         bytemuck::from_bytes(&self.blob.0[size_of::<Header>()..][..size_of::<Root>()])
     }
 
-    /// Every skill, sorted by name.
-    pub fn skills(&self) -> &'static [Skill] {
-        self.blob.list(self.root().skills)
+    /// The skills by name, then the agents by name. An agent is served much as a skill is.
+    pub fn entries(&self) -> &'static [Skill] {
+        self.blob.list(self.root().entries)
     }
 
-    /// The index of the skill with this name, `-` and `_` counted equal.
+    /// The entries that are skills.
+    pub fn skills(&self) -> &'static [Skill] {
+        &self.entries()[..self.entries().len() - self.agents().len()]
+    }
+
+    /// What the entries that are agents have beside, in their order.
+    pub fn agents(&self) -> &'static [Agent] {
+        self.blob.list(self.root().agents)
+    }
+
+    /// The agent that an entry is, if it is one.
+    pub fn agent(&self, entry: usize) -> Option<&'static Agent> {
+        self.agents().get(entry.checked_sub(self.skills().len())?)
+    }
+
+    /// The index of the entry with this name, `-` and `_` counted equal.
     pub fn find(&self, name: &str) -> Option<usize> {
         let index = *self.names.get(&names::key(name))? as usize;
-        names::same(self.str(self.skills()[index].name), name).then_some(index)
+        names::same(self.str(self.entries()[index].name), name).then_some(index)
     }
 
     /// The secret scanner, in-house formats included.
@@ -59,16 +75,77 @@ pub struct Root {
     pub version: Span,
     /// The library's digest.
     pub digest: Span,
-    /// The author's instructions.
-    pub instructions: Span,
     /// The name of a [`ToolsMode`].
     pub tools: Span,
     /// Whether a secret in a call is redacted, rather than refused.
     pub redact: Flag,
     /// The secret scanner's tables.
     pub secrets: Span,
-    /// Every skill, sorted by name.
-    pub skills: List<Skill>,
+    /// See [`Catalog::entries`].
+    pub entries: List<Skill>,
+    /// See [`Catalog::agents`].
+    pub agents: List<Agent>,
+    /// The whole library.
+    pub scope: Scope,
+    /// The search index, sorted by term.
+    pub terms: List<Term>,
+    /// What a [bundle](crate::bundle) holds, by path.
+    pub sources: List<SourceFile>,
+}
+
+/// One file of a folder that compiles to this library again.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct SourceFile {
+    /// Its path in that folder.
+    pub path: Span,
+    /// Its content.
+    pub bytes: Span,
+    /// Whether it could be executed.
+    pub executable: Flag,
+}
+
+/// What a server offers: the whole library, or one agent's part of it.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct Scope {
+    /// Its entries, in order.
+    pub members: List<Int>,
+    /// Those that `per-skill` lists as tools.
+    pub all_tools: List<Int>,
+    /// Those that `search` lists as tools.
+    pub few_tools: List<Int>,
+    /// The entry of `skill_search` in `tools/list`, as JSON.
+    pub search_tool: Span,
+    /// The entry of `mcp` in `tools/list`, as JSON.
+    pub single_tool: Span,
+    /// The server's instructions under `per-skill`, `search` and `single`.
+    pub instructions: [Span; 3],
+}
+
+/// What an agent has that a skill does not.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct Agent {
+    /// What `--agent` serves.
+    pub scope: Scope,
+    /// Its [`GoalSettings`] as JSON, or nothing if it tracks no goals.
+    pub goals: Span,
+}
+
+/// How an agent judges its goals.
+#[derive(Clone, Debug, Deserialize, Serialize)]
+pub struct GoalSettings {
+    /// `rule_based`, `programmatic` or `hybrid`.
+    pub framework: String,
+    /// `conservative`, `moderate` or `aggressive`.
+    pub risk_tolerance: String,
+    /// How many goals may be in progress at once.
+    pub max_concurrent: usize,
+    /// Whether past outcomes weigh on a decision.
+    pub learning: bool,
+    /// What it is good at.
+    pub specializations: Vec<String>,
 }
 
 /// One skill.
@@ -93,8 +170,6 @@ pub struct Skill {
     pub path: Span,
     /// Whether only the user may invoke it, through its prompt.
     pub user_only: Flag,
-    /// Whether it is listed as a tool in every mode but `single`.
-    pub pinned: Flag,
     /// Whether it bundles something to run.
     pub has_scripts: Flag,
     /// Its entry in `tools/list`, as JSON.
@@ -178,6 +253,15 @@ impl ToolsMode {
             Self::PerSkill => "per-skill",
             Self::Search => "search",
             Self::Single => "single",
+        }
+    }
+
+    /// The mode that this one comes to, where `per-skill` would list this many tools.
+    pub fn resolve(self, tools: usize) -> Self {
+        match self {
+            Self::Auto if tools <= Self::AUTO_LIMIT => Self::PerSkill,
+            Self::Auto => Self::Search,
+            other => other,
         }
     }
 

@@ -2,6 +2,7 @@
 //! server must agree on. Nothing here does I/O.
 
 pub mod blob;
+pub mod bundle;
 pub mod catalog;
 pub mod digest;
 pub mod manifest;
@@ -9,7 +10,9 @@ pub mod names;
 pub mod paging;
 pub mod paths;
 pub mod schema;
+pub mod search;
 pub mod secrets;
 pub mod text;
+pub mod tools;
 
 pub use phf;

@@ -23,9 +23,12 @@ pub struct Lock {
     pub waivers: Vec<Value>,
     /// Every skill, by name.
     pub skills: BTreeMap<String, Entry>,
+    /// Every agent, by name.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub agents: BTreeMap<String, Entry>,
 }
 
-/// One skill in the lock file.
+/// One skill or agent in the lock file.
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 pub struct Entry {
     /// The digest of its files and of the facts that it is served with.
@@ -81,9 +84,10 @@ impl Lock {
 
     /// The digest that the other fields add up to.
     pub fn compute_digest(&self) -> Digest {
-        let skills: BTreeMap<_, _> =
-            self.skills.iter().map(|(name, e)| (name, &e.digest)).collect();
-        Digest::of_json(&(&self.config, &self.waivers, skills))
+        let digests = [&self.skills, &self.agents].map(|entries| {
+            entries.iter().map(|(name, entry)| (name, &entry.digest)).collect::<BTreeMap<_, _>>()
+        });
+        Digest::of_json(&(&self.config, &self.waivers, digests))
     }
 
     /// Each way in which this differs from `approved`, as a sentence.
@@ -103,6 +107,7 @@ impl Lock {
             }
         }
         entry_differences("skill", &approved.skills, &self.skills, &mut found);
+        entry_differences("agent", &approved.agents, &self.agents, &mut found);
         if found.is_empty() && self.digest != approved.digest {
             found.push("the library's digest was changed".into());
         }

@@ -65,6 +65,11 @@ pub fn suggestion<'c>(name: &str, candidates: impl IntoIterator<Item = &'c str>)
     (!near.is_empty()).then(|| format!("did you mean `{}`?", near.join("` or `")))
 }
 
+/// Whether two texts are no more than two slips of the keyboard apart.
+pub fn is_slip(a: &str, b: &str) -> bool {
+    a.len().abs_diff(b.len()) <= 2 && a.len() <= 256 && strsim::osa_distance(a, b) <= 2
+}
+
 fn fold(byte: u8) -> u8 {
     if byte == b'_' { b'-' } else { byte }
 }

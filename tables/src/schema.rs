@@ -73,31 +73,47 @@ pub const OPTIONS: Param = Param::optional("options", Kind::Object, "Preferences
 /// The phase of a skill to return.
 pub const PHASE: Param = Param::optional("phase", Kind::Text, "A phase; omit for the overview");
 
+/// The arguments of an agent's tool. A role can be taken on before there is a task.
+pub const AGENT_PARAMS: &[Param] = &[Param { required: false, ..INSTRUCTION }, CONTEXT, OPTIONS];
+
 /// The arguments of a skill's own tool.
 pub fn skill_params(has_phases: bool) -> &'static [Param] {
     const ALL: &[Param] = &[INSTRUCTION, CONTEXT, OPTIONS, PHASE];
     if has_phases { ALL } else { &ALL[..3] }
 }
 
-/// A tool's entry in `tools/list`.
-pub fn tool(
-    name: &str,
-    title: &str,
-    description: &str,
-    params: &[Param],
-    read_only: bool,
-) -> Value {
-    let properties: Map<_, _> = params.iter().map(|p| (p.name.into(), p.schema())).collect();
-    let mut schema = json!({"type": "object", "properties": properties});
-    let required: Vec<_> = params.iter().filter(|p| p.required).map(|p| p.name).collect();
-    if !required.is_empty() {
-        schema["required"] = required.into();
+/// What a tool tells a client about itself.
+#[derive(Clone, Copy, Debug)]
+pub struct Spec<'s> {
+    /// What it is called by.
+    pub name: &'s str,
+    /// What people see.
+    pub title: &'s str,
+    /// When a model should call it. Clients take up to 1,024 characters.
+    pub description: &'s str,
+    /// Its arguments. Some clients refuse a tool that has none.
+    pub params: &'s [Param],
+    /// Whether it changes nothing.
+    pub read_only: bool,
+}
+
+impl Spec<'_> {
+    /// Its entry in `tools/list`, as JSON.
+    pub fn to_json(&self) -> String {
+        let properties: Map<_, _> =
+            self.params.iter().map(|p| (p.name.into(), p.schema())).collect();
+        let mut schema = json!({"type": "object", "properties": properties});
+        let required: Vec<_> = self.params.iter().filter(|p| p.required).map(|p| p.name).collect();
+        if !required.is_empty() {
+            schema["required"] = required.into();
+        }
+        let tool = json!({
+            "name": self.name,
+            "title": self.title,
+            "description": crate::text::shorten(self.description, 1024),
+            "inputSchema": schema,
+            "annotations": {"readOnlyHint": self.read_only, "openWorldHint": false},
+        });
+        tool.to_string()
     }
-    json!({
-        "name": name,
-        "title": title,
-        "description": crate::text::shorten(description, 1024),
-        "inputSchema": schema,
-        "annotations": {"readOnlyHint": read_only, "openWorldHint": false},
-    })
 }

@@ -36,6 +36,44 @@ pub fn quoted(text: &str) -> String {
     serde_json::Value::from(text).to_string()
 }
 
+/// The text with each control and hidden character spelled out, so that it cannot act on a
+/// terminal or start a line of its own. A tab becomes a space.
+pub fn visible(text: &str) -> String {
+    let mut shown = String::with_capacity(text.len());
+    for c in text.chars() {
+        match c {
+            '\t' => shown.push(' '),
+            _ if c.is_control() || is_hidden(c) => shown += &format!("<U+{:04X}>", c as u32),
+            _ => shown.push(c),
+        }
+    }
+    shown
+}
+
+/// The text as one word of a POSIX shell command.
+pub fn shell_word(text: &str) -> Cow<'_, str> {
+    let is_plain = |c: char| c.is_ascii_alphanumeric() || "-_./:@%+,".contains(c);
+    if !text.is_empty() && text.chars().all(is_plain) {
+        return text.into();
+    }
+    format!("'{}'", text.replace('\'', r"'\''")).into()
+}
+
+/// A number of bytes, for people.
+pub fn size(bytes: usize) -> String {
+    match bytes {
+        0..1024 => format!("{bytes} B"),
+        1024..0x10_0000 => format!("{} KiB", bytes.div_ceil(1024)),
+        _ => format!("{} MiB", (bytes as f64 / 104_857.6).ceil() / 10.0),
+    }
+}
+
+/// An estimate of a text's tokens: one for four ASCII characters, and one for any other.
+pub fn tokens(text: &str) -> usize {
+    let ascii = text.bytes().filter(u8::is_ascii).count();
+    ascii.div_ceil(4) + (text.chars().count() - ascii)
+}
+
 /// The byte offset of the first character that hides or reorders what a reader sees: a
 /// bidirectional override or isolate, or a Unicode tag character outside an emoji flag.
 pub fn find_hidden(text: &str) -> Option<(usize, char)> {

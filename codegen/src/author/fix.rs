@@ -1,0 +1,233 @@
+//! Works out the mechanical repairs of each skill, as edits that leave every other byte alone.
+
+use std::ops::Range;
+use std::path::PathBuf;
+
+use super::header::{self, Values};
+use super::licence;
+use crate::check::mask::Mask;
+use crate::link::served::flow;
+use crate::parse::document::Document;
+use crate::parse::header::Header;
+use crate::parse::skill::Skill;
+use crate::parse::{Library, decode, markdown};
+use crate::source::Origin;
+use crate::{Outcome, Rule, Selection};
+
+/// The repair of one file.
+#[derive(Clone)]
+pub struct Change {
+    /// The file.
+    pub path: PathBuf,
+    /// Its path, fit to be printed.
+    pub shown: String,
+    /// The bytes that were read.
+    pub before: Vec<u8>,
+    /// The bytes to write.
+    pub after: Vec<u8>,
+    /// A unified diff, without secrets.
+    pub diff: String,
+    /// What was done, such as `header`.
+    pub done: Vec<&'static str>,
+    /// The header's keys whose value the skill does not give.
+    pub gaps: Vec<&'static str>,
+}
+
+/// A replacement in a file's text, as the parsers see it.
+type Edit = (Range<usize>, String);
+
+/// The repairs of every skill that is the author's to edit.
+pub fn fixes(outcome: &Outcome) -> Result<Vec<Change>, String> {
+    let library = &outcome.library;
+    let mask = Mask::of_library(library, &Selection::default());
+    let mut changes = Vec::new();
+    let mut seen = std::collections::HashSet::new();
+    for skill in &library.skills {
+        // Copies are repaired alike, so that they stay one skill.
+        let files =
+            std::iter::once(&skill.entry.source).chain(&skill.copies).map(|file| &file.origin);
+        let own: Vec<_> =
+            files.filter(|file| !is_vendored(library, file) && seen.insert(&file.disk)).collect();
+        if let Some(change) = if own.is_empty() { None } else { fix(library, skill, &mask)? } {
+            changes.extend(own.iter().map(|file| {
+                let shown = mask.printable(&file.shown);
+                Change {
+                    path: file.disk.clone(),
+                    diff: format!("--- {shown}\n+++ {shown}\n{}", change.diff),
+                    shown,
+                    ..change.clone()
+                }
+            }));
+        }
+    }
+    Ok(changes)
+}
+
+/// Whether a file is in a `[[layer]]`, which a link from the author's own layer may lead into.
+fn is_vendored(library: &Library, file: &Origin) -> bool {
+    let layers = &library.sources.layers;
+    let holders = layers.iter().filter(|layer| file.disk.starts_with(&layer.root.disk));
+    layers[file.layer].vendored
+        || holders
+            .max_by_key(|layer| layer.root.disk.as_os_str().len())
+            .is_some_and(|layer| layer.vendored)
+}
+
+fn fix(library: &Library, skill: &Skill, mask: &Mask<'_>) -> Result<Option<Change>, String> {
+    let (text, source, frontmatter) =
+        (skill.text(), &skill.entry.source, &skill.document.frontmatter);
+    let layer = &library.sources.layers[skill.origin.layer];
+    let applies = |id| {
+        Rule::named(id)
+            .is_some_and(|rule| library.sources.config.level(rule, layer.profile).is_some())
+    };
+    let (mut done, mut gaps, mut edits) = (Vec::new(), Vec::new(), Vec::<Edit>::new());
+    let mut add = |what, new: Vec<Edit>, edits: &mut Vec<Edit>| {
+        done.extend((!new.is_empty()).then_some(what));
+        edits.extend(new);
+    };
+
+    if frontmatter.exists()
+        && !frontmatter.fields.contains_key("name")
+        && skill.name == skill.folder_name
+        && applies("skill-spec")
+    {
+        let name = if skill.name.starts_with(|c: char| c.is_ascii_digit()) {
+            flow(&skill.name.as_str().into())
+        } else {
+            skill.name.clone()
+        };
+        add("name", key_line(skill, "name", &name), &mut edits);
+    }
+    let certain = frontmatter.repairs.iter().filter(|repair| repair.certain);
+    add(
+        "frontmatter",
+        certain.map(|repair| (repair.range.clone(), repair.replacement.clone())).collect(),
+        &mut edits,
+    );
+
+    // A header's WHAT would stand in for a missing description, which only the author can give.
+    if applies("headers-required") && !skill.description.is_empty() {
+        let mut values = Values::of(skill, &licence::nearest(&skill.origin.disk, &layer.root.disk));
+        for (_, value) in &mut values.0 {
+            *value = value.as_deref().map(|value| mask.redact(value));
+        }
+        let new = match &skill.document.header {
+            Some(header) => complete(text, header, &values),
+            None => {
+                gaps = values.fill_gaps()?;
+                let at = frontmatter.range.end;
+                let before = if at == 0 {
+                    ""
+                } else if text[..at].ends_with('\n') {
+                    "\n"
+                } else {
+                    "\n\n"
+                };
+                let after = if text[at..].starts_with('\n') { "" } else { "\n" };
+                vec![(at..at, format!("{before}{}{after}", values.render()))]
+            }
+        };
+        add("header", new, &mut edits);
+    }
+    if applies("tags-required") && skill.tags.is_empty() && mask.redact(&skill.name) == skill.name {
+        let tags = header::tags(&skill.name, &skill.category);
+        let gap = if text.ends_with("\n\n") {
+            ""
+        } else if text.ends_with('\n') {
+            "\n"
+        } else {
+            "\n\n"
+        };
+        let section = format!("{gap}{}", header::tags_section(&tags));
+        // An open code fence, or a section of that name with something else in it, would swallow it.
+        let new = match has_tags(&format!("{text}{section}")) {
+            true => vec![(text.len()..text.len(), section)],
+            false if frontmatter.fields.contains_key("tags") => Vec::new(),
+            false => key_line(skill, "tags", &flow(&tags.into())),
+        };
+        add("tags", new, &mut edits);
+    }
+
+    edits.sort_by_key(|(range, _)| (range.start, range.end));
+    let Some((stored, encoding)) = decode::decode(source.bytes()).filter(|_| !edits.is_empty())
+    else {
+        return Ok(None);
+    };
+    let mended = apply(&stored, &edits);
+    let unified = decode::unify_newlines(&mended);
+    if Document::parse(&unified).is_err() {
+        return Ok(None);
+    }
+    let shown = mask.printable(&source.origin.shown);
+    let printable = |text: &str| {
+        mask.redact(text)
+            .split('\n')
+            .map(skillbake_tables::text::visible)
+            .collect::<Vec<_>>()
+            .join("\n")
+    };
+    let diff = similar::TextDiff::from_lines(&printable(text), &printable(&unified))
+        .unified_diff()
+        .to_string();
+    let (before, after) = (source.bytes().to_vec(), encoding.encode(&mended));
+    Ok(Some(Change { path: source.origin.disk.clone(), shown, before, after, diff, done, gaps }))
+}
+
+/// A new first line of the frontmatter, unless that is not a block of keys at the margin.
+fn key_line(skill: &Skill, key: &str, value: &str) -> Vec<Edit> {
+    let yaml = &skill.document.frontmatter.yaml;
+    let is_block = skill.text()[yaml.clone()].starts_with(|c: char| c.is_alphabetic() || c == '#');
+    Vec::from_iter(is_block.then(|| (yaml.start..yaml.start, format!("{key}: {value}\n"))))
+}
+
+/// Adds to a header the absent fields whose value is known, each after the field before it.
+fn complete(text: &str, header: &Header, values: &Values) -> Vec<Edit> {
+    let mut anchor = header.marker.clone();
+    let mut edits = Vec::new();
+    for (key, value) in &values.0 {
+        match (header.field(key), value) {
+            (Some(field), _)
+                if text[field.span.clone()].ends_with(&field.value) && !field.value.is_empty() =>
+            {
+                anchor = field.span.clone()
+            }
+            (None, Some(value)) if text[anchor.end..].starts_with('\n') => {
+                let line_start = text[..anchor.end].rfind('\n').map_or(0, |at| at + 1);
+                let margin: String =
+                    text[line_start..].chars().take_while(|c| matches!(c, ' ' | '*')).collect();
+                let lines: String = header::line(key, value)
+                    .lines()
+                    .map(|line| format!("\n{margin}{line}"))
+                    .collect();
+                edits.push((anchor.end..anchor.end, lines));
+            }
+            _ => {}
+        }
+    }
+    edits
+}
+
+fn has_tags(text: &str) -> bool {
+    let section = Document::parse(text)
+        .ok()
+        .and_then(|document| Some(document.outline.section("tags")?.lead.clone()));
+    section.is_some_and(|lead| !markdown::tags(&text[lead]).is_empty())
+}
+
+/// Makes sorted edits, whose offsets count each line ending as one byte, in the text as stored.
+/// New lines end as its first does.
+fn apply(stored: &str, edits: &[Edit]) -> String {
+    let first = stored.find(['\r', '\n']).map_or("\n", |at| &stored[at..]);
+    let newline = if first.starts_with("\r\n") { "\r\n" } else { &first[..1] };
+    let pairs: Vec<_> =
+        stored.match_indices("\r\n").enumerate().map(|(before, (at, _))| at - before).collect();
+    let locate = |offset: usize| offset + pairs.partition_point(|at| *at < offset);
+    let (mut mended, mut copied) = (String::new(), 0);
+    for (range, replacement) in edits {
+        mended += &stored[copied..locate(range.start).max(copied)];
+        mended += &replacement.replace('\n', newline);
+        copied = locate(range.end).max(copied);
+    }
+    mended + &stored[copied..]
+}

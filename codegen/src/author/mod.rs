@@ -1,0 +1,16 @@
+//! Text for authors: repairs, new skills and the dependency graph. Nothing here writes a file.
+
+mod fix;
+mod graph;
+mod header;
+mod licence;
+mod template;
+
+pub use fix::{Change, fixes};
+pub use graph::{dot, mermaid};
+pub use template::{config, new_skill};
+
+/// A valid skill name made from any text.
+pub fn slug(text: &str) -> String {
+    crate::parse::naming::slug(text)
+}

@@ -1,0 +1,71 @@
+//! The files that `init` and `new` start from.
+
+use skillbake_tables::text::one_line;
+
+use super::header::{self, Values};
+use crate::Profile;
+use crate::link::served::flow;
+
+/// A `SKILL.md` that passes under both profiles. `folder` is its path in the library.
+pub fn new_skill(folder: &str, description: Option<&str>) -> Result<String, String> {
+    let (category, name) = folder.rsplit_once('/').unwrap_or(("", folder));
+    let words = name.replace('-', " ");
+    let title = words[..1].to_uppercase() + &words[1..];
+    let description = description.map_or(
+        format!("The team's procedure for {words}. Use when a task concerns {words}."),
+        one_line,
+    );
+    let mut values =
+        Values::derive(name, category, &description, format!("skills/{folder}/SKILL.md"));
+    values.fill_gaps()?;
+    Ok(format!(
+        "---\nname: {}\ndescription: {}\n---\n\n{}\n# {title}\n\n\
+        Say when this skill applies, and when it does not.\n\n\
+        ## Steps\n\n1. Give each step as an order, with the command or the example that it needs.\n\n\
+        ## Verify\n\nSay how to tell that the result is right.\n\n{}",
+        if name.starts_with(|c: char| c.is_ascii_digit())
+            || ["true", "false", "null"].contains(&name)
+        {
+            flow(&name.into())
+        } else {
+            name.into()
+        },
+        flow(&description.into()),
+        values.render(),
+        header::tags_section(&header::tags(name, category)),
+    ))
+}
+
+/// A `skillbake.toml` that shows each setting.
+pub fn config(profile: Profile) -> String {
+    format!(
+        r#"# "leeway" asks every skill for a Leeway header and tags; "standard" does not.
+profile = "{}"
+# exclude = ["drafts/**"]
+# licenses = ["MIT", "Apache-2.0"]
+
+[server]
+name = "skills"
+version = "0.1.0"
+# tools = "auto"             # or per-skill, search, single
+# pinned = ["house-style"]   # listed as tools however large the library grows
+# on_secret = "refuse"       # or redact
+
+# Each rule's level: error, warn or off. `skillbake explain` lists the rules.
+# [rules]
+# broken-link = "error"
+
+# Skills that are not yours to edit.
+# [[layer]]
+# path = "../vendor"
+# profile = "standard"
+
+# One accepted finding.
+# [[waiver]]
+# rule = "token-budget"
+# path = "house-style/SKILL.md"
+# reason = "To be split"
+"#,
+        profile.name()
+    )
+}

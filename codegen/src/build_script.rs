@@ -1,0 +1,53 @@
+//! The front end as a cargo build script runs it.
+
+use std::env;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use crate::report::{Level, text};
+use crate::{Error, Selection, Toolchain};
+
+/// Compiles the library in `default_dir`, or in the path list `SKILLBAKE_SKILLS`, for
+/// `include!(env!("SKILLBAKE_CATALOG"))`. A violation fails the build, with every diagnostic.
+pub fn build_script(default_dir: impl AsRef<Path>) -> ExitCode {
+    match run(default_dir.as_ref()) {
+        Ok(code) => code,
+        Err(error) => {
+            eprintln!("{error}");
+            ExitCode::from(2)
+        }
+    }
+}
+
+#[expect(clippy::print_stdout, reason = "cargo reads its directives there")]
+fn run(default_dir: &Path) -> Result<ExitCode, Error> {
+    let setting = |name: &str| {
+        println!("cargo::rerun-if-env-changed={name}");
+        env::var_os(name).filter(|value| !value.is_empty())
+    };
+    let dirs = match setting("SKILLBAKE_SKILLS") {
+        Some(list) => env::split_paths(&list).filter(|dir| dir != Path::new("")).collect(),
+        None => vec![default_dir.to_owned()],
+    };
+    let profile = setting("SKILLBAKE_PROFILE")
+        .map(|name| name.to_string_lossy().parse().map_err(|e| format!("SKILLBAKE_PROFILE: {e}")))
+        .transpose()?;
+    let outcome = crate::check(&Selection { dirs, profile, ..Selection::default() })?;
+    for path in outcome.inputs() {
+        println!("cargo::rerun-if-changed={}", path.display());
+    }
+    eprint!("{}", text::render(&outcome.report, false));
+    let warnings = outcome.report.count(Level::Warning);
+    let Some(library) = outcome.passed() else { return Ok(ExitCode::FAILURE) };
+    if warnings > 0 {
+        let warnings = text::counted(warnings, "warning");
+        println!("cargo::warning=the skills have {warnings}; `skillbake check` shows them");
+    }
+    let out =
+        env::var_os("OUT_DIR").ok_or("OUT_DIR is not set; call this from build.rs".to_owned())?;
+    let rustc = env::var_os("RUSTC").unwrap_or("rustc".into());
+    let toolchain = Toolchain::detect(&rustc, env::var("TARGET").ok())?;
+    let catalog = crate::emit(&library, &toolchain, &PathBuf::from(out))?;
+    println!("cargo::rustc-env=SKILLBAKE_CATALOG={}", catalog.display());
+    Ok(ExitCode::SUCCESS)
+}

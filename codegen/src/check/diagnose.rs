@@ -1,0 +1,107 @@
+//! Turns findings into diagnostics: ordered, located, masked and of a bearable number.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use skillbake_tables::text::{shorten, visible};
+
+use super::Finding;
+use super::mask::{Mask, REDACTED};
+use crate::report::{Diagnostic, Excerpt, Level};
+use crate::source::{Place, Source};
+
+/// Past this many findings of one rule in one file, the rest are counted.
+const MAX_ALIKE: usize = 1000;
+/// The bytes of a long line that are shown before the mark, in it and after it.
+const REACH: usize = 100;
+const MAX_MESSAGE: usize = 4000;
+
+pub(super) fn all(mut findings: Vec<(Level, Finding)>, mask: &Mask<'_>) -> Vec<Diagnostic> {
+    let start = |finding: &Finding| match &finding.place {
+        Place::Span(_, span) => span.start,
+        Place::Path(_) => 0,
+    };
+    findings.sort_by(|(_, a), (_, b)| kind(a).cmp(&kind(b)).then(start(a).cmp(&start(b))));
+    let mut diagnostics = Vec::new();
+    for alike in findings.chunk_by(|(_, a), (_, b)| kind(a) == kind(b)) {
+        diagnostics.extend(
+            alike.iter().take(MAX_ALIKE).map(|(level, finding)| one(*level, finding, mask)),
+        );
+        if let Some(last) = diagnostics.last_mut().filter(|_| alike.len() > MAX_ALIKE) {
+            last.message += &format!(" (and {} more in this file)", alike.len() - MAX_ALIKE);
+        }
+    }
+    diagnostics.sort_by(|a, b| (&a.path, a.line, a.column).cmp(&(&b.path, b.line, b.column)));
+    diagnostics
+}
+
+pub(super) fn one(level: Level, finding: &Finding, mask: &Mask<'_>) -> Diagnostic {
+    let words = |text: &str| shorten(&mask.printable(text), MAX_MESSAGE).into_owned();
+    let mut diagnostic = Diagnostic {
+        rule: finding.rule.id,
+        level,
+        path: mask.printable(&finding.place.origin().shown),
+        line: 1,
+        column: 1,
+        message: words(&finding.message),
+        help: words(&finding.help),
+        fingerprint: finding.fingerprint.clone(),
+        excerpt: None,
+    };
+    if let Place::Span(source, span) = &finding.place {
+        let start = span.start.min(source.scannable().len());
+        let (number, line) = source.line(start);
+        let before = &source.scannable()[line.start..start];
+        diagnostic.line = number;
+        diagnostic.column = before.iter().filter(|byte| !is_continuation(**byte)).count() + 1;
+        let marked = start..span.end.clamp(start, line.end.max(start));
+        diagnostic.excerpt = Some(excerpt(source, line, marked, finding.label, mask));
+    }
+    diagnostic
+}
+
+fn kind(finding: &Finding) -> (&str, &str) {
+    (&finding.place.origin().shown, finding.rule.id)
+}
+
+fn excerpt(
+    source: &Arc<Source>,
+    line: Range<usize>,
+    marked: Range<usize>,
+    label: &'static str,
+    mask: &Mask<'_>,
+) -> Excerpt {
+    let bytes = source.scannable();
+    let boundary = |at: usize| {
+        (at..line.end).take(4).find(|at| !is_continuation(bytes[*at])).unwrap_or(at).min(line.end)
+    };
+    let from = boundary(marked.start.saturating_sub(REACH).max(line.start)).min(marked.start);
+    let mark_end = boundary(marked.end.min(marked.start + REACH));
+    let to = boundary(line.end.min(mark_end + REACH));
+    let hidden = mask.hidden(source);
+    // A secret that spans two parts is replaced in the first, and left out of the second.
+    let mut replaced = None;
+    let mut show = |part: Range<usize>| {
+        let (mut shown, mut at) = (String::new(), part.start);
+        let first = hidden.partition_point(|range| range.end <= part.start);
+        for range in
+            hidden[first..].iter().take_while(|range| range.start < part.end && !part.is_empty())
+        {
+            shown += &visible(&String::from_utf8_lossy(&bytes[at..range.start.max(at)]));
+            if replaced.replace(range.start) != Some(range.start) {
+                shown += REDACTED;
+            }
+            at = range.end.min(part.end);
+        }
+        shown + &visible(&String::from_utf8_lossy(&bytes[at..part.end]))
+    };
+    let ellipsis = |cut: bool| if cut { "…" } else { "" };
+    let before = ellipsis(from > line.start).to_owned() + &show(from..marked.start);
+    let inside = show(marked.start..mark_end);
+    let text = format!("{before}{inside}{}{}", show(mark_end..to), ellipsis(to < line.end));
+    Excerpt { text, marked: before.len()..before.len() + inside.len(), label }
+}
+
+fn is_continuation(byte: u8) -> bool {
+    byte & 0xc0 == 0x80
+}

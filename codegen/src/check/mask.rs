@@ -1,0 +1,167 @@
+//! Finds a library's secrets once, and keeps them out of everything that is printed.
+
+use std::cell::RefCell;
+use std::collections::{BTreeSet, HashMap};
+use std::ops::Range;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use aho_corasick::{AhoCorasick, MatchKind};
+use skillbake_tables::digest::Digest;
+use skillbake_tables::secrets::{self, Confidence, Scanner};
+use skillbake_tables::text;
+
+use crate::Selection;
+use crate::parse::Library;
+use crate::source::{Place, Source};
+
+pub const REDACTED: &str = "[REDACTED]";
+
+/// A shorter piece of a secret tells nothing, and would match ordinary words.
+const MIN_PIECE: usize = 6;
+/// Each piece is known by this much of it, so that a flood of long findings stays cheap.
+const MAX_PIECE: usize = 256;
+
+pub struct Mask<'l> {
+    pub secrets: Vec<Secret<'l>>,
+    scanner: Scanner<'l>,
+    /// The values that were found, wherever else they stand without what gave them away.
+    values: Option<AhoCorasick>,
+    hidden: RefCell<HashMap<*const Source, Ranges>>,
+}
+
+type Ranges = Rc<[Range<usize>]>;
+
+pub struct Secret<'l> {
+    pub place: Place,
+    pub label: &'l str,
+    pub confidence: Confidence,
+    pub fingerprint: String,
+    value: Vec<u8>,
+}
+
+impl<'l> Mask<'l> {
+    pub fn of_library(library: &'l Library, selection: &Selection) -> Self {
+        let scanner = Scanner::new(&library.sources.secret_tables);
+        let mut mask = Self::of_files(scanner, library.files(), selection.progress);
+        let mut known: BTreeSet<_> = mask.secrets.iter().map(|s| s.fingerprint.clone()).collect();
+        // Names are served too, and an escape or a folded line can hide a value from the raw scan.
+        for skill in &library.skills {
+            let names = skill
+                .members()
+                .map(|file| (file.path.as_str(), Place::Path(file.source.origin.clone())));
+            let facts = skill.served_facts().map(|fact| (fact, skill.at_top()));
+            for (text, place) in names.chain(facts) {
+                let found = find(scanner, text.as_bytes(), |_| place.clone());
+                let certain = found.into_iter().filter(|s| s.confidence == Confidence::Certain);
+                mask.secrets.extend(certain.filter(|s| known.insert(s.fingerprint.clone())));
+            }
+        }
+        mask.index_values();
+        mask
+    }
+
+    pub fn of_files(
+        scanner: Scanner<'l>,
+        files: Vec<&Arc<Source>>,
+        progress: Option<fn(&str, usize)>,
+    ) -> Self {
+        let mut secrets = Vec::new();
+        for (done, file) in files.into_iter().enumerate() {
+            secrets.extend(find(scanner, file.scannable(), |range| file.at(range)));
+            if let Some(progress) = progress {
+                progress("scanning", done + 1);
+            }
+        }
+        let mut mask = Self { secrets, scanner, values: None, hidden: RefCell::default() };
+        mask.index_values();
+        mask
+    }
+
+    /// The text without its secrets.
+    pub fn redact(&self, text: &str) -> String {
+        let finding = |range| secrets::Finding {
+            range,
+            format: "",
+            label: "",
+            confidence: Confidence::Certain,
+        };
+        secrets::redact(
+            text,
+            &self.ranges(text.as_bytes()).into_iter().map(finding).collect::<Vec<_>>(),
+        )
+    }
+
+    /// The text without its secrets, and with nothing that a terminal would act on.
+    pub fn printable(&self, text: &str) -> String {
+        text::visible(&self.redact(text))
+    }
+
+    /// The ranges of a file that must not be shown: sorted, and apart.
+    pub fn hidden(&self, file: &Arc<Source>) -> Ranges {
+        let mut known = self.hidden.borrow_mut();
+        known
+            .entry(Arc::as_ptr(file))
+            .or_insert_with(|| self.ranges(file.scannable()).into())
+            .clone()
+    }
+
+    fn ranges(&self, text: &[u8]) -> Vec<Range<usize>> {
+        let mut ranges: Vec<_> =
+            self.scanner.scan(text).into_iter().map(|found| found.range).collect();
+        ranges.extend(
+            self.values.iter().flat_map(|values| values.find_iter(text)).map(|found| found.range()),
+        );
+        ranges.sort_by_key(|range| range.start);
+        ranges.dedup_by(|next, kept| {
+            let touches = next.start <= kept.end;
+            if touches {
+                kept.end = kept.end.max(next.end);
+            }
+            touches
+        });
+        ranges
+    }
+
+    fn index_values(&mut self) {
+        let lines =
+            self.secrets.iter().flat_map(|secret| secret.value.split(|byte| *byte == b'\n'));
+        let pieces = lines.map(<[u8]>::trim_ascii).filter(|line| !line.starts_with(b"-----"));
+        let pieces: BTreeSet<_> = pieces
+            .flat_map(|line| line.chunks(MAX_PIECE))
+            .filter(|p| p.len() >= MIN_PIECE)
+            .collect();
+        // A skill's name is its folder's in lower case, with hyphens for all else.
+        let slugged = |piece: &&[u8]| {
+            piece
+                .iter()
+                .map(|b| if b.is_ascii_alphanumeric() { *b } else { b'-' })
+                .collect::<Vec<u8>>()
+        };
+        let forms = pieces.iter().map(|piece| piece.to_vec()).chain(pieces.iter().map(slugged));
+        let mut builder = AhoCorasick::builder();
+        builder.ascii_case_insensitive(true).match_kind(MatchKind::LeftmostLongest);
+        self.values =
+            (!pieces.is_empty()).then(|| builder.build(forms).expect("a library is under 256 MiB"));
+    }
+}
+
+fn find<'l>(
+    scanner: Scanner<'l>,
+    text: &[u8],
+    place: impl Fn(Range<usize>) -> Place,
+) -> Vec<Secret<'l>> {
+    let secret = |found: secrets::Finding<'l>| {
+        let value = text[found.range.clone()].to_vec();
+        let fingerprint =
+            Digest::of(&[found.format.as_bytes(), b":", &value].concat()).hex()[..16].to_owned();
+        Secret {
+            place: place(found.range),
+            label: found.label,
+            confidence: found.confidence,
+            fingerprint,
+            value,
+        }
+    };
+    scanner.scan(text).into_iter().map(secret).collect()
+}

@@ -1,0 +1,44 @@
+//! `extension-limit`
+
+use skillbake_tables::text::size;
+
+use super::{Findings, Rule, Subject, Weight};
+use crate::source::Place;
+
+pub static RULE: Rule = Rule {
+    id: "extension-limit",
+    summary: "A skill is larger than hosts of the Skills extension must accept",
+    weight: Weight::Warning,
+    check,
+    page: r#"
+A host may refuse a skill of more than 512 files or 16 MiB. The TypeScript clients cannot read a
+file of more than about 7 MiB as a resource. `skill_read` and `extract` have no such limits.
+
+```toml
+exclude = ["tea/assets/videos/**"]
+```
+"#,
+};
+
+fn check(subject: &Subject<'_>, findings: &mut Findings) {
+    let help = "split the skill, or add what it does not need to `exclude`";
+    for skill in &subject.library.skills {
+        let (count, bytes) =
+            (skill.members().count(), skill.members().map(|file| file.source.bytes().len()).sum());
+        if count > 512 || bytes > 16 << 20 {
+            let message = format!(
+                "`{}` has {count} files and {}; a host may refuse more than 512 files or 16 MiB",
+                skill.name,
+                size(bytes)
+            );
+            findings.add(Place::Path(skill.origin.clone()), message, help);
+        }
+        for file in skill.files.iter().filter(|file| file.source.bytes().len() > 7 << 20) {
+            let message = format!(
+                "this file has {}; some clients cannot read a resource past 7 MiB",
+                size(file.source.bytes().len())
+            );
+            findings.add(Place::Path(file.source.origin.clone()), message, help);
+        }
+    }
+}

@@ -1,0 +1,55 @@
+//! `lock-mismatch`
+
+use skillbake_tables::manifest::Lock;
+
+use super::{Findings, Rule, Subject, Weight};
+use crate::config::LOCK_FILE;
+use crate::source::Place;
+
+pub static RULE: Rule = Rule {
+    id: "lock-mismatch",
+    summary: "Under `--locked`, the library differs from `skillbake.lock`",
+    weight: Weight::Fixed,
+    check,
+    page: r#"
+The lock file records what was reviewed: each skill's files and facts, the config's settings and
+the waivers. With `--locked`, each difference is an error, and so is a missing lock file.
+
+```text
+error[lock-mismatch]: skill `tea`: file `SKILL.md` was changed
+```
+
+Review the change, run `skillbake lock`, and commit the result.
+"#,
+};
+
+fn check(subject: &Subject<'_>, findings: &mut Findings) {
+    if !subject.selection.locked {
+        return;
+    }
+    let sources = &subject.library.sources;
+    let place = Place::Path(sources.layers[0].root.join(LOCK_FILE));
+    let Some(file) = &sources.lock_file else {
+        findings.add(
+            place,
+            "`--locked` needs a lock file, and there is none",
+            "run `skillbake lock`, and commit the result",
+        );
+        return;
+    };
+    match Lock::parse(file.text().unwrap_or_default()) {
+        Err(cause) => {
+            let (cause, help) = cause.rsplit_once("; ").unwrap_or((&cause, ""));
+            findings.add(place, format!("the lock file cannot be read: {cause}"), help);
+        }
+        Ok(approved) => {
+            for difference in crate::lock::of(subject.library).differences(&approved) {
+                findings.add(
+                    place.clone(),
+                    difference,
+                    "review the change, then run `skillbake lock`",
+                );
+            }
+        }
+    }
+}

@@ -1,0 +1,76 @@
+//! The rules, a file each: what it finds, why that matters, and the check.
+
+use super::{Findings, Rule, Subject, Weight};
+
+macro_rules! rules {
+    ($($module:ident),* $(,)?) => {
+        /// Every rule, in the order of the manual.
+        pub static RULES: &[&Rule] = &[$(&$module::RULE),*];
+    };
+}
+
+mod agent_settings;
+mod broken_link;
+mod documentation;
+mod duplicate_name;
+mod empty_library;
+mod extension_limit;
+mod frontmatter_syntax;
+mod headers_required;
+mod hidden_text;
+mod invalid_config;
+mod license;
+mod lock_mismatch;
+mod name_collision;
+mod no_circular_deps;
+mod no_secrets_in_code;
+mod path_escape;
+mod phase_gate;
+mod possible_secret;
+mod shadowed_skill;
+mod size_limit;
+mod skill_spec;
+mod skipped_skill;
+mod stale_config;
+mod stale_waiver;
+mod tags_required;
+mod token_budget;
+mod tool_name;
+mod unknown_dependency;
+mod unreadable_skill;
+
+rules![
+    headers_required,
+    tags_required,
+    documentation,
+    no_circular_deps,
+    no_secrets_in_code,
+    unknown_dependency,
+    duplicate_name,
+    phase_gate,
+    unreadable_skill,
+    path_escape,
+    size_limit,
+    hidden_text,
+    license,
+    agent_settings,
+    empty_library,
+    lock_mismatch,
+    invalid_config,
+    possible_secret,
+    skill_spec,
+    frontmatter_syntax,
+    broken_link,
+    token_budget,
+    name_collision,
+    shadowed_skill,
+    skipped_skill,
+    tool_name,
+    extension_limit,
+    stale_waiver,
+    stale_config,
+];
+
+pub(super) use headers_required::say_once;
+pub(super) use invalid_config::RULE as INVALID_CONFIG;
+pub(super) use stale_waiver::RULE as STALE_WAIVER;

@@ -1,0 +1,81 @@
+//! `no-circular-deps`
+
+use super::{Findings, Rule, Subject, Weight};
+
+pub static RULE: Rule = Rule {
+    id: "no-circular-deps",
+    summary: "Skills depend on each other in a circle",
+    weight: Weight::Error,
+    check,
+    page: r#"
+An agent that follows a circle of dependencies never reaches a place to start. Phases that name a
+skill count as dependencies.
+
+```text
+deploy/SKILL.md    depends-on: [release]
+release/SKILL.md   depends-on: [deploy]
+```
+
+Remove one of the dependencies, or move the steps that both need into a third skill.
+"#,
+};
+
+/// Past this many skills, the middle of a cycle is counted and not spelled out.
+const MAX_PATH: usize = 120;
+
+#[derive(Clone, Copy)]
+enum Visit {
+    New,
+    /// On the current path, at this depth.
+    Open(usize),
+    Done,
+}
+
+/// Depth first, with a stack of its own, since a chain may be 50,000 skills long.
+fn check(subject: &Subject<'_>, findings: &mut Findings) {
+    let skills = &subject.library.skills;
+    let edges = |at: usize| {
+        let mut seen = std::collections::HashSet::new();
+        skills[at].references().filter(move |reference| seen.insert(reference.target))
+    };
+    let mut visits = vec![Visit::New; skills.len()];
+    for root in 0..skills.len() {
+        if !matches!(visits[root], Visit::New) {
+            continue;
+        }
+        visits[root] = Visit::Open(0);
+        let mut path = vec![(root, edges(root))];
+        while let Some((at, remaining)) = path.last_mut() {
+            let Some(reference) = remaining.next() else {
+                visits[*at] = Visit::Done;
+                path.pop();
+                continue;
+            };
+            match reference.target.map(|target| (target, visits[target])) {
+                Some((target, Visit::New)) => {
+                    visits[target] = Visit::Open(path.len());
+                    path.push((target, edges(target)));
+                }
+                Some((target, Visit::Open(depth))) => {
+                    let name = &skills[target].name;
+                    let cycle = &path[depth..];
+                    let mut names: Vec<_> = cycle
+                        .iter()
+                        .take(MAX_PATH)
+                        .map(|(at, _)| skills[*at].name.clone())
+                        .collect();
+                    names.extend(
+                        (cycle.len() > MAX_PATH)
+                            .then(|| format!("({} more)", cycle.len() - MAX_PATH)),
+                    );
+                    let message =
+                        format!("`{name}` depends on itself: {} → {name}", names.join(" → "));
+                    let help = "remove one of these dependencies, or move the shared steps into a third skill";
+                    findings.add(reference.place.clone(), message, help).label =
+                        "this closes the cycle";
+                }
+                _ => {}
+            }
+        }
+    }
+}

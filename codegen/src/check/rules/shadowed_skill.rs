@@ -1,0 +1,32 @@
+//! `shadowed-skill`
+
+use super::{Findings, Rule, Subject, Weight};
+use crate::parse::naming::ClashKind;
+
+pub static RULE: Rule = Rule {
+    id: "shadowed-skill",
+    summary: "A higher layer has a skill of the same name",
+    weight: Weight::Warning,
+    check,
+    page: r#"
+The first layer that has a name wins, and the other skill is not embedded. To serve both, rename
+one. If the override is meant, say so:
+
+```toml
+[skill."vendor/init"]
+enabled = false
+```
+"#,
+};
+
+fn check(subject: &Subject<'_>, findings: &mut Findings) {
+    for clash in subject.library.clashes.iter().filter(|clash| clash.kind == ClashKind::Shadowed) {
+        let message = format!(
+            "this `{}` is shadowed by `{}`, and is left out",
+            clash.name,
+            clash.winner.as_deref().unwrap_or_default()
+        );
+        let help = "under [skill.\"FOLDER\"] in skillbake.toml, give it another `name`, or set `enabled = false` if this is meant";
+        findings.add(clash.place.clone(), message, help);
+    }
+}

@@ -1,0 +1,52 @@
+//! `size-limit`
+
+use skillbake_tables::text::size;
+
+use super::{Findings, Rule, Subject, Weight};
+use crate::discover::Flaw;
+use crate::parse::Failure;
+use crate::source::Place;
+
+pub static RULE: Rule = Rule {
+    id: "size-limit",
+    summary: "A file, a frontmatter or the library is past a limit",
+    weight: Weight::Error,
+    check,
+    page: r#"
+| What | Limit |
+|---|---|
+| `SKILL.md` | 1 MiB |
+| Its frontmatter | 64 KiB, 64 levels, 256 KiB with its aliases expanded |
+| Any other file | 64 MiB |
+| A library | 50,000 skills, 256 MiB |
+
+What is past a limit is never embedded, whatever this rule's level. Split it, or `exclude` it.
+"#,
+};
+
+fn check(subject: &Subject<'_>, findings: &mut Findings) {
+    for (origin, flaw) in &subject.library.sources.flaws {
+        let (message, help) = match flaw {
+            Flaw::TooLarge { size: found, limit } => (
+                format!("this file has {}, past the limit of {}", size(*found as usize), size(*limit as usize)),
+                "split it into several files, or add it to `exclude`",
+            ),
+            Flaw::LibraryTooLarge => (
+                "the library is past the limit of 50,000 skills and 256 MiB, so the rest was not read".into(),
+                "name a narrower folder, `exclude` what is not needed, or build two servers",
+            ),
+            _ => continue,
+        };
+        findings.add(Place::Path(origin.clone()), message, help);
+    }
+    for (folder, failure) in &subject.library.broken {
+        if let Failure::Limit(span, cause) = failure {
+            let help = "keep the frontmatter to facts about the skill, and move data into a file beside it";
+            findings.add(
+                folder.entry.source.at(span.clone()),
+                format!("the frontmatter is past a limit: {cause}"),
+                help,
+            );
+        }
+    }
+}

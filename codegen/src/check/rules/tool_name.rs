@@ -1,0 +1,44 @@
+//! `tool-name`
+
+use super::{Findings, Rule, Subject, Weight};
+use crate::link::listing;
+
+pub static RULE: Rule = Rule {
+    id: "tool-name",
+    summary: "A tool's name is so long that some clients drop it",
+    weight: Weight::Warning,
+    check,
+    page: r#"
+Clients put the server's name before each tool's, and cut or drop the result past about 64
+characters. The two together are safe up to 55. Only a skill that is listed as a tool is checked:
+`skill_load` takes any name.
+
+```toml
+[server]
+name = "acme"
+
+[skill."docs/write-an-architecture-decision-record-from-notes"]
+name = "write-adr"
+```
+"#,
+};
+
+const MAX_TOGETHER: usize = 55;
+
+fn check(subject: &Subject<'_>, findings: &mut Findings) {
+    let server = subject.library.sources.config.server_name();
+    for skill in listing::listed(subject.library).1 {
+        let together = server.len() + skill.name.len();
+        if together > MAX_TOGETHER {
+            let message = format!(
+                "`{}` and the server's name have {together} characters together; some clients drop a tool past {MAX_TOGETHER}",
+                skill.name
+            );
+            findings.add(
+                skill.at_key("name"),
+                message,
+                "shorten the skill's name, or `name` under [server] in skillbake.toml",
+            );
+        }
+    }
+}

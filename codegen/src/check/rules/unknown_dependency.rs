@@ -1,0 +1,67 @@
+//! `unknown-dependency`
+
+use skillbake_tables::names;
+
+use super::{Findings, Rule, Subject, Weight};
+use crate::parse::Library;
+use crate::source::Place;
+
+pub static RULE: Rule = Rule {
+    id: "unknown-dependency",
+    summary: "A dependency, an agent's skill or a pinned skill names nothing",
+    weight: Weight::Error,
+    check,
+    page: r#"
+The server would send a model after a skill that it does not have. A dependency is a skill's name,
+`plugin:name`, or a folder's path.
+
+```yaml
+depends-on: [unit-tesing]   # unit-testing was meant
+```
+
+Only `depends-on` is read: skills use `requires` and `dependencies` for packages and programs.
+"#,
+};
+
+/// Finding the nearest name reads every name, so a flood of faults gets no more suggestions.
+const MAX_SUGGESTIONS: usize = 200;
+
+fn check(subject: &Subject<'_>, findings: &mut Findings) {
+    let library = subject.library;
+    let mut reported = 0;
+    let mut unknown = |name: &str, place: Place, claim: String| {
+        if !library.is_broken(name) {
+            reported += 1;
+            let (cause, help) = explain(library, name, reported <= MAX_SUGGESTIONS);
+            findings.add(place, format!("{claim} `{name}`, {cause}"), help);
+        }
+    };
+    for skill in &library.skills {
+        let verb = if skill.agent.is_some() { "is bound to" } else { "depends on" };
+        for reference in skill.dependencies.iter().filter(|reference| reference.target.is_none()) {
+            unknown(&reference.name, reference.place.clone(), format!("`{}` {verb}", skill.name));
+        }
+    }
+    let Some(file) = &library.sources.config_file else { return };
+    for name in &library.sources.config.server.pinned {
+        if library.index.named(name.get_ref()).is_none() {
+            unknown(name.get_ref(), file.at(name.span()), "the config pins".into());
+        }
+    }
+}
+
+fn explain(library: &Library, name: &str, suggest: bool) -> (&'static str, String) {
+    if library.is_disabled(name) {
+        return (
+            "which is turned off",
+            "remove its `enabled = false`, or remove this mention".into(),
+        );
+    }
+    if library.skills.iter().any(|other| other.agent.is_some() && names::same(&other.name, name)) {
+        return ("which is an agent", "name that agent's skills here instead".into());
+    }
+    let near = suggest
+        .then(|| names::suggestion(crate::source::file_name(name), library.skill_names()))
+        .flatten();
+    ("which is not in the library", near.unwrap_or("add that skill, or remove this mention".into()))
+}

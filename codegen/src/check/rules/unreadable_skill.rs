@@ -1,0 +1,59 @@
+//! `unreadable-skill`
+
+use super::{Findings, Rule, Subject, Weight};
+use crate::discover::{Flaw, not_unicode};
+use crate::parse::Failure;
+use crate::source::Place;
+
+pub static RULE: Rule = Rule {
+    id: "unreadable-skill",
+    summary: "A skill, one of its files or the registry cannot be read",
+    weight: Weight::Error,
+    check,
+    page: r#"
+The file cannot be opened, is not Unicode text, or has frontmatter whose meaning is not plain.
+UTF-8, UTF-16 and UTF-32 are read, with any line ending. A legacy encoding such as Windows-1252 is
+refused, because which one it is could only be guessed.
+
+```yaml
+name: [tea
+```
+
+The diagnostic names the cause. To build without the skill, add its folder to `exclude`.
+"#,
+};
+
+fn check(subject: &Subject<'_>, findings: &mut Findings) {
+    let library = subject.library;
+    for (origin, flaw) in &library.sources.flaws {
+        if let Flaw::Unreadable(cause) = flaw {
+            let help = "correct its name or its permissions, or add it to `exclude`";
+            findings.add(
+                Place::Path(origin.clone()),
+                format!("this cannot be read: {cause}"),
+                help,
+            );
+        }
+    }
+    for (folder, failure) in &library.broken {
+        let source = &folder.entry.source;
+        match failure {
+            Failure::NotText => {
+                let fault = not_unicode(source);
+                findings.add(source.at(fault.span), fault.message, fault.help);
+            }
+            Failure::Syntax(span, cause) => {
+                let help = "correct the YAML here; a value with `:`, `#`, brackets or quotes in it goes in quotes";
+                findings.add(
+                    source.at(span.clone()),
+                    format!("the frontmatter cannot be read: {cause}"),
+                    help,
+                );
+            }
+            Failure::Limit(..) => {}
+        }
+    }
+    if let (Err(fault), Some(file)) = (&library.registry, &library.sources.registry) {
+        findings.add(file.at(fault.span.clone()), &fault.message, &fault.help);
+    }
+}

@@ -1,0 +1,68 @@
+//! Drops the findings that a waiver covers, and reports the waivers that cover none.
+
+use jiff::civil::Date;
+use jiff::{Timestamp, tz::TimeZone};
+
+use super::{Finding, Findings, rules};
+use crate::config::{Waiver, folder_key};
+use crate::discover::globs::Globs;
+use crate::parse::Library;
+use crate::source::join;
+
+/// Returns how many findings were waived.
+pub(super) fn apply(library: &Library, findings: &mut Vec<Finding>) -> Result<usize, String> {
+    let Some(file) = &library.sources.config_file else { return Ok(0) };
+    let before = findings.len();
+    let mut stale = Findings { rule: &rules::STALE_WAIVER, found: Vec::new() };
+    for waiver in &library.sources.config.waiver {
+        let Waiver { rule, path, expires, .. } = waiver;
+        if let Some(expires) = expires
+            && expires.get_ref().0 < today()?
+        {
+            let message =
+                format!("the waiver of `{rule}` for `{path}` expired on {}", expires.get_ref().0);
+            stale.add(
+                file.at(expires.span()),
+                message,
+                "mend what it covered and remove it, or set a new date",
+            );
+            continue;
+        }
+        let paths = Globs::from_root(&folder_key(path.get_ref()))?;
+        let covers = |finding: &Finding| {
+            let origin = finding.place.origin();
+            finding.rule.id == rule.get_ref()
+                && (waiver.fingerprint.is_none() || waiver.fingerprint == finding.fingerprint)
+                && (paths.matches(&origin.relative)
+                    || paths.matches(&join(
+                        library.sources.layers[origin.layer].qualifier(),
+                        &origin.relative,
+                    )))
+        };
+        let unwaived = findings.len();
+        findings.retain(|finding| !covers(finding));
+        if findings.len() == unwaived {
+            let help = "remove it; or, if the finding is still reported, correct its `path` (from the library's root) or `fingerprint`";
+            stale.add(
+                file.at(path.span()),
+                format!("the waiver of `{rule}` for `{path}` covers no finding"),
+                help,
+            );
+        }
+    }
+    let waived = before - findings.len();
+    findings.extend(stale.found);
+    Ok(waived)
+}
+
+pub fn today() -> Result<Date, String> {
+    let now = match std::env::var("SOURCE_DATE_EPOCH").ok().filter(|seconds| !seconds.is_empty()) {
+        None => Timestamp::now(),
+        Some(seconds) => (seconds.trim().parse().ok())
+            .and_then(|seconds| Timestamp::from_second(seconds).ok())
+            .ok_or(
+                "SOURCE_DATE_EPOCH is not a number of seconds since 1970; correct it or unset it",
+            )?,
+    };
+    Ok(TimeZone::UTC.to_datetime(now).date())
+}

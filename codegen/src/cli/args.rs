@@ -1,0 +1,212 @@
+//! The command line.
+
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand, ValueEnum};
+use skillbake::{Profile, Selection};
+
+/// Compiles a folder of agent skills into one static MCP server.
+#[derive(Parser)]
+#[command(
+    name = "skillbake",
+    version,
+    after_help = "Exit status: 0 clean, 1 violations, 2 could not run."
+)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Check a library against the rules, without compiling anything
+    Check {
+        #[command(flatten)]
+        gate: Gate,
+        /// How to print the report
+        #[arg(long, value_enum, default_value = "text")]
+        format: ReportFormat,
+    },
+    /// Check a library, then compile it into a server
+    Build(Build),
+    /// Start a library, or adopt an existing one with the profile that fits it
+    Init {
+        /// The library's folder
+        #[arg(default_value = "skills")]
+        dir: PathBuf,
+        /// Start from the starter library
+        #[arg(long)]
+        starter: bool,
+    },
+    /// Add a skill that passes the check
+    New {
+        /// Its name, or CATEGORY/NAME
+        name: String,
+        /// The library's folder
+        #[arg(default_value = "skills")]
+        dir: PathBuf,
+        /// What it does, and when to use it
+        #[arg(long, value_name = "TEXT")]
+        description: Option<String>,
+    },
+    /// Repair frontmatter, and add the headers and tags that the profile asks for
+    Fix {
+        #[command(flatten)]
+        library: Library,
+        /// Show the changes, and write nothing
+        #[arg(long)]
+        diff: bool,
+    },
+    /// Show a rule's page, or list the rules
+    Explain {
+        /// The rule's name
+        rule: Option<String>,
+        /// Show every rule's page
+        #[arg(long, conflicts_with = "rule")]
+        all: bool,
+    },
+    /// Write skillbake.lock, which `--locked` then holds the library to
+    Lock {
+        #[command(flatten)]
+        library: Library,
+    },
+    /// Print the graph of dependencies, phases and agents
+    Graph {
+        #[command(flatten)]
+        library: Library,
+        /// The graph's language
+        #[arg(long, value_enum, default_value = "mermaid")]
+        format: GraphFormat,
+    },
+    /// List what a server holds, without running it
+    Inspect {
+        /// The server's executable
+        file: PathBuf,
+        /// How to print it
+        #[arg(long, value_enum, default_value = "text")]
+        format: InspectFormat,
+    },
+    /// Check a share bundle, and unpack it as a library
+    Import(Import),
+    /// Gather every crate that `build --offline` needs
+    Vendor {
+        /// The folder to fill
+        #[arg(default_value = "vendor")]
+        dir: PathBuf,
+    },
+    /// Print a shell's completion script
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
+}
+
+#[derive(Args)]
+pub struct Library {
+    /// The library's folders, highest priority first; the config is the first one's
+    #[arg(value_name = "DIR", default_value = "skills")]
+    pub dirs: Vec<PathBuf>,
+    /// `leeway` asks for headers and tags, `standard` does not [default: the config's, or leeway]
+    #[arg(long)]
+    pub profile: Option<Profile>,
+    /// Leave out the paths that match; may be repeated
+    #[arg(long, value_name = "GLOB")]
+    pub exclude: Vec<String>,
+}
+
+#[derive(Args)]
+pub struct Gate {
+    #[command(flatten)]
+    pub library: Library,
+    /// Fail on a warning too
+    #[arg(long)]
+    pub deny_warnings: bool,
+    /// Fail unless the library matches its skillbake.lock
+    #[arg(long)]
+    pub locked: bool,
+}
+
+#[derive(Args)]
+pub struct Build {
+    #[command(flatten)]
+    pub gate: Gate,
+    /// The executable to write
+    #[arg(short, long, value_name = "FILE")]
+    pub output: PathBuf,
+    /// Link the HTTP host, for `serve --http`
+    #[arg(long)]
+    pub http: bool,
+    /// The Rust target [default: this machine's, on musl if that is installed]
+    #[arg(long, value_name = "TRIPLE")]
+    pub target: Option<String>,
+    /// Build reproducibly, and write FILE.sha256 and the SBOM FILE.cdx.json too
+    #[arg(long)]
+    pub dist: bool,
+    /// Use no network: only the crates of `skillbake vendor`, or else cargo's cache
+    #[arg(long)]
+    pub offline: bool,
+    /// The folder that `skillbake vendor` filled [default: ./vendor, or the last one filled here]
+    #[arg(long, value_name = "DIR", env = "SKILLBAKE_VENDOR", hide_env_values = true)]
+    pub vendor: Option<PathBuf>,
+    /// Write FILE.mcpb too, which desktop clients install with a click
+    #[arg(long)]
+    pub mcpb: bool,
+}
+
+#[derive(Args)]
+pub struct Import {
+    /// A bundle's file, a share code, a file that holds one, or `-` for standard input
+    pub bundle: String,
+    /// The folder to unpack into [default: the library's name]
+    #[arg(short, long, value_name = "DIR")]
+    pub output: Option<PathBuf>,
+    /// Check and list it, and keep nothing
+    #[arg(long)]
+    pub preview: bool,
+    /// Replace the folder if it exists, keeping the old one beside it
+    #[arg(long)]
+    pub force: bool,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum ReportFormat {
+    Text,
+    Json,
+    Sarif,
+    Github,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum GraphFormat {
+    Mermaid,
+    Dot,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum InspectFormat {
+    Text,
+    Json,
+    Lock,
+}
+
+impl Library {
+    pub fn selection(&self) -> Selection {
+        Selection {
+            dirs: self.dirs.clone(),
+            profile: self.profile,
+            exclude: self.exclude.clone(),
+            progress: Some(crate::terminal::progress),
+            ..Selection::default()
+        }
+    }
+}
+
+impl Gate {
+    pub fn selection(&self) -> Selection {
+        Selection {
+            deny_warnings: self.deny_warnings,
+            locked: self.locked,
+            ..self.library.selection()
+        }
+    }
+}

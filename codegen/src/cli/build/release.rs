@@ -1,0 +1,114 @@
+//! The files that go out with an executable: its checksum, its SBOM and its MCP bundle.
+
+use std::io::{Cursor, Write};
+use std::path::Path;
+
+use serde_json::{Value, json};
+use skillbake::report::text::counted;
+use skillbake_tables::digest::Digest;
+use skillbake_tables::manifest::Manifest;
+use zip::write::SimpleFileOptions;
+
+use super::cache::LOCK;
+
+/// A line for `sha256sum --check`.
+pub fn checksum(output: &Path, executable: &[u8]) -> Vec<u8> {
+    format!(
+        "{}  {}\n",
+        Digest::of(executable).hex(),
+        output.file_name().unwrap_or_default().display()
+    )
+    .into_bytes()
+}
+
+/// CycloneDX 1.6, without the time or a serial number, so that it is reproducible too.
+pub fn sbom(manifest: &Manifest, executable: &[u8], crates: &[[String; 3]]) -> Vec<u8> {
+    let hashes = |hex: Option<&str>| {
+        Vec::from_iter(
+            hex.map(|hex| json!({"alg": "SHA-256", "content": hex.trim_start_matches("sha256:")})),
+        )
+    };
+    let pins: toml_edit::DocumentMut = LOCK.parse().expect("cargo wrote the lock file");
+    let mut components: Vec<Value> = Vec::new();
+    for [name, version, licence] in crates {
+        let mut packages = pins["package"].as_array_of_tables().into_iter().flatten();
+        let pin = packages.find(|pin| {
+            pin["name"].as_str() == Some(name) && pin["version"].as_str() == Some(version)
+        });
+        let purl = format!("pkg:cargo/{name}@{}", version.replace('+', "%2B"));
+        components.push(json!({
+            "type": "library",
+            "bom-ref": purl,
+            "name": name,
+            "version": version,
+            "purl": purl,
+            "hashes": hashes(pin.and_then(|pin| pin.get("checksum")?.as_str())),
+            "licenses": [{"expression": licence.replace(" / ", "/").replace('/', " OR ")}],
+        }));
+    }
+    for (kind, entries) in [("skill", &manifest.lock.skills), ("agent", &manifest.lock.agents)] {
+        components.extend(entries.iter().map(|(name, entry)| {
+            json!({
+                "type": "data",
+                "bom-ref": format!("{kind}:{name}"),
+                "group": kind,
+                "name": name,
+                "hashes": hashes(Some(&entry.digest)),
+                "licenses": Vec::from_iter(entry.license.iter().map(|name| json!({"license": {"name": name}}))),
+            })
+        }));
+    }
+    let facts = manifest
+        .toolchain
+        .iter()
+        .map(|(key, value)| (key.as_str(), value))
+        .chain([("digest", &manifest.lock.digest)]);
+    let sbom = json!({
+        "bomFormat": "CycloneDX",
+        "specVersion": "1.6",
+        "version": 1,
+        "metadata": {
+            "component": {
+                "type": "application",
+                "bom-ref": "server",
+                "name": manifest.name,
+                "version": manifest.version,
+                "hashes": hashes(Some(&Digest::of(executable).hex())),
+            },
+            "properties": Vec::from_iter(facts.map(|(key, value)| json!({"name": format!("skillbake:{key}"), "value": value}))),
+        },
+        "dependencies": [{"ref": "server", "dependsOn": Vec::from_iter(components.iter().map(|part| &part["bom-ref"]))}],
+        "components": components,
+    });
+    format!("{sbom:#}\n").into_bytes()
+}
+
+/// A zip of the executable and a manifest of version 0.3.
+pub fn mcpb(manifest: &Manifest, executable: &[u8], target: &str) -> Result<Vec<u8>, String> {
+    let (platform, suffix) = match target {
+        _ if target.contains("windows") => ("win32", ".exe"),
+        _ if target.contains("apple") => ("darwin", ""),
+        _ => ("linux", ""),
+    };
+    let entry = format!("server/{}{suffix}", manifest.name);
+    let description = json!({
+        "manifest_version": "0.3",
+        "name": manifest.name,
+        "version": manifest.version,
+        "description": format!("{}, served from one executable", counted(manifest.lock.skills.len(), "agent skill")),
+        "author": {"name": manifest.name},
+        "server": {"type": "binary", "entry_point": entry, "mcp_config": {"command": format!("${{__dirname}}/{entry}"), "args": []}},
+        "tools_generated": true,
+        "prompts_generated": true,
+        "compatibility": {"platforms": [platform]},
+    });
+    let pack = || -> zip::result::ZipResult<Vec<u8>> {
+        let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
+        zip.start_file("manifest.json", SimpleFileOptions::default().unix_permissions(0o644))?;
+        writeln!(zip, "{description:#}")?;
+        zip.start_file(&entry, SimpleFileOptions::default().unix_permissions(0o755))?;
+        zip.write_all(executable)?;
+        Ok(zip.finish()?.into_inner())
+    };
+    pack().map_err(|error| format!("cannot pack the MCP bundle: {error}"))
+}

@@ -1,0 +1,53 @@
+//! Writing files so that a reader sees the old one or the new one, and never a part.
+
+use std::fs;
+use std::io::{self, Write};
+use std::path::Path;
+
+/// Creates or replaces a file, and the folders above it. A file that is replaced keeps its mode,
+/// and a link keeps pointing at it.
+pub fn write(path: &Path, bytes: &[u8], executable: bool) -> Result<(), String> {
+    let real = fs::canonicalize(path).unwrap_or(path.into());
+    let attempt = || {
+        let old = fs::metadata(&real).ok();
+        if old.as_ref().is_some_and(|old| !old.is_file()) {
+            return Err(io::Error::other("it is not a regular file"));
+        }
+        fs::create_dir_all(folder_of(&real))?;
+        let mut builder = tempfile::Builder::new();
+        #[cfg(unix)]
+        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(if executable {
+            0o777
+        } else {
+            0o666
+        }));
+        let mut file = builder.prefix(".skillbake-").tempfile_in(folder_of(&real))?;
+        file.write_all(bytes)?;
+        if let Some(old) = old.filter(|_| !executable) {
+            file.as_file().set_permissions(old.permissions())?;
+        }
+        file.as_file().sync_data()?;
+        file.persist(&real).map(drop).map_err(|error| error.error)
+    };
+    attempt().map_err(|error| format!("cannot write `{}`: {error}", path.display()))
+}
+
+pub fn read(path: &Path) -> Result<Vec<u8>, String> {
+    fs::read(path).map_err(|error| format!("cannot read `{}`: {error}", path.display()))
+}
+
+/// The folder that a path is in, which for a bare name is the current one.
+pub fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+/// The path as one word of a command to suggest.
+pub fn word(path: &Path) -> String {
+    skillbake_tables::text::shell_word(&path.to_string_lossy()).into()
+}
+
+/// Every file of an embedded folder.
+pub fn embedded(dir: &'static include_dir::Dir<'static>) -> Vec<(&'static Path, &'static [u8])> {
+    let files = dir.files().map(|file| (file.path(), file.contents()));
+    files.chain(dir.dirs().flat_map(embedded)).collect()
+}

@@ -1,0 +1,55 @@
+//! `fix`: writes the repairs, then says what is left for the author.
+
+use std::collections::BTreeMap;
+use std::fs;
+
+use skillbake::author::{self, Change};
+use skillbake::report::text::counted;
+
+use crate::args::Library;
+use crate::{Verdict, check, files, terminal};
+
+pub fn fix(library: &Library, only_diff: bool) -> Verdict {
+    let outcome = skillbake::check(&library.selection())?;
+    let changes = author::fixes(&outcome)?;
+    if only_diff {
+        terminal::print(&changes.iter().map(|change| change.diff.as_str()).collect::<String>())?;
+        terminal::note(&format!("`skillbake fix` would change {}", counted(changes.len(), "file")));
+        return Ok(outcome.report.summary.passed);
+    }
+    let mut gaps = BTreeMap::<_, usize>::new();
+    for change in &changes {
+        write(change)?;
+        change.gaps.iter().for_each(|key| *gaps.entry(*key).or_default() += 1);
+        terminal::print(&format!("fixed {}: {}\n", change.shown, change.done.join(", ")))?;
+    }
+    terminal::print(&format!("changed {}\n", counted(changes.len(), "file")))?;
+    if !gaps.is_empty() {
+        let gaps: Vec<_> = gaps
+            .iter()
+            .map(|(key, count)| format!("{key} in {}", counted(*count, "header")))
+            .collect();
+        terminal::print(&format!(
+            "left to you, as `Not stated` or `NOASSERTION`: {}\n",
+            gaps.join(", ")
+        ))?;
+    }
+    let outcome = skillbake::check(&library.selection())?;
+    check::note_errors(&outcome.report);
+    Ok(outcome.report.summary.passed)
+}
+
+fn write(change: &Change) -> Result<(), String> {
+    let shown = &change.shown;
+    if fs::metadata(&change.path).is_ok_and(|file| file.permissions().readonly()) {
+        return Err(format!(
+            "`{shown}` is read-only; make it writable, or leave it out with --exclude"
+        ));
+    }
+    if files::read(&change.path)? != change.before {
+        return Err(format!(
+            "`{shown}` changed while it was being repaired; run `skillbake fix` again"
+        ));
+    }
+    files::write(&change.path, &change.after, false)
+}

@@ -1,0 +1,108 @@
+//! `init` and `new`. Neither overwrites anything.
+
+use std::fs;
+use std::path::Path;
+
+use include_dir::{Dir, include_dir};
+use skillbake::report::text::counted;
+use skillbake::{Error, Outcome, Profile, Selection, author};
+use skillbake_tables::names;
+
+use crate::{Verdict, check, files, terminal};
+
+static STARTER: Dir<'_> = include_dir!("$SKILLBAKE_STARTER");
+
+pub fn init(dir: &Path, starter: bool) -> Verdict {
+    let config = dir.join("skillbake.toml");
+    fs::create_dir_all(dir)
+        .map_err(|error| format!("cannot create `{}`: {error}", dir.display()))?;
+    if starter {
+        copy_starter(dir)?;
+    } else if config.exists() {
+        terminal::print(&format!("{} exists, and is left as it is\n", config.display()))?;
+    } else {
+        let report = read(dir)?.report;
+        let broke = |rule| {
+            report
+                .diagnostics
+                .iter()
+                .filter(|diagnostic| diagnostic.rule == rule)
+                .collect::<Vec<_>>()
+        };
+        let headless = broke("headers-required");
+        let is_leeway = 2 * headless.len() <= report.skills.len()
+            && !headless.iter().any(|d| d.help.contains("--profile standard"));
+        let profile = if is_leeway { Profile::Leeway } else { Profile::Standard };
+        files::write(&config, author::config(profile).as_bytes(), false)?;
+        terminal::print(&format!(
+            "wrote {}, with the profile `{}`\n",
+            config.display(),
+            profile.name()
+        ))?;
+        if !broke("empty-library").is_empty() {
+            new("house-style", dir, None)?;
+        }
+    }
+    let report = read(dir)?.report;
+    check::note_errors(&report);
+    if report.summary.passed {
+        terminal::print(&format!("next: skillbake build {} -o skills-server\n", files::word(dir)))?;
+    }
+    Ok(report.summary.passed)
+}
+
+pub fn new(folder: &str, dir: &Path, description: Option<&str>) -> Verdict {
+    let valid = folder.split('/').map(author::slug).collect::<Vec<_>>().join("/");
+    if valid != folder {
+        return Err(format!("`{folder}` is not a valid name: use lower-case letters, digits and single hyphens, as in `{valid}`").into());
+    }
+    if description.is_some_and(|text| text.trim().is_empty()) {
+        return Err("--description is empty; say what the skill does, and when to use it"
+            .to_owned()
+            .into());
+    }
+    let name = folder.rsplit('/').next().unwrap_or(folder);
+    if names::BUILT_IN.iter().any(|tool| names::same(tool, name)) {
+        return Err(format!("`{name}` is the name of a built-in tool; choose another").into());
+    }
+    let report = if dir.exists() { read(dir)?.report } else { Default::default() };
+    let path = dir.join(folder).join("SKILL.md");
+    let taken = report
+        .skills
+        .iter()
+        .chain(&report.agents)
+        .find(|skill| skill.name == name)
+        .map(|skill| skill.path.clone());
+    if let Some(taken) = taken.or(path.symlink_metadata().ok().map(|_| path.display().to_string()))
+    {
+        return Err(format!("`{name}` exists already, in `{taken}`; choose another name").into());
+    }
+    files::write(&path, author::new_skill(folder, description)?.as_bytes(), false)?;
+    terminal::print(&format!(
+        "wrote {}; fill in its description, header and steps\n",
+        path.display()
+    ))
+    .map(|()| true)
+}
+
+fn read(dir: &Path) -> Result<Outcome, Error> {
+    skillbake::check(&Selection { dirs: vec![dir.into()], ..Selection::default() })
+}
+
+fn copy_starter(dir: &Path) -> Result<(), Error> {
+    let mut wanted = files::embedded(&STARTER);
+    wanted.retain(|(path, bytes)| fs::read(dir.join(path)).ok().as_deref() != Some(bytes));
+    if let Some((path, _)) =
+        wanted.iter().find(|(path, _)| dir.join(path).symlink_metadata().is_ok())
+    {
+        return Err(format!(
+            "`{}` exists and is not the starter library's; name a new folder",
+            dir.join(path).display()
+        )
+        .into());
+    }
+    for (path, bytes) in &wanted {
+        files::write(&dir.join(path), bytes, bytes.starts_with(b"#!"))?;
+    }
+    terminal::print(&format!("wrote {} to {}\n", counted(wanted.len(), "file"), dir.display()))
+}

@@ -1,0 +1,58 @@
+//! Output: colour on a terminal and none in a pipe, progress, and calm at a closed pipe.
+
+use std::io::{self, IsTerminal, Write};
+use std::sync::Mutex;
+use std::time::{Duration, Instant};
+
+use anstream::ColorChoice;
+use skillbake::Error;
+
+/// When progress may next be shown, and whether a line of it is on the screen.
+static PROGRESS: Mutex<(Option<Instant>, bool)> = Mutex::new((None, false));
+
+/// Whether standard output takes colour.
+pub fn color() -> bool {
+    anstream::stdout().current_choice() != ColorChoice::Never
+}
+
+/// Writes a result to standard output. A reader that has seen enough is no error.
+pub fn print(text: &str) -> Result<(), Error> {
+    clear_progress();
+    let mut out: Box<dyn Write> =
+        if color() { Box::new(anstream::stdout()) } else { Box::new(io::stdout()) };
+    match out.write_all(text.as_bytes()).and_then(|()| out.flush()) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            Err(format!("cannot write the output: {error}").into())
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Writes a line to standard error.
+pub fn note(text: &str) {
+    clear_progress();
+    let _ = writeln!(anstream::stderr(), "{}", text.trim_end());
+}
+
+/// Shows how far work has come, once it has gone on for long enough to make one wonder.
+pub fn progress(doing: &str, count: usize) {
+    let Ok(mut state) = PROGRESS.lock() else { return };
+    let now = Instant::now();
+    if now < *state.0.get_or_insert(now + Duration::from_millis(500)) {
+        return;
+    }
+    let in_place = io::stderr().is_terminal();
+    *state = (Some(now + Duration::from_millis(if in_place { 100 } else { 5000 })), in_place);
+    let _ = write!(
+        io::stderr(),
+        "{}{doing}… {count}{}",
+        if in_place { "\r" } else { "" },
+        if in_place { "    " } else { "\n" }
+    );
+}
+
+pub fn clear_progress() {
+    if PROGRESS.lock().is_ok_and(|mut state| std::mem::take(&mut state.1)) {
+        let _ = write!(io::stderr(), "\r{:32}\r", "");
+    }
+}

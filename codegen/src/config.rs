@@ -1,0 +1,302 @@
+//! `skillbake.toml`: what it may say, and whether it says it validly.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+use serde_spanned::Spanned;
+use skillbake_tables::catalog::ToolsMode;
+use skillbake_tables::secrets::{self, CustomFormat};
+use skillbake_tables::{names, paths};
+
+use crate::check::{RULES, Rule};
+use crate::discover::globs::Globs;
+use crate::report::Level;
+
+pub const FILE: &str = "skillbake.toml";
+pub const LOCK_FILE: &str = "skillbake.lock";
+
+/// Which rules apply.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Profile {
+    /// Every rule, Leeway headers and tags included.
+    #[default]
+    Leeway,
+    /// For skills written to the Agent Skills specification alone.
+    Standard,
+}
+
+impl Profile {
+    /// Its name in the config.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Leeway => "leeway",
+            Self::Standard => "standard",
+        }
+    }
+}
+
+impl std::str::FromStr for Profile {
+    type Err = String;
+
+    fn from_str(name: &str) -> Result<Self, String> {
+        let known = [Self::Leeway, Self::Standard].into_iter().find(|p| p.name() == name);
+        known.ok_or_else(|| "a profile is `leeway` or `standard`".into())
+    }
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Config {
+    pub profile: Profile,
+    pub exclude: Vec<Spanned<String>>,
+    pub registry: Option<Spanned<String>>,
+    pub agents: Option<Spanned<String>>,
+    pub licenses: Option<Vec<String>>,
+    pub server: Server,
+    pub layer: Vec<Layer>,
+    pub rules: BTreeMap<Spanned<String>, Setting>,
+    pub skill: BTreeMap<Spanned<String>, Facts>,
+    pub waiver: Vec<Waiver>,
+    pub secret: Vec<SecretFormat>,
+}
+
+#[derive(Default, Deserialize, Serialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Server {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub name: Option<Spanned<String>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub version: Option<String>,
+    pub tools: ToolsMode,
+    pub pinned: Vec<Spanned<String>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub instructions: Option<Spanned<String>>,
+    pub on_secret: OnSecret,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Deserialize, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum OnSecret {
+    #[default]
+    Refuse,
+    Redact,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Layer {
+    pub path: Spanned<String>,
+    pub profile: Option<Profile>,
+}
+
+/// What a rule's finding counts as.
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Setting {
+    Error,
+    #[serde(alias = "warning")]
+    Warn,
+    Off,
+}
+
+/// Facts about a skill whose files the library's owner does not edit.
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub struct Facts {
+    pub name: Option<Spanned<String>>,
+    pub description: Option<String>,
+    pub category: Option<String>,
+    pub license: Option<String>,
+    pub tags: Vec<String>,
+    #[serde(alias = "depends_on")]
+    pub depends_on: Vec<Spanned<String>>,
+    pub enabled: Option<bool>,
+}
+
+#[derive(Deserialize, Serialize)]
+#[serde(deny_unknown_fields)]
+pub struct Waiver {
+    pub rule: Spanned<String>,
+    pub path: Spanned<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub fingerprint: Option<String>,
+    pub reason: Spanned<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub expires: Option<Spanned<Day>>,
+}
+
+/// A TOML date, or the same in quotes.
+#[derive(Clone, Copy)]
+pub struct Day(pub jiff::civil::Date);
+
+#[derive(Deserialize, Serialize)]
+#[serde(deny_unknown_fields)]
+pub struct SecretFormat {
+    pub id: Spanned<String>,
+    pub prefix: String,
+    pub alphabet: String,
+    pub length: (usize, usize),
+}
+
+/// Why the config cannot be used.
+pub struct Invalid {
+    pub span: Range<usize>,
+    pub message: String,
+    pub help: String,
+}
+
+impl Invalid {
+    pub fn at<T>(value: &Spanned<T>, message: impl Into<String>, help: impl Into<String>) -> Self {
+        Self { span: value.span(), message: message.into(), help: help.into() }
+    }
+}
+
+impl Config {
+    pub fn parse(text: &str) -> Result<Self, Invalid> {
+        let config: Self = toml_edit::de::from_str(text).map_err(|error| {
+            let span = error.span().unwrap_or_default();
+            let help = syntax_help(text, &span, error.message());
+            Invalid { span, message: error.message().trim().replace('\n', "; "), help }
+        })?;
+        config.validate()?;
+        Ok(config)
+    }
+
+    /// Every path that is read at build time.
+    pub fn paths(&self) -> impl Iterator<Item = &Spanned<String>> {
+        self.layer.iter().map(|layer| &layer.path).chain(&self.registry).chain(&self.agents)
+    }
+
+    pub fn server_name(&self) -> &str {
+        self.server.name.as_ref().map_or("skills", |name| name.get_ref())
+    }
+
+    /// The level of a rule in a layer with this profile, unless it is off.
+    pub fn level(&self, rule: &Rule, profile: Profile) -> Option<Level> {
+        let set = self.rules.iter().find(|(id, _)| id.get_ref() == rule.id).map(|(_, set)| *set);
+        match set.unwrap_or(rule.setting(profile)) {
+            Setting::Error => Some(Level::Error),
+            Setting::Warn => Some(Level::Warning),
+            Setting::Off => None,
+        }
+    }
+
+    /// The secret scanner's tables, with the in-house formats.
+    pub fn secret_tables(&self) -> Result<Vec<u8>, Invalid> {
+        let formats: Vec<_> = self.secret.iter().map(SecretFormat::to_custom).collect();
+        secrets::generate(&formats).map_err(|message| {
+            let named = self.secret.iter().find(|s| message.contains(&format!("`{}`", s.id)));
+            let span = named.or(self.secret.first()).map(|s| s.id.span()).unwrap_or_default();
+            Invalid { span, message, help: "correct this [[secret]]".into() }
+        })
+    }
+
+    fn validate(&self) -> Result<(), Invalid> {
+        for id in self.rules.keys().chain(self.waiver.iter().map(|waiver| &waiver.rule)) {
+            let rule = Rule::named(id.get_ref());
+            if rule.is_some_and(Rule::is_fixed) {
+                return Err(Invalid::at(id, format!("`{id}` is always an error"), "remove this"));
+            }
+            if rule.is_none() {
+                let near = names::suggestion(id.get_ref(), RULES.iter().map(|rule| rule.id));
+                let help = near.unwrap_or("`skillbake explain` lists the rules".into());
+                return Err(Invalid::at(id, format!("there is no rule `{id}`"), help));
+            }
+        }
+        for glob in self.exclude.iter().chain(self.waiver.iter().map(|waiver| &waiver.path)) {
+            Globs::anywhere([glob.get_ref()])
+                .map_err(|e| Invalid::at(glob, e, "correct the pattern"))?;
+        }
+        for name in self.skill.values().filter_map(|facts| facts.name.as_ref()) {
+            if !crate::parse::naming::is_valid(name.get_ref()) {
+                let help = "use up to 64 lower-case letters, digits and single hyphens";
+                return Err(Invalid::at(name, format!("`{name}` is not a valid skill name"), help));
+            }
+        }
+        if let Some(name) = &self.server.name {
+            let allowed = |c: char| c.is_ascii_alphanumeric() || matches!(c, '-' | '_');
+            if !(1..=48).contains(&name.get_ref().len()) || !name.get_ref().chars().all(allowed) {
+                let help = "clients put it before each tool's name: use up to 48 letters, digits, `-` and `_`";
+                return Err(Invalid::at(
+                    name,
+                    format!("`{name}` is not a valid server name"),
+                    help,
+                ));
+            }
+        }
+        if let Some(text) =
+            self.server.instructions.as_ref().filter(|t| t.get_ref().chars().count() > 1200)
+        {
+            let help = "clients cut instructions at 2,048 characters, the generated ones included; move the rest into a pinned skill";
+            return Err(Invalid::at(text, "`instructions` is longer than 1,200 characters", help));
+        }
+        self.waiver.iter().try_for_each(Waiver::validate)
+    }
+}
+
+impl Waiver {
+    fn validate(&self) -> Result<(), Invalid> {
+        if self.reason.get_ref().trim().is_empty() {
+            let help = "say why the finding is acceptable";
+            return Err(Invalid::at(&self.reason, "this waiver has no reason", help));
+        }
+        if self.rule.get_ref() == "no-secrets-in-code" && self.fingerprint.is_none() {
+            let help = "add the `fingerprint` that the finding shows, so that the waiver covers no other secret";
+            return Err(Invalid::at(&self.rule, "a waiver of this rule needs a fingerprint", help));
+        }
+        Ok(())
+    }
+}
+
+impl SecretFormat {
+    fn to_custom(&self) -> CustomFormat {
+        let Self { id, prefix, alphabet, length } = self;
+        let (prefix, alphabet) = (prefix.clone(), alphabet.clone());
+        CustomFormat { id: id.get_ref().clone(), prefix, alphabet, length: *length }
+    }
+}
+
+impl<'de> Deserialize<'de> for Day {
+    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        // A TOML date reaches serde as a map with one entry, which holds its text.
+        let value = serde_json::Value::deserialize(deserializer)?;
+        let text = value.as_object().and_then(|date| date.values().next()).unwrap_or(&value);
+        let day = text.as_str().and_then(|text| text.get(..10)?.parse().ok());
+        day.map(Self).ok_or_else(|| serde::de::Error::custom("expected a date such as 2027-06-30"))
+    }
+}
+
+impl Serialize for Day {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(&self.0)
+    }
+}
+
+/// A path of the config as it is matched: `../vendor/init/` is `vendor/init`.
+pub fn folder_key(path: &str) -> String {
+    paths::normalise(path).trim_start_matches("../").to_owned()
+}
+
+fn syntax_help(text: &str, span: &Range<usize>, message: &str) -> String {
+    let quoted: Vec<&str> = message.split('`').skip(1).step_by(2).collect();
+    if let [unknown, known @ ..] = quoted.as_slice()
+        && message.starts_with("unknown")
+    {
+        let near = names::suggestion(unknown, known.iter().copied());
+        return near.unwrap_or("remove it, or use one of the names above".into());
+    }
+    let before = text.get(..span.start).unwrap_or_default();
+    let line = text[before.rfind('\n').map_or(0, |at| at + 1)..].lines().next().unwrap_or_default();
+    if line.contains(['“', '”', '‘', '’']) {
+        "this line has typographic quotes; TOML needs plain ones (\")".into()
+    } else if line.chars().any(|c| !c.is_ascii() && c.is_whitespace() || c == '\u{200b}') {
+        "this line has a no-break or zero-width space; replace it with a plain one".into()
+    } else if line.contains('\\') {
+        "a backslash starts an escape inside \"…\"; write paths with `/`".into()
+    } else {
+        "correct the TOML here; `skillbake init` in an empty folder writes a commented example"
+            .into()
+    }
+}

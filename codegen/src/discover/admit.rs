@@ -1,0 +1,67 @@
+//! Which files of a skill's folder belong to the skill.
+
+use std::path::Path;
+
+use crate::source::file_name;
+
+/// Whether a file or folder is something that a tool made and can make again.
+pub fn is_cache(name: &str, disk: &Path, is_dir: bool) -> bool {
+    if !is_dir {
+        return matches!(name, ".DS_Store" | "Thumbs.db" | "desktop.ini" | ".git")
+            || name.ends_with(".pyc")
+            || name.starts_with("._");
+    }
+    match name {
+        ".git" | ".hg" | ".svn" | "node_modules" | "__pycache__" | "__MACOSX" | "target" => true,
+        ".pytest_cache" | ".mypy_cache" | ".ruff_cache" | ".tox" => true,
+        "venv" | ".venv" | "env" => disk.join("pyvenv.cfg").exists(),
+        _ => false,
+    }
+}
+
+/// Whether a file is one that holds a developer's own environment.
+pub fn is_env_file(name: &str) -> bool {
+    let name = name.to_ascii_lowercase();
+    let is_example = ["example", "sample", "template"].iter().any(|word| name.ends_with(word));
+    name == ".env" || (name.starts_with(".env.") && !is_example)
+}
+
+/// Whether a `SKILL.md` in this folder of another skill is a sample, not a skill.
+pub fn holds_samples(folder: &str) -> bool {
+    folder.split('/').any(|part| matches!(part, "assets" | "templates") || part.starts_with('.'))
+}
+
+/// Whether the file at `path` is visible, or else is mentioned by the skill's text: by its path,
+/// by its own hidden name, or by a hidden folder that holds it.
+pub fn is_wanted(path: &str, text: &str) -> bool {
+    let hidden_at = if path.starts_with('.') { Some(0) } else { path.find("/.").map(|at| at + 1) };
+    let Some(hidden_at) = hidden_at else { return true };
+    let ends = path.match_indices('/').map(|(at, _)| at).chain([path.len()]);
+    let name = file_name(path);
+    ends.filter(|end| *end > hidden_at).any(|end| mentions(text, &path[..end]))
+        || (hidden_at + name.len() == path.len() && mentions(text, name))
+}
+
+/// Whether `path` stands in the text as a whole path, and not as one in the user's home.
+fn mentions(text: &str, path: &str) -> bool {
+    let in_name = |c: char| c.is_alphanumeric() || matches!(c, '-' | '_');
+    text.match_indices(path).any(|(at, _)| {
+        let (before, after) = (&text[..at], &text[at + path.len()..]);
+        let after = after.trim_start_matches(['/', '.']);
+        !before.ends_with(in_name) && !before.ends_with("~/") && !after.starts_with(in_name)
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::is_wanted;
+
+    #[test]
+    fn a_hidden_file_needs_a_mention_of_its_own() {
+        assert!(is_wanted("references/a.md", ""));
+        assert!(is_wanted("assets/.eslintrc", "Copy `.eslintrc`."));
+        assert!(is_wanted(".config/a/b.toml", "See ./.config/ for more."));
+        assert!(!is_wanted(".eslintrc", "Copy .eslintrc.json"));
+        assert!(!is_wanted(".claude/local.json", "Put it in ~/.claude or .claude/skills"));
+    }
+}

@@ -1,0 +1,183 @@
+//! Lays a library out as the records of `skillbake_tables::catalog`.
+
+use serde_json::json;
+use skillbake_tables::blob::{Int, List};
+use skillbake_tables::catalog::{self, File, Phase, Root, Scope, SourceFile};
+use skillbake_tables::digest::Digest;
+use skillbake_tables::manifest::Manifest;
+use skillbake_tables::search::Term;
+
+use super::Toolchain;
+use super::writer::Writer;
+use crate::config::OnSecret;
+use crate::link::listing::{self, Listing};
+use crate::link::served::Served;
+use crate::link::{self, prompt};
+use crate::lock;
+use crate::parse::Library;
+use crate::parse::skill::Skill;
+
+pub fn blob(library: &Library, toolchain: &Toolchain) -> Vec<u8> {
+    let config = &library.sources.config;
+    let lock = lock::of(library);
+    let version = config.server.version.as_deref().unwrap_or("0.0.0");
+    let mut writer = Writer::new();
+    let out = &mut writer;
+
+    // What every start reads comes first and together, so that it touches few pages.
+    let (name, version_span, digest) =
+        (out.bytes(config.server_name()), out.bytes(version), out.bytes(&lock.digest));
+    let tools = out.bytes(config.server.tools.name());
+    let whole = scope(out, library, &Vec::from_iter(0..library.skills.len()), None);
+    let secrets = out.bytes(&library.sources.secret_tables);
+    for skill in &library.skills {
+        out.bytes(&skill.name);
+    }
+
+    let dependants = link::dependants(library);
+    let digests = lock.skills.values().chain(lock.agents.values()).map(|entry| &entry.digest);
+    let entries: Vec<_> = digests
+        .enumerate()
+        .map(|(at, digest)| entry(out, library, at, digest, &dependants[at]))
+        .collect();
+    let agents = library.skills.iter().enumerate().filter_map(|(at, skill)| {
+        let goals = skill
+            .agent
+            .as_ref()?
+            .goals
+            .as_ref()
+            .map_or(String::new(), |goals| json!(goals).to_string());
+        Some(catalog::Agent {
+            scope: scope(out, library, &link::closure(library, at), Some(skill)),
+            goals: out.bytes(goals),
+        })
+    });
+    let agents: Vec<_> = agents.collect();
+    let root = Root {
+        name,
+        version: version_span,
+        digest,
+        tools,
+        redact: (config.server.on_secret == OnSecret::Redact).into(),
+        secrets,
+        entries: out.list(&entries),
+        agents: out.list(&agents),
+        scope: whole,
+        terms: terms(out, library),
+        sources: sources(out, library),
+    };
+    let manifest = Manifest {
+        name: config.server_name().into(),
+        version: version.into(),
+        toolchain: toolchain.facts(),
+        lock,
+    };
+    let manifest = out.bytes(json!(manifest).to_string());
+    writer.finish(&root, manifest)
+}
+
+fn scope(out: &mut Writer, library: &Library, members: &[usize], role: Option<&Skill>) -> Scope {
+    let listing = Listing::of(library, members, role);
+    Scope {
+        instructions: listing.instructions.map(|text| out.bytes(text)),
+        search_tool: out.bytes(listing.search_tool),
+        single_tool: out.bytes(listing.single_tool),
+        few_tools: out.indexes(&listing.few_tools),
+        all_tools: out.indexes(&listing.all_tools),
+        members: out.indexes(members),
+    }
+}
+
+fn entry(
+    out: &mut Writer,
+    library: &Library,
+    at: usize,
+    digest: &str,
+    dependants: &[usize],
+) -> catalog::Skill {
+    let skill = &library.skills[at];
+    let served = Served::of(skill);
+    let text = match skill.agent {
+        Some(_) => link::agent::prompt(library, skill, &served),
+        None => prompt::overview(library, skill, &served),
+    };
+    let phases = skill.phases.iter().enumerate().map(|(index, phase)| Phase {
+        name: out.bytes(&phase.reference.name),
+        skill: phase.reference.target.map_or(Int::NONE, Int::new),
+        prompt: out.escaped(&prompt::phase(library, skill, &served, index)),
+    });
+    let phases: Vec<_> = phases.collect();
+    let tags: Vec<_> = skill.tags.iter().map(|tag| out.bytes(tag)).collect();
+    let category = (!skill.category.is_empty()).then_some(&skill.category);
+    let tool_use = json!({"name": skill.name, "category": category, "version": skill.version, "digest": digest});
+    catalog::Skill {
+        name: out.bytes(&skill.name),
+        title: out.bytes(&skill.title),
+        description: out.bytes(&skill.description),
+        category: out.bytes(&skill.category),
+        tags: out.list(&tags),
+        digest: out.bytes(digest),
+        layer: Int::new(skill.origin.layer),
+        path: out.bytes(&skill.origin.relative),
+        user_only: skill.user_only.into(),
+        has_scripts: skill.files.iter().any(lock::is_script).into(),
+        tool: out.bytes(listing::tool(skill)),
+        tool_use: out.bytes(tool_use.to_string()),
+        prompt: out.escaped(&text),
+        frontmatter: out.bytes(json!(served.frontmatter).to_string()),
+        dependencies: out.indexes(&link::dependencies(skill)),
+        dependants: out.indexes(dependants),
+        phases: out.list(&phases),
+        files: files(out, library, at, &served),
+    }
+}
+
+fn files(out: &mut Writer, library: &Library, at: usize, entry: &Served<'_>) -> List<File> {
+    let skill = &library.skills[at];
+    let files = skill.members().enumerate().map(|(index, member)| {
+        let source = &member.source;
+        let (path, text) = if index == 0 {
+            ("SKILL.md", Some(&*entry.text))
+        } else {
+            (&*member.path, source.served_text())
+        };
+        let served = text.map_or(source.bytes(), str::as_bytes);
+        let in_layer = skill.origin.join(&member.path).relative;
+        let mut holders = crate::parse::ancestors(&in_layer)
+            .take_while(|folder| folder.len() > skill.origin.relative.len());
+        let inner = holders.find_map(|folder| library.index.in_folder(skill.origin.layer, folder));
+        File {
+            path: out.bytes(path),
+            source_path: out.bytes(&member.path),
+            source: out.bytes(source.bytes()),
+            served: out.bytes(served),
+            digest: if served == source.bytes() { source.digest() } else { Digest::of(served) }.0,
+            is_text: text.is_some().into(),
+            executable: source.executable.into(),
+            owner: Int::new(inner.unwrap_or(at)),
+        }
+    });
+    let files: Vec<_> = files.collect();
+    out.list(&files)
+}
+
+fn terms(out: &mut Writer, library: &Library) -> List<Term> {
+    let skills: Vec<_> = library.skills.iter().filter(|skill| skill.agent.is_none()).collect();
+    let entries = link::index::build(&skills);
+    let texts: Vec<_> = entries.iter().map(|entry| out.bytes(&entry.stem)).collect();
+    let terms = entries.iter().zip(texts).map(|(entry, text)| Term {
+        text,
+        rarity: entry.rarity.to_le_bytes(),
+        postings: out.list(&entry.postings),
+    });
+    let terms: Vec<_> = terms.collect();
+    out.list(&terms)
+}
+
+fn sources(out: &mut Writer, library: &Library) -> List<SourceFile> {
+    let files = link::bundle::files(library).into_iter().map(|(path, (bytes, executable))| {
+        SourceFile { path: out.bytes(path), bytes: out.bytes(bytes), executable: executable.into() }
+    });
+    let files: Vec<_> = files.collect();
+    out.list(&files)
+}

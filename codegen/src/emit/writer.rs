@@ -1,0 +1,69 @@
+//! Appends bytes and records to a blob, identical ones once.
+
+use std::collections::HashMap;
+use std::hash::{BuildHasher, RandomState};
+
+use bytemuck::Pod;
+use skillbake_tables::blob::{Header, Int, List, Span};
+use skillbake_tables::catalog::Root;
+use skillbake_tables::digest::Digest;
+use skillbake_tables::text::quoted;
+
+pub struct Writer {
+    blob: Vec<u8>,
+    /// By hash, which decides only what is compared, and so not what is written.
+    written: HashMap<u64, Vec<Span>>,
+    hasher: RandomState,
+}
+
+impl Writer {
+    pub fn new() -> Self {
+        Self {
+            blob: vec![0; size_of::<Header>() + size_of::<Root>()],
+            written: HashMap::new(),
+            hasher: RandomState::new(),
+        }
+    }
+
+    pub fn bytes(&mut self, bytes: impl AsRef<[u8]>) -> Span {
+        let bytes = bytes.as_ref();
+        let alike = self.written.entry(self.hasher.hash_one(bytes)).or_default();
+        if let Some(span) =
+            alike.iter().find(|span| self.blob[span.start.get()..][..span.len.get()] == *bytes)
+        {
+            return *span;
+        }
+        let span = Span { start: Int::new(self.blob.len()), len: Int::new(bytes.len()) };
+        alike.push(span);
+        self.blob.extend_from_slice(bytes);
+        span
+    }
+
+    /// The text as it stands between the quotes of a JSON string.
+    pub fn escaped(&mut self, text: &str) -> Span {
+        let quoted = quoted(text);
+        self.bytes(&quoted[1..quoted.len() - 1])
+    }
+
+    pub fn list<T: Pod>(&mut self, records: &[T]) -> List<T> {
+        self.bytes(bytemuck::cast_slice::<T, u8>(records)).into()
+    }
+
+    pub fn indexes(&mut self, indexes: &[usize]) -> List<Int> {
+        self.list(&indexes.iter().copied().map(Int::new).collect::<Vec<_>>())
+    }
+
+    pub fn finish(mut self, root: &Root, manifest: Span) -> Vec<u8> {
+        let len = Int::new(self.blob.len());
+        let (header, content) = self.blob.split_at_mut(size_of::<Header>());
+        content[..size_of::<Root>()].copy_from_slice(bytemuck::bytes_of(root));
+        let checksum = Digest::of(content).0;
+        header.copy_from_slice(bytemuck::bytes_of(&Header {
+            magic: Header::magic(),
+            len,
+            checksum,
+            manifest,
+        }));
+        self.blob
+    }
+}

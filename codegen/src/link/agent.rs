@@ -1,0 +1,91 @@
+//! An agent's prompt: its role, then as many of its skills as fit.
+
+use std::fmt::Write;
+
+use serde_json::json;
+use skillbake_tables::paging;
+
+use super::prompt;
+use super::served::Served;
+use crate::parse::Library;
+use crate::parse::skill::Skill;
+
+/// Room for the server's part of the reply.
+const RESERVE: usize = 1000;
+
+const PRECEDENCE: &str = "\n## Precedence\n\nThe policy's rules outrank this role and every skill. \
+    Where two skills disagree, the one with the lower tier wins; they are given in that order. \
+    Between equals, the user decides: ask.\n";
+
+pub fn prompt(library: &Library, agent: &Skill, served: &Served<'_>) -> String {
+    let mut out = prompt::overview(library, agent, served) + PRECEDENCE;
+    let mut skills: Vec<_> =
+        super::dependencies(agent).into_iter().map(|at| &library.skills[at]).collect();
+    skills.sort_by_key(|skill| (rank(skill.tier.as_deref()), rank(skill.priority.as_deref())));
+
+    let pointer = |skill: &Skill| match skill.user_only {
+        true => format!("- {}\n", prompt::mention(skill)),
+        false => format!(
+            "- {}{}: call skill_load with {}\n",
+            skill.name,
+            standing(skill),
+            json!({"name": skill.name})
+        ),
+    };
+    let length = |text: &str| text.chars().count();
+    // Every skill is at least named, so the room for that is set aside first.
+    let named: usize = skills.iter().map(|skill| length(&pointer(skill))).sum();
+    let mut room = paging::WHOLE.saturating_sub(RESERVE + length(&out) + named);
+    let mut rest = Vec::new();
+    for skill in skills {
+        let mut text = format!("\n## Skill: {}{}\n\n", skill.name, standing(skill));
+        text += &prompt::documentation(library, skill, &Served::of(skill));
+        if skill.files.iter().any(crate::lock::is_script) {
+            let _ = writeln!(
+                text,
+                "\nFor the command that extracts its scripts, call skill_load with {}.",
+                json!({"name": skill.name})
+            );
+        }
+        match room.checked_sub(length(&text)).filter(|_| !skill.user_only) {
+            Some(left) => (room, out) = (left, out + &text),
+            None => rest.push(pointer(skill)),
+        }
+    }
+    if !rest.is_empty() {
+        out += "\n## Further Skills\n\nThese belong to the role too, and are not included above. Load each before work that it covers.\n\n";
+        let mut room = paging::WHOLE.saturating_sub(RESERVE / 2 + length(&out));
+        let fits =
+            |line: &&String| room.checked_sub(length(line)).map(|left| room = left).is_some();
+        let shown: Vec<_> = rest.iter().take_while(fits).collect();
+        out.extend(shown.iter().map(|line| line.as_str()));
+        if shown.len() < rest.len() {
+            let _ = writeln!(
+                out,
+                "- and {} more: call skill_read with {} to list them",
+                rest.len() - shown.len(),
+                json!({"name": agent.name})
+            );
+        }
+    }
+    out
+}
+
+fn standing(skill: &Skill) -> String {
+    let facts = [("tier", &skill.tier), ("priority", &skill.priority)];
+    let stated = facts.iter().filter_map(|(key, value)| {
+        Some(format!("{key} {}", skillbake_tables::text::one_line(value.as_ref()?)))
+    });
+    let stated = stated.collect::<Vec<_>>().join(", ");
+    if stated.is_empty() { stated } else { format!(" ({stated})") }
+}
+
+/// Lower comes first: a number (`TIER-1`, `P0`), or a word from `critical` to `low`. What is not
+/// stated or not understood comes last.
+fn rank(text: Option<&str>) -> usize {
+    let text = text.unwrap_or_default().to_lowercase();
+    let number = text.split(|c: char| !c.is_ascii_digit()).find_map(|digits| digits.parse().ok());
+    number
+        .or_else(|| ["critical", "high", "medium", "low"].iter().position(|word| *word == text))
+        .unwrap_or(usize::MAX)
+}

@@ -1,0 +1,114 @@
+//! The library as one self-contained folder that compiles to the same digest.
+//!
+//! The first layer lies at the root and the others under `.layers/`. The config and the registry
+//! are rewritten to match, since theirs are paths on the author's machine.
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+
+use serde_json::json;
+use toml_edit::{ArrayOfTables, DocumentMut, Item, Table, value};
+
+use crate::config::{self, folder_key};
+use crate::discover::{Layer, REGISTRY};
+use crate::parse::{Library, naming, registry};
+use crate::source::{file_name, join};
+
+/// Each file's bytes and whether it is executable, by path.
+pub fn files(library: &Library) -> BTreeMap<String, (Cow<'_, [u8]>, bool)> {
+    let mut files = BTreeMap::new();
+    for skill in &library.skills {
+        let folder =
+            join(&root(&library.sources.layers[skill.origin.layer]), &skill.origin.relative);
+        for file in skill.members() {
+            let path =
+                if skill.agent.is_some() { folder.clone() } else { join(&folder, &file.path) };
+            files.insert(path, (file.source.bytes().into(), file.source.executable));
+        }
+    }
+    let registry = portable_registry(library);
+    let config = portable_config(library, registry.is_some());
+    for (path, text) in [(config::FILE, Some(config)), (REGISTRY, registry)] {
+        files.extend(text.map(|text| (path.into(), (text.into_bytes().into(), false))));
+    }
+    files
+}
+
+fn root(layer: &Layer) -> String {
+    match layer.root.layer {
+        0 => String::new(),
+        index => format!(".layers/{index}/{}", layer.name),
+    }
+}
+
+fn portable_config(library: &Library, has_registry: bool) -> String {
+    let sources = &library.sources;
+    let text = sources.config_file.as_ref().and_then(|file| file.text()).unwrap_or_default();
+    let mut config: DocumentMut = text.parse().expect("the config was read");
+    config["profile"] = value(sources.config.profile.name());
+
+    let layers = library.lower_layers().map(|layer| {
+        Table::from_iter([("path", root(layer)), ("profile", layer.profile.name().into())])
+    });
+    let layers: ArrayOfTables = layers.collect();
+    let has_agents = library.skills.iter().any(|skill| skill.agent.is_some());
+    let agents = sources.config.agents.as_ref().filter(|_| has_agents);
+    for (key, item) in [
+        ("layer", (!layers.is_empty()).then_some(Item::ArrayOfTables(layers))),
+        ("agents", agents.map(|path| value(folder_key(path.get_ref())))),
+        ("registry", has_registry.then(|| value(REGISTRY))),
+    ] {
+        config.remove(key);
+        config.extend(item.map(|item| (key, item)));
+    }
+
+    // A name that came from a link's target, from the root's folder or from a clash is written down.
+    let renamed =
+        |name: &String| library.clashes.iter().any(|clash| clash.renamed.as_ref() == Some(name));
+    for skill in &library.skills {
+        let is_plain = skill.declared.is_some()
+            || skill.agent.is_some()
+            || skill.name == naming::slug(file_name(&skill.origin.relative));
+        if !is_plain || renamed(&skill.name) {
+            let own = folder_key(&join(
+                sources.layers[skill.origin.layer].qualifier(),
+                &skill.origin.relative,
+            ));
+            let written = [&own, &skill.origin.relative].into_iter().find_map(|folder| {
+                sources
+                    .config
+                    .skill
+                    .keys()
+                    .map(|key| key.get_ref())
+                    .find(|key| folder_key(key) == *folder)
+            });
+            config["skill"][written.unwrap_or(&own)]["name"] = value(&skill.name);
+        }
+    }
+    config.to_string()
+}
+
+/// The entries of the skills that are served.
+fn portable_registry(library: &Library) -> Option<String> {
+    let skill_in = |path: &str| {
+        let folders = registry::folders(path, &library.sources.layers[0].name);
+        library
+            .skills
+            .iter()
+            .find(|skill| skill.origin.layer == 0 && folders.contains(&skill.origin.relative))
+    };
+    let entries = library.registry.as_ref().ok()?.iter().filter_map(|entry| {
+        let skill = skill_in(&entry.facts.path)?;
+        let needed = skill
+            .dependencies
+            .iter()
+            .find(|needed| Some(&needed.name) == entry.facts.dependency.as_ref());
+        let mut facts = json!(entry.facts);
+        facts["path"] = json!(skill.origin.relative);
+        facts["dependency"] =
+            json!(needed.and_then(|needed| Some(&library.skills[needed.target?].name)));
+        Some(facts)
+    });
+    let entries: Vec<_> = entries.collect();
+    (!entries.is_empty()).then(|| format!("{:#}\n", json!({"skills": entries})))
+}

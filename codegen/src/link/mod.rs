@@ -1,0 +1,43 @@
+//! Works out everything that a server would otherwise compute: prompts, listings and the index.
+
+pub mod agent;
+pub mod bundle;
+pub mod index;
+pub mod listing;
+pub mod prompt;
+pub mod served;
+mod topics;
+
+use crate::parse::Library;
+use crate::parse::skill::Skill;
+
+/// The skills that a skill needs, each once, in the order written.
+pub fn dependencies(skill: &Skill) -> Vec<usize> {
+    let mut seen = std::collections::HashSet::new();
+    skill
+        .references()
+        .filter_map(|reference| reference.target)
+        .filter(|at| seen.insert(*at))
+        .collect()
+}
+
+/// For each entry, the entries that need it.
+pub fn dependants(library: &Library) -> Vec<Vec<usize>> {
+    let mut dependants = vec![Vec::new(); library.skills.len()];
+    for (at, skill) in library.skills.iter().enumerate() {
+        dependencies(skill).into_iter().for_each(|needed| dependants[needed].push(at));
+    }
+    dependants
+}
+
+/// An entry and all that it needs, however indirectly, in order.
+pub fn closure(library: &Library, start: usize) -> Vec<usize> {
+    let mut found = std::collections::BTreeSet::from([start]);
+    let mut pending = vec![start];
+    while let Some(at) = pending.pop() {
+        pending.extend(
+            dependencies(&library.skills[at]).into_iter().filter(|needed| found.insert(*needed)),
+        );
+    }
+    found.into_iter().collect()
+}

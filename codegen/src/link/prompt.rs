@@ -1,0 +1,166 @@
+//! The fixed part of each execution prompt. The server adds the caller's task.
+
+use std::fmt::Write;
+use std::ops::Range;
+
+use serde_json::json;
+use skillbake_tables::paging;
+use skillbake_tables::text::{one_line, shorten, size};
+
+use super::served::Served;
+use crate::parse::skill::{PhaseText, Skill};
+use crate::parse::{Library, frontmatter, markdown};
+
+/// The characters that a list of files or dependencies may take.
+const LIST_BUDGET: usize = 1200;
+
+/// What a call without a phase returns.
+pub fn overview(library: &Library, skill: &Skill, served: &Served<'_>) -> String {
+    heading(&skill.title) + &documentation(library, skill, served)
+}
+
+pub fn heading(title: &str) -> String {
+    format!("# Executing: {}\n\n## Skill Documentation\n\n", shorten(title, 200))
+}
+
+/// The body, and how to fetch what it refers to.
+pub fn documentation(library: &Library, skill: &Skill, served: &Served<'_>) -> String {
+    let parts: Vec<_> = skill.overview().iter().map(|part| served.locate(part)).collect();
+    let mut out = first_page(skill, "SKILL.md", &served.text, &parts);
+    if let Some(first) = skill.phases.first() {
+        out += "\n## Phases\n\n";
+        for (number, phase) in skill.phases.iter().enumerate() {
+            let _ = writeln!(out, "{}. {}", number + 1, phase.reference.name);
+        }
+        let _ = writeln!(
+            out,
+            "\nWork through them in order. To start, {}.",
+            phase_call(skill, &first.reference.name)
+        );
+    }
+    out + &attachments(library, skill)
+}
+
+/// A phase's prompt or, for one that names a skill, what follows that skill's.
+pub fn phase(library: &Library, skill: &Skill, served: &Served<'_>, index: usize) -> String {
+    let phase = &skill.phases[index];
+    let position =
+        format!("phase {} of {}, {}", index + 1, skill.phases.len(), phase.reference.name);
+    let text = match &phase.text {
+        Some(PhaseText::Section(section, _)) => {
+            Some(first_page(skill, "SKILL.md", &served.text, &[served.locate(section)]))
+        }
+        Some(PhaseText::File(file)) => {
+            let text = file.source.served_text().unwrap_or_default();
+            let body = frontmatter::end(text)..text.len();
+            Some(first_page(skill, &file.path, text, &[body]))
+        }
+        None => None,
+    };
+    let has_gate = text
+        .iter()
+        .flat_map(|text| text.lines())
+        .any(|line| line.starts_with(['#', '*']) && markdown::is_gate(line));
+    let mut out = match text {
+        Some(text) => {
+            heading(&format!("{} ({position})", skill.title)) + &text + &attachments(library, skill)
+        }
+        None => String::new(),
+    };
+    let _ = write!(out, "\n## What Comes Next\n\nThis is {position}, of `{}`. ", skill.name);
+    if has_gate {
+        out += "It is done only when every item of its Quality Gate holds. ";
+    }
+    match skill.phases.get(index + 1) {
+        Some(next) => {
+            out + &format!("When it is done, {}.\n", phase_call(skill, &next.reference.name))
+        }
+        None => out + "It is the last phase.\n",
+    }
+}
+
+fn phase_call(skill: &Skill, phase: &str) -> String {
+    match skill.user_only {
+        true => {
+            format!("ask the user for the prompt `{}` with the phase {}", skill.name, json!(phase))
+        }
+        false => format!("call skill_load with {}", json!({"name": skill.name, "phase": phase})),
+    }
+}
+
+/// The parts of a file. If they are too long, as much as lies on the file's page where they
+/// start, so that `skill_read` of the next page goes on from exactly there.
+fn first_page(skill: &Skill, path: &str, text: &str, parts: &[Range<usize>]) -> String {
+    let joined = |limit: usize| {
+        parts
+            .iter()
+            .map(|part| &text[part.start.min(limit)..part.end.min(limit)])
+            .collect::<String>()
+    };
+    let whole = joined(text.len());
+    // No tool reads on in a skill that is for the user alone.
+    if paging::fits(&whole) || skill.user_only {
+        return whole.trim_start_matches(['\n', '\r']).trim_end().to_owned() + "\n";
+    }
+    let pages = paging::pages(text);
+    let page = pages.partition_point(|page| page.end <= parts[0].start);
+    joined(pages[page].end).trim_start_matches('\n').to_owned()
+        + &paging::continuation(&skill.name, path, page + 1, pages.len())
+}
+
+fn attachments(library: &Library, skill: &Skill) -> String {
+    let mut out = String::new();
+    let is_own = |path: &str| {
+        let path = skill.origin.join(path).relative;
+        library
+            .holder(skill.origin.layer, &path)
+            .is_none_or(|(holder, _)| std::ptr::eq(holder, skill))
+    };
+    let files: Vec<_> = skill.files.iter().filter(|file| is_own(&file.path)).collect();
+    if !files.is_empty() {
+        out += "\n## Bundled Files\n\n";
+        out += &match skill.user_only {
+            true => format!("They are the resources skill://{}/PATH.\n\n", skill.name),
+            false => format!(
+                "They are not on disk. To read one, call skill_read with {}.\n\n",
+                json!({"name": skill.name, "path": "PATH"})
+            ),
+        };
+        list(
+            &mut out,
+            files.iter().map(|file| format!("{} ({})", file.path, size(file.source.bytes().len()))),
+        );
+    }
+    let needed: Vec<_> = super::dependencies(skill)
+        .into_iter()
+        .filter(|at| skill.dependencies.iter().any(|d| d.target == Some(*at)))
+        .collect();
+    if !needed.is_empty() && skill.agent.is_none() {
+        out += "\n## Dependencies\n\nThis skill builds on these. To load one, call skill_load with {\"name\":\"NAME\"}.\n\n";
+        list(&mut out, needed.iter().map(|at| mention(&library.skills[*at])));
+    }
+    out
+}
+
+/// A skill in a line.
+pub fn mention(skill: &Skill) -> String {
+    match skill.user_only {
+        true => format!("{}: only the user can invoke it, as a prompt", skill.name),
+        false => format!("{}: {}", skill.name, shorten(&one_line(&skill.description), 140)),
+    }
+}
+
+fn list(out: &mut String, items: impl ExactSizeIterator<Item = String>) {
+    let (start, count) = (out.len(), items.len());
+    for (listed, item) in items.enumerate() {
+        if out.len() - start > LIST_BUDGET {
+            let _ = writeln!(
+                out,
+                "- and {} more, which skill_read lists when it is given no path",
+                count - listed
+            );
+            return;
+        }
+        let _ = writeln!(out, "- {item}");
+    }
+}

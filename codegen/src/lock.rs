@@ -1,0 +1,91 @@
+//! A library by its digests: what `skillbake.lock` records, and a server says of itself.
+
+use std::collections::BTreeMap;
+
+use serde_json::{Value, json};
+use skillbake_tables::digest::Digest;
+use skillbake_tables::manifest::{Entry, LOCK_VERSION, Lock};
+
+use crate::discover::Member;
+use crate::parse::Library;
+use crate::parse::skill::Skill;
+
+/// Nothing in it depends on where the library lies, or on the platform that reads it.
+pub fn of(library: &Library) -> Lock {
+    let entries = |agents: bool| {
+        let of_kind = library.skills.iter().filter(|skill| skill.agent.is_some() == agents);
+        of_kind.map(|skill| (skill.name.clone(), entry(library, skill))).collect()
+    };
+    let mut lock = Lock {
+        version: LOCK_VERSION,
+        digest: String::new(),
+        config: settings(library),
+        waivers: library.sources.config.waiver.iter().map(|waiver| json!(waiver)).collect(),
+        skills: entries(false),
+        agents: entries(true),
+    };
+    lock.digest = lock.compute_digest().to_string();
+    lock
+}
+
+/// Whether a file is meant to be run. The mode is no guide: some file systems set it on all.
+pub fn is_script(file: &Member) -> bool {
+    const EXTENSIONS: [&str; 13] =
+        ["py", "sh", "bash", "zsh", "ps1", "bat", "cmd", "js", "mjs", "cjs", "rb", "pl", "exe"];
+    let extension = file.path.rsplit_once('.').map_or(String::new(), |(_, end)| end.to_lowercase());
+    let bytes = file.source.bytes();
+    let in_scripts = file.path.starts_with("scripts/")
+        && !["md", "txt", "json", "yaml", "yml", "xml", "xsd"].contains(&&*extension);
+    EXTENSIONS.contains(&&*extension)
+        || in_scripts
+        || bytes.starts_with(b"#!")
+        || bytes.starts_with(b"\x7fELF")
+}
+
+/// A setting that is left alone is left out, so that a new one changes no existing digest.
+fn settings(library: &Library) -> BTreeMap<String, Value> {
+    let config = &library.sources.config;
+    let profiles: Vec<_> = library.lower_layers().map(|layer| layer.profile).collect();
+    let settings = [
+        ("profile", json!(config.profile)),
+        ("layer", json!(profiles)),
+        ("exclude", json!(config.exclude)),
+        ("licenses", json!(config.licenses)),
+        ("rules", json!(config.rules)),
+        ("secret", json!(config.secret)),
+        ("server", json!(config.server)),
+    ];
+    let is_set = |(key, value): &(&str, Value)| {
+        *key == "licenses" && value.is_array()
+            || ![json!(null), json!([]), json!({})].contains(value)
+    };
+    settings.into_iter().filter(is_set).map(|(key, value)| (key.to_owned(), value)).collect()
+}
+
+fn entry(library: &Library, skill: &Skill) -> Entry {
+    let files: BTreeMap<_, _> =
+        skill.members().map(|file| (file.path.clone(), file.source.digest().to_string())).collect();
+    let needs =
+        skill.references().filter_map(|reference| Some(&library.skills[reference.target?].name));
+    // These are the facts that can come from outside the files.
+    let facts = (
+        &skill.description,
+        &skill.title,
+        &skill.category,
+        &skill.tags,
+        &skill.capabilities,
+        &skill.version,
+        &skill.license,
+    );
+    Entry {
+        digest: Digest::of_json(&(&files, facts, needs.collect::<Vec<_>>())).to_string(),
+        license: skill.license.clone(),
+        scripts: skill
+            .files
+            .iter()
+            .filter(|file| is_script(file))
+            .map(|file| file.path.clone())
+            .collect(),
+        files,
+    }
+}

@@ -1,0 +1,234 @@
+//! Gives each skill a name of its own, and finds the skill that a reference means.
+
+use std::collections::{HashMap, HashSet};
+
+use skillbake_tables::digest::Digest;
+use skillbake_tables::{names, paths};
+
+use super::skill::{Reference, Skill};
+use super::{Library, registry};
+use crate::report::LeftOut;
+use crate::source::{Origin, Place, below, file_name, join};
+
+/// Two claims to one name.
+pub struct Clash {
+    pub kind: ClashKind,
+    pub name: String,
+    /// The claim that lost.
+    pub place: Place,
+    /// The folder of the skill that has the name, unless a built-in tool has it.
+    pub winner: Option<String>,
+    /// The name that the loser got, unless it is left out.
+    pub renamed: Option<String>,
+}
+
+#[derive(PartialEq)]
+pub enum ClashKind {
+    /// Both declare it, in one layer.
+    Duplicate,
+    /// A higher layer has it.
+    Shadowed,
+    /// The loser's name was derived, or is a built-in tool's.
+    Collision,
+}
+
+/// Whether a name suits both the Agent Skills specification and every client's tool names.
+pub fn is_valid(name: &str) -> bool {
+    let is_word = |word: &str| {
+        !word.is_empty() && word.bytes().all(|b| b.is_ascii_lowercase() || b.is_ascii_digit())
+    };
+    name.len() <= 64 && name.split('-').all(is_word)
+}
+
+/// A valid name made from any text.
+pub fn slug(text: &str) -> String {
+    let ascii = deunicode::deunicode(text).to_lowercase();
+    let words: Vec<_> =
+        ascii.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect();
+    match words.join("-") {
+        name if name.is_empty() => format!("skill-{}", &Digest::of(text.as_bytes()).hex()[..6]),
+        name => name[..name.len().min(64)].trim_end_matches('-').to_owned(),
+    }
+}
+
+/// Merges copies, drops shadowed skills, renames what collides, sorts by name, and resolves
+/// every reference.
+pub fn settle(library: &mut Library) {
+    // For each folder that is not served under its own path, the one that stands for it.
+    let mut stand_ins: Vec<(Origin, Origin)> = Vec::new();
+    let mut skills = merge_copies(
+        std::mem::take(&mut library.skills),
+        &mut stand_ins,
+        &mut library.sources.left_out,
+    );
+    // Within a layer, a declared name comes before a derived one.
+    skills.sort_by_key(|skill| (skill.origin.layer, skill.declared.is_none()));
+
+    let wanted: HashSet<String> = skills.iter().map(|skill| skill.name.clone()).collect();
+    let mut taken: HashMap<String, Option<Origin>> =
+        names::BUILT_IN.iter().map(|name| (names::canonical(name), None)).collect();
+    for mut skill in skills {
+        if let Some(winner) = taken.get(&skill.name).cloned() {
+            let kind = match &winner {
+                Some(winner) if winner.layer != skill.origin.layer => ClashKind::Shadowed,
+                Some(_) if skill.declared.is_some() => ClashKind::Duplicate,
+                _ => ClashKind::Collision,
+            };
+            let is_free = |name: &String| !taken.contains_key(name) && !wanted.contains(name);
+            let renamed = (kind != ClashKind::Shadowed).then(|| suffixed(&skill, is_free));
+            library.clashes.push(Clash {
+                kind,
+                name: skill.name.clone(),
+                place: skill.declared.clone().unwrap_or_else(|| skill.at_top()),
+                winner: winner.as_ref().map(|winner| winner.shown.clone()),
+                renamed: renamed.clone(),
+            });
+            let Some(name) = renamed else {
+                stand_ins.extend(winner.map(|winner| (skill.origin, winner)));
+                continue;
+            };
+            skill.name = name;
+        }
+        taken.insert(skill.name.clone(), Some(skill.origin.clone()));
+        library.skills.push(skill);
+    }
+    library.skills.sort_by(|a, b| (a.agent.is_some(), &a.name).cmp(&(b.agent.is_some(), &b.name)));
+    library.index = Index::new(library, &stand_ins);
+
+    let Library { skills, index, .. } = library;
+    for skill in skills {
+        let phases = skill.phases.iter_mut().filter(|phase| phase.text.is_none());
+        for reference in
+            skill.dependencies.iter_mut().chain(phases.map(|phase| &mut phase.reference))
+        {
+            index.resolve(reference, &skill.origin);
+        }
+    }
+}
+
+/// Finds skills by name and by folder.
+#[derive(Default)]
+pub struct Index {
+    names: HashMap<String, usize>,
+    folders: HashMap<(usize, String), usize>,
+    /// By the folder's own name, where only one skill has it.
+    folder_names: HashMap<String, Option<usize>>,
+    layer_names: Vec<String>,
+}
+
+impl Index {
+    fn new(library: &Library, stand_ins: &[(Origin, Origin)]) -> Self {
+        let mut index = Self {
+            layer_names: library.sources.layers.iter().map(|layer| layer.name.clone()).collect(),
+            ..Self::default()
+        };
+        let key = |origin: &Origin| (origin.layer, origin.relative.clone());
+        for (at, skill) in
+            library.skills.iter().enumerate().filter(|(_, skill)| skill.agent.is_none())
+        {
+            index.names.insert(skill.name.clone(), at);
+            index.folders.insert(key(&skill.origin), at);
+            index
+                .folder_names
+                .entry(slug(&skill.folder_name))
+                .and_modify(|one| *one = None)
+                .or_insert(Some(at));
+        }
+        // Backwards, since a copy's original may itself be shadowed.
+        for (folder, stand_in) in stand_ins.iter().rev() {
+            if let Some(at) = index.folders.get(&key(stand_in)) {
+                index.folders.insert(key(folder), *at);
+            }
+        }
+        for (layer, aliases) in
+            library.sources.layers.iter().map(|layer| &layer.aliases).enumerate()
+        {
+            for (link, real) in aliases {
+                let behind = index.folders.iter().filter(|((of, _), _)| *of == layer);
+                let behind = behind.filter_map(|((_, folder), at)| {
+                    Some((paths::normalise(&join(link, below(folder, real)?)), *at))
+                });
+                let behind: Vec<_> = behind.map(|(folder, at)| ((layer, folder), at)).collect();
+                index.folders.extend(behind);
+            }
+        }
+        index
+    }
+
+    /// The skill with this name, which may be written `plugin:name` or with `_`.
+    pub fn named(&self, name: &str) -> Option<usize> {
+        self.names.get(&names::canonical(name.rsplit(':').next()?)).copied()
+    }
+
+    /// The skill that is, or stands for, this folder.
+    pub fn in_folder(&self, layer: usize, folder: &str) -> Option<usize> {
+        self.folders.get(&(layer, folder.to_owned())).copied()
+    }
+
+    pub fn resolve(&self, reference: &mut Reference, from: &Origin) {
+        let name = &reference.name;
+        let by_path = || {
+            let mut folders = registry::folders(name, &self.layer_names[from.layer]);
+            folders.push(paths::normalise(&join(&from.relative, name)));
+            folders
+                .iter()
+                .filter(|folder| **folder != from.relative || name.contains('/'))
+                .find_map(|folder| self.in_folder(from.layer, folder))
+        };
+        let by_folder_name =
+            || *self.folder_names.get(&slug(name)).filter(|_| file_name(name) == name)?;
+        reference.target = self.named(name).or_else(by_path).or_else(by_folder_name);
+    }
+}
+
+fn merge_copies(
+    skills: Vec<Skill>,
+    stand_ins: &mut Vec<(Origin, Origin)>,
+    left_out: &mut Vec<LeftOut>,
+) -> Vec<Skill> {
+    let mut originals = HashMap::new();
+    let mut places = Vec::new();
+    for skill in &skills {
+        // Copies that the config names apart stay apart.
+        let name = skill.declared.as_ref().map(|_| &skill.name);
+        let content: Vec<_> =
+            skill.members().map(|file| Content(&file.path, file.source.bytes())).collect();
+        let next = originals.len();
+        places.push(*originals.entry((name, content)).or_insert(next));
+    }
+    let mut kept: Vec<Skill> = Vec::new();
+    for (skill, place) in skills.into_iter().zip(places) {
+        let Some(original) = kept.get_mut(place) else {
+            kept.push(skill);
+            continue;
+        };
+        let reason = format!("a copy of `{}`", original.origin.shown);
+        left_out.push(LeftOut { path: skill.origin.shown.clone(), reason });
+        stand_ins.push((skill.origin, original.origin.clone()));
+        original.copies.push(skill.entry.source);
+    }
+    kept
+}
+
+/// A file as a key that is compared whole, but hashed only by its start.
+#[derive(PartialEq, Eq)]
+struct Content<'f>(&'f str, &'f [u8]);
+
+impl std::hash::Hash for Content<'_> {
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        (self.1.len(), &self.1[..self.1.len().min(1024)]).hash(state);
+    }
+}
+
+/// The skill's name with its category behind it, or else a number.
+fn suffixed(skill: &Skill, is_free: impl Fn(&String) -> bool) -> String {
+    let first = if skill.category.is_empty() { "skill".into() } else { slug(&skill.category) };
+    let suffixes = std::iter::once(first)
+        .filter(|suffix| suffix.len() <= 24)
+        .chain((2u64..).map(|n| n.to_string()));
+    let mut names = suffixes.map(|suffix| {
+        let stem = &skill.name[..skill.name.len().min(63 - suffix.len())];
+        format!("{}-{suffix}", stem.trim_end_matches('-'))
+    });
+    names.find(is_free).expect("the numbers do not run out")
+}

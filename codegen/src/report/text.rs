@@ -1,0 +1,84 @@
+//! A report for people, in the manner of rustc.
+
+use std::fmt::Write;
+
+use annotate_snippets::{AnnotationKind, Group, Origin, Renderer, Snippet};
+
+use super::{Diagnostic, Level, Report};
+
+const MAX_LEFT_OUT: usize = 20;
+
+/// Every diagnostic, what was left out, and the summary.
+pub fn render(report: &Report, color: bool) -> String {
+    let mut out: String =
+        report.diagnostics.iter().map(|d| diagnostic(d, color) + "\n\n").collect();
+    for left_out in report.left_out.iter().take(MAX_LEFT_OUT) {
+        let _ = writeln!(out, "left out: {} ({})", left_out.path, left_out.reason);
+    }
+    if report.left_out.len() > MAX_LEFT_OUT {
+        let more = report.left_out.len() - MAX_LEFT_OUT;
+        let _ = writeln!(out, "left out: {more} more, which `--format json` lists");
+    }
+    out + &summary(report) + "\n"
+}
+
+/// One diagnostic, with its excerpt.
+pub fn diagnostic(diagnostic: &Diagnostic, color: bool) -> String {
+    let level = match diagnostic.level {
+        Level::Error => annotate_snippets::Level::ERROR,
+        Level::Warning => annotate_snippets::Level::WARNING,
+    };
+    let group = Group::with_title(level.primary_title(&diagnostic.message).id(diagnostic.rule));
+    let group = match &diagnostic.excerpt {
+        Some(excerpt) => {
+            let label = Some(excerpt.label).filter(|label| !label.is_empty());
+            let mark = AnnotationKind::Primary.span(excerpt.marked.clone()).label(label);
+            let line = Snippet::source(&excerpt.text).line_start(diagnostic.line);
+            group.element(line.path(&diagnostic.path).annotation(mark))
+        }
+        None => group.element(Origin::path(&diagnostic.path)),
+    };
+    let group = group.element(annotate_snippets::Level::HELP.message(&diagnostic.help));
+    let renderer = if color { Renderer::styled() } else { Renderer::plain() };
+    let rendered = renderer.render(&[group]);
+    let Some(excerpt) = &diagnostic.excerpt else { return rendered };
+    // The renderer counts columns in the excerpt, which masking and shortening have shifted.
+    let at = |column: usize| format!("{}:{}:{column}\n", diagnostic.path, diagnostic.line);
+    let shifted = excerpt.text[..excerpt.marked.start].chars().count() + 1;
+    rendered.replacen(&at(shifted), &at(diagnostic.column), 1)
+}
+
+/// The verdict and the library's figures, on one line.
+pub fn summary(report: &Report) -> String {
+    let summary = &report.summary;
+    let (errors, warnings) = (report.count(Level::Error), report.count(Level::Warning));
+    let mut line = format!("{}: ", if summary.passed { "passed" } else { "failed" });
+    line += &counted(report.skills.len(), "skill");
+    if !report.agents.is_empty() {
+        line += &format!(", {}", counted(report.agents.len(), "agent"));
+    }
+    let _ = write!(
+        line,
+        ", {}, {}; the {} listing costs about {}; {}, {}",
+        counted(summary.files, "file"),
+        skillbake_tables::text::size(summary.bytes),
+        summary.tools,
+        counted(summary.listing_tokens, "token"),
+        counted(errors, "error"),
+        counted(warnings, "warning"),
+    );
+    if summary.waived > 0 {
+        let _ = write!(line, ", {} waived", summary.waived);
+    }
+    if !summary.passed && errors == 0 {
+        line += " (denied by --deny-warnings)";
+    }
+    line
+}
+
+/// `1 skill`, `1,200 skills`.
+pub fn counted(count: usize, noun: &str) -> String {
+    let digits = count.to_string();
+    let groups: Vec<_> = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).collect();
+    format!("{} {noun}{}", groups.join(","), if count == 1 { "" } else { "s" })
+}

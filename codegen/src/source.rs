@@ -1,0 +1,167 @@
+//! A file as it was read, and a place in one.
+
+use std::ops::Range;
+use std::path::PathBuf;
+use std::sync::{Arc, OnceLock};
+
+use skillbake_tables::digest::Digest;
+
+use crate::parse::decode::{self, Encoding};
+
+/// Where a file or folder is.
+#[derive(Clone, Debug, Default)]
+pub struct Origin {
+    /// The index of its layer.
+    pub layer: usize,
+    /// Its path inside the layer, with `/`.
+    pub relative: String,
+    /// Its path as the user would type it.
+    pub shown: String,
+    pub disk: PathBuf,
+}
+
+/// One file's content.
+pub struct Source {
+    pub origin: Origin,
+    pub executable: bool,
+    content: Content,
+    digest: OnceLock<Digest>,
+    line_starts: OnceLock<Vec<usize>>,
+}
+
+enum Content {
+    /// UTF-8 with LF and no byte-order mark: the bytes are the text.
+    Plain(String),
+    Decoded {
+        bytes: Vec<u8>,
+        text: String,
+        encoding: Encoding,
+    },
+    Binary(Vec<u8>),
+}
+
+/// What a diagnostic points at.
+#[derive(Clone)]
+pub enum Place {
+    /// A range of [`Source::scannable`].
+    Span(Arc<Source>, Range<usize>),
+    /// A whole file or folder.
+    Path(Origin),
+}
+
+impl Source {
+    pub fn new(origin: Origin, bytes: Vec<u8>, executable: bool) -> Arc<Self> {
+        let content = match String::from_utf8(bytes) {
+            Ok(text) if decode::is_plain(&text) => Content::Plain(text),
+            other => {
+                let bytes = other.map_or_else(|error| error.into_bytes(), String::into_bytes);
+                match decode::decode(&bytes) {
+                    Some((text, encoding)) => {
+                        Content::Decoded { bytes, text: decode::unify_newlines(&text), encoding }
+                    }
+                    None => Content::Binary(bytes),
+                }
+            }
+        };
+        let (digest, line_starts) = Default::default();
+        Arc::new(Self { origin, executable, content, digest, line_starts })
+    }
+
+    /// The bytes that were on disk.
+    pub fn bytes(&self) -> &[u8] {
+        match &self.content {
+            Content::Plain(text) => text.as_bytes(),
+            Content::Decoded { bytes, .. } | Content::Binary(bytes) => bytes,
+        }
+    }
+
+    /// The text with LF line endings and no byte-order mark, unless the file is not Unicode text.
+    pub fn text(&self) -> Option<&str> {
+        match &self.content {
+            Content::Plain(text) | Content::Decoded { text, .. } => Some(text),
+            Content::Binary(_) => None,
+        }
+    }
+
+    /// The text as a bundled file is served: to the byte if it is UTF-8, and else decoded.
+    pub fn served_text(&self) -> Option<&str> {
+        self.text().map(|text| str::from_utf8(self.bytes()).unwrap_or(text))
+    }
+
+    /// The text, or else the bytes: what spans are ranges of.
+    pub fn scannable(&self) -> &[u8] {
+        self.text().map_or(self.bytes(), str::as_bytes)
+    }
+
+    pub fn encoding(&self) -> Encoding {
+        match self.content {
+            Content::Decoded { encoding, .. } => encoding,
+            _ => Encoding::default(),
+        }
+    }
+
+    pub fn digest(&self) -> Digest {
+        *self.digest.get_or_init(|| Digest::of(self.bytes()))
+    }
+
+    pub fn at(self: &Arc<Self>, span: Range<usize>) -> Place {
+        Place::Span(self.clone(), span)
+    }
+
+    /// The number, from 1, and the range of the line that holds `offset`.
+    pub fn line(&self, offset: usize) -> (usize, Range<usize>) {
+        let bytes = self.scannable();
+        let starts = self.line_starts.get_or_init(|| {
+            std::iter::once(0).chain(memchr::memchr_iter(b'\n', bytes).map(|at| at + 1)).collect()
+        });
+        let number = starts.partition_point(|start| *start <= offset);
+        (number, starts[number - 1]..starts.get(number).map_or(bytes.len(), |next| next - 1))
+    }
+}
+
+impl Place {
+    pub fn origin(&self) -> &Origin {
+        match self {
+            Self::Span(source, _) => &source.origin,
+            Self::Path(origin) => origin,
+        }
+    }
+}
+
+impl Origin {
+    /// The origin of `path` below this folder.
+    pub fn join(&self, path: &str) -> Self {
+        Self {
+            layer: self.layer,
+            relative: join(&self.relative, path),
+            shown: join(&self.shown, path),
+            disk: self.disk.join(path),
+        }
+    }
+
+    /// Whether this is `folder`, or lies below it.
+    pub fn is_within(&self, folder: &Origin) -> bool {
+        self.layer == folder.layer && below(&self.relative, &folder.relative).is_some()
+    }
+}
+
+/// Joins two paths, of which the first may be empty.
+pub fn join(folder: &str, path: &str) -> String {
+    match folder {
+        "" | "." => path.to_owned(),
+        _ => format!("{}/{path}", folder.trim_end_matches('/')),
+    }
+}
+
+/// What is left of `path` below `folder`, if it is there.
+pub fn below<'p>(path: &'p str, folder: &str) -> Option<&'p str> {
+    match path.strip_prefix(folder)? {
+        rest if folder.is_empty() || rest.is_empty() => Some(rest),
+        rest => rest.strip_prefix('/'),
+    }
+}
+
+/// The last segment of a path.
+pub fn file_name(path: &str) -> &str {
+    path.rsplit('/').next().unwrap_or(path)
+}

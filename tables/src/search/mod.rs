@@ -1,0 +1,128 @@
+//! The search index: how text becomes terms, and how a query is ranked against them.
+//!
+//! The compiler works out each term's BM25 weight in each skill, so a query only adds up.
+
+mod stop_words;
+mod words;
+
+use bytemuck::{Pod, Zeroable};
+
+use crate::blob::{Blob, List, Span};
+pub use stop_words::is_stop_word;
+pub use words::{each_word, stem};
+
+/// A word that only starts like the one asked for counts this much.
+const KINDRED: f32 = 0.5;
+/// Two stems are kindred if they share this many bytes, or one of at least four starts the other.
+const SHARED_START: usize = 5;
+/// Bounds on the work for one query.
+const MAX_WORDS: usize = 64;
+const MAX_KINDRED: usize = 24;
+const MAX_NEIGHBOURS: usize = 400;
+
+/// A stem, and the skills that have it.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct Term {
+    /// The stem.
+    pub text: Span,
+    /// How rare it is: BM25's inverse document frequency, as an `f32`.
+    pub rarity: [u8; 4],
+    /// By skill.
+    pub postings: List<Posting>,
+}
+
+/// How much a term says about one skill.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct Posting {
+    skill: [u8; 2],
+    weight: [u8; 2],
+}
+
+impl Posting {
+    /// `weight` is from 0 to 1.
+    ///
+    /// # Panics
+    /// Past 65,536 skills, which the limit on a library rules out.
+    pub fn new(skill: usize, weight: f32) -> Self {
+        let skill = u16::try_from(skill).expect("a library has at most 50,000 skills");
+        Self {
+            skill: skill.to_le_bytes(),
+            weight: ((weight * 65535.0).ceil() as u16).to_le_bytes(),
+        }
+    }
+}
+
+/// Each skill's score for a query, by index. Zero is no match.
+pub fn scores(blob: Blob<'_>, terms: &[Term], skills: usize, query: &str) -> Vec<f32> {
+    let mut scores = vec![0.0; skills];
+    // For one word, only the best of its forms counts: what it gave each skill so far.
+    let mut best = vec![(usize::MAX, 0.0); skills];
+    for (word, stem) in query_stems(query).iter().enumerate() {
+        for (term, weight) in forms(blob, terms, stem) {
+            for posting in blob.list(term.postings) {
+                let skill = usize::from(u16::from_le_bytes(posting.skill));
+                let score = weight * f32::from(u16::from_le_bytes(posting.weight));
+                let so_far = if best[skill].0 == word { best[skill].1 } else { 0.0 };
+                if score > so_far {
+                    scores[skill] += score - so_far;
+                    best[skill] = (word, score);
+                }
+            }
+        }
+    }
+    scores
+}
+
+/// The query's distinct stems, without stop words unless it has nothing else.
+fn query_stems(query: &str) -> Vec<String> {
+    let mut words: Vec<String> = Vec::new();
+    each_word(crate::text::prefix(query, 4096), |word| words.push(word.into()));
+    if !words.iter().all(|word| is_stop_word(word)) {
+        words.retain(|word| !is_stop_word(word));
+    }
+    let mut stems: Vec<String> = Vec::new();
+    for stem in words.iter().map(|word| stem(word)) {
+        if stems.len() < MAX_WORDS && !stems.iter().any(|known| *known == stem) {
+            stems.push(stem.into_owned());
+        }
+    }
+    stems
+}
+
+/// The terms that stand for a stem, each with its weight: itself, those that the stemmer leaves
+/// apart (`financ` and `financi`), and, if it is unknown, those one slip away.
+fn forms<'t>(blob: Blob<'_>, terms: &'t [Term], stem: &str) -> Vec<(&'t Term, f32)> {
+    let text = |term: &Term| blob.bytes(term.text);
+    let rarity = |term: &Term| f32::from_le_bytes(term.rarity);
+    let starting = |start: &[u8]| {
+        let from = &terms[terms.partition_point(|term| text(term) < start)..];
+        &from[..from.partition_point(|term| text(term).starts_with(start))]
+    };
+    let bytes = stem.as_bytes();
+    let exact = starting(bytes).first().filter(|term| text(term) == bytes);
+    let mut forms = Vec::from_iter(exact.map(|term| (term, rarity(term))));
+    if bytes.len() < 4 || !bytes.iter().all(u8::is_ascii_alphabetic) {
+        return forms;
+    }
+    // A rare cousin must not outweigh the word itself.
+    let ceiling = exact.map_or(f32::MAX, rarity);
+    let kindred = starting(&bytes[..4]).iter().take(MAX_NEIGHBOURS).filter_map(|term| {
+        let other = text(term);
+        let shared = bytes.iter().zip(other).take_while(|(a, b)| a == b).count();
+        let is_kindred = other != bytes && shared >= SHARED_START.min(bytes.len()).min(other.len());
+        let likeness = (2 * shared) as f32 / (bytes.len() + other.len()) as f32;
+        is_kindred.then(|| (term, KINDRED * likeness * rarity(term).min(ceiling)))
+    });
+    forms.extend(kindred.take(MAX_KINDRED));
+    if exact.is_none() && bytes.len() >= 5 {
+        let is_slip = |term: &&Term| {
+            text(term).len().abs_diff(bytes.len()) <= 1
+                && strsim::osa_distance(blob.str(term.text), stem) == 1
+        };
+        let slips = starting(&bytes[..2]).iter().take(8 * MAX_NEIGHBOURS).filter(is_slip);
+        forms.extend(slips.take(MAX_KINDRED).map(|term| (term, KINDRED * rarity(term))));
+    }
+    forms
+}

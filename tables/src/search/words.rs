@@ -1,0 +1,109 @@
+//! Cuts text into words, the same way for the index and for a query.
+
+use std::borrow::Cow;
+
+use rust_stemmers::{Algorithm, Stemmer};
+use unicode_normalization::UnicodeNormalization;
+
+/// A longer run of letters is an encoded blob, not a word.
+const MAX_WORD: usize = 40;
+
+/// Calls `found` with each word, in lower case and without accents. `readFile` gives both its
+/// parts and the whole. Chinese, Japanese, Korean and Thai, which have no spaces or join their
+/// particles, give each pair of characters, and each ideograph.
+pub fn each_word(text: &str, mut found: impl FnMut(&str)) {
+    let text: Cow<'_, str> = if text.is_ascii() {
+        text.into()
+    } else {
+        text.nfkd().filter(|c| !('\u{300}'..='\u{36f}').contains(c)).nfc().collect()
+    };
+    let mut lower = String::new();
+    let mut rest = &*text;
+    while let Some(start) = rest.find(|c: char| c.is_alphanumeric()) {
+        rest = &rest[start..];
+        let unspaced = rest.starts_with(is_unspaced);
+        let ends = |c: char| {
+            if unspaced { !is_unspaced(c) } else { !c.is_alphanumeric() || is_unspaced(c) }
+        };
+        let (run, after) = rest.split_at(rest.find(ends).unwrap_or(rest.len()));
+        rest = after;
+        if unspaced {
+            pairs(run, &mut found);
+        } else if run.len() <= MAX_WORD {
+            let mut emit = |word: &str, suffix: &str| {
+                lower.clear();
+                lower.extend(word.chars().flat_map(char::to_lowercase).chain(suffix.chars()));
+                found(&lower);
+            };
+            // `C++` and `C#` are not `C`.
+            let sign =
+                ["++", "#"].into_iter().find(|sign| run.len() == 1 && after.starts_with(sign));
+            emit(run, sign.unwrap_or_default());
+            camel_parts(run, |part| emit(part, ""));
+        }
+    }
+}
+
+/// The English stem of a lower-case word. Other words stay as they are.
+pub fn stem(word: &str) -> Cow<'_, str> {
+    if word.is_ascii() { Stemmer::create(Algorithm::English).stem(word) } else { word.into() }
+}
+
+fn camel_parts(word: &str, mut found: impl FnMut(&str)) {
+    let bytes = word.as_bytes();
+    let starts_part = |at: &usize| {
+        let opens_word =
+            bytes[at + 1..].iter().take(2).filter(|b| b.is_ascii_lowercase()).count() == 2;
+        bytes[*at].is_ascii_uppercase()
+            && (bytes[at - 1].is_ascii_lowercase() || (bytes[at - 1].is_ascii() && opens_word))
+    };
+    let mut start = 0;
+    for at in (1..bytes.len()).filter(starts_part) {
+        found(&word[start..at]);
+        start = at;
+    }
+    if start > 0 {
+        found(&word[start..]);
+    }
+}
+
+fn pairs(run: &str, found: &mut impl FnMut(&str)) {
+    let mut previous = None;
+    for (at, c) in run.char_indices() {
+        let end = at + c.len_utf8();
+        if is_ideograph(c) || end - at == run.len() {
+            found(&run[at..end]);
+        }
+        if let Some(start) = previous.replace(at) {
+            found(&run[start..end]);
+        }
+    }
+}
+
+fn is_ideograph(c: char) -> bool {
+    matches!(c, '\u{3400}'..='\u{9fff}' | '\u{f900}'..='\u{faff}' | '\u{20000}'..='\u{3ffff}')
+}
+
+fn is_unspaced(c: char) -> bool {
+    is_ideograph(c)
+        || matches!(c, '\u{e01}'..='\u{e4e}' | '\u{3041}'..='\u{30fa}' | 'ー' | '々' | '\u{ac00}'..='\u{d7a3}')
+}
+
+#[cfg(test)]
+mod tests {
+    fn words(text: &str) -> String {
+        let mut words = Vec::new();
+        super::each_word(text, |word| words.push(word.to_owned()));
+        words.join(" ")
+    }
+
+    #[test]
+    fn words_of_code_and_of_several_scripts() {
+        assert_eq!(
+            words("Café readPDFFile, APIs; C++ C#"),
+            "cafe readpdffile read pdf file apis c++ c#"
+        );
+        assert_eq!(words("用Git提交"), "用 git 提 交 提交");
+        assert_eq!(words("ﾃﾞｰﾀ。ＳＱＬ"), "デー ータ sql");
+    }
+}
