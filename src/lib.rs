@@ -1,1 +1,26 @@
-//! x
+//! An MCP server over a compiled skill library.
+//!
+//! A request flows one way: frame → route → guard → render → record. [`run`] is the whole
+//! program. To serve tools of your own beside the skills, implement [`Tool`] and pass them to it.
+
+mod cli;
+mod disk;
+mod frame;
+mod guard;
+mod log;
+mod process;
+mod record;
+mod render;
+mod route;
+mod tools;
+
+pub use cli::run;
+pub use render::{Refusal, Reply};
+pub use route::handler::handler;
+pub use skillbake_tables::catalog::Catalog;
+pub use skillbake_tables::schema::{Kind, Param, Spec};
+pub use tools::{Call, Tool};
+
+/// For the generated code.
+#[doc(hidden)]
+pub use skillbake_tables as tables;

@@ -51,6 +51,7 @@ pub struct Layer {
     pub name: String,
     pub profile: Profile,
     /// Whether it came from a `[[layer]]`, and so is someone else's to edit.
+    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only `fix` asks"))]
     pub vendored: bool,
     /// What exists in the layer but is in no skill: loose files, and what was left out.
     pub unembedded: HashSet<String>,

@@ -72,6 +72,7 @@ impl Encoding {
     }
 
     /// The inverse of [`decode`].
+    #[cfg(feature = "cli")]
     pub fn encode(self, text: &str) -> Vec<u8> {
         let text = if self.byte_order_mark { &format!("\u{feff}{text}") } else { text };
         match self.form {

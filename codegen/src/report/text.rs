@@ -59,7 +59,7 @@ pub fn summary(report: &Report) -> String {
     }
     let _ = write!(
         line,
-        ", {}, {}; the {} listing costs about {}; {}, {}",
+        ", {}, {}; tools/list ({} mode) is about {}; {}, {}",
         counted(summary.files, "file"),
         skillbake_tables::text::size(summary.bytes),
         summary.tools,

@@ -1,0 +1,212 @@
+//! The command line.
+
+use std::path::PathBuf;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Args, Parser, Subcommand, ValueEnum};
+use skillbake_tables::catalog::ToolsMode;
+
+use crate::log;
+
+/// An MCP server with a skill library compiled into it. With no command, it serves on stdio.
+#[derive(Default, Parser)]
+#[command(after_help = "Exit status: 0 done, 1 refused or found something, 2 could not run.")]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+    #[command(flatten)]
+    pub settings: Settings,
+    /// Print the library's name, version and digest
+    #[arg(short = 'V', long)]
+    pub version: bool,
+}
+
+#[derive(Default, Args)]
+#[command(next_help_heading = "Server options")]
+pub struct Settings {
+    /// Which tools are listed [default: the library's setting]
+    #[arg(long, global = true, value_name = "MODE", value_parser = modes())]
+    pub tools: Option<ToolsMode>,
+    /// Serve only this agent, its skills and their dependencies
+    #[arg(long, global = true, value_name = "NAME")]
+    pub agent: Option<String>,
+    /// Append a record of every call to DIR/logs/tool-calls.log
+    #[arg(long, global = true, value_name = "DIR")]
+    pub audit: Option<PathBuf>,
+    /// Keep the agent's goals in this folder, and not only in memory
+    #[arg(long, global = true, value_name = "DIR")]
+    pub state: Option<PathBuf>,
+    /// The project that the policy's paths start at [default: the working folder]
+    #[arg(long, global = true, value_name = "DIR")]
+    pub root: Option<PathBuf>,
+    /// Log to standard error [default: SKILLBAKE_LOG, or warn]
+    #[arg(long, global = true, value_name = "LEVEL")]
+    pub log: Option<log::Level>,
+    /// The log's format [default: SKILLBAKE_LOG_FORMAT, or text]
+    #[arg(long, global = true, value_name = "FORMAT")]
+    pub log_format: Option<log::Format>,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// List the tools and the skills
+    List {
+        /// Print the result of tools/list
+        #[arg(long)]
+        json: bool,
+    },
+    /// Search the skills
+    Search(Search),
+    /// Call a tool, and print what a model would get
+    Call {
+        /// The tool or skill
+        tool: String,
+        /// Its arguments, or `-` to read them from standard input
+        #[arg(value_name = "JSON", default_value = "{}")]
+        arguments: String,
+        /// Print the whole result of tools/call
+        #[arg(long)]
+        json: bool,
+    },
+    /// Find secrets in files, folders or standard input
+    Scan {
+        /// What to scan; none, or `-`, is standard input
+        #[arg(value_name = "FILE")]
+        paths: Vec<PathBuf>,
+        /// Print a JSON object a finding
+        #[arg(long)]
+        json: bool,
+    },
+    /// Write a skill's files to DIR/SKILL, and those of its dependencies beside them
+    Extract {
+        /// The skill
+        skill: String,
+        /// The folder to write into
+        dir: PathBuf,
+        /// Overwrite files that differ
+        #[arg(long)]
+        force: bool,
+    },
+    /// Write the whole library as a share bundle, for `skillbake import`
+    Export {
+        /// The file to write
+        #[arg(short, long, value_name = "FILE", required_unless_present = "code")]
+        output: Option<PathBuf>,
+        /// Give it as one line of text
+        #[arg(long)]
+        code: bool,
+        /// Overwrite a file that differs
+        #[arg(long)]
+        force: bool,
+    },
+    /// Recompute every digest of the content
+    Verify {
+        /// Also compare it with this approved lock file
+        #[arg(long, value_name = "FILE")]
+        lock: Option<PathBuf>,
+    },
+    /// Register this executable, with the server options given here, in a client's config
+    Install(Install),
+    /// Check or sum up an audit log
+    #[command(subcommand)]
+    Audit(Audit),
+    /// Serve on stdio or, if built with --http, on a network address
+    Serve(Serve),
+    /// Print a shell's completion script
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
+}
+
+#[derive(Args)]
+pub struct Search {
+    /// Keywords, or a task in a sentence; none lists the categories
+    pub query: Vec<String>,
+    /// Only skills with this tag
+    #[arg(long)]
+    pub tag: Option<String>,
+    /// Only skills of this category
+    #[arg(long)]
+    pub category: Option<String>,
+    /// The most hits to show [default: 5]
+    #[arg(long, value_name = "N")]
+    pub limit: Option<u32>,
+    /// Find the literal words in the skills' files
+    #[arg(long)]
+    pub in_files: bool,
+}
+
+#[derive(Args)]
+pub struct Install {
+    /// The client
+    pub client: Client,
+    /// Whose config to edit [default: project for claude-code and vscode, else user]
+    #[arg(long)]
+    pub scope: Option<Scope>,
+    /// The name to register it under [default: the server's, and the agent's after it]
+    #[arg(long)]
+    pub name: Option<String>,
+    /// Show the entry and its file, and write nothing
+    #[arg(long)]
+    pub print: bool,
+    /// Take the entry out again
+    #[arg(long, conflicts_with = "print")]
+    pub remove: bool,
+}
+
+#[derive(Subcommand)]
+pub enum Audit {
+    /// Check the hash chain, and print its head
+    Verify(AuditLog),
+    /// Write DIR/metrics/execution-metrics.json and DIR/reports/compliance-report.md
+    Report(AuditLog),
+}
+
+#[derive(Args)]
+pub struct AuditLog {
+    /// The folder that was given to --audit
+    pub dir: PathBuf,
+    /// A head that you kept from an earlier run, which the chain must pass through
+    #[arg(long, value_name = "HASH")]
+    pub head: Option<String>,
+    /// Accept that the oldest files were removed
+    #[arg(long)]
+    pub pruned: bool,
+}
+
+#[derive(Default, Args)]
+pub struct Serve {
+    /// The address to listen on: HOST:PORT, or a port on loopback
+    #[arg(long, value_name = "ADDR")]
+    pub http: Option<String>,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum Client {
+    ClaudeCode,
+    ClaudeDesktop,
+    Cursor,
+    Vscode,
+    Codex,
+    Gemini,
+    Windsurf,
+    Zed,
+    Opencode,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum Scope {
+    User,
+    Project,
+}
+
+/// How a value is written on the command line.
+pub fn spelling(value: &impl ValueEnum) -> String {
+    value.to_possible_value().map(|value| value.get_name().into()).unwrap_or_default()
+}
+
+fn modes() -> impl TypedValueParser<Value = ToolsMode> {
+    PossibleValuesParser::new(ToolsMode::ALL.map(ToolsMode::name))
+        .map(|name| ToolsMode::named(&name).unwrap_or_default())
+}

@@ -1,0 +1,114 @@
+//! `list`, `search` and `call`: a client's answers, for a person or a script.
+
+use std::collections::HashSet;
+use std::io::Read;
+
+use serde_json::{Map, Value, json};
+use skillbake_tables::text::{one_line, shorten, visible};
+
+use super::args::Search;
+use super::{Verdict, note, print};
+use crate::disk;
+use crate::frame::message::MAX_REQUEST;
+use crate::route::{Caller, Server};
+
+pub struct Terminal {
+    server: Server,
+    caller: Caller,
+}
+
+impl Terminal {
+    pub fn new(server: Server, caller: Caller) -> Self {
+        Self { server, caller: Caller { client: "command line".into(), ..caller } }
+    }
+
+    pub fn list(&self, as_json: bool) -> Verdict {
+        let listing = self.server.listing(&self.caller);
+        if as_json {
+            return print(&format!("{{\"tools\":{listing}}}\n"));
+        }
+        let view = self.caller.view;
+        let line = |name: &str, description: &str| {
+            format!("{name:32} {}\n", visible(&shorten(&one_line(description), 100)))
+        };
+        let tools: Vec<Value> = serde_json::from_str(listing).expect("a listing is JSON");
+        let field = |tool: &'_ Value, key: &str| tool[key].as_str().unwrap_or_default().to_owned();
+        let mut out: String = tools
+            .iter()
+            .map(|tool| line(&field(tool, "name"), &field(tool, "description")))
+            .collect();
+        let listed: HashSet<_> = tools.iter().map(|tool| field(tool, "name")).collect();
+        for (heading, for_model) in [
+            ("Not listed as tools, but found by search and called by name:", true),
+            ("Only as prompts, for the user to invoke:", false),
+        ] {
+            let others = view.entries().filter(|entry| {
+                !listed.contains(view.name(*entry)) && view.has_for_model(*entry) == for_model
+            });
+            let lines: String = others
+                .map(|entry| {
+                    line(view.name(entry), view.catalog.str(view.entry(entry).description))
+                })
+                .collect();
+            if !lines.is_empty() {
+                out += &format!("\n{heading}\n{lines}");
+            }
+        }
+        print(&out)
+    }
+
+    pub fn search(&self, search: &Search) -> Verdict {
+        let Search { query, tag, category, limit, in_files } = search;
+        let arguments = [
+            ("query", json!(query.join(" "))),
+            ("tag", json!(tag)),
+            ("category", json!(category)),
+            ("limit", json!(limit)),
+            ("in_files", json!(in_files)),
+        ];
+        self.answer(
+            "skill_search",
+            arguments.into_iter().map(|(key, value)| (key.into(), value)).collect(),
+            false,
+        )
+    }
+
+    pub fn call(&self, tool: &str, arguments: &str, as_json: bool) -> Verdict {
+        let mut bytes = Vec::new();
+        match arguments {
+            "-" => drop(
+                std::io::stdin()
+                    .take(MAX_REQUEST as u64 + 1)
+                    .read_to_end(&mut bytes)
+                    .map_err(|error| format!("cannot read the arguments: {error}"))?,
+            ),
+            given => bytes.extend(given.bytes()),
+        }
+        if bytes.len() > MAX_REQUEST {
+            return Err("the arguments are larger than 4 MiB; send less in one call".into());
+        }
+        let form = r#"give one JSON object, such as '{"instruction": "…"}'"#;
+        match serde_json::from_slice(&disk::decode(&bytes)) {
+            Ok(Value::Object(arguments)) => self.answer(tool, arguments, as_json),
+            Ok(_) => Err(format!("the arguments are not an object; {form}")),
+            Err(error) => Err(format!("the arguments are not JSON ({error}); {form}")),
+        }
+    }
+
+    fn answer(&self, tool: &str, arguments: Map<String, Value>, as_json: bool) -> Verdict {
+        let reply = self
+            .server
+            .call(&self.caller, tool, arguments)
+            .map_err(|unknown| visible(&unknown.0))?;
+        let is_error = reply.is_error();
+        match (as_json, is_error) {
+            (true, _) => drop(print(&format!("{}\n", reply.into_value(self.server.catalog)))?),
+            (false, true) => note(&visible(&reply.into_text(self.server.catalog))),
+            (false, false) => {
+                let text = reply.into_text(self.server.catalog);
+                print(&if text.ends_with('\n') { text } else { text + "\n" })?;
+            }
+        }
+        Ok(!is_error)
+    }
+}

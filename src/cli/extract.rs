@@ -1,0 +1,62 @@
+//! `extract`: puts a skill's original files on a disk, so that its scripts can run.
+
+use std::fs;
+use std::path::Path;
+
+use super::{Verdict, note, print};
+use crate::disk::{self, Mode};
+use crate::process;
+use crate::render::archive;
+use crate::route::View;
+
+pub fn extract(view: View, name: &str, dir: &Path, force: bool) -> Verdict {
+    let skill = view.find(name).ok_or_else(|| view.unknown("skill", name, std::iter::empty()))?;
+    if fs::metadata(dir).is_ok_and(|folder| process::is_foreign(&folder))
+        && dir.starts_with(std::env::temp_dir())
+    {
+        return Err(format!(
+            "`{}` belongs to another user, who could change the scripts; name a folder of your own",
+            dir.display()
+        ));
+    }
+    // Everything is looked at before anything is written.
+    let (mut to_write, mut changed) = (Vec::new(), Vec::new());
+    let files = archive::with_dependencies(view, skill);
+    for file in &files {
+        let path = dir.join(&file.path);
+        let mut inside = path.ancestors().take(file.path.split('/').count());
+        if let Some(link) = inside.find(|part| part.is_symlink()) {
+            return Err(format!(
+                "`{}` is a link, which could lead out of the folder; remove it, or name another folder",
+                link.display()
+            ));
+        }
+        match disk::read(&path)? {
+            Some(old) if old == file.bytes => continue,
+            Some(_) => changed.push(format!("  {}\n", path.display())),
+            None => {}
+        }
+        to_write.push((path, file));
+    }
+    if !changed.is_empty() && !force {
+        note(&format!(
+            "Nothing was written, since these differ from the skill's:\n{}Pass --force to overwrite them, or name another folder.",
+            changed.concat()
+        ));
+        return Ok(false);
+    }
+    for (path, file) in &to_write {
+        disk::replace(
+            path,
+            file.bytes,
+            if file.executable { Mode::Executable } else { Mode::Plain },
+        )?;
+    }
+    print(&format!(
+        "`{}` is in {}: {} files written, {} already there\n",
+        view.name(skill),
+        dir.join(view.name(skill)).display(),
+        to_write.len(),
+        files.len() - to_write.len()
+    ))
+}

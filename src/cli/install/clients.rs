@@ -1,0 +1,87 @@
+//! Where each client keeps its config.
+
+use std::env;
+use std::path::PathBuf;
+
+use crate::cli::args::{Client, Scope, spelling};
+
+pub fn scope_of(client: Client, given: Option<Scope>) -> Scope {
+    given.unwrap_or(if matches!(client, Client::ClaudeCode | Client::Vscode) {
+        Scope::Project
+    } else {
+        Scope::User
+    })
+}
+
+pub fn config_file(client: Client, scope: Option<Scope>) -> Result<PathBuf, String> {
+    let file = match (client, scope_of(client, scope)) {
+        (Client::ClaudeCode, Scope::Project) => ".mcp.json".into(),
+        (Client::ClaudeCode, Scope::User) => {
+            variable("CLAUDE_CONFIG_DIR").unwrap_or(home()?).join(".claude.json")
+        }
+        (Client::ClaudeDesktop, Scope::User) => {
+            application_data()?.join("Claude/claude_desktop_config.json")
+        }
+        (Client::Cursor, scope) => base(scope)?.join(".cursor/mcp.json"),
+        (Client::Vscode, Scope::Project) => ".vscode/mcp.json".into(),
+        (Client::Vscode, Scope::User) => application_data()?.join("Code/User/mcp.json"),
+        (Client::Codex, scope) => codex(scope)?.join("config.toml"),
+        (Client::Gemini, scope) => base(scope)?.join(".gemini/settings.json"),
+        (Client::Windsurf, Scope::User) => match xdg()?.join("devin") {
+            // Windsurf became Devin Desktop.
+            renamed if renamed.is_dir() => renamed.join("mcp_config.json"),
+            _ => home()?.join(".codeium/windsurf/mcp_config.json"),
+        },
+        (Client::Zed, Scope::Project) => ".zed/settings.json".into(),
+        (Client::Zed, Scope::User) if cfg!(windows) => {
+            application_data()?.join("Zed/settings.json")
+        }
+        (Client::Zed, Scope::User) => xdg()?.join("zed/settings.json"),
+        (Client::Opencode, scope) => {
+            let folder =
+                if scope == Scope::User { xdg()?.join("opencode") } else { PathBuf::new() };
+            Some(folder.join("opencode.jsonc"))
+                .filter(|file| file.exists())
+                .unwrap_or(folder.join("opencode.json"))
+        }
+        (Client::ClaudeDesktop | Client::Windsurf, Scope::Project) => {
+            return Err(format!(
+                "{} has no config for a project; use --scope user",
+                spelling(&client)
+            ));
+        }
+    };
+    Ok(file)
+}
+
+fn base(scope: Scope) -> Result<PathBuf, String> {
+    if scope == Scope::User { home() } else { Ok(PathBuf::new()) }
+}
+
+fn codex(scope: Scope) -> Result<PathBuf, String> {
+    variable("CODEX_HOME")
+        .filter(|_| scope == Scope::User)
+        .map_or_else(|| Ok(base(scope)?.join(".codex")), Ok)
+}
+
+fn application_data() -> Result<PathBuf, String> {
+    match variable("APPDATA").filter(|_| cfg!(windows)) {
+        Some(folder) => Ok(folder),
+        None if cfg!(target_os = "macos") => Ok(home()?.join("Library/Application Support")),
+        None => xdg(),
+    }
+}
+
+fn xdg() -> Result<PathBuf, String> {
+    variable("XDG_CONFIG_HOME").map_or_else(|| Ok(home()?.join(".config")), Ok)
+}
+
+/// From the environment alone: a static executable cannot ask the system's user database.
+fn home() -> Result<PathBuf, String> {
+    variable(if cfg!(windows) { "USERPROFILE" } else { "HOME" })
+        .ok_or("there is no home folder; set HOME, or use --scope project".into())
+}
+
+fn variable(name: &str) -> Option<PathBuf> {
+    env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from)
+}

@@ -1,0 +1,92 @@
+//! Edits a JSON config in place, comments and layout included.
+
+use jsonc_parser::ParseOptions;
+use jsonc_parser::cst::{CstInputValue, CstObject, CstRootNode};
+use serde_json::{Value, json};
+
+use super::Entry;
+use crate::cli::args::Client;
+
+/// The text with the server in it, or without it.
+pub fn set_server(
+    text: &str,
+    client: Client,
+    entry: &Entry,
+    wanted: bool,
+) -> Result<String, String> {
+    let Entry { name, command, args } = entry;
+    let (section, fields) = match client {
+        Client::Vscode => ("servers", json!({"type": "stdio", "command": command, "args": args})),
+        Client::Zed => ("context_servers", json!({"command": command, "args": args})),
+        Client::Opencode => (
+            "mcp",
+            json!({"type": "local", "command": Value::from_iter([command].into_iter().chain(args).cloned())}),
+        ),
+        _ => ("mcpServers", json!({"command": command, "args": args})),
+    };
+    let (root, now) = parse(text)?;
+    match now[section].get(name) {
+        Some(old) => entry.may_replace(old["command"].as_str().or(old["command"][0].as_str()))?,
+        None if !wanted => return Ok(text.into()),
+        None => {}
+    }
+    let servers = object(&top(&root)?, section)?;
+    if !wanted {
+        servers.get(name).into_iter().for_each(|server| server.remove());
+        return Ok(root.to_string());
+    }
+    // Only our own keys are set, so that one that the user added, such as `env`, stays.
+    let server = object(&servers, name)?;
+    for (key, value) in fields
+        .as_object()
+        .into_iter()
+        .flatten()
+        .filter(|(key, value)| now[section][name][key] != **value)
+    {
+        match server.get(key) {
+            Some(field) => field.set_value(input(value)),
+            None => drop(server.append(key, input(value))),
+        }
+    }
+    Ok(root.to_string())
+}
+
+/// JSON with comments and trailing commas, and nothing looser: what no client reads is not ours to guess at.
+fn parse(text: &str) -> Result<(CstRootNode, Value), String> {
+    let options = ParseOptions {
+        allow_comments: true,
+        allow_trailing_commas: true,
+        allow_loose_object_property_names: false,
+        allow_missing_commas: false,
+        allow_single_quoted_strings: false,
+        ..ParseOptions::default()
+    };
+    let root = CstRootNode::parse(text, &options).map_err(|error| {
+        format!("it is not valid JSON ({error}); correct it, or add what --print shows by hand")
+    })?;
+    let now = root.to_serde_value().unwrap_or_default();
+    Ok((root, now))
+}
+
+fn top(root: &CstRootNode) -> Result<CstObject, String> {
+    root.object_value_or_create().ok_or("it is not a JSON object; correct it".into())
+}
+
+fn object(parent: &CstObject, key: &str) -> Result<CstObject, String> {
+    parent
+        .object_value_or_create(key)
+        .ok_or_else(|| format!("its `{key}` is not an object; correct it"))
+}
+
+fn input(value: &Value) -> CstInputValue {
+    match value {
+        Value::Null => CstInputValue::Null,
+        Value::Bool(value) => CstInputValue::Bool(*value),
+        Value::Number(value) => CstInputValue::Number(value.to_string()),
+        Value::String(value) => CstInputValue::String(value.clone()),
+        Value::Array(items) => CstInputValue::Array(items.iter().map(input).collect()),
+        Value::Object(fields) => CstInputValue::Object(
+            fields.iter().map(|(key, value)| (key.clone(), input(value))).collect(),
+        ),
+    }
+}

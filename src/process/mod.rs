@@ -1,0 +1,21 @@
+//! What the server asks of the operating system: signals, raw standard streams, and a sandbox.
+
+#[cfg(not(unix))]
+mod portable;
+#[cfg(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64")))]
+mod sandbox;
+#[cfg(unix)]
+mod unix;
+
+#[cfg(not(unix))]
+pub use portable::*;
+#[cfg(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64")))]
+pub use sandbox::confine;
+#[cfg(unix)]
+pub use unix::*;
+
+/// Says why there is no sandbox here.
+#[cfg(not(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64"))))]
+pub fn confine() -> Result<(), String> {
+    Err("it needs Linux on x86-64 or AArch64".into())
+}

@@ -1,0 +1,18 @@
+//! The same as `unix`, for a platform without its signals and descriptors.
+
+use std::fs::Metadata;
+use std::io::{self, Read, Write};
+
+pub fn ignore_closed_pipes() {}
+
+pub fn stop_on_signals() {}
+
+pub fn set_busy(_busy: bool) {}
+
+pub fn streams() -> (impl Read, impl Write) {
+    (io::stdin(), io::stdout())
+}
+
+pub fn is_foreign(_file: &Metadata) -> bool {
+    false
+}

@@ -1,0 +1,103 @@
+//! Signals, and standard streams without the standard library's buffers.
+#![expect(unsafe_code, reason = "the standard library has no signals and no poll")]
+
+use std::ffi::c_int;
+use std::fs::Metadata;
+use std::io::{self, Read, Write};
+use std::os::unix::fs::MetadataExt;
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+
+static BUSY: AtomicBool = AtomicBool::new(false);
+static STOPPING: AtomicBool = AtomicBool::new(false);
+
+/// Makes a write to a closed pipe an error, and not the end of the process.
+pub fn ignore_closed_pipes() {
+    // SAFETY: ignoring a signal runs no code.
+    unsafe { libc::signal(libc::SIGPIPE, libc::SIG_IGN) };
+}
+
+/// SIGTERM and SIGINT end the process with status 0, once the reply in hand is written. A client
+/// that does not read it gets a second.
+pub fn stop_on_signals() {
+    extern "C" fn stop(signal: c_int) {
+        STOPPING.store(true, SeqCst);
+        // SAFETY: both calls are async-signal-safe, and nothing is buffered that would be lost.
+        unsafe {
+            if signal == libc::SIGALRM || !BUSY.load(SeqCst) {
+                libc::_exit(0);
+            }
+            libc::alarm(1);
+        }
+    }
+    for signal in [libc::SIGTERM, libc::SIGINT, libc::SIGALRM] {
+        // SAFETY: the handler touches only atomics.
+        unsafe { libc::signal(signal, stop as extern "C" fn(c_int) as libc::sighandler_t) };
+    }
+}
+
+/// Says whether a request is in hand.
+pub fn set_busy(busy: bool) {
+    BUSY.store(busy, SeqCst);
+    if !busy && STOPPING.load(SeqCst) {
+        std::process::exit(0);
+    }
+}
+
+pub fn streams() -> (impl Read, impl Write) {
+    (Stream(libc::STDIN_FILENO), Stream(libc::STDOUT_FILENO))
+}
+
+/// Whether a file belongs to another user, who could change it.
+pub fn is_foreign(file: &Metadata) -> bool {
+    // SAFETY: it takes no arguments and cannot fail.
+    file.uid() != 0 && file.uid() != unsafe { libc::geteuid() }
+}
+
+/// A pipe, a socket, a file or a terminal. It blocks even if the client made it non-blocking.
+struct Stream(c_int);
+
+impl Stream {
+    fn transfer(
+        &self,
+        events: libc::c_short,
+        mut attempt: impl FnMut() -> isize,
+    ) -> io::Result<usize> {
+        loop {
+            if let Ok(count) = usize::try_from(attempt()) {
+                return Ok(count);
+            }
+            let error = io::Error::last_os_error();
+            match error.kind() {
+                io::ErrorKind::Interrupted => {}
+                io::ErrorKind::WouldBlock => {
+                    let mut wanted = libc::pollfd { fd: self.0, events, revents: 0 };
+                    // SAFETY: the pointer is to one live `pollfd`.
+                    unsafe { libc::poll(&raw mut wanted, 1, -1) };
+                }
+                _ => return Err(error),
+            }
+        }
+    }
+}
+
+impl Read for Stream {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        // SAFETY: the pointer and the length are those of one writable slice.
+        self.transfer(libc::POLLIN, || unsafe {
+            libc::read(self.0, buffer.as_mut_ptr().cast(), buffer.len())
+        })
+    }
+}
+
+impl Write for Stream {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        // SAFETY: the pointer and the length are those of one slice.
+        self.transfer(libc::POLLOUT, || unsafe {
+            libc::write(self.0, bytes.as_ptr().cast(), bytes.len())
+        })
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}

@@ -1,0 +1,145 @@
+//! A record of every call: the last thousand in memory, and all of them on disk when asked.
+
+use std::borrow::Cow;
+use std::collections::VecDeque;
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Instant;
+
+use jiff::Timestamp;
+use serde_json::{Map, Value, json};
+use skillbake_tables::catalog::Catalog;
+use skillbake_tables::digest::Digest;
+use skillbake_tables::text::shorten;
+
+use crate::log::{self, Level};
+use crate::render::{Refusal, Reply};
+use crate::route::Caller;
+
+pub mod chain;
+pub mod report;
+pub mod verify;
+
+const IN_MEMORY: usize = 1000;
+const MAX_ARGUMENTS: usize = 400;
+
+pub struct Recorder {
+    recent: Mutex<VecDeque<Record>>,
+    log: Option<chain::Log>,
+}
+
+/// A call, whose arguments the guard has redacted.
+pub struct Event<'e> {
+    pub caller: &'e Caller,
+    pub tool: &'e str,
+    pub arguments: &'e Map<String, Value>,
+    pub started: Instant,
+}
+
+struct Record {
+    time: Timestamp,
+    user: Arc<str>,
+    client: Arc<str>,
+    tool: String,
+    entry: Option<usize>,
+    /// Set where one file was served, and not the skill.
+    file: Option<&'static [u8; 32]>,
+    arguments: String,
+    micros: u64,
+    outcome: &'static str,
+    rule: Option<Cow<'static, str>>,
+}
+
+impl Recorder {
+    pub fn new(dir: Option<PathBuf>) -> Self {
+        Self { recent: Mutex::default(), log: dir.map(chain::Log::new) }
+    }
+
+    pub fn is_on_disk(&self) -> bool {
+        self.log.is_some()
+    }
+
+    /// The reply may be sent only if this succeeds.
+    pub fn record(&self, event: &Event<'_>, reply: &Reply) -> Result<(), Refusal> {
+        let mut arguments = serde_json::to_string(event.arguments).expect("they were JSON");
+        if arguments.len() > MAX_ARGUMENTS {
+            arguments = shorten(&arguments, MAX_ARGUMENTS).into();
+        }
+        let record = Record {
+            time: Timestamp::now(),
+            user: event.caller.user.clone(),
+            client: event.caller.client.clone(),
+            tool: event.tool.into(),
+            entry: reply.entry,
+            file: reply.file.map(|file| &file.digest),
+            arguments,
+            micros: event.started.elapsed().as_micros() as u64,
+            outcome: reply.outcome.name(),
+            rule: reply.rule.clone(),
+        };
+        log::write(Level::Info, || {
+            format!(
+                "{} {} {} in {} µs",
+                record.tool,
+                record.outcome,
+                record.rule.as_deref().unwrap_or("-"),
+                record.micros
+            )
+        });
+        if let Some(log) = &self.log {
+            log.append(&record.to_json(event.caller.view.catalog)).map_err(unwritable)?;
+        }
+        let mut recent = self.recent.lock().unwrap_or_else(PoisonError::into_inner);
+        if recent.len() == IN_MEMORY {
+            recent.pop_front();
+        }
+        recent.push_back(record);
+        Ok(())
+    }
+
+    pub fn check_writable(&self) -> Result<(), Refusal> {
+        self.log.as_ref().map_or(Ok(()), |log| log.check_writable().map_err(unwritable))
+    }
+
+    /// The records in memory, oldest first.
+    pub fn recent(&self, catalog: &Catalog) -> Vec<Value> {
+        self.recent
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .iter()
+            .map(|record| record.to_json(catalog))
+            .collect()
+    }
+}
+
+impl Record {
+    fn to_json(&self, catalog: &Catalog) -> Value {
+        let entry = self.entry.map(|entry| &catalog.entries()[entry]);
+        let digest = self
+            .file
+            .map(|digest| Digest(*digest).to_string())
+            .or(entry.map(|entry| catalog.str(entry.digest).into()));
+        json!({
+            "time": format!("{:.6}", self.time),
+            "user": shorten(&self.user, 200),
+            "client": &*self.client,
+            "tool": self.tool,
+            "skill": entry.map(|entry| catalog.str(entry.name)),
+            "digest": digest.filter(|_| self.outcome != "refused"),
+            "arguments": self.arguments,
+            "duration_us": self.micros,
+            "outcome": self.outcome,
+            "rule": self.rule,
+        })
+    }
+}
+
+fn unwritable(cause: String) -> Refusal {
+    log::write(Level::Error, || cause.clone());
+    Refusal::by_rule(
+        "audit",
+        format!(
+            "Refused: every call must be recorded, and {cause}. Ask whoever runs this server to mend that."
+        ),
+    )
+}

@@ -1,0 +1,147 @@
+//! Reads the audit log from its start, and finds the first break in its chain.
+
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Read};
+use std::path::Path;
+
+use super::chain::{self, Link, MAX_LINE, VERSION};
+
+/// What a reading came to.
+pub struct Verified {
+    pub records: u64,
+    /// The last link before any break.
+    pub head: Link,
+    /// The first break, in words.
+    pub fault: Option<String>,
+    /// Whether the log ends in a line that a killed writer left unfinished.
+    pub torn: bool,
+}
+
+/// What the one who verifies knows from elsewhere.
+#[derive(Default)]
+pub struct Expected<'e> {
+    /// A hash that the chain must pass through.
+    pub head: Option<&'e str>,
+    /// Whether the oldest files were removed on purpose.
+    pub pruned: bool,
+}
+
+/// Passes each line to `visit`, also after a break. Writers may go on meanwhile.
+pub fn verify(
+    dir: &Path,
+    expected: &Expected<'_>,
+    mut visit: impl FnMut(&[u8]),
+) -> Result<Verified, String> {
+    let folder = dir.join("logs");
+    let unreadable = |error: io::Error| {
+        format!(
+            "cannot read the audit log in `{}`: {error}; name the folder that was given to --audit",
+            folder.display()
+        )
+    };
+    // Under the lock, the list of files, the current file and the head are of one moment.
+    let snapshot = || -> io::Result<_> {
+        let mut head = File::open(folder.join(chain::HEAD)).ok();
+        head.iter().try_for_each(File::lock_shared)?;
+        let current = File::open(folder.join(chain::CURRENT))
+            .ok()
+            .map(|file| file.metadata().map(|about| file.take(about.len())));
+        Ok((
+            chain::segments(&folder)?,
+            current.transpose()?,
+            head.as_mut().map(chain::read_head).transpose()?.flatten(),
+        ))
+    };
+    let (segments, mut current, noted) = snapshot().map_err(unreadable)?;
+    if segments.is_empty() && noted.is_none() {
+        return Err(unreadable(io::ErrorKind::NotFound.into()));
+    }
+
+    let mut state = Verified { records: 0, head: Link::origin(), fault: None, torn: false };
+    let (mut line, mut has_head) = (Vec::new(), expected.head.is_none());
+    for path in &segments {
+        let is_current = path.ends_with(chain::CURRENT);
+        let file = current
+            .take_if(|_| is_current)
+            .map_or_else(|| File::open(path).map(|file| file.take(u64::MAX)), Ok);
+        let mut reader = BufReader::with_capacity(64 << 10, file.map_err(unreadable)?);
+        for number in 1u64.. {
+            line.clear();
+            if reader.by_ref().take(MAX_LINE).read_until(b'\n', &mut line).map_err(unreadable)? == 0
+            {
+                break;
+            }
+            let link = Link::of(&line);
+            if link.is_none()
+                && is_current
+                && !line.ends_with(b"\n")
+                && (line.len() as u64) < MAX_LINE
+            {
+                state.torn = true;
+                break;
+            }
+            if let Some((link, _)) = link.as_ref().filter(|(link, _)| link.version > VERSION) {
+                return Err(format!(
+                    "the audit log has format version {}, and this server reads up to {VERSION}; use a newer one",
+                    link.version
+                ));
+            }
+            visit(&line);
+            state.records += 1;
+            if state.fault.is_some() {
+                continue;
+            }
+            match follow(&state.head, link, expected.pruned && state.records == 1) {
+                Ok(link) => state.head = link,
+                Err(fault) => {
+                    state.fault = Some(format!(
+                        "{fault} ({}, line {number})",
+                        path.file_name().unwrap_or_default().display()
+                    ))
+                }
+            }
+            has_head |= expected.head == Some(&state.head.hash);
+        }
+    }
+    let last = &state.head;
+    state.fault = state.fault.take().or(match noted {
+        Some(noted) if noted.seq > last.seq => Some(format!(
+            "record {} was removed: the log ends at record {}, and {} were written",
+            last.seq + 1,
+            last.seq,
+            noted.seq
+        )),
+        Some(noted) if noted.seq == last.seq && noted.hash != last.hash => Some(format!(
+            "record {} was changed: it is not the last one that was written",
+            last.seq
+        )),
+        _ if !has_head => Some(
+            "no record has the hash given with --head: the log was rewritten, or has lost its end"
+                .into(),
+        ),
+        _ => None,
+    });
+    Ok(state)
+}
+
+fn follow(last: &Link, next: Option<(Link, bool)>, may_start_here: bool) -> Result<Link, String> {
+    let due = last.seq + 1;
+    match next {
+        None => Err(format!("record {due} was changed: the line in its place is not a record")),
+        Some((_, false)) => Err(format!("record {due} was changed: its hash does not match it")),
+        Some((link, true)) if may_start_here => Ok(link),
+        Some((link, true)) if link.seq != due => {
+            let hint =
+                if due == 1 { "; if old files were removed on purpose, pass --pruned" } else { "" };
+            Err(format!(
+                "record {due} was removed or moved: record {} stands in its place{hint}",
+                link.seq
+            ))
+        }
+        Some((link, true)) if link.prev != last.hash => Err(format!(
+            "record {} was changed and hashed anew, or record {due} was: they do not link",
+            last.seq
+        )),
+        Some((link, true)) => Ok(link),
+    }
+}

@@ -1,0 +1,131 @@
+//! The execution prompt: what the compiler rendered of a skill, then the caller's task.
+
+use std::fmt::Write;
+use std::sync::LazyLock;
+
+use skillbake_tables::catalog::Phase;
+use skillbake_tables::names;
+use skillbake_tables::text::{push_fenced, shell_word, shorten};
+
+use super::{Refusal, Reply};
+use crate::route::{Caller, View};
+use crate::tools::Call;
+
+/// Who chose a skill: `disable-model-invocation` keeps it from the model alone.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Invoker {
+    Model,
+    User,
+}
+
+impl Invoker {
+    pub fn reaches(self, view: View, entry: usize) -> bool {
+        if self == Self::User { view.has(entry) } else { view.has_for_model(entry) }
+    }
+}
+
+pub fn execution_prompt(call: &Call<'_>, entry: usize, invoker: Invoker) -> Result<Reply, Refusal> {
+    let view = call.caller.view;
+    let mut reply =
+        Reply { text: String::with_capacity(256), ..Reply::default() }.about(entry, None);
+    let mut shown = entry;
+    reply.baked[0] = view.entry(entry).prompt;
+    if let Some(name) = call.text("phase") {
+        let phase = find_phase(view, entry, name)?;
+        reply.baked[0] = phase.prompt;
+        if let Some(skill) = phase.skill.index() {
+            if !invoker.reaches(view, skill) {
+                return Err(Refusal::new(view.unknown(
+                    "skill",
+                    view.name(skill),
+                    std::iter::empty(),
+                )));
+            }
+            (shown, reply.baked) = (skill, [view.entry(skill).prompt, phase.prompt]);
+        }
+    }
+    let out = &mut reply.text;
+    if view.entry(shown).has_scripts.get() {
+        let _ = write!(
+            out,
+            "\n## Scripts\n\nThis skill's scripts are not on disk yet. {}",
+            how_to_extract(call.caller, shown)
+        );
+    }
+    let task = call.text("instruction");
+    if let Some(task) = task {
+        out.push_str("\n## Your Task\n\n");
+        push_fenced(out, "text", task);
+    }
+    for (heading, key) in [("\n## Context\n\n", "context"), ("\n## Options\n\n", "options")] {
+        if let Some(value) =
+            call.get(key).filter(|value| value.as_object().is_some_and(|fields| !fields.is_empty()))
+        {
+            out.push_str(heading);
+            push_fenced(out, "json", &serde_json::to_string(value).expect("it was JSON"));
+        }
+    }
+    out.push_str(match (view.catalog.agent(entry).is_some(), task.is_some()) {
+        (false, true) => "\nApply the skill above to this task.\n",
+        (false, false) => "\nApply the skill above to the task at hand.\n",
+        (true, _) => "\nTake on this role, and apply its skills to the task.\n",
+    });
+    Ok(reply)
+}
+
+/// How this caller gets a skill's files onto a disk.
+pub fn how_to_extract(caller: &Caller, skill: usize) -> String {
+    static PROGRAM: LazyLock<String> = LazyLock::new(|| {
+        let path = std::env::current_exe()
+            .ok()
+            .or(std::env::args_os().next().map(Into::into))
+            .unwrap_or_default();
+        // Linux marks the path of an executable that a new build has replaced.
+        path.to_string_lossy().trim_end_matches(" (deleted)").into()
+    });
+    let (view, name) = (caller.view, caller.view.name(skill));
+    if caller.remote {
+        return format!(
+            "Download `/skills/{name}/archive` from this server, and unpack it with `tar -xzf`. \
+            The skill's relative paths mean the folder `{name}` in it.\n"
+        );
+    }
+    // Agents' sandboxes let them write there, and the digest keeps versions apart.
+    let digest = view.catalog.str(view.catalog.root().digest).trim_start_matches("sha256:");
+    let user: String = caller.user.chars().filter(char::is_ascii_alphanumeric).collect();
+    let folder = std::env::temp_dir().join(format!("skillbake-{user}-{}", &digest[..12]));
+    let mut out = "To extract its files, run:\n\n".to_owned();
+    push_fenced(
+        &mut out,
+        "sh",
+        &format!(
+            "{} extract {name} {}",
+            shell_word(&PROGRAM),
+            shell_word(&folder.to_string_lossy())
+        ),
+    );
+    out + &format!(
+        "\nThe skill's relative paths then mean the folder {}.\n",
+        shell_word(&folder.join(name).to_string_lossy())
+    )
+}
+
+fn find_phase(view: View, entry: usize, wanted: &str) -> Result<&'static Phase, Refusal> {
+    let phases = view.catalog.blob.list(view.entry(entry).phases);
+    let name = |phase: &Phase| view.catalog.str(phase.name);
+    let found = phases
+        .iter()
+        .find(|phase| names::same(&name(phase).to_lowercase(), &wanted.trim().to_lowercase()));
+    found.ok_or_else(|| {
+        let skill = view.name(entry);
+        Refusal::new(match phases.iter().map(name).collect::<Vec<_>>().join("`, `") {
+            all if all.is_empty() => {
+                format!("Invalid arguments: `{skill}` has no phases; leave `phase` out.")
+            }
+            all => format!(
+                "Invalid arguments: `{skill}` has no `phase` `{}`. Its phases are `{all}`.",
+                shorten(wanted, 80)
+            ),
+        })
+    })
+}

@@ -1,0 +1,239 @@
+//! The one handler behind every transport and the command line: each call is looked up,
+//! guarded, rendered and recorded here.
+
+pub mod handler;
+pub mod prompts;
+pub mod resources;
+mod view;
+
+use std::path::PathBuf;
+use std::sync::{Arc, OnceLock};
+use std::time::Instant;
+
+use serde_json::{Map, Value, json};
+use skillbake_tables::catalog::{Catalog, ToolsMode};
+use skillbake_tables::schema::{self, Param};
+use skillbake_tables::text::shorten;
+use skillbake_tables::{names, secrets, tools as specs};
+
+use crate::guard::Guard;
+use crate::record::{Event, Recorder};
+use crate::render::{self, Refusal, Reply};
+use crate::tools::{self, Call, Tool};
+pub use view::View;
+
+pub struct Server {
+    pub catalog: &'static Catalog,
+    pub recorder: Recorder,
+    tools: Vec<Box<dyn Tool>>,
+    mode: ToolsMode,
+    /// `tools/list` for the whole library and for each agent, locally and remotely.
+    listings: Vec<[OnceLock<String>; 2]>,
+    info: OnceLock<String>,
+}
+
+#[derive(Default)]
+pub struct Options {
+    pub mode: Option<ToolsMode>,
+    pub audit: Option<PathBuf>,
+    /// The tools beside those that reach the skills.
+    pub tools: Vec<Box<dyn Tool>>,
+}
+
+/// Who asks, and what they may see.
+#[derive(Clone)]
+pub struct Caller {
+    pub view: View,
+    pub user: Arc<str>,
+    pub client: Arc<str>,
+    /// Whether they are across a network, where this machine's paths mean nothing.
+    pub remote: bool,
+    /// Whether what they see depends on who they are.
+    pub private: bool,
+}
+
+/// A name that no tool has. The text gives the nearest.
+pub struct Unknown(pub String);
+
+#[derive(Clone, Copy)]
+enum Target<'s> {
+    Tool(&'s dyn Tool),
+    Entry(usize),
+}
+
+impl Server {
+    pub fn new(catalog: &'static Catalog, options: Options) -> Result<Self, String> {
+        let mut tools = tools::for_skills();
+        for tool in options.tools {
+            let name = tool.spec().name;
+            if catalog.find(name).is_some()
+                || tools.iter().any(|known| names::same(known.spec().name, name))
+            {
+                return Err(format!(
+                    "the tool `{name}` has the name of a skill or of another tool; rename one"
+                ));
+            }
+            tools.push(tool);
+        }
+        Ok(Self {
+            catalog,
+            recorder: Recorder::new(options.audit),
+            tools,
+            mode: options
+                .mode
+                .or(ToolsMode::named(catalog.str(catalog.root().tools)))
+                .unwrap_or_default(),
+            listings: (0..=catalog.agents().len()).map(|_| Default::default()).collect(),
+            info: OnceLock::new(),
+        })
+    }
+
+    pub fn call(
+        &self,
+        caller: &Caller,
+        name: &str,
+        mut arguments: Map<String, Value>,
+    ) -> Result<Reply, Unknown> {
+        let started = Instant::now();
+        let target = self.find(caller, name);
+        let (tool, params, judged): (&str, &[Param], &[&str]) = match target {
+            Some(Target::Tool(tool)) => (tool.spec().name, tool.spec().params, tool.judges()),
+            Some(Target::Entry(entry)) => (caller.view.name(entry), self.params(entry), &[]),
+            None => (&self.quotable(name), &[], &[]),
+        };
+        let admitted = Guard::of(self.catalog).admit(params, judged, &mut arguments);
+        let call = Call { server: self, caller, arguments: &arguments };
+        let reply = match target {
+            Some(target) => {
+                admitted.and_then(|redacted| Ok(self.run(target, &call)?.noting(redacted)))
+            }
+            None => Err(Refusal::by_rule("unknown-tool", self.unknown(caller, tool))),
+        };
+        let mut reply = reply.unwrap_or_else(Reply::from);
+        if let (Some(Target::Entry(entry)), None) = (target, reply.entry) {
+            reply.entry = Some(entry);
+        }
+        if !reply.is_recorded {
+            arguments.retain(|key, _| !judged.contains(&key.as_str()));
+            let event = Event { caller, tool, arguments: &arguments, started };
+            reply = self.recorder.record(&event, &reply).map_or_else(Reply::from, |()| reply);
+        }
+        if target.is_some() { Ok(reply) } else { Err(Unknown(reply.into_text(self.catalog))) }
+    }
+
+    /// The `tools` array of `tools/list`, as JSON.
+    pub fn listing(&self, caller: &Caller) -> &str {
+        self.listings[caller.view.number()][usize::from(caller.remote)]
+            .get_or_init(|| self.render_listing(caller, self.mode(caller)))
+    }
+
+    /// What `tools/list` would hold in a mode.
+    pub fn render_listing(&self, caller: &Caller, mode: ToolsMode) -> String {
+        let (catalog, scope) = (self.catalog, caller.view.scope());
+        let entries = match mode.resolve(self.count(caller)) {
+            ToolsMode::Single => {
+                let read_only = self.offered(caller).all(|tool| tool.spec().read_only);
+                let hint = |value: bool| format!("\"readOnlyHint\":{value}");
+                return format!(
+                    "[{}]",
+                    catalog.str(scope.single_tool).replace(&hint(true), &hint(read_only))
+                );
+            }
+            ToolsMode::Search => scope.few_tools,
+            _ => scope.all_tools,
+        };
+        let mut listing = format!("[{}", catalog.str(scope.search_tool));
+        for tool in self.offered(caller).filter(|tool| tool.spec().name != specs::SEARCH.name) {
+            listing.extend([",", &tool.spec().to_json()]);
+        }
+        listing.extend(
+            catalog
+                .indexes(entries)
+                .flat_map(|entry| [",", catalog.str(catalog.entries()[entry].tool)]),
+        );
+        listing + "]"
+    }
+
+    pub fn instructions(&self, caller: &Caller) -> &'static str {
+        let [per_skill, search, single] = caller.view.scope().instructions;
+        self.catalog.str(match self.mode(caller) {
+            ToolsMode::Single => single,
+            ToolsMode::Search => search,
+            _ => per_skill,
+        })
+    }
+
+    /// The server's name and version.
+    pub fn identity(&self) -> Value {
+        let root = self.catalog.root();
+        json!({"name": self.catalog.str(root.name), "version": self.catalog.str(root.version)})
+    }
+
+    /// That identity as a member of `_meta`.
+    pub fn info(&self) -> &str {
+        self.info.get_or_init(|| format!("\"{}\":{}", handler::SERVER_INFO, self.identity()))
+    }
+
+    /// Whether anything it does needs the disk or the network.
+    pub fn does_io(&self) -> bool {
+        self.recorder.is_on_disk() || self.tools.iter().any(|tool| tool.does_io())
+    }
+
+    /// A caller's text, short and without secrets, so that it can be repeated.
+    pub fn quotable(&self, text: &str) -> String {
+        let redacted = secrets::redact(text, &self.catalog.scanner().scan(text.as_bytes()));
+        shorten(&redacted, 200).into()
+    }
+
+    /// The arguments of an entry's own tool.
+    pub fn params(&self, entry: usize) -> &'static [Param] {
+        match self.catalog.agent(entry) {
+            Some(_) => schema::AGENT_PARAMS,
+            None => schema::skill_params(
+                !self.catalog.blob.list(self.catalog.entries()[entry].phases).is_empty(),
+            ),
+        }
+    }
+
+    fn run(&self, target: Target<'_>, call: &Call<'_>) -> Result<Reply, Refusal> {
+        match target {
+            Target::Entry(entry) => render::execution_prompt(call, entry, render::Invoker::Model),
+            Target::Tool(tool) => {
+                // What cannot be recorded must not be done.
+                if !tool.spec().read_only {
+                    self.recorder.check_writable()?;
+                }
+                tool.call(call)
+            }
+        }
+    }
+
+    fn mode(&self, caller: &Caller) -> ToolsMode {
+        self.mode.resolve(self.count(caller))
+    }
+
+    /// How many tools `per-skill` lists.
+    fn count(&self, caller: &Caller) -> usize {
+        self.offered(caller).count() + self.catalog.indexes(caller.view.scope().all_tools).len()
+    }
+
+    fn offered(&self, caller: &Caller) -> impl Iterator<Item = &dyn Tool> {
+        self.tools.iter().map(Box::as_ref).filter(|tool| !(caller.remote && tool.is_local()))
+    }
+
+    fn find(&self, caller: &Caller, name: &str) -> Option<Target<'_>> {
+        let single = || {
+            (self.mode == ToolsMode::Single && name == specs::SINGLE.name)
+                .then_some(&tools::Single as &dyn Tool)
+        };
+        let tool = || {
+            self.offered(caller).find(|tool| names::same(tool.spec().name, name)).or_else(single)
+        };
+        caller.view.find_for_model(name).map(Target::Entry).or_else(|| tool().map(Target::Tool))
+    }
+
+    fn unknown(&self, caller: &Caller, name: &str) -> String {
+        let tools = self.offered(caller).map(|tool| tool.spec().name);
+        caller.view.unknown("tool", name, tools)
+    }
+}

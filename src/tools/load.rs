@@ -1,0 +1,18 @@
+//! `skill_load`: any skill's execution prompt, whether or not the skill is listed as a tool.
+
+use skillbake_tables::schema::Spec;
+
+use super::{Call, Tool};
+use crate::render::{Invoker, Refusal, Reply, execution_prompt};
+
+pub struct Load;
+
+impl Tool for Load {
+    fn spec(&self) -> Spec<'_> {
+        skillbake_tables::tools::LOAD
+    }
+
+    fn call(&self, call: &Call<'_>) -> Result<Reply, Refusal> {
+        execution_prompt(call, call.named_entry()?, Invoker::Model)
+    }
+}

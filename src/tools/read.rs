@@ -1,0 +1,178 @@
+//! `skill_read`: a skill's files, by the paths that skills write.
+
+use std::fmt::Write;
+
+use skillbake_tables::catalog::File;
+use skillbake_tables::schema::Spec;
+use skillbake_tables::text::{shorten, size};
+use skillbake_tables::{names, paging, paths};
+
+use super::{Call, Tool};
+use crate::render::{Refusal, Reply, how_to_extract, image_type, media_type};
+use crate::route::{Caller, View, resources};
+
+/// What model providers take of one image, before base64.
+const MAX_IMAGE: usize = 3_750_000;
+
+pub struct Read;
+
+impl Tool for Read {
+    fn spec(&self) -> Spec<'_> {
+        skillbake_tables::tools::READ
+    }
+
+    fn call(&self, call: &Call<'_>) -> Result<Reply, Refusal> {
+        let (view, named) = (call.caller.view, call.named_entry()?);
+        let (written, page) =
+            (call.text("path").unwrap_or_default(), call.integer("page").unwrap_or(1));
+        if written.len() > 4096 {
+            return Err(Refusal::new("Invalid `path`: it is longer than any file's."));
+        }
+        let (skill, path) = resolve(view, named, written);
+        if let Some(file) = find(view, skill, &path) {
+            return serve(call.caller, skill, file, page);
+        }
+        let listing = contents(view, skill, &path).ok_or_else(|| {
+            let near = names::suggestion(
+                &path,
+                files(view, skill).map(|file| view.catalog.str(file.path)),
+            );
+            let help = near.unwrap_or("call skill_read without `path` to list its files.".into());
+            Refusal::by_rule(
+                "unknown-file",
+                format!(
+                    "Invalid `path`: `{}` has no file `{}`; {help}",
+                    view.name(skill),
+                    shorten(written, 200)
+                ),
+            )
+        })?;
+        Ok(paged(&listing, view.name(skill), &path, page)?.about(skill, None))
+    }
+}
+
+/// One page of a file, an image, or word of a binary file.
+pub fn serve(
+    caller: &Caller,
+    skill: usize,
+    file: &'static File,
+    page: usize,
+) -> Result<Reply, Refusal> {
+    let (view, catalog) = (caller.view, caller.view.catalog);
+    let (path, bytes) = (catalog.str(file.path), catalog.blob.bytes(file.served));
+    let what = || format!("`{path}` is {}, {}", media_type(catalog, file), size(bytes.len()));
+    let reply = match image_type(bytes).filter(|_| bytes.len() <= MAX_IMAGE) {
+        _ if bytes.is_empty() => Reply::text(format!("`{path}` is empty.")),
+        _ if file.is_text.get() => paged(catalog.str(file.served), view.name(skill), path, page)?,
+        Some(media_type) => Reply { image: Some((media_type, bytes)), ..Reply::text(what() + ".") },
+        None => Reply::text(format!(
+            "{}, and cannot be shown as text. {}",
+            what(),
+            how_to_extract(caller, skill)
+        )),
+    };
+    Ok(reply.about(skill, Some(file)))
+}
+
+/// The files of a skill that a model may read.
+pub fn files(view: View, skill: usize) -> impl Iterator<Item = &'static File> + Clone {
+    view.files(skill).filter(move |file| view.has_for_model(file.owner.get()))
+}
+
+fn paged(text: &str, skill: &str, path: &str, page: usize) -> Result<Reply, Refusal> {
+    let pages = paging::pages(text);
+    let range = pages.get(page - 1).ok_or_else(|| {
+        Refusal::new(format!("Invalid `page`: the last page is {}.", pages.len()))
+    })?;
+    let more = if page < pages.len() {
+        paging::continuation(skill, path, page, pages.len())
+    } else {
+        String::new()
+    };
+    Ok(Reply::text(text[range.clone()].to_owned() + &more))
+}
+
+/// The skill that a path leads into, and the path inside it.
+fn resolve(view: View, skill: usize, written: &str) -> (usize, String) {
+    let catalog = view.catalog;
+    if let Some((other, file)) =
+        resources::locate(view, written).filter(|(other, _)| view.has_for_model(*other))
+    {
+        return (other, catalog.str(file.path).into());
+    }
+    let path = paths::normalise(paths::strip_base(written.trim()));
+    if !paths::escapes(&path) {
+        return (skill, path);
+    }
+    let in_layer =
+        paths::normalise(&format!("{}/{path}", catalog.str(view.entry(skill).path))).to_lowercase();
+    let is_neighbour = |other: &usize| {
+        view.entry(*other).layer == view.entry(skill).layer && view.has_for_model(*other)
+    };
+    let by_folder = view.skills().filter(is_neighbour).filter_map(|other| {
+        let rest = in_layer.strip_prefix(&catalog.str(view.entry(other).path).to_lowercase())?;
+        Some((other, if rest.is_empty() { rest } else { rest.strip_prefix('/')? }))
+    });
+    // Skills are written side by side, and a library may sort them into categories.
+    let by_name = || {
+        let rest = path.trim_start_matches("../");
+        let (name, rest) = rest.split_once('/').unwrap_or((rest, ""));
+        Some((view.find(&name.to_lowercase()).filter(is_neighbour)?, rest))
+    };
+    let found = by_folder.min_by_key(|(_, rest)| rest.len()).or_else(by_name);
+    // The same segments as they were written, since two files may differ only in case.
+    let as_written = |rest: &str| {
+        let segments: Vec<_> = path.split('/').collect();
+        segments
+            .get(segments.len().saturating_sub(rest.split_terminator('/').count())..)
+            .unwrap_or_default()
+            .join("/")
+    };
+    found.map_or((skill, path.clone()), |(other, rest)| (other, as_written(rest)))
+}
+
+fn find(view: View, skill: usize, path: &str) -> Option<&'static File> {
+    let catalog = view.catalog;
+    let bare = path.split('#').next().unwrap_or(path).trim_start_matches('@');
+    let loose = percent_encoding::percent_decode_str(bare).decode_utf8_lossy().to_lowercase();
+    // As in `.claude/skills/NAME/references/a.md`, where the skill was once installed.
+    let installed = format!("/{loose}");
+    let inner = installed.rsplit_once(&format!("/{}/", view.name(skill))).map(|(_, inner)| inner);
+    let named = |file: &File, name: &str| {
+        [file.path, file.source_path].iter().any(|path| catalog.str(*path).to_lowercase() == name)
+    };
+    let files = || files(view, skill);
+    (files().find(|file| catalog.str(file.path) == path))
+        .or_else(|| files().find(|file| named(file, &loose)))
+        .or_else(|| files().find(|file| inner.is_some_and(|inner| named(file, inner))))
+}
+
+/// The files in a folder of a skill and, for the skill's own, what it is linked with.
+fn contents(view: View, skill: usize, folder: &str) -> Option<String> {
+    let catalog = view.catalog;
+    let prefix = if folder.is_empty() { String::new() } else { folder.to_lowercase() + "/" };
+    let inside = files(view, skill)
+        .filter(|file| catalog.str(file.path).to_lowercase().starts_with(&prefix));
+    let lines: String = inside
+        .map(|file| format!("- {} ({})\n", catalog.str(file.path), size(file.served.len.get())))
+        .collect();
+    let mut out = format!("# {}\n\n## Files\n\n{lines}", view.name(skill));
+    for (heading, linked) in [
+        ("Dependencies", view.entry(skill).dependencies),
+        ("Dependants", view.entry(skill).dependants),
+    ] {
+        if folder.is_empty() {
+            let names: String = catalog
+                .indexes(linked)
+                .filter(|other| view.has_for_model(*other))
+                .map(|other| format!("- {}\n", view.name(other)))
+                .collect();
+            let _ = write!(
+                out,
+                "\n## {heading}\n\n{}",
+                if names.is_empty() { "None.\n" } else { &names }
+            );
+        }
+    }
+    (!lines.is_empty()).then_some(out)
+}
