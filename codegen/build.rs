@@ -2,7 +2,6 @@
 
 use std::path::Path;
 
-#[expect(clippy::print_stdout, reason = "cargo reads its directives there")]
 fn main() {
     // `cargo package` takes nothing from above the package, and turns the links in `server/` into
     // files. A checkout does without the links, which a clone on Windows may not have.

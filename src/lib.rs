@@ -6,17 +6,18 @@
 mod cli;
 mod disk;
 mod frame;
+mod goals;
 mod guard;
 mod log;
+mod policy;
 mod process;
 mod record;
 mod render;
 mod route;
 mod tools;
 
-pub use cli::run;
+pub use cli::{handler, run};
 pub use render::{Refusal, Reply};
-pub use route::handler::handler;
 pub use skillbake_tables::catalog::Catalog;
 pub use skillbake_tables::schema::{Kind, Param, Spec};
 pub use tools::{Call, Tool};

@@ -54,6 +54,12 @@ fn settings(library: &Library) -> BTreeMap<String, Value> {
         ("rules", json!(config.rules)),
         ("secret", json!(config.secret)),
         ("server", json!(config.server)),
+        ("audit", json!(config.audit)),
+        ("policy", json!(config.compiled_policy)),
+        (
+            "rules_text",
+            json!(library.sources.governance.as_ref().map(|file| file.digest().to_string())),
+        ),
     ];
     let is_set = |(key, value): &(&str, Value)| {
         *key == "licenses" && value.is_array()

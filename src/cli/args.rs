@@ -107,6 +107,11 @@ pub enum Command {
     },
     /// Register this executable, with the server options given here, in a client's config
     Install(Install),
+    /// Judge a coding agent's tool call, from standard input, or what git has staged
+    Hook {
+        /// Who calls the hook
+        client: HookClient,
+    },
     /// Check or sum up an audit log
     #[command(subcommand)]
     Audit(Audit),
@@ -147,6 +152,9 @@ pub struct Install {
     /// The name to register it under [default: the server's, and the agent's after it]
     #[arg(long)]
     pub name: Option<String>,
+    /// Register the policy's hook too (claude-code, vscode, gemini, codex, git)
+    #[arg(long)]
+    pub hook: bool,
     /// Show the entry and its file, and write nothing
     #[arg(long)]
     pub print: bool,
@@ -193,6 +201,17 @@ pub enum Client {
     Windsurf,
     Zed,
     Opencode,
+    /// Only with --hook
+    Git,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum HookClient {
+    ClaudeCode,
+    Vscode,
+    Gemini,
+    Codex,
+    Git,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]

@@ -5,19 +5,25 @@ mod ask;
 mod audit;
 mod export;
 mod extract;
+mod hook;
 mod install;
 mod scan;
 mod serve;
 mod verify;
 
 use std::io::{self, Write};
+use std::path::PathBuf;
+use std::sync::Arc;
 
 use clap::{CommandFactory, Parser, ValueEnum};
 use skillbake_tables::catalog::Catalog;
 use skillbake_tables::secrets::redact;
 
+use crate::policy::Judge;
+use crate::record::Recorder;
+use crate::route::handler::Handler;
 use crate::route::{Caller, Options, Server, View};
-use crate::{Tool, log, process};
+use crate::{Tool, goals, log, process, tools};
 use args::{Cli, Command, Serve, Settings};
 
 /// Whether the answer was the good one, or why the command could not run.
@@ -79,10 +85,15 @@ fn dispatch(catalog: &'static Catalog, tools: Vec<Box<dyn Tool>>, cli: Cli) -> V
         }
         Command::Verify { lock } => verify::verify(catalog, lock.as_deref()),
         Command::Install(options) => install::install(view, &settings, &options),
+        Command::Hook { client } => hook::hook(
+            view,
+            client,
+            settings.root.as_deref(),
+            &Recorder::new(audit_dir(catalog, &settings)),
+        ),
         Command::Audit(command) => audit::audit(catalog, &command),
         Command::Completions { shell } => {
-            let program =
-                std::env::args_os().next().map(std::path::PathBuf::from).unwrap_or_default();
+            let program = std::env::args_os().next().map(PathBuf::from).unwrap_or_default();
             let mut script = Vec::new();
             clap_complete::generate(
                 shell,
@@ -95,12 +106,32 @@ fn dispatch(catalog: &'static Catalog, tools: Vec<Box<dyn Tool>>, cli: Cli) -> V
     }
 }
 
+/// The library as an rmcp handler, to serve over a transport of your own.
+pub fn handler(catalog: &'static Catalog) -> Result<impl rmcp::ServerHandler, String> {
+    let view = View::whole(catalog);
+    Ok(Handler::new(
+        Arc::new(assemble(view, &Settings::default(), Vec::new())?),
+        Caller::local(view),
+    ))
+}
+
 /// The server that the settings describe.
 fn assemble(view: View, settings: &Settings, own: Vec<Box<dyn Tool>>) -> Result<Server, String> {
+    let judge = Judge::lexical(view.catalog, settings.root.as_deref())?.map(Arc::new);
+    let mut tools: Vec<_> = judge.iter().flat_map(tools::policy::tools).collect();
+    tools.extend(goals::tools(view, settings.state.as_deref(), judge)?);
+    tools.extend(own);
     Server::new(
         view.catalog,
-        Options { mode: settings.tools, audit: settings.audit.clone(), tools: own },
+        Options { mode: settings.tools, audit: audit_dir(view.catalog, settings), tools },
     )
+}
+
+/// The flag's folder, or else the one that is baked in, where `~/` is the user's home.
+fn audit_dir(catalog: &Catalog, settings: &Settings) -> Option<PathBuf> {
+    let baked = Some(catalog.str(catalog.root().audit)).filter(|dir| !dir.is_empty());
+    let in_home = || Some(process::home()?.join(baked?.strip_prefix("~/")?));
+    settings.audit.clone().or_else(|| in_home().or(baked.map(PathBuf::from)))
 }
 
 /// A flag's value, or else a variable's.

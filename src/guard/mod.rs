@@ -9,7 +9,7 @@ use skillbake_tables::schema::Param;
 use skillbake_tables::secrets::Scanner;
 
 use crate::render::Refusal;
-pub use secrets::{locate, redact_value};
+pub use secrets::{Located, locate, redact_value};
 
 pub struct Guard {
     scanner: Scanner<'static>,

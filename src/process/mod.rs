@@ -19,3 +19,9 @@ pub use unix::*;
 pub fn confine() -> Result<(), String> {
     Err("it needs Linux on x86-64 or AArch64".into())
 }
+
+/// From the environment alone: a static executable cannot ask the system's user database.
+pub fn home() -> Option<std::path::PathBuf> {
+    let home = std::env::var_os(if cfg!(windows) { "USERPROFILE" } else { "HOME" });
+    home.filter(|home| !home.is_empty()).map(Into::into)
+}

@@ -7,4 +7,4 @@ mod reply;
 
 pub use media::{image_type, media_type};
 pub use prompt::{Invoker, execution_prompt, how_to_extract};
-pub use reply::{Refusal, Reply};
+pub use reply::{Outcome, Refusal, Reply};

@@ -32,6 +32,8 @@ pub enum Outcome {
     Refused,
     /// A secret was taken out of the call, which went on.
     Redacted,
+    /// The policy was asked, and blocks the act or wants approval for it.
+    Denied,
 }
 
 /// Why a call was not carried out. The model gets it as a result with `isError`.
@@ -70,6 +72,7 @@ impl Outcome {
         match self {
             Self::Ok => "ok",
             Self::Refused => "refused",
+            Self::Denied => "denied",
             Self::Redacted => "redacted",
         }
     }

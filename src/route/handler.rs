@@ -8,9 +8,8 @@ use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
-use skillbake_tables::catalog::Catalog;
 
-use super::{Caller, Options, Server, Unknown, View, prompts, resources};
+use super::{Caller, Server, Unknown, View, prompts, resources};
 use crate::render::{Invoker, Refusal};
 
 pub const MODERN: &str = "2026-07-28";
@@ -37,13 +36,6 @@ const METHODS: [(&str, &str); 13] = [
 
 type Context = RequestContext<RoleServer>;
 type Page = Option<PaginatedRequestParams>;
-
-/// The library as an rmcp handler, to serve over a transport of your own.
-pub fn handler(catalog: &'static Catalog) -> impl ServerHandler {
-    let server =
-        Server::new(catalog, Options::default()).expect("the built-in tools' names are reserved");
-    Handler::new(Arc::new(server), Caller::local(View::whole(catalog)))
-}
 
 pub struct Handler {
     server: Arc<Server>,

@@ -1,6 +1,7 @@
 //! The tools beside the skills' own, and the trait that they share with a program's.
 
 mod load;
+pub mod policy;
 mod read;
 mod search;
 mod single;
@@ -10,6 +11,7 @@ use skillbake_tables::schema::Spec;
 
 use crate::render::{Refusal, Reply};
 use crate::route::{Caller, Server};
+pub use search::ranked;
 pub use single::Single;
 
 /// A tool. Its arguments are validated and scanned before [`call`](Tool::call), and the call is

@@ -79,6 +79,12 @@ pub struct Root {
     pub tools: Span,
     /// Whether a secret in a call is redacted, rather than refused.
     pub redact: Flag,
+    /// The folder of the audit log, if one is baked in.
+    pub audit: Span,
+    /// The [policy](crate::policy) as JSON, if there is one.
+    pub policy: Span,
+    /// The policy's `rules_text`.
+    pub governance: Span,
     /// The secret scanner's tables.
     pub secrets: Span,
     /// See [`Catalog::entries`].

@@ -9,6 +9,7 @@ pub mod manifest;
 pub mod names;
 pub mod paging;
 pub mod paths;
+pub mod policy;
 pub mod schema;
 pub mod search;
 pub mod secrets;

@@ -31,3 +31,9 @@ pub fn strip_base(path: &str) -> &str {
     ];
     bases.iter().find_map(|base| path.strip_prefix(base)?.strip_prefix('/')).unwrap_or(path)
 }
+
+/// A program's name, however it is written: `/usr/bin/Git.exe` is `git`.
+pub fn program(written: &str) -> String {
+    let name = written.rsplit(['/', '\\']).next().unwrap_or(written).to_lowercase();
+    name.strip_suffix(".exe").unwrap_or(&name).into()
+}

@@ -34,6 +34,8 @@ pub struct Sources {
     pub config_file: Option<Arc<Source>>,
     pub lock_file: Option<Arc<Source>>,
     pub registry: Option<Arc<Source>>,
+    /// The policy's `rules_text`.
+    pub governance: Option<Arc<Source>>,
     pub secret_tables: Vec<u8>,
     pub layers: Vec<Layer>,
     pub folders: Vec<Folder>,
@@ -137,14 +139,29 @@ pub fn discover(selection: &Selection) -> Result<Sources, Error> {
         })?;
         sources.layers.push(Layer::new(root, layer.profile.unwrap_or(config.profile), true));
     }
+    let named = |path: &Spanned<String>| {
+        let help = "the path starts at the folder of skillbake.toml";
+        let missing = || invalid(Invalid::at(path, format!("there is no file `{path}`"), help));
+        read_optional(beside(&root, path.get_ref()))?.ok_or_else(missing)
+    };
     sources.registry = match &config.registry {
-        Some(path) => Some(read_optional(beside(&root, path.get_ref()))?.ok_or_else(|| {
-            let help = "the registry's path starts at the folder of skillbake.toml";
-            invalid(Invalid::at(path, format!("there is no file `{path}`"), help))
-        })?),
+        Some(path) => Some(named(path)?),
         None => find_registry(&sources.layers[0])?,
     };
-    sources.inputs.extend(sources.registry.iter().map(|file| file.origin.disk.clone()));
+    if let Some(path) = config.rules_text() {
+        let file = named(path)?;
+        let text = file.text().ok_or_else(|| check::invalid_config(&file, not_unicode(&file)))?;
+        if let Some(fault) = governance_fault(text) {
+            return Err(invalid(Invalid::at(
+                path,
+                format!("`{path}` {fault}"),
+                "head its sections `## TIER-0` to `## TIER-3`",
+            )));
+        }
+        sources.governance = Some(file);
+    }
+    let beside_config = sources.registry.iter().chain(&sources.governance);
+    sources.inputs.extend(beside_config.map(|file| file.origin.disk.clone()));
 
     let patterns = config.exclude.iter().map(|glob| glob.get_ref()).chain(&selection.exclude);
     let exclude = Globs::anywhere(patterns).map_err(|error| format!("--exclude: {error}"))?;
@@ -184,6 +201,15 @@ pub fn not_unicode(file: &Source) -> Invalid {
     };
     let message = format!("this file is not Unicode text: {cause}");
     Invalid { span: at..at, message, help: "save it as UTF-8".into() }
+}
+
+fn governance_fault(text: &str) -> Option<String> {
+    match text.lines().filter_map(skillbake_tables::policy::tier_heading).max() {
+        None => Some("has no section for a tier".into()),
+        Some(tier) => {
+            (tier > 3).then(|| format!("has a section for tier {tier}, which does not exist"))
+        }
+    }
 }
 
 fn layer_root(layer: usize, dir: &Path) -> Result<Origin, String> {

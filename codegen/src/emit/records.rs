@@ -28,6 +28,10 @@ pub fn blob(library: &Library, toolchain: &Toolchain) -> Vec<u8> {
     let (name, version_span, digest) =
         (out.bytes(config.server_name()), out.bytes(version), out.bytes(&lock.digest));
     let tools = out.bytes(config.server.tools.name());
+    let audit = out.bytes(config.audit.as_ref().map_or("", |audit| audit.dir.get_ref()));
+    let policy = out.bytes(
+        config.compiled_policy.as_ref().map_or(String::new(), |policy| json!(policy).to_string()),
+    );
     let whole = scope(out, library, &Vec::from_iter(0..library.skills.len()), None);
     let secrets = out.bytes(&library.sources.secret_tables);
     for skill in &library.skills {
@@ -59,6 +63,11 @@ pub fn blob(library: &Library, toolchain: &Toolchain) -> Vec<u8> {
         digest,
         tools,
         redact: (config.server.on_secret == OnSecret::Redact).into(),
+        audit,
+        policy,
+        governance: out.bytes(
+            library.sources.governance.as_ref().and_then(|file| file.text()).unwrap_or_default(),
+        ),
         secrets,
         entries: out.list(&entries),
         agents: out.list(&agents),

@@ -14,6 +14,9 @@ use crate::discover::{Layer, REGISTRY};
 use crate::parse::{Library, naming, registry};
 use crate::source::{file_name, join};
 
+/// Hidden, so that a library that is one skill does not take it for a file of that skill.
+const GOVERNANCE: &str = ".policy/GOVERNANCE.md";
+
 /// Each file's bytes and whether it is executable, by path.
 pub fn files(library: &Library) -> BTreeMap<String, (Cow<'_, [u8]>, bool)> {
     let mut files = BTreeMap::new();
@@ -25,6 +28,9 @@ pub fn files(library: &Library) -> BTreeMap<String, (Cow<'_, [u8]>, bool)> {
                 if skill.agent.is_some() { folder.clone() } else { join(&folder, &file.path) };
             files.insert(path, (file.source.bytes().into(), file.source.executable));
         }
+    }
+    if let Some(file) = &library.sources.governance {
+        files.insert(GOVERNANCE.into(), (file.bytes().into(), false));
     }
     let registry = portable_registry(library);
     let config = portable_config(library, registry.is_some());
@@ -60,6 +66,10 @@ fn portable_config(library: &Library, has_registry: bool) -> String {
     ] {
         config.remove(key);
         config.extend(item.map(|item| (key, item)));
+    }
+
+    if sources.governance.is_some() {
+        config["policy"]["rules_text"] = value(GOVERNANCE);
     }
 
     // A name that came from a link's target, from the root's folder or from a clash is written down.

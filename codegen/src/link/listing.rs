@@ -3,7 +3,7 @@
 use skillbake_tables::catalog::ToolsMode;
 use skillbake_tables::schema::{self, Spec};
 use skillbake_tables::text::{one_line, shorten};
-use skillbake_tables::tools;
+use skillbake_tables::{policy, tools};
 
 use super::topics::Contents;
 use crate::parse::Library;
@@ -44,6 +44,9 @@ impl Listing {
         let own = library.sources.config.server.instructions.as_ref();
         let mut lead = own.map_or(String::new(), |text| format!("{}\n\n", text.get_ref().trim()));
         if let Some(role) = role {
+            if library.sources.config.compiled_policy.is_some() {
+                lead += "A policy applies: call read_governance before you change anything. ";
+            }
             lead += &format!(
                 "Your role is `{}`: call the tool of that name before anything else. ",
                 role.name
@@ -132,8 +135,9 @@ pub fn preview(library: &Library) -> (ToolsMode, Vec<String>) {
     (mode, specs.iter().map(Spec::to_json).chain(listed.into_iter().map(tool)).collect())
 }
 
-fn built_in<'s>(_library: &Library) -> Vec<Spec<'s>> {
-    tools::FOR_SKILLS.to_vec()
+fn built_in<'s>(library: &Library) -> Vec<Spec<'s>> {
+    let of_policy = library.sources.config.compiled_policy.iter().flat_map(|_| policy::TOOLS);
+    tools::FOR_SKILLS.into_iter().chain(of_policy).collect()
 }
 
 /// The entries that `per-skill` lists, and those that `search` does.

@@ -22,7 +22,12 @@ impl Document {
         let mut skip = vec![frontmatter.range.clone()];
         skip.extend(header.as_ref().map(|header| header.range.clone()));
         let outline = Outline::parse(text, &skip);
-        Ok(Self { frontmatter, header, outline, body: without(&[0..text.len()], &skip) })
+        Ok(Self {
+            frontmatter,
+            header,
+            outline,
+            body: without(std::slice::from_ref(&(0..text.len())), &skip),
+        })
     }
 
     pub fn body_text<'t>(&self, text: &'t str) -> impl Iterator<Item = &'t str> {

@@ -213,13 +213,18 @@ impl Library {
         distinct(self.skills.iter().flat_map(Skill::members).map(|member| &member.source))
     }
 
-    /// Every file that would be embedded, once each, with the config and the registry.
+    /// Every file that would be embedded, once each, with the config and those that it names.
     pub fn files(&self) -> Vec<&Arc<Source>> {
         let of_broken = self
             .broken
             .iter()
             .flat_map(|(folder, _)| std::iter::once(&folder.entry).chain(&folder.files));
-        let own = self.sources.config_file.iter().chain(&self.sources.registry);
+        let own = self
+            .sources
+            .config_file
+            .iter()
+            .chain(&self.sources.registry)
+            .chain(&self.sources.governance);
         distinct(
             self.embedded().into_iter().chain(of_broken.map(|member| &member.source)).chain(own),
         )

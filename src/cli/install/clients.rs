@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use crate::cli::args::{Client, Scope, spelling};
 
-pub fn scope_of(client: Client, given: Option<Scope>) -> Scope {
+fn scope_of(client: Client, given: Option<Scope>) -> Scope {
     given.unwrap_or(if matches!(client, Client::ClaudeCode | Client::Vscode) {
         Scope::Project
     } else {
@@ -50,8 +50,30 @@ pub fn config_file(client: Client, scope: Option<Scope>) -> Result<PathBuf, Stri
                 spelling(&client)
             ));
         }
+        (Client::Git, _) => {
+            return Err("git is no MCP client; pass --hook for its pre-commit hook".into());
+        }
     };
     Ok(file)
+}
+
+pub fn hook_file(client: Client, scope: Option<Scope>) -> Result<PathBuf, String> {
+    Ok(match (client, scope_of(client, scope)) {
+        (Client::ClaudeCode, Scope::Project) => ".claude/settings.json".into(),
+        (Client::ClaudeCode, Scope::User) => {
+            variable("CLAUDE_CONFIG_DIR").unwrap_or(home()?.join(".claude")).join("settings.json")
+        }
+        (Client::Vscode, Scope::Project) => ".github/hooks/skillbake.json".into(),
+        (Client::Vscode, Scope::User) => home()?.join(".copilot/hooks/skillbake.json"),
+        (Client::Gemini, scope) => base(scope)?.join(".gemini/settings.json"),
+        (Client::Codex, scope) => codex(scope)?.join("hooks.json"),
+        _ => {
+            return Err(format!(
+                "there is no hook for {}; there is one for claude-code, vscode, gemini, codex and git",
+                spelling(&client)
+            ));
+        }
+    })
 }
 
 fn base(scope: Scope) -> Result<PathBuf, String> {
@@ -76,10 +98,8 @@ fn xdg() -> Result<PathBuf, String> {
     variable("XDG_CONFIG_HOME").map_or_else(|| Ok(home()?.join(".config")), Ok)
 }
 
-/// From the environment alone: a static executable cannot ask the system's user database.
 fn home() -> Result<PathBuf, String> {
-    variable(if cfg!(windows) { "USERPROFILE" } else { "HOME" })
-        .ok_or("there is no home folder; set HOME, or use --scope project".into())
+    crate::process::home().ok_or("there is no home folder; set HOME, or use --scope project".into())
 }
 
 fn variable(name: &str) -> Option<PathBuf> {

@@ -51,6 +51,52 @@ pub fn set_server(
     Ok(root.to_string())
 }
 
+/// The text with `wanted` as our only hook for the event, and everyone else's as they were.
+pub fn set_hook(
+    text: &str,
+    event: &str,
+    wanted: Option<&Value>,
+    is_ours: &dyn Fn(&Value) -> bool,
+) -> Result<String, String> {
+    let (root, now) = parse(text)?;
+    let groups = now["hooks"][event].as_array().map_or(&[][..], Vec::as_slice);
+    let handlers =
+        |group: &'_ Value| group["hooks"].as_array().cloned().unwrap_or(vec![group.clone()]);
+    let commands = |group: &Value| {
+        Vec::from_iter(
+            handlers(group).into_iter().filter(is_ours).map(|handler| handler["command"].clone()),
+        )
+    };
+    if Vec::from_iter(groups.iter().flat_map(commands)) == wanted.map_or(Vec::new(), commands) {
+        return Ok(text.into());
+    }
+    let list = object(&top(&root)?, "hooks")?
+        .array_value_or_create(event)
+        .ok_or(format!("its `{event}` is not an array; correct it"))?;
+    for (node, group) in list
+        .elements()
+        .into_iter()
+        .zip(groups)
+        .filter(|(_, group)| handlers(group).iter().any(is_ours))
+    {
+        match node
+            .as_object()
+            .and_then(|group| group.array_value("hooks"))
+            .filter(|_| !handlers(group).iter().all(is_ours))
+        {
+            Some(shared) => shared
+                .elements()
+                .into_iter()
+                .zip(handlers(group))
+                .filter(|(_, handler)| is_ours(handler))
+                .for_each(|(node, _)| node.remove()),
+            None => node.remove(),
+        }
+    }
+    wanted.into_iter().for_each(|group| drop(list.append(input(group))));
+    Ok(root.to_string())
+}
+
 /// JSON with comments and trailing commas, and nothing looser: what no client reads is not ours to guess at.
 fn parse(text: &str) -> Result<(CstRootNode, Value), String> {
     let options = ParseOptions {

@@ -1,6 +1,7 @@
 //! `install`: adds this executable to a client's config, and keeps all else in that file.
 
 mod clients;
+mod hooks;
 mod json;
 mod toml;
 
@@ -14,6 +15,9 @@ use super::{Verdict, note, print};
 use crate::disk::{self, Mode};
 use crate::route::View;
 
+/// From a config's text to its new text.
+type Change<'c> = Box<dyn Fn(&str) -> Result<String, String> + 'c>;
+
 /// How a client starts the server.
 pub struct Entry {
     name: String,
@@ -23,12 +27,31 @@ pub struct Entry {
 
 pub fn install(view: View, settings: &Settings, options: &Install) -> Verdict {
     let entry = Entry::of(view, settings, options)?;
-    let file = clients::config_file(options.client, options.scope)?;
-    let wanted = !options.remove;
-    edit(&file, options.print, |text| match options.client {
+    let (client, wanted) = (options.client, !options.remove);
+    if client == Client::Git && options.hook {
+        return hooks::pre_commit(&entry, options).map(|()| true);
+    }
+    let server: Change<'_> = Box::new(|text| match client {
         Client::Codex => toml::set_server(text, &entry, wanted),
-        client => json::set_server(text, client, &entry, wanted),
-    })?;
+        _ => json::set_server(text, client, &entry, wanted),
+    });
+    let mut edits = vec![(clients::config_file(client, options.scope)?, server)];
+    if options.hook {
+        let (file, hook) =
+            (clients::hook_file(client, options.scope)?, hooks::change(&entry, options));
+        // Gemini keeps both in one file, which gets one backup.
+        let both = edits.pop_if(|(first, _)| *first == file).map(|(_, server)| server);
+        edits.push((
+            file,
+            Box::new(move |text| {
+                hook(&both.as_ref().map_or(Ok(text.into()), |server| server(text))?)
+            }),
+        ));
+    }
+    edits.iter().try_for_each(|(file, change)| edit(file, options.print, change))?;
+    if options.hook && client == Client::Codex && wanted && !options.print {
+        print("Codex runs a hook only once you have trusted it with /hooks\n")?;
+    }
     if wanted && !options.print {
         print(&format!(
             "`{}` is registered; restart {} to connect it\n",

@@ -1,5 +1,7 @@
 //! `skillbake.toml`: what it may say, and whether it says it validly.
 
+mod policy;
+
 use std::collections::BTreeMap;
 use std::ops::Range;
 
@@ -60,6 +62,17 @@ pub struct Config {
     pub skill: BTreeMap<Spanned<String>, Facts>,
     pub waiver: Vec<Waiver>,
     pub secret: Vec<SecretFormat>,
+    pub audit: Option<Audit>,
+    policy: Option<policy::Policy>,
+    /// `policy`, once it is checked.
+    #[serde(skip)]
+    pub compiled_policy: Option<skillbake_tables::policy::Policy>,
+}
+
+#[derive(Deserialize, Serialize)]
+#[serde(deny_unknown_fields)]
+pub struct Audit {
+    pub dir: Spanned<String>,
 }
 
 #[derive(Default, Deserialize, Serialize)]
@@ -155,18 +168,28 @@ impl Invalid {
 
 impl Config {
     pub fn parse(text: &str) -> Result<Self, Invalid> {
-        let config: Self = toml_edit::de::from_str(text).map_err(|error| {
+        let mut config: Self = toml_edit::de::from_str(text).map_err(|error| {
             let span = error.span().unwrap_or_default();
             let help = syntax_help(text, &span, error.message());
             Invalid { span, message: error.message().trim().replace('\n', "; "), help }
         })?;
         config.validate()?;
+        config.compiled_policy = config.policy.as_ref().map(policy::Policy::compile).transpose()?;
         Ok(config)
+    }
+
+    pub fn rules_text(&self) -> Option<&Spanned<String>> {
+        self.policy.as_ref()?.rules_text.as_ref()
     }
 
     /// Every path that is read at build time.
     pub fn paths(&self) -> impl Iterator<Item = &Spanned<String>> {
-        self.layer.iter().map(|layer| &layer.path).chain(&self.registry).chain(&self.agents)
+        self.layer
+            .iter()
+            .map(|layer| &layer.path)
+            .chain(&self.registry)
+            .chain(&self.agents)
+            .chain(self.rules_text())
     }
 
     pub fn server_name(&self) -> &str {
@@ -231,6 +254,15 @@ impl Config {
         {
             let help = "clients cut instructions at 2,048 characters, the generated ones included; move the rest into a pinned skill";
             return Err(Invalid::at(text, "`instructions` is longer than 1,200 characters", help));
+        }
+        if let Some(audit) =
+            self.audit.as_ref().filter(|audit| audit.dir.get_ref().trim().is_empty())
+        {
+            return Err(Invalid::at(
+                &audit.dir,
+                "the audit folder is empty",
+                "name a folder, or remove [audit]",
+            ));
         }
         self.waiver.iter().try_for_each(Waiver::validate)
     }

@@ -1,0 +1,82 @@
+//! Registers `hook` with a coding agent, or as git's pre-commit hook.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::{Value, json};
+use skillbake_tables::text::shell_word;
+
+use super::{Change, Entry, json};
+use crate::cli::args::{Client, Install, spelling};
+use crate::cli::{hook, print};
+use crate::disk::{self, Mode};
+
+const MARK: &str = "# Written by skillbake's `install git --hook`.";
+
+/// The change to a coding agent's hook file.
+pub fn change<'e>(entry: &'e Entry, options: &'e Install) -> Change<'e> {
+    let handler = json!({"type": "command", "command": command(entry, options.client)});
+    let (event, group) = match options.client {
+        Client::ClaudeCode => ("PreToolUse", json!({"matcher": "*", "hooks": [handler]})),
+        Client::Gemini => ("BeforeTool", json!({"matcher": ".*", "hooks": [handler]})),
+        Client::Codex => ("PreToolUse", json!({"matcher": "Bash|apply_patch", "hooks": [handler]})),
+        _ => ("PreToolUse", handler),
+    };
+    let is_ours = |handler: &Value| {
+        let program = handler["command"].as_str().and_then(|command| {
+            command.split_once(&format!(" hook {}", spelling(&options.client)))
+        });
+        program.is_some_and(|(program, _)| {
+            entry.supersedes(
+                &program
+                    .split(r"\'")
+                    .map(|part| part.replace('\'', ""))
+                    .collect::<Vec<_>>()
+                    .join("'"),
+            )
+        })
+    };
+    Box::new(move |text| json::set_hook(text, event, (!options.remove).then_some(&group), &is_ours))
+}
+
+pub fn pre_commit(entry: &Entry, options: &Install) -> Result<(), String> {
+    let command = command(entry, Client::Git);
+    let script = format!("#!/bin/sh\n{MARK}\nexec {command}\n");
+    if options.print {
+        return print(&script).map(drop);
+    }
+    let file: PathBuf =
+        Path::new(hook::git(&["rev-parse", "--git-path", "hooks"])?.trim_end()).join("pre-commit");
+    let shown = file.display();
+    let done = match disk::read(&file)? {
+        Some(old)
+            if !String::from_utf8_lossy(&old).starts_with(&format!("#!/bin/sh\n{MARK}\n"))
+                || old.split(|byte| *byte == b'\n').count() != 4 =>
+        {
+            return Err(format!(
+                "`{shown}` was left as it is: it is not skillbake's alone; add or remove this line there:\n{command} || exit 1"
+            ));
+        }
+        Some(_) if options.remove => std::fs::remove_file(&file)
+            .map(|()| format!("removed {shown}"))
+            .map_err(|error| format!("cannot remove `{shown}`: {error}"))?,
+        old if options.remove || old.as_deref() == Some(script.as_bytes()) => {
+            format!("{shown} needs no change")
+        }
+        _ => disk::replace(&file, script.as_bytes(), Mode::Executable)
+            .map(|()| format!("wrote {shown}"))?,
+    };
+    print(&(done + "\n")).map(drop)
+}
+
+fn command(entry: &Entry, client: Client) -> String {
+    // Only these options mean something to a hook.
+    let flags = entry
+        .args
+        .chunks(2)
+        .filter(|flag| ["--audit", "--root"].contains(&flag[0].as_str()))
+        .flatten();
+    let name = spelling(&client);
+    let words =
+        [entry.command.as_str(), "hook", &name].into_iter().chain(flags.map(String::as_str));
+    words.map(shell_word).collect::<Vec<_>>().join(" ")
+}

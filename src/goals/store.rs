@@ -1,0 +1,121 @@
+//! Keeps the state in memory, or in a file that several servers may share.
+
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
+
+use serde_json::Value;
+
+use super::state::{State, VERSION};
+use crate::disk::{self, Mode};
+use crate::render::Refusal;
+
+const MAX_BYTES: usize = 100_000;
+
+pub enum Store {
+    Memory(Mutex<State>),
+    File(PathBuf),
+}
+
+impl Store {
+    pub fn new(dir: Option<&Path>, agent: &str) -> Self {
+        dir.map_or_else(
+            || Self::Memory(Mutex::default()),
+            |dir| Self::File(dir.join(format!("{agent}.state.json"))),
+        )
+    }
+
+    pub fn is_on_disk(&self) -> bool {
+        matches!(self, Self::File(_))
+    }
+
+    /// Runs `act` on the latest state and, if it `changes` that and succeeds, keeps the result.
+    pub fn with(
+        &self,
+        changes: bool,
+        act: impl FnOnce(&mut State) -> Result<Value, Refusal>,
+    ) -> Result<Value, Refusal> {
+        let failed = |cause: String| Refusal::by_rule("state", format!("Refused: {cause}."));
+        match self {
+            Self::Memory(kept) => {
+                let mut kept = kept.lock().unwrap_or_else(PoisonError::into_inner);
+                let mut state = kept.clone();
+                let mut answer = act(&mut state)?;
+                fit(&mut state, &mut answer)?;
+                *kept = state;
+                Ok(answer)
+            }
+            Self::File(path) => {
+                // The file itself is replaced, so another holds the lock.
+                let _lock = changes.then(|| lock(path)).transpose().map_err(failed)?;
+                let old = disk::read(path).map_err(failed)?;
+                let mut state = old
+                    .as_deref()
+                    .map_or(Ok(State::default()), |bytes| parse(path, bytes))
+                    .map_err(failed)?;
+                let mut answer = act(&mut state)?;
+                if changes {
+                    let bytes = fit(&mut state, &mut answer)?;
+                    old.iter()
+                        .try_for_each(|old| disk::replace(&previous(path), old, Mode::Like(path)))
+                        .map_err(failed)?;
+                    disk::replace(path, &bytes, Mode::Like(path)).map_err(failed)?;
+                }
+                Ok(answer)
+            }
+        }
+    }
+}
+
+/// The state's bytes, after dropping as many old finished goals as it takes, which the answer names.
+fn fit(state: &mut State, answer: &mut Value) -> Result<Vec<u8>, Refusal> {
+    state.version = VERSION;
+    let mut dropped = Vec::new();
+    loop {
+        let bytes = serde_json::to_vec(state).expect("the state has string keys");
+        if bytes.len() <= MAX_BYTES {
+            return Ok(bytes);
+        }
+        let full = || {
+            Refusal::by_rule(
+                "state",
+                "Refused: the state would pass 100 KB. Finish or cancel some goals, or shorten their notes.",
+            )
+        };
+        dropped.push(state.drop_oldest().ok_or_else(full)?);
+        answer["droppedForRoom"] = dropped.clone().into();
+    }
+}
+
+fn lock(path: &Path) -> Result<File, String> {
+    let lock = path.with_extension("lock");
+    let opened = path
+        .parent()
+        .map_or(Ok(()), fs::create_dir_all)
+        .and_then(|()| File::options().append(true).create(true).open(&lock));
+    opened
+        .and_then(|file| file.lock().map(|()| file))
+        .map_err(|error| format!("cannot lock `{}`: {error}", lock.display()))
+}
+
+fn parse(path: &Path, bytes: &[u8]) -> Result<State, String> {
+    let damaged = || {
+        format!(
+            "`{}` is damaged, and was left as it is; mend it, move it away, or copy `{}` over it",
+            path.display(),
+            previous(path).display()
+        )
+    };
+    let value: Value = serde_json::from_slice(&disk::decode(bytes)).map_err(|_| damaged())?;
+    if let Some(version) = value["version"].as_u64().filter(|version| *version > VERSION.into()) {
+        return Err(format!(
+            "`{}` has format version {version}, and this server reads up to {VERSION}; it was left as it is, for a newer server",
+            path.display()
+        ));
+    }
+    serde_json::from_value(value).map_err(|_| damaged())
+}
+
+fn previous(path: &Path) -> PathBuf {
+    path.with_added_extension("bak")
+}

@@ -1,0 +1,147 @@
+//! What the policy says to an act.
+
+use serde_json::{Value, json};
+use skillbake_tables::policy::{Requirement, Rule};
+
+use crate::guard::Located;
+use crate::render::{Outcome, Reply};
+
+/// The default is that no rule applies.
+#[derive(Clone, Default)]
+pub struct Verdict {
+    pub tier: Option<u8>,
+    pub rule: String,
+    reason: String,
+    /// The act, in words.
+    act: String,
+    remediation: Option<String>,
+    impacts: [Option<String>; 3],
+}
+
+impl Verdict {
+    pub fn of(rule: &Rule, act: String) -> Self {
+        let Rule { id, tier, reason, remediation, impacts, .. } = rule.clone();
+        Self { tier: Some(tier), rule: id, reason, act, remediation, impacts }
+    }
+
+    pub fn secret(what: String, found: &Located) -> Self {
+        let (tier, holds) =
+            if found.confidence == "certain" { (0, "holds") } else { (1, "may hold") };
+        let reason = format!("Line {} {holds} a credential: {}", found.line, found.label);
+        Self::built_in(
+            tier,
+            "secret",
+            format!("put a secret in {what}"),
+            reason,
+            "Name an environment variable or a secret store in its place",
+        )
+    }
+
+    pub fn outside(act: String, tier: u8) -> Self {
+        Self::built_in(
+            tier,
+            "outside-root",
+            act,
+            "The path leaves the project's root".into(),
+            "Use a path inside the project",
+        )
+    }
+
+    pub fn unlisted(act: String, program: &str) -> Self {
+        Self::built_in(
+            1,
+            "allow-commands",
+            act,
+            format!("`{program}` is not among the allowed programs"),
+            "Use an allowed program, or ask the user",
+        )
+    }
+
+    pub fn unclear(cause: &str) -> Self {
+        let reason = format!("The command cannot be judged: {cause}");
+        Self::built_in(
+            1,
+            "unparsed-command",
+            "run the command".into(),
+            reason,
+            "Write it out as plain commands, or ask the user",
+        )
+    }
+
+    pub fn unmet(requirement: &Requirement, trigger: &str, lack: String) -> Self {
+        let reason = requirement
+            .reason
+            .clone()
+            .unwrap_or(format!("With a change to `{trigger}`, you must {lack}"));
+        Self::built_in(
+            requirement.tier,
+            "require",
+            "finish the iteration".into(),
+            reason,
+            &format!("First {lack}"),
+        )
+    }
+
+    /// The lower tier wins, and of equals the first.
+    pub fn or(self, other: Self) -> Self {
+        if other.tier.unwrap_or(u8::MAX) < self.tier.unwrap_or(u8::MAX) { other } else { self }
+    }
+
+    pub fn is_allowed(&self) -> bool {
+        self.tier.is_none_or(|tier| tier > 1)
+    }
+
+    pub fn to_json(&self) -> Value {
+        let [user, technical, business] = &self.impacts;
+        let applies = self.tier.is_some();
+        json!({
+            "allowed": self.is_allowed(),
+            "tier": self.tier.map(|tier| format!("TIER-{tier}")),
+            "needsApproval": self.tier == Some(1),
+            "rule": applies.then_some(&self.rule),
+            "reason": if applies { &self.reason } else { "No rule applies" },
+            "consequences": {
+                "operation": applies.then_some(&self.act),
+                "userImpact": user,
+                "technicalImpact": technical,
+                "businessImpact": business,
+                "remediation": self.remediation,
+            },
+        })
+    }
+
+    /// For a hook, which has one line to say it in.
+    pub fn sentence(&self) -> String {
+        let lead = ["Blocked", "Approval is needed", "Suggestion", "Note"]
+            [usize::from(self.tier.unwrap_or(3))];
+        let parts = [Some(&self.reason)]
+            .into_iter()
+            .chain(self.impacts.iter().map(Option::as_ref))
+            .chain([self.remediation.as_ref()]);
+        let sentences: Vec<_> = parts.flatten().map(|part| part.trim_end_matches('.')).collect();
+        format!(
+            "{lead} (TIER-{}, rule {}): {}. {}.",
+            self.tier.unwrap_or(3),
+            self.rule,
+            self.act,
+            sentences.join(". ")
+        )
+    }
+
+    /// A reply that is recorded under this verdict's rule.
+    pub fn reply(&self, text: String) -> Reply {
+        let outcome = if self.is_allowed() { Outcome::Ok } else { Outcome::Denied };
+        Reply { outcome, rule: self.tier.map(|_| self.rule.clone().into()), ..Reply::text(text) }
+    }
+
+    fn built_in(tier: u8, rule: &str, act: String, reason: String, remediation: &str) -> Self {
+        Self {
+            tier: Some(tier),
+            rule: rule.into(),
+            reason,
+            act,
+            remediation: Some(remediation.into()),
+            impacts: Default::default(),
+        }
+    }
+}

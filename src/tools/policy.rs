@@ -1,0 +1,213 @@
+//! The seven tools of a library that has a policy.
+
+use std::fmt::Write;
+use std::sync::Arc;
+
+use serde_json::{Value, json};
+use skillbake_tables::paging;
+use skillbake_tables::policy::{Operation, TOOLS, tier_heading};
+use skillbake_tables::schema::Spec;
+use skillbake_tables::text::shell_word;
+
+use super::{Call, Tool};
+use crate::guard::locate;
+use crate::policy::{Judge, Verdict};
+use crate::render::{Refusal, Reply};
+
+const MAX_LISTED: usize = 50;
+const MAX_PATH: usize = 4096;
+
+type Answer = fn(&Judge, &Call<'_>) -> Result<Reply, Refusal>;
+
+struct PolicyTool {
+    spec: Spec<'static>,
+    answer: Answer,
+    judge: Arc<Judge>,
+}
+
+pub fn tools(judge: &Arc<Judge>) -> impl Iterator<Item = Box<dyn Tool>> {
+    let answers: [Answer; 7] = [operation, path, command, scan, governance, audit_log, iteration];
+    TOOLS.into_iter().zip(answers).map(|(spec, answer)| {
+        Box::new(PolicyTool { spec, answer, judge: judge.clone() }) as Box<dyn Tool>
+    })
+}
+
+impl Tool for PolicyTool {
+    fn spec(&self) -> Spec<'_> {
+        self.spec
+    }
+
+    fn call(&self, call: &Call<'_>) -> Result<Reply, Refusal> {
+        (self.answer)(&self.judge, call)
+    }
+
+    fn is_local(&self) -> bool {
+        self.spec.name == "read_audit_log"
+    }
+
+    fn judges(&self) -> &[&str] {
+        &["content", "command"]
+    }
+}
+
+fn operation(judge: &Judge, call: &Call<'_>) -> Result<Reply, Refusal> {
+    let operation = Operation::ALL
+        .into_iter()
+        .find(|operation| call.text("operation") == Some(operation.name()))
+        .expect("the guard checked it");
+    let path = checked(call.text("filePath"))?;
+    let content = call.text("content").unwrap_or_default();
+    Ok(reply(
+        &judge
+            .operation(operation, path)
+            .or(judge.content(&format!("`{path}`"), content.as_bytes())),
+        json!({}),
+    ))
+}
+
+fn path(judge: &Judge, call: &Call<'_>) -> Result<Reply, Refusal> {
+    let path = checked(call.text("path"))?;
+    let place = judge.project.place(&judge.project.cwd, path);
+    let verdicts =
+        Operation::ALL.map(|operation| (operation.name(), judge.operation(operation, path)));
+    let by_operation = Value::from_iter(
+        verdicts.iter().map(|(name, verdict)| (*name, verdict.to_json()["tier"].take())),
+    );
+    let outside = place
+        .inside
+        .is_none()
+        .then(|| Verdict::outside(judge.quotable(&format!("use `{path}`")), 1));
+    let verdict = verdicts
+        .into_iter()
+        .map(|(_, verdict)| verdict)
+        .chain(outside)
+        .fold(Verdict::default(), Verdict::or);
+    let normalised = place
+        .inside
+        .clone()
+        .map_or(place.absolute, |inside| if inside.is_empty() { ".".into() } else { inside });
+    Ok(reply(
+        &verdict,
+        json!({"path": normalised, "insideRoot": place.inside.is_some(), "operations": by_operation}),
+    ))
+}
+
+fn command(judge: &Judge, call: &Call<'_>) -> Result<Reply, Refusal> {
+    let command = call.text("command").unwrap_or_default();
+    let quoted =
+        Some(shell_word(&judge.redact(command)).into_owned()).filter(|quoted| paging::fits(quoted));
+    Ok(reply(&judge.command(command), json!({"quoted": quoted})))
+}
+
+fn scan(judge: &Judge, call: &Call<'_>) -> Result<Reply, Refusal> {
+    let content = call.text("content").unwrap_or_default().as_bytes();
+    let found = locate(call.server.catalog.scanner(), content);
+    Ok(reply(
+        &judge.content("the content", content),
+        json!({"count": found.len(), "findings": found[..found.len().min(MAX_LISTED)]}),
+    ))
+}
+
+fn iteration(judge: &Judge, call: &Call<'_>) -> Result<Reply, Refusal> {
+    let changed = call.list("changedFiles").unwrap_or_default();
+    changed.iter().try_for_each(|path| checked(Some(path)).map(drop))?;
+    let all = judge.iteration(&changed, call.text("summary").unwrap_or_default());
+    let findings = Value::from_iter(all.iter().take(MAX_LISTED).map(Verdict::sentence));
+    Ok(reply(
+        &all.first().cloned().unwrap_or_default(),
+        json!({"count": all.len(), "findings": findings}),
+    ))
+}
+
+fn governance(judge: &Judge, call: &Call<'_>) -> Result<Reply, Refusal> {
+    let catalog = call.server.catalog;
+    let wanted = call.text("tier").and_then(|tier| tier_heading(&format!("## {tier}")));
+    let (mut out, mut section, mut in_fence) = (String::new(), None, false);
+    for line in catalog.str(catalog.root().governance).lines() {
+        in_fence ^= line.starts_with("```");
+        if !in_fence && (line.starts_with("# ") || line.starts_with("## ")) {
+            section = tier_heading(line);
+        }
+        if wanted.is_none() || section == wanted {
+            out.extend([line, "\n"]);
+        }
+    }
+    out += "\n## Enforced rules\n\nTIER-0 blocks, TIER-1 needs the user's approval, TIER-2 suggests and TIER-3 informs. The lowest tier that matches wins.\n\n";
+    let mut line = |tier: u8, text: String| {
+        if wanted.is_none_or(|wanted| wanted == usize::from(tier)) {
+            let _ = writeln!(out, "- TIER-{tier} {text}");
+        }
+    };
+    for rule in &judge.policy.rules {
+        let operations: Vec<_> = rule.operations.iter().map(|operation| operation.name()).collect();
+        let paths = (!rule.paths.is_empty())
+            .then(|| format!("{} `{}`", operations.join(", "), rule.paths.join("`, `")));
+        let ground: Vec<_> = paths
+            .into_iter()
+            .chain(rule.commands.iter().map(|words| format!("`{}`", words.join(" "))))
+            .collect();
+        line(rule.tier, format!("{} ({}): {}", rule.id, ground.join("; "), rule.reason));
+    }
+    if let Some(allowed) = &judge.policy.allow_commands {
+        line(1, format!("any program but `{}`", allowed.join("`, `")));
+    }
+    for requirement in &judge.policy.requirements {
+        let files = requirement.also_changed.iter().map(|glob| format!("a change to `{glob}`"));
+        let asks: Vec<_> = files
+            .chain(
+                requirement
+                    .summary_contains
+                    .iter()
+                    .map(|words| format!("`{words}` in the summary")),
+            )
+            .collect();
+        line(
+            requirement.tier,
+            format!(
+                "a change to `{}` needs {}",
+                requirement.when_changed.join("`, `"),
+                asks.join(" and ")
+            ),
+        );
+    }
+    let (pages, page) = (paging::pages(&out), call.integer("page").unwrap_or(1));
+    let range = pages.get(page - 1).ok_or_else(|| {
+        Refusal::new(format!("Invalid `page`: the last page is {}.", pages.len()))
+    })?;
+    let more = if page < pages.len() {
+        format!("\n[Page {page} of {}. To go on, call again with `page` {}]", pages.len(), page + 1)
+    } else {
+        String::new()
+    };
+    Ok(Reply::text(out[range.clone()].trim_start().to_owned() + &more))
+}
+
+fn audit_log(_: &Judge, call: &Call<'_>) -> Result<Reply, Refusal> {
+    let mut records = call.server.recorder.recent(call.server.catalog);
+    records.retain(|record| {
+        call.text("tool").is_none_or(|name| record["tool"] == name || record["skill"] == name)
+            && call.text("outcome").is_none_or(|outcome| record["outcome"] == outcome)
+    });
+    let mut room = paging::WHOLE;
+    let fits = |record: &&Value| {
+        room.checked_sub(record.to_string().len() + 1).map(|left| room = left).is_some()
+    };
+    let shown: Vec<_> =
+        records.iter().rev().take(call.integer("limit").unwrap_or(20)).take_while(fits).collect();
+    Ok(Reply::text(
+        json!({"matching": records.len(), "shown": shown.len(), "records": shown}).to_string(),
+    ))
+}
+
+fn checked(path: Option<&str>) -> Result<&str, Refusal> {
+    let path = path.filter(|path| path.len() <= MAX_PATH && !path.contains('\0'));
+    path.ok_or_else(|| {
+        Refusal::new("Invalid arguments: a path has at most 4,096 bytes, and no NUL.")
+    })
+}
+
+fn reply(verdict: &Verdict, more: Value) -> Reply {
+    let fields =
+        [verdict.to_json(), more].into_iter().flat_map(|part| part.as_object().cloned()).flatten();
+    verdict.reply(Value::from_iter(fields).to_string())
+}
