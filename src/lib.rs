@@ -8,6 +8,8 @@ mod disk;
 mod frame;
 mod goals;
 mod guard;
+#[cfg(feature = "http")]
+mod http;
 mod log;
 mod policy;
 mod process;

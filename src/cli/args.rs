@@ -117,6 +117,14 @@ pub enum Command {
     Audit(Audit),
     /// Serve on stdio or, if built with --http, on a network address
     Serve(Serve),
+    /// Make a token for the HTTP host, limited to --agent if that is given, and print it once
+    Token {
+        /// Its holder, as the audit log will name them
+        name: String,
+        /// The file that its hash is added to
+        #[arg(long, value_name = "FILE")]
+        tokens: PathBuf,
+    },
     /// Print a shell's completion script
     Completions {
         /// The shell
@@ -188,6 +196,15 @@ pub struct Serve {
     /// The address to listen on: HOST:PORT, or a port on loopback
     #[arg(long, value_name = "ADDR")]
     pub http: Option<String>,
+    /// Admit only the holders of these tokens; any address but loopback needs it
+    #[arg(long, value_name = "FILE", requires = "http")]
+    pub tokens: Option<PathBuf>,
+    /// A DNS name that clients reach it by; may be repeated
+    #[arg(long, value_name = "NAME", requires = "http")]
+    pub allow_host: Vec<String>,
+    /// The most connections at once [default: 1000]
+    #[arg(long, value_name = "N", requires = "http", value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
+    pub max_connections: Option<u32>,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]

@@ -6,6 +6,8 @@ mod audit;
 mod export;
 mod extract;
 mod hook;
+#[cfg_attr(not(feature = "http"), path = "no_host.rs")]
+mod host;
 mod install;
 mod scan;
 mod serve;
@@ -72,6 +74,10 @@ fn dispatch(catalog: &'static Catalog, tools: Vec<Box<dyn Tool>>, cli: Cli) -> V
     let start = |tools| Ok::<_, String>((assemble(view, &settings, tools)?, Caller::local(view)));
     let terminal = |tools| start(tools).map(|(server, caller)| ask::Terminal::new(server, caller));
     match command.unwrap_or(Command::Serve(Serve::default())) {
+        Command::Serve(Serve { http: Some(_), .. }) if settings.state.is_some() => {
+            Err("goals are for stdio alone, since the HTTP host keeps no state; leave --state out"
+                .into())
+        }
         Command::Serve(options) => {
             start(tools).and_then(|(server, caller)| serve::serve(server, caller, &options))
         }
@@ -91,6 +97,7 @@ fn dispatch(catalog: &'static Catalog, tools: Vec<Box<dyn Tool>>, cli: Cli) -> V
             settings.root.as_deref(),
             &Recorder::new(audit_dir(catalog, &settings)),
         ),
+        Command::Token { name, tokens } => host::token(view, &name, &tokens),
         Command::Audit(command) => audit::audit(catalog, &command),
         Command::Completions { shell } => {
             let program = std::env::args_os().next().map(PathBuf::from).unwrap_or_default();

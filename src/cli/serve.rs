@@ -12,11 +12,8 @@ use crate::route::{Caller, Server};
 use crate::{frame, process};
 
 pub fn serve(server: Server, caller: Caller, options: &Serve) -> Verdict {
-    if options.http.is_some() {
-        return Err(
-            "this server was built without the HTTP host; build it with `skillbake build --http`"
-                .into(),
-        );
+    if let Some(address) = &options.http {
+        return super::host::serve(server, caller, address, options);
     }
     let catalog = server.catalog;
     let about = || {

@@ -23,9 +23,12 @@ pub mod verify;
 const IN_MEMORY: usize = 1000;
 const MAX_ARGUMENTS: usize = 400;
 
+#[derive(Default)]
 pub struct Recorder {
     recent: Mutex<VecDeque<Record>>,
     log: Option<chain::Log>,
+    #[cfg(feature = "http")]
+    pub usage: Option<Arc<crate::http::usage::Usage>>,
 }
 
 /// A call, whose arguments the guard has redacted.
@@ -52,7 +55,7 @@ struct Record {
 
 impl Recorder {
     pub fn new(dir: Option<PathBuf>) -> Self {
-        Self { recent: Mutex::default(), log: dir.map(chain::Log::new) }
+        Self { log: dir.map(chain::Log::new), ..Self::default() }
     }
 
     pub fn is_on_disk(&self) -> bool {
@@ -88,6 +91,16 @@ impl Recorder {
         });
         if let Some(log) = &self.log {
             log.append(&record.to_json(event.caller.view.catalog)).map_err(unwritable)?;
+        }
+        #[cfg(feature = "http")]
+        if let Some(usage) = &self.usage {
+            usage.count(
+                event.caller.view,
+                record.entry,
+                record.outcome,
+                record.time.as_second(),
+                record.micros,
+            );
         }
         let mut recent = self.recent.lock().unwrap_or_else(PoisonError::into_inner);
         if recent.len() == IN_MEMORY {

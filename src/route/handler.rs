@@ -88,7 +88,9 @@ impl Handler {
         route: impl FnOnce(&Server, &Caller) -> Result<Value, ErrorData>,
     ) -> Result<T, ErrorData> {
         let mut caller = self.caller.clone();
-        if let Some(client) = context.client_info() {
+        // Over HTTP there is no handshake to remember, and the User-Agent has named the client.
+        let from_handshake = || context.client_info().filter(|_| &*caller.client == "unknown");
+        if let Some(client) = context.meta.client_info().or_else(from_handshake) {
             caller.client = client_label(&self.server, &client);
         }
         // A task that panics sends no reply.

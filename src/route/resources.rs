@@ -21,6 +21,9 @@ const PAGE: usize = 1000;
 const NOT_IN_PATH: &AsciiSet =
     &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'_').remove(b'.').remove(b'~');
 
+/// A skill, and one of its files.
+type Located = (usize, &'static File);
+
 pub fn list(view: View, cursor: Option<&str>, invoker: Invoker) -> Result<Value, Refusal> {
     let (skills, next) = page(view, cursor)?;
     let files =
@@ -41,9 +44,28 @@ pub fn templates() -> Value {
 }
 
 pub fn read(server: &Server, caller: &Caller, uri: &str) -> Result<Value, Refusal> {
-    let (started, view) = (Instant::now(), caller.view);
-    let found = locate(view, uri);
-    let quoted = server.quotable(uri);
+    let view = caller.view;
+    let (_, file) = record_read(server, caller, uri, locate(view, uri))?;
+    let mut contents = json!({"uri": uri, "mimeType": media_type(view.catalog, file)});
+    match file.is_text.get() {
+        true => contents["text"] = view.catalog.str(file.served).into(),
+        false => {
+            contents["blob"] = base64::engine::general_purpose::STANDARD
+                .encode(view.catalog.blob.bytes(file.served))
+                .into()
+        }
+    }
+    Ok(Value::from_iter([("contents", vec![contents])]))
+}
+
+/// Records that a file was asked for, and returns it if it was found.
+pub fn record_read(
+    server: &Server,
+    caller: &Caller,
+    uri: &str,
+    found: Option<Located>,
+) -> Result<Located, Refusal> {
+    let (started, quoted) = (Instant::now(), server.quotable(uri));
     let missing = || Refusal {
         data: Some(json!({"uri": quoted})),
         ..Refusal::by_rule(
@@ -58,18 +80,7 @@ pub fn read(server: &Server, caller: &Caller, uri: &str) -> Result<Value, Refusa
         &Event { caller, tool: "resources/read", arguments: &arguments, started },
         &outcome,
     )?;
-
-    let (_, file) = found.ok_or_else(missing)?;
-    let mut contents = json!({"uri": uri, "mimeType": media_type(view.catalog, file)});
-    match file.is_text.get() {
-        true => contents["text"] = view.catalog.str(file.served).into(),
-        false => {
-            contents["blob"] = base64::engine::general_purpose::STANDARD
-                .encode(view.catalog.blob.bytes(file.served))
-                .into()
-        }
-    }
-    Ok(Value::from_iter([("contents", vec![contents])]))
+    found.ok_or_else(missing)
 }
 
 pub fn list_skills(view: View, cursor: Option<&str>) -> Result<Value, Refusal> {
@@ -120,7 +131,7 @@ pub fn directory(server: &Server, view: View, given: &str) -> Result<Value, Refu
 }
 
 /// The skill and the file that a URI names.
-pub fn locate(view: View, uri: &str) -> Option<(usize, &'static File)> {
+pub fn locate(view: View, uri: &str) -> Option<Located> {
     let (skill, path) = split(view, uri)?;
     Some((skill, view.files(skill).find(|file| view.catalog.str(file.path) == path)?))
 }

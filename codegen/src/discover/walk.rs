@@ -236,7 +236,7 @@ impl Walk<'_> {
         let name = file_name(&origin.relative);
         let in_skill = !self.open.is_empty();
         let is_own = |file: &&str| origin.layer == 0 && origin.relative == **file;
-        if [config::FILE, config::LOCK_FILE, super::REGISTRY].iter().any(|file| is_own(file)) {
+        if [config::FILE, config::LOCK_FILE, super::REGISTRY].iter().any(is_own) {
             return;
         }
         if admit::is_cache(name, &origin.disk, kind == Kind::Folder) {

@@ -41,6 +41,7 @@ pub const FORMATS: &[Format] = &[
     token("openai-key", "OpenAI API key", "sk-(proj|svcacct|admin|None)-{url:40-} sk-{alnum:48}"),
     token("sk-key", "API key of DeepSeek or a similar provider", "sk-{alnum:32-47} sk-{alnum:49-64}"),
     token("openrouter-key", "OpenRouter API key", "sk-or-v1-{hex:64}"),
+    token("skillbake-token", "skillbake HTTP token", "skillbake_{hex:64}"),
     token("minimax-key", "MiniMax API key", "sk-api-{url:100-}"),
     token("google-api-key", "Google or Gemini API key", "AIza{url:35} AQ.Ab8RN6{url:44}"),
     token("huggingface-token", "Hugging Face token", "(hf_|api_org_){alnum:34-40}"),

@@ -98,5 +98,10 @@ fn standalone(manifest: &str) -> String {
         workspace.remove("default-members");
         workspace["members"] = value(Array::from_iter(["tables"]));
     }
+    if let Some(overrides) =
+        manifest.get_mut("profile").and_then(|all| all["release"]["package"].as_table_like_mut())
+    {
+        overrides.remove("skillbake");
+    }
     manifest.to_string()
 }

@@ -1,0 +1,43 @@
+//! `cargo bench [-- SECTION…]`: each figure beside its floor or its peer, interleaved in one run.
+//! It needs Linux. docs/performance.md says what each section measures, and what it needs.
+#![expect(clippy::print_stdout, reason = "the figures are the result")]
+
+mod bench;
+mod library;
+mod load;
+mod measure;
+mod serving;
+mod tooling;
+
+use bench::Bench;
+
+type Section = (&'static str, fn(&Bench));
+
+const SECTIONS: [Section; 8] = [
+    ("check", tooling::check),
+    ("calls", serving::calls),
+    ("start", serving::start),
+    ("search", serving::search),
+    ("hook", serving::hook),
+    ("scan", tooling::scan),
+    ("http", load::http),
+    ("rebuild", tooling::rebuild),
+];
+
+fn main() {
+    let (flags, wanted): (Vec<_>, Vec<_>) =
+        std::env::args().skip(1).partition(|arg| arg.starts_with('-'));
+    if !flags.iter().any(|flag| flag == "--bench") {
+        return;
+    }
+    let names = SECTIONS.map(|(name, _)| name);
+    assert!(wanted.iter().all(|name| names.contains(&name.as_str())), "the sections are {names:?}");
+    let bench = Bench::new();
+    for (name, run) in SECTIONS
+        .iter()
+        .filter(|(name, _)| wanted.is_empty() || wanted.iter().any(|wanted| wanted == name))
+    {
+        println!("\n## {name}\n");
+        run(&bench);
+    }
+}

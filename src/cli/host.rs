@@ -1,0 +1,50 @@
+//! `serve --http` and `token`.
+
+use std::net::{Ipv4Addr, SocketAddr};
+use std::path::Path;
+
+use super::args::Serve;
+use super::{Verdict, note, print};
+use crate::http::{self, tokens};
+use crate::route::{Caller, Server, View};
+
+pub fn serve(server: Server, caller: Caller, address: &str, options: &Serve) -> Verdict {
+    // No name is looked up: a static executable has no resolver to rely on.
+    let port = address
+        .trim_start_matches("localhost")
+        .trim_start_matches(':')
+        .parse()
+        .map(|port: u16| SocketAddr::from((Ipv4Addr::LOCALHOST, port)));
+    let address = port.or(address.parse()).map_err(|_| {
+        format!("`{address}` is not an address; give a port, or IP:PORT as in 127.0.0.1:8080")
+    })?;
+    if !address.ip().is_loopback() && options.tokens.is_none() {
+        return Err(format!(
+            "{address} can be reached from other machines, so it needs --tokens FILE; the `token` command makes one"
+        ));
+    }
+    server.recorder.check_writable().map_err(|refusal| refusal.message)?;
+    let options = http::Options {
+        address,
+        tokens: options
+            .tokens
+            .as_deref()
+            .map(|file| tokens::load(file, caller.view))
+            .transpose()?,
+        hosts: options.allow_host.clone(),
+        max_connections: options.max_connections.map_or(1000, |most| most as usize),
+    };
+    http::serve(server, caller, options, |address| {
+        note(&format!("listening on http://{address}; MCP is at /mcp, and a web page at /"))
+    })?;
+    Ok(true)
+}
+
+pub fn token(view: View, name: &str, file: &Path) -> Verdict {
+    let token = tokens::issue(file, name, view)?;
+    note(&format!(
+        "added the hash to {}; a running host takes it at its next start. The token is shown only now:",
+        file.display()
+    ));
+    print(&format!("{token}\n"))
+}
