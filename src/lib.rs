@@ -27,3 +27,15 @@ pub use tools::{Call, Tool};
 /// For the generated code.
 #[doc(hidden)]
 pub use skillbake_tables as tables;
+
+/// For the fuzz target: what the server writes for this input.
+#[cfg(feature = "fuzz")]
+#[doc(hidden)]
+pub fn converse(catalog: &'static Catalog, input: &[u8]) -> Vec<u8> {
+    let view = route::View::whole(catalog);
+    let server = cli::assemble(view, &Default::default(), Vec::new()).expect("it has no options");
+    let mut output = Vec::new();
+    frame::serve(server.into(), route::Caller::local(view), input, &mut output)
+        .expect("a vector takes any write");
+    output
+}

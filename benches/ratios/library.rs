@@ -60,7 +60,6 @@ pub fn copy(from: &Path, to: &Path, suffix: &str) {
         if file.ends_with("SKILL.md") {
             bytes = String::from_utf8_lossy(&bytes)
                 .replacen("\nname: ", &format!("\nname: {suffix}"), 1)
-                .into_owned()
                 .into();
         }
         fs::create_dir_all(target.parent().unwrap()).unwrap();

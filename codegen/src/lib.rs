@@ -10,11 +10,15 @@ mod discover;
 mod emit;
 mod link;
 mod lock;
+mod parallel;
 mod parse;
 mod source;
 
 #[cfg(feature = "cli")]
 pub mod author;
+#[cfg(feature = "fuzz")]
+#[doc(hidden)]
+pub mod fuzz;
 pub mod report;
 
 use std::path::PathBuf;
@@ -41,6 +45,12 @@ pub struct Selection {
     pub confined: bool,
     /// Told what is being done, and how many skills it has been done for.
     pub progress: Option<fn(&str, usize)>,
+}
+
+impl Selection {
+    fn report(&self, doing: &str, count: usize) {
+        self.progress.into_iter().for_each(|progress| progress(doing, count));
+    }
 }
 
 /// Why a library could not be checked at all.

@@ -1,6 +1,6 @@
 //! The server's own command line.
 
-mod args;
+pub(crate) mod args;
 mod ask;
 mod audit;
 mod export;
@@ -123,7 +123,11 @@ pub fn handler(catalog: &'static Catalog) -> Result<impl rmcp::ServerHandler, St
 }
 
 /// The server that the settings describe.
-fn assemble(view: View, settings: &Settings, own: Vec<Box<dyn Tool>>) -> Result<Server, String> {
+pub(crate) fn assemble(
+    view: View,
+    settings: &Settings,
+    own: Vec<Box<dyn Tool>>,
+) -> Result<Server, String> {
     let judge = Judge::lexical(view.catalog, settings.root.as_deref())?.map(Arc::new);
     let mut tools: Vec<_> = judge.iter().flat_map(tools::policy::tools).collect();
     tools.extend(goals::tools(view, settings.state.as_deref(), judge)?);

@@ -159,6 +159,7 @@ impl Place {
         let relative = self
             .relative_names
             .iter()
+            .filter(move |_| !glob.starts_with('~'))
             .map(move |name| (glob.strip_prefix('/').unwrap_or(glob), name.as_str()));
         relative.chain(outer.map(move |name| (glob, name.as_str())))
     }

@@ -6,7 +6,7 @@ use std::ops::Range;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use aho_corasick::{AhoCorasick, MatchKind};
+use aho_corasick::AhoCorasick;
 use skillbake_tables::digest::Digest;
 use skillbake_tables::secrets::{self, Confidence, Scanner};
 use skillbake_tables::text;
@@ -43,7 +43,8 @@ pub struct Secret<'l> {
 impl<'l> Mask<'l> {
     pub fn of_library(library: &'l Library, selection: &Selection) -> Self {
         let scanner = Scanner::new(&library.sources.secret_tables);
-        let mut mask = Self::of_files(scanner, library.files(), selection.progress);
+        let mut mask = Self::of_files(scanner, &library.files(), selection);
+        let in_files = mask.secrets.len();
         let mut known: BTreeSet<_> = mask.secrets.iter().map(|s| s.fingerprint.clone()).collect();
         // Names are served too, and an escape or a folded line can hide a value from the raw scan.
         for skill in &library.skills {
@@ -57,24 +58,16 @@ impl<'l> Mask<'l> {
                 mask.secrets.extend(certain.filter(|s| known.insert(s.fingerprint.clone())));
             }
         }
-        mask.index_values();
+        mask.index_values(in_files);
         mask
     }
 
-    pub fn of_files(
-        scanner: Scanner<'l>,
-        files: Vec<&Arc<Source>>,
-        progress: Option<fn(&str, usize)>,
-    ) -> Self {
-        let mut secrets = Vec::new();
-        for (done, file) in files.into_iter().enumerate() {
-            secrets.extend(find(scanner, file.scannable(), |range| file.at(range)));
-            if let Some(progress) = progress {
-                progress("scanning", done + 1);
-            }
-        }
+    pub fn of_files(scanner: Scanner<'l>, files: &[&Arc<Source>], selection: &Selection) -> Self {
+        let scan = |file: &&Arc<Source>| find(scanner, file.scannable(), |range| file.at(range));
+        let found = crate::parallel::map(files, |done| selection.report("scanning", done), scan);
+        let secrets = found.into_iter().flatten().collect();
         let mut mask = Self { secrets, scanner, values: None, hidden: RefCell::default() };
-        mask.index_values();
+        mask.index_values(mask.secrets.len());
         mask
     }
 
@@ -110,7 +103,10 @@ impl<'l> Mask<'l> {
         let mut ranges: Vec<_> =
             self.scanner.scan(text).into_iter().map(|found| found.range).collect();
         ranges.extend(
-            self.values.iter().flat_map(|values| values.find_iter(text)).map(|found| found.range()),
+            self.values
+                .iter()
+                .flat_map(|values| values.find_overlapping_iter(text))
+                .map(|found| found.range()),
         );
         ranges.sort_by_key(|range| range.start);
         ranges.dedup_by(|next, kept| {
@@ -123,13 +119,18 @@ impl<'l> Mask<'l> {
         ranges
     }
 
-    fn index_values(&mut self) {
+    /// The secrets from `whole` on are broken up in their files, so they are known by fragments.
+    fn index_values(&mut self, whole: usize) {
+        let fragments = self.secrets[whole..]
+            .iter()
+            .flat_map(|secret| secret.value.windows(MIN_PIECE).take(MAX_PIECE));
         let lines =
             self.secrets.iter().flat_map(|secret| secret.value.split(|byte| *byte == b'\n'));
         let pieces = lines.map(<[u8]>::trim_ascii).filter(|line| !line.starts_with(b"-----"));
         let pieces: BTreeSet<_> = pieces
             .flat_map(|line| line.chunks(MAX_PIECE))
             .filter(|p| p.len() >= MIN_PIECE)
+            .chain(fragments)
             .collect();
         // A skill's name is its folder's in lower case, with hyphens for all else.
         let slugged = |piece: &&[u8]| {
@@ -140,7 +141,7 @@ impl<'l> Mask<'l> {
         };
         let forms = pieces.iter().map(|piece| piece.to_vec()).chain(pieces.iter().map(slugged));
         let mut builder = AhoCorasick::builder();
-        builder.ascii_case_insensitive(true).match_kind(MatchKind::LeftmostLongest);
+        builder.ascii_case_insensitive(true);
         self.values =
             (!pieces.is_empty()).then(|| builder.build(forms).expect("a library is under 256 MiB"));
     }

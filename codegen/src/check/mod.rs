@@ -6,7 +6,7 @@ mod rules;
 mod summary;
 pub mod waivers;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use skillbake_tables::secrets::{self, Scanner};
@@ -104,7 +104,7 @@ pub fn check(library: Library, selection: &Selection) -> Result<Outcome, Error> 
 /// The error for a config that cannot be used.
 pub fn invalid_config(file: &Arc<Source>, fault: Invalid) -> Error {
     let tables = secrets::generate(&[]).expect("the built-in formats are valid");
-    let mask = Mask::of_files(Scanner::new(&tables), vec![file], None);
+    let mask = Mask::of_files(Scanner::new(&tables), &[file], &Selection::default());
     let mut findings = Findings { rule: &rules::INVALID_CONFIG, found: Vec::new() };
     findings.add(file.at(fault.span), fault.message, fault.help);
     Error::Config(Box::new(diagnose::one(Level::Error, &findings.found[0], &mask)))
@@ -119,6 +119,11 @@ impl Outcome {
     /// The text of the library's `skillbake.lock`, if it has passed.
     pub fn lock(&self) -> Option<String> {
         self.report.summary.passed.then(|| crate::lock::of(&self.library).to_text())
+    }
+
+    /// The real path of each file that the rules looked at.
+    pub fn checked_files(&self) -> impl Iterator<Item = &Path> {
+        self.library.files().into_iter().map(|file| file.origin.disk.as_path())
     }
 
     /// The files and folders whose change calls for a new check.

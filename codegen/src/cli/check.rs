@@ -26,7 +26,10 @@ pub fn check(gate: &Gate, format: ReportFormat) -> Verdict {
         (Err(error), _) => return Err(error),
     };
     terminal::print(&render(&outcome.report, format))?;
-    Ok(outcome.report.summary.passed)
+    let passed = outcome.report.summary.passed;
+    // The process ends next, which frees a large library far sooner.
+    std::mem::forget(outcome);
+    Ok(passed)
 }
 
 fn render(report: &Report, format: ReportFormat) -> String {

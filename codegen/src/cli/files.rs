@@ -22,7 +22,9 @@ pub fn write(path: &Path, bytes: &[u8], executable: bool) -> Result<(), String> 
             0o666
         }));
         let mut file = builder.prefix(".skillbake-").tempfile_in(folder_of(&real))?;
-        file.write_all(bytes)?;
+        // Linux caches one large write in large pieces, and maps a whole piece into a server that
+        // touches one byte of it.
+        bytes.chunks(32 << 10).try_for_each(|chunk| file.write_all(chunk))?;
         if let Some(old) = old.filter(|_| !executable) {
             file.as_file().set_permissions(old.permissions())?;
         }

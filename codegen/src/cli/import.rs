@@ -1,5 +1,6 @@
 //! `import`: unpacks a stranger's bundle out of the way, and keeps it only if it passes the gate.
 
+use std::collections::HashSet;
 use std::fs;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
@@ -30,7 +31,7 @@ pub fn import(options: &Import) -> Verdict {
     let staging =
         staging.map_err(|error| format!("cannot write in `{}`: {error}", parent.display()))?;
     let library = staging.path().join("library");
-    let manifest = unpack(&packed, &library)
+    let (manifest, paths) = unpack(&packed, &library)
         .map_err(|cause| format!("the bundle is refused: {}", visible(&cause)))?;
 
     let selection =
@@ -44,6 +45,15 @@ pub fn import(options: &Import) -> Verdict {
     let differences = Lock::parse(&lock)?.differences(&manifest.lock);
     if let Some(first) = differences.first() {
         return Err(format!("the bundle is refused: it is not what its manifest says ({}); ask the sender to export it again", visible(first)).into());
+    }
+    let checked: HashSet<_> = outcome.checked_files().collect();
+    let root = fs::canonicalize(&library).unwrap_or(library.clone());
+    if let Some(stray) = paths.iter().find(|path| !checked.contains(&*root.join(path))) {
+        let stray = visible(&stray.to_string_lossy());
+        return Err(format!(
+            "the bundle is refused: `{stray}` is no part of any skill, so the gate did not see it"
+        )
+        .into());
     }
     terminal::print(&inspect::describe(&manifest))?;
     if options.preview {
@@ -86,7 +96,8 @@ fn read_bundle(given: &str) -> Result<Vec<u8>, String> {
     decoded.map_err(|_| "the share code is damaged; copy the whole line again".into())
 }
 
-fn unpack(packed: &[u8], into: &Path) -> Result<Manifest, String> {
+/// Returns the manifest, and the path of each file inside `into`.
+fn unpack(packed: &[u8], into: &Path) -> Result<(Manifest, Vec<PathBuf>), String> {
     const NOT_ONE: &str = "it is not one that a server's `export` wrote";
     let damaged =
         |error: io::Error| format!("it is damaged, cut short or oversized ({error}); get it again");
@@ -94,7 +105,7 @@ fn unpack(packed: &[u8], into: &Path) -> Result<Manifest, String> {
         return Err(NOT_ONE.into());
     }
     let mut archive = tar::Archive::new(flate2::read::GzDecoder::new(packed).take(MAX_UNPACKED));
-    let mut manifest = None;
+    let (mut manifest, mut paths) = (None, Vec::new());
     for (count, entry) in archive.entries().map_err(damaged)?.enumerate() {
         let mut entry = entry.map_err(damaged)?;
         let path = String::from_utf8(entry.path_bytes().into())
@@ -116,10 +127,10 @@ fn unpack(packed: &[u8], into: &Path) -> Result<Manifest, String> {
             bundle::MANIFEST => manifest = Some(read_manifest(&bytes)?),
             path => {
                 let inside = path.strip_prefix(bundle::LIBRARY).and_then(confined);
-                let target = into.join(
-                    inside
-                        .ok_or_else(|| format!("the path `{path}` leaves the library's folder"))?,
-                );
+                let inside = inside
+                    .ok_or_else(|| format!("the path `{path}` leaves the library's folder"))?;
+                let target = into.join(&inside);
+                paths.push(inside);
                 let executable = entry.header().mode().is_ok_and(|mode| mode & 0o100 != 0);
                 create(&target, &bytes, executable)
                     .map_err(|error| format!("`{path}` cannot be written: {error}"))?;
@@ -132,7 +143,7 @@ fn unpack(packed: &[u8], into: &Path) -> Result<Manifest, String> {
     if rest.limit() == 0 {
         return Err("it is oversized: it unpacks to more than any library may be".into());
     }
-    manifest.ok_or(NOT_ONE.into())
+    Ok((manifest.ok_or(NOT_ONE)?, paths))
 }
 
 fn read_manifest(bytes: &[u8]) -> Result<Manifest, String> {

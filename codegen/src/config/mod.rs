@@ -8,7 +8,7 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 use serde_spanned::Spanned;
 use skillbake_tables::catalog::ToolsMode;
-use skillbake_tables::secrets::{self, CustomFormat};
+use skillbake_tables::secrets::CustomFormat;
 use skillbake_tables::{names, paths};
 
 use crate::check::{RULES, Rule};
@@ -206,14 +206,15 @@ impl Config {
         }
     }
 
-    /// The secret scanner's tables, with the in-house formats.
-    pub fn secret_tables(&self) -> Result<Vec<u8>, Invalid> {
-        let formats: Vec<_> = self.secret.iter().map(SecretFormat::to_custom).collect();
-        secrets::generate(&formats).map_err(|message| {
-            let named = self.secret.iter().find(|s| message.contains(&format!("`{}`", s.id)));
-            let span = named.or(self.secret.first()).map(|s| s.id.span()).unwrap_or_default();
-            Invalid { span, message, help: "correct this [[secret]]".into() }
-        })
+    pub fn secret_formats(&self) -> Vec<CustomFormat> {
+        self.secret.iter().map(SecretFormat::to_custom).collect()
+    }
+
+    /// Points at the `[[secret]]` that an error of the scanner's generator names.
+    pub fn blame_format(&self, message: String) -> Invalid {
+        let named = self.secret.iter().find(|s| message.contains(&format!("`{}`", s.id)));
+        let span = named.or(self.secret.first()).map(|s| s.id.span()).unwrap_or_default();
+        Invalid { span, message, help: "correct this [[secret]]".into() }
     }
 
     fn validate(&self) -> Result<(), Invalid> {

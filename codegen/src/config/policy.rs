@@ -161,7 +161,12 @@ fn conflict(a: &policy::Rule, b: &policy::Rule) -> Option<String> {
         return Some(format!("two rules have the id `{}`", a.id));
     }
     let shares_operation = a.operations.iter().any(|operation| b.operations.contains(operation));
-    let path = a.paths.iter().find(|path| shares_operation && b.paths.contains(path)).cloned();
+    let overlap = |a: &str, b: &str| a.trim_start_matches("**/") == b.trim_start_matches("**/");
+    let path = a
+        .paths
+        .iter()
+        .find(|path| shares_operation && b.paths.iter().any(|other| overlap(path, other)))
+        .cloned();
     let sorted =
         |words: &Vec<String>| words.iter().cloned().collect::<std::collections::BTreeSet<_>>();
     let command = a

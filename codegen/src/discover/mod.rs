@@ -121,7 +121,6 @@ pub fn discover(selection: &Selection) -> Result<Sources, Error> {
         let help = "a bundle holds all that it needs; ask the sender to export it again";
         return Err(invalid(Invalid::at(path, "this path leaves the library's folder", help)));
     }
-    sources.secret_tables = sources.config.secret_tables().map_err(invalid)?;
     sources.config.profile = selection.profile.unwrap_or(sources.config.profile);
 
     let config = &sources.config;
@@ -133,7 +132,7 @@ pub fn discover(selection: &Selection) -> Result<Sources, Error> {
         let root = layer_root(sources.layers.len(), &dir).map_err(|message| {
             invalid(Invalid::at(
                 &layer.path,
-                message,
+                message.rsplit_once("; ").map_or(&*message, |(cause, _)| cause),
                 "a layer's path starts at the folder of skillbake.toml",
             ))
         })?;
@@ -165,7 +164,14 @@ pub fn discover(selection: &Selection) -> Result<Sources, Error> {
 
     let patterns = config.exclude.iter().map(|glob| glob.get_ref()).chain(&selection.exclude);
     let exclude = Globs::anywhere(patterns).map_err(|error| format!("--exclude: {error}"))?;
-    walk::read_layers(&mut sources, &exclude, selection);
+    // The automaton is built while the walk waits for the disk.
+    let formats = config.secret_formats();
+    let tables = std::thread::scope(|scope| {
+        let tables = scope.spawn(|| skillbake_tables::secrets::generate(&formats));
+        walk::read_layers(&mut sources, &exclude, selection);
+        tables.join().expect("it does not panic")
+    });
+    sources.secret_tables = tables.map_err(|cause| invalid(sources.config.blame_format(cause)))?;
     if let Some(path) = sources.config.agents.clone() {
         agents::read_folder(&mut sources, &path, &exclude).map_err(invalid)?;
     }

@@ -209,9 +209,7 @@ impl Walk<'_> {
             entry,
             files: Vec::new(),
         });
-        if let Some(progress) = self.selection.progress {
-            progress("reading", self.sources.folders.len());
-        }
+        self.selection.report("reading", self.sources.folders.len());
         true
     }
 

@@ -38,6 +38,9 @@ pub fn prompt(library: &Library, agent: &Skill, served: &Served<'_>) -> String {
     let mut room = paging::WHOLE.saturating_sub(RESERVE + length(&out) + named);
     let mut rest = Vec::new();
     for skill in skills {
+        let is_whole = paging::fits(
+            &skill.overview().into_iter().map(|part| &skill.text()[part]).collect::<String>(),
+        );
         let mut text = format!("\n## Skill: {}{}\n\n", skill.name, standing(skill));
         text += &prompt::documentation(library, skill, &Served::of(skill));
         if skill.files.iter().any(crate::lock::is_script) {
@@ -47,7 +50,7 @@ pub fn prompt(library: &Library, agent: &Skill, served: &Served<'_>) -> String {
                 json!({"name": skill.name})
             );
         }
-        match room.checked_sub(length(&text)).filter(|_| !skill.user_only) {
+        match room.checked_sub(length(&text)).filter(|_| !skill.user_only && is_whole) {
             Some(left) => (room, out) = (left, out + &text),
             None => rest.push(pointer(skill)),
         }

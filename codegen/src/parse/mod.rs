@@ -85,7 +85,12 @@ pub fn parse(mut sources: Sources, selection: &Selection) -> Library {
     let (mut skills, mut broken, mut disabled) = (Vec::new(), Vec::new(), Vec::new());
     let (mut matched_entries, mut matched_facts) = (HashSet::new(), HashSet::new());
     let mut absent = HashMap::new();
-    for (folder, is_agent) in folders {
+    let folders: Vec<_> = folders.collect();
+    let read = |(folder, _): &(Folder, bool)| {
+        folder.entry.source.text().ok_or(Failure::NotText).and_then(Document::parse)
+    };
+    let documents = crate::parallel::map(&folders, |done| selection.report("parsing", done), read);
+    for ((folder, is_agent), document) in folders.into_iter().zip(documents) {
         let Origin { layer, relative, .. } = &folder.origin;
         let entry = listed.get(relative).filter(|_| *layer == 0).copied();
         let named = facts
@@ -97,7 +102,6 @@ pub fn parse(mut sources: Sources, selection: &Selection) -> Library {
             config: named.map(|(_, facts)| *facts).zip(sources.config_file.as_ref()),
             registry: entry.map(|at| &entries[at]).zip(sources.registry.as_ref()),
         };
-        let document = folder.entry.source.text().ok_or(Failure::NotText).and_then(Document::parse);
         let enabled = outside
             .config
             .and_then(|(facts, _)| facts.enabled)
@@ -117,9 +121,6 @@ pub fn parse(mut sources: Sources, selection: &Selection) -> Library {
             Ok(document) if is_agent => skills.push(agent::new(folder, document, outside)),
             Ok(document) => skills.push(Skill::new(folder, document, outside)),
             Err(failure) => broken.push((folder, failure)),
-        }
-        if let Some(progress) = selection.progress {
-            progress("parsing", skills.len());
         }
     }
 

@@ -29,17 +29,23 @@ fn check(subject: &Subject<'_>, findings: &mut Findings) {
     let before = findings.found.len();
     for file in subject.library.files() {
         // One stray byte must not make a text file pass as binary.
-        let is_binary = file.text().is_none() && memchr::memchr(0, file.bytes()).is_some();
+        let is_mostly_text = file.text().is_none() && memchr::memchr(0, file.bytes()).is_none();
+        let chunks = is_mostly_text.then(|| file.bytes().utf8_chunks()).into_iter().flatten();
         let mut offset = 0;
-        for chunk in file.scannable().utf8_chunks().filter(|_| !is_binary) {
-            let (text, mut from) = (chunk.valid(), 0);
+        for (text, gap) in file
+            .text()
+            .map(|text| (text, 0))
+            .into_iter()
+            .chain(chunks.map(|chunk| (chunk.valid(), chunk.invalid().len())))
+        {
+            let mut from = 0;
             while let Some((at, c)) = find_hidden(&text[from..]) {
                 let start = from + at;
                 let run = text[start..].find(|c| !is_hidden(c)).unwrap_or(text.len() - start);
                 findings.add(file.at(offset + start..offset + start + run), describe(c), HELP);
                 from = text[start..].find('\n').map_or(text.len(), |end| start + end);
             }
-            offset += text.len() + chunk.invalid().len();
+            offset += text.len() + gap;
         }
     }
     let reported: std::collections::HashSet<_> =

@@ -1,0 +1,30 @@
+//! The way in for the fuzz targets.
+
+use crate::discover::{Folder, Member};
+use crate::link::served::Served;
+use crate::parse::document::Document;
+use crate::parse::skill::{Outside, Skill};
+use crate::source::{Origin, Source};
+
+/// Takes a text from parsing to serving, and panics if what is served does not read back.
+pub fn document(text: &str) {
+    let source = Source::new(Origin::default(), text.into(), false);
+    let Some(document) = source.text().and_then(|text| Document::parse(text).ok()) else { return };
+    let entry = Member { path: "SKILL.md".into(), source: source.clone() };
+    let folder = Folder { origin: Origin::default(), name: "tea".into(), entry, files: Vec::new() };
+    let skill = Skill::new(folder, document, Outside::default());
+
+    let fields =
+        skill.document.header.iter().flat_map(|header| &header.fields).map(|field| &field.span);
+    for range in fields.chain(skill.document.frontmatter.repairs.iter().map(|repair| &repair.range))
+    {
+        assert!(skill.text().get(range.clone()).is_some());
+    }
+    let served = Served::of(&skill);
+    for part in skill.overview() {
+        assert_eq!(served.text[served.locate(&part)], skill.text()[part]);
+    }
+    if let Ok(again) = Document::parse(&served.text) {
+        assert_eq!(again.frontmatter.fields.get("name"), served.frontmatter.get("name"));
+    }
+}

@@ -1,0 +1,102 @@
+//! A temporary folder to run the command in.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use serde_json::Value;
+use skillbake_tables::digest::Digest;
+
+pub const HEADER: &str = "<!--\nLEEWAY HEADER — DO NOT REMOVE\nREGION: KITCHEN\nTAG: KITCHEN.DRINKS.TEA\n5WH:\nWHAT = Tea\n\
+    WHY = Thirst\nWHO = Kitchen\nWHERE = Here\nWHEN = 2026\nHOW = Steep\nLICENSE:\nMIT\n-->";
+
+pub struct Folder(tempfile::TempDir);
+
+pub struct Ran {
+    pub status: i32,
+    pub out: String,
+    pub err: String,
+}
+
+impl Folder {
+    pub fn with<B: AsRef<[u8]>>(files: &[(&str, B)]) -> Self {
+        let folder = Self(tempfile::tempdir().unwrap());
+        files.iter().for_each(|(path, bytes)| folder.write(path, bytes));
+        folder
+    }
+
+    pub fn path(&self, path: &str) -> PathBuf {
+        self.0.path().join(path)
+    }
+
+    pub fn write(&self, path: &str, bytes: impl AsRef<[u8]>) {
+        fs::create_dir_all(self.path(path).parent().unwrap()).unwrap();
+        fs::write(self.path(path), bytes).unwrap();
+    }
+
+    pub fn read(&self, path: &str) -> String {
+        fs::read_to_string(self.path(path)).unwrap()
+    }
+
+    pub fn command(&self, line: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_skillbake"));
+        // 2027-01-15.
+        command
+            .args(line.split_whitespace())
+            .current_dir(self.path(""))
+            .env("SOURCE_DATE_EPOCH", "1800000000");
+        command.env_remove("CLICOLOR_FORCE");
+        command
+    }
+
+    pub fn run(&self, line: &str) -> Ran {
+        let output = self.command(line).output().unwrap();
+        let text = |bytes| String::from_utf8(bytes).unwrap();
+        Ran {
+            status: output.status.code().unwrap(),
+            out: text(output.stdout),
+            err: text(output.stderr),
+        }
+    }
+
+    pub fn report(&self, flags: &str) -> Value {
+        let ran = self.run(&format!("check --format json {flags}"));
+        serde_json::from_str(&ran.out).unwrap_or_else(|_| panic!("{}", ran.err))
+    }
+}
+
+pub fn skill(name: &str) -> String {
+    format!("---\nname: {name}\ndescription: Brew {name}.\n---\n# {name}\n\nSteep it.\n")
+}
+
+/// Random-looking letters and digits, the same for a seed.
+pub fn random(seed: &str, length: usize) -> String {
+    let alphabet: Vec<char> = ('a'..='z').chain('A'..='Z').chain('0'..='9').collect();
+    (0..length)
+        .map(|at| {
+            alphabet
+                [usize::from(Digest::of(format!("{seed}{at}").as_bytes()).0[0]) % alphabet.len()]
+        })
+        .collect()
+}
+
+pub fn token(seed: &str) -> String {
+    format!("ghp_{}", random(seed, 36))
+}
+
+pub fn rules(report: &Value) -> Vec<&str> {
+    report["diagnostics"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|found| found["rule"].as_str().unwrap())
+        .collect()
+}
+
+/// Whether the file holds this text, after writing it there under `UPDATE_EXPECT`.
+pub fn is_as_expected(file: &Path, text: &str) -> bool {
+    if std::env::var_os("UPDATE_EXPECT").is_some() {
+        fs::write(file, text).unwrap();
+    }
+    fs::read_to_string(file).is_ok_and(|expected| expected == text)
+}

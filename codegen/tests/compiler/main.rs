@@ -1,0 +1,8 @@
+//! The `skillbake` command, run as a user runs it. `UPDATE_EXPECT=1 cargo test` rewrites what is
+//! expected.
+
+mod authoring;
+mod cases;
+mod folder;
+mod frontmatter;
+mod reports;

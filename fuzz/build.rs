@@ -1,0 +1,5 @@
+//! Compiles the starter library for the targets that need one.
+
+fn main() -> std::process::ExitCode {
+    skillbake::build_script("../skills")
+}

@@ -1,0 +1,187 @@
+"""The compiler and its servers on other people's libraries, against other people's checkers."""
+
+import asyncio
+import csv
+import json
+import math
+import os
+import re
+import secrets
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import jsonschema
+import pytest
+from mcp import Client, StdioServerParameters
+
+ROOT = Path(__file__).resolve().parents[2]
+COUNTS = {
+    "anthropic": 12,
+    "awesome-copilot": 412,
+    "leeway": 8,
+    "openai": 10,
+    "superpowers": 14,
+    "superpowers-zh": 20,
+    "wshobson": 179,
+}
+
+
+@pytest.fixture
+def corpus():
+    if "SKILLBAKE_CORPUS" not in os.environ:
+        pytest.skip("SKILLBAKE_CORPUS is not set")
+    return Path(os.environ["SKILLBAKE_CORPUS"])
+
+
+def run(*args, **options):
+    return subprocess.run(args, capture_output=True, text=True, check=False, **options)
+
+
+def check(library, profile, form="json"):
+    return json.loads(run("skillbake", "check", library, "--profile", profile, "--format", form).stdout)
+
+
+def rules(report, level):
+    return sorted(found["rule"] for found in report["diagnostics"] if found["level"] == level)
+
+
+def build(library, folder, *flags):
+    ran = run("skillbake", "build", library, "-o", folder / "server", *flags)
+    assert ran.returncode == 0, ran.stderr
+    return str(folder / "server")
+
+
+def converse(server, requests, prefix=()):
+    hello = {"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": {"name": "e2e", "version": "1"}}
+    numbered = enumerate([("initialize", hello), *requests])
+    lines = [json.dumps({"jsonrpc": "2.0", "id": n, "method": m, "params": p}) for n, (m, p) in numbered]
+    replies = run(*prefix, server, input="\n".join(lines)).stdout.split("\n")[1:-1]
+    assert len(replies) == len(requests)
+    return [json.loads(reply)["result"] for reply in replies]
+
+
+def call(name, **arguments):
+    return "tools/call", {"name": name, "arguments": arguments}
+
+
+def test_each_form_of_input_gives_its_expected_result(corpus):
+    inputs = corpus.parent / "inputs"
+    for name, expected in json.loads((inputs / "expected.json").read_text()).items():
+        report = check(inputs / name, expected["profile"])
+        assert rules(report, "error") == sorted(expected["errors"]), name
+        assert rules(report, "warning") == sorted(expected.get("warnings", [])), name
+        if "skills" in expected:
+            found = {s["name"]: expected["skills"].get(s["name"]) and s["description"] for s in report["skills"]}
+            assert found == expected["skills"], name
+
+
+@pytest.mark.parametrize("name", COUNTS)
+def test_a_real_library_passes_and_survives_a_bundle(corpus, name, tmp_path):
+    report = check(corpus / name, "standard")
+    assert (len(report["skills"]), rules(report, "error")) == (COUNTS[name], [])
+    assert "possible-secret" not in rules(report, "warning")
+    server = build(corpus / name, tmp_path, "--profile", "standard")
+    run(server, "export", "-o", tmp_path / "bundle")
+    imported = run("skillbake", "import", tmp_path / "bundle", "--preview")
+    assert run(server, "--version").stdout.split()[2] in imported.stdout, imported.stderr
+
+
+def test_two_of_leeways_skills_fail_its_profile(corpus):
+    errors = [d for d in check(corpus / "leeway", "leeway")["diagnostics"] if d["level"] == "error"]
+    assert sorted((Path(d["path"]).parent.name, d["rule"]) for d in errors) == [
+        (skill, rule)
+        for skill in ["product-management", "zero-trust-architecture"]
+        for rule in ["headers-required", "tags-required"]
+    ]
+
+
+@pytest.mark.parametrize("name", COUNTS)
+def test_fix_brings_a_library_under_leeway(corpus, name, tmp_path):
+    library = shutil.copytree(corpus / name, tmp_path / "copy", copy_function=shutil.copyfile)
+    run("chmod", "-R", "u+w", library)
+    assert run("skillbake", "fix", library).returncode == 0
+    before, after = check(corpus / name, "standard"), check(library, "leeway")
+    assert [(s["name"], s["description"]) for s in after["skills"]] == [
+        (s["name"], s["description"]) for s in before["skills"]
+    ]
+    assert "changed 0 files" in run("skillbake", "fix", library).stdout
+
+
+def test_sarif_validates(corpus):
+    schema = ROOT / "node_modules/@microsoft/jest-sarif/lib/schemas/sarif-2.1.0-rtm.5.json"
+    log = check(corpus / "awesome-copilot", "leeway", "sarif")
+    jsonschema.validate(log, json.loads(schema.read_text()))
+    assert len(log["runs"][0]["results"]) > 10
+
+
+def test_the_scanners_recall_and_false_positives_on_fresh_seeds(corpus, tmp_path):
+    seeds = [str(secrets.randbelow(10**9)) for _ in range(3)]
+    generator = corpus.parent / "tools/make_secrets.py"
+    lines = "".join(run(sys.executable, generator, "--seed", seed).stdout for seed in seeds).splitlines()
+    cases = [case for case in map(json.loads, lines) if not case["kind"].startswith(("generic-", "hard-"))]
+    verdicts = converse(build(ROOT / "skills", tmp_path), [call("scan_secrets", content=c["text"]) for c in cases])
+    tiers = [json.loads(verdict["content"][0]["text"])["tier"] for verdict in verdicts]
+
+    def share(is_secret, counted):
+        of_kind = [tier in counted for case, tier in zip(cases, tiers, strict=True) if case["secret"] == is_secret]
+        return sum(of_kind) / len(of_kind)
+
+    recall, false = share(True, ["TIER-0", "TIER-1"]), share(False, ["TIER-0", "TIER-1"])
+    print(f"\n{len(cases)} cases: recall {recall:.2%}, as certain {share(True, ['TIER-0']):.2%}, false {false:.2%}")
+    assert recall >= 0.98 and false <= 0.01, seeds
+
+
+def test_search_ranks_the_labelled_tool_high(corpus, tmp_path):
+    data = corpus.parent / "search"
+    names = {}
+    for tool, description in json.loads((data / "tools.json").read_text()).items():
+        name = names[tool] = re.sub("[^a-z0-9]+", "-", tool.lower()).strip("-")
+        (tmp_path / name).mkdir()
+        text = f"---\nname: {name}\ndescription: {json.dumps(description, ensure_ascii=False)}\n---\n{description}\n"
+        (tmp_path / name / "SKILL.md").write_text(text)
+    server = build(tmp_path, tmp_path, "--profile", "standard")
+    with (data / "queries.csv").open() as file:
+        queries = list(csv.DictReader(file))
+    gains = []
+    for row, result in zip(queries, converse(server, [call("skill_search", query=q["query"]) for q in queries]), strict=True):
+        hits = re.findall(r"^- (\S+): ", result["content"][0]["text"], re.MULTILINE)
+        gains.append(1 / math.log2(hits.index(names[row["tool"]]) + 2) if names[row["tool"]] in hits else 0)
+    print(f"\nnDCG@5 over {len(gains)} queries: {sum(gains) / len(gains):.4f}")
+    assert sum(gains) / len(gains) >= 0.54
+
+
+@pytest.mark.parametrize("mode", ["auto", "legacy"])
+def test_the_python_client_lists_searches_calls_and_reads(corpus, mode, tmp_path):
+    server = build(corpus / "superpowers", tmp_path, "--profile", "standard")
+
+    async def use():
+        async with Client(StdioServerParameters(command=server), mode=mode) as client:
+            assert (client.protocol_version == "2026-07-28") == (mode == "auto")
+            skills = [tool.name for tool in (await client.list_tools()).tools if not tool.name.startswith("skill_")]
+            assert len(skills) == 14
+            for name in skills:
+                assert (await client.call_tool(name, {"instruction": "x"})).content[0].text.startswith("# Executing")
+                assert (await client.read_resource(f"skill://{name}/SKILL.md")).contents[0].text.startswith("---")
+            found = await client.call_tool("skill_search", {"query": "debug a failing test"})
+            assert "- systematic-debugging: " in found.content[0].text
+
+    asyncio.run(use())
+
+
+def test_a_whole_conversation_opens_no_file_and_no_socket(tmp_path):
+    requests = [
+        ("tools/list", {}),
+        call("rag-systems", instruction="x"),
+        call("skill_search", query="latency", in_files=True),
+        call("validate_command", command="rm -rf /"),
+        call("read_audit_log"),
+        ("resources/read", {"uri": "skill://rag-systems/SKILL.md"}),
+        ("skills/list", {}),
+    ]
+    converse(build(ROOT / "skills", tmp_path), requests, ["strace", "-f", "-o", tmp_path / "trace"])
+    trace = (tmp_path / "trace").read_text()
+    calls = set(re.findall(r"^\d+ +(\w+)\(", trace, re.MULTILINE))
+    assert {"read", "write", "seccomp"} <= calls and "EPERM" not in trace
+    assert not [name for name in calls if re.search("open|creat|socket|connect|bind|clone|fork", name)]

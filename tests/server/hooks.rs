@@ -1,0 +1,148 @@
+//! `hook`, for each coding agent and for a real git.
+
+use std::os::unix::fs::symlink;
+use std::path::Path;
+
+use serde_json::{Value, json};
+
+use crate::client::{assert_has, command, run};
+use crate::fixture::{CROWD, KITCHEN, fresh, read, token, write};
+
+/// The decision, or what was printed in its place.
+fn decide(client: &str, cwd: &Path, tool: &str, input: Value) -> String {
+    let ran = run(
+        &mut command(&*KITCHEN, &["hook", client]),
+        json!({"cwd": cwd, "tool_name": tool, "tool_input": input}).to_string(),
+    )
+    .expect(0, "");
+    assert!(!ran.out.contains(&token("")));
+    let reply: Value = serde_json::from_str(&ran.out).unwrap_or_default();
+    reply["hookSpecificOutput"]["permissionDecision"]
+        .as_str()
+        .or(reply["decision"].as_str())
+        .unwrap_or(ran.out.trim())
+        .into()
+}
+
+#[test]
+fn each_client_gets_its_own_form_and_never_allow() {
+    let project = fresh("hook-project");
+    write(&project, ".git/HEAD", "");
+    write(&project, ".github/workflows/ci.yml", "");
+    symlink(".github/workflows", project.join("innocent")).unwrap();
+    symlink(".github/workflows/new.yml", project.join("dangling")).unwrap();
+    let (ci, secret) = (project.join(".github/workflows/ci.yml"), token("ghp_"));
+    let patch =
+        |body: &str| format!("*** Begin Patch\n*** Update File: a.txt\n{body}\n*** End Patch");
+    for (client, tool, input, expected) in [
+        ("claude-code", "Write", json!({"file_path": ci, "content": ""}), "deny"),
+        ("claude-code", "Write", json!({"file_path": "innocent/x", "content": ""}), "deny"),
+        ("claude-code", "Bash", json!({"command": "echo > dangling"}), "deny"),
+        (
+            "claude-code",
+            "MultiEdit",
+            json!({"file_path": "a", "edits": [{"new_string": secret}]}),
+            "deny",
+        ),
+        (
+            "claude-code",
+            "Edit",
+            json!({"file_path": "a", "old_string": secret, "new_string": "gone"}),
+            "",
+        ),
+        ("claude-code", "Bash", json!({"command": "terraform apply"}), "ask"),
+        ("claude-code", "Bash", json!({"command": "ls 2>/dev/null >/dev/stderr"}), ""),
+        ("claude-code", "Write", json!({"file_path": "docs/a.md", "content": ""}), ""),
+        ("claude-code", "WebFetch", json!({"url": "x"}), ""),
+        (
+            "vscode",
+            "multi_replace_string_in_file",
+            json!({"replacements": [{"filePath": "a"}, {"filePath": ci}]}),
+            "deny",
+        ),
+        ("vscode", "run_in_terminal", json!({"command": "terraform apply"}), "ask"),
+        ("vscode", "read_file", json!({"filePath": ci}), "{}"),
+        ("gemini", "read_many_files", json!({"include": [".env"]}), "deny"),
+        (
+            "gemini",
+            "run_shell_command",
+            json!({"command": "rm ci.yml", "dir_path": ".github/workflows"}),
+            "deny",
+        ),
+        ("gemini", "write_file", json!({"file_path": ".github/x", "content": ""}), "deny"),
+        ("gemini", "replace", json!({"file_path": "a", "new_string": "b"}), "{}"),
+        ("codex", "Bash", json!({"command": "terraform apply"}), "deny"),
+        (
+            "codex",
+            "apply_patch",
+            json!({"command": patch("*** Move to: .github/workflows/a")}),
+            "deny",
+        ),
+        ("codex", "apply_patch", json!({"command": patch(&format!("+{secret}"))}), "deny"),
+        ("codex", "apply_patch", json!({"command": patch(&format!("-{secret}\n+gone"))}), ""),
+    ] {
+        assert_eq!(decide(client, &project, tool, input.clone()), expected, "{client} {input}");
+    }
+    assert_eq!(
+        decide(
+            "claude-code",
+            &project.join(".github"),
+            "Write",
+            json!({"file_path": "workflows/x"})
+        ),
+        "deny",
+        "after a cd"
+    );
+}
+
+#[test]
+fn unreadable_input_fails_closed_only_under_a_tier_zero_rule() {
+    for input in ["", "{", "[]", r#"{"tool_name": "Write", "tool_input": {}}"#] {
+        assert_has(
+            &run(&mut command(&*KITCHEN, &["hook", "gemini"]), input).expect(2, "Blocked").out,
+            &["\"decision\":\"deny\""],
+        );
+        assert_eq!(
+            run(&mut command(&*CROWD, &["hook", "codex"]), input)
+                .expect(0, "nothing was judged")
+                .out,
+            ""
+        );
+    }
+}
+
+#[test]
+fn a_real_commit_of_a_protected_file_or_a_token_is_stopped() {
+    let (repository, audit, secret) = (fresh("hook-git"), fresh("hook-audit"), token("ghp_"));
+    let shell = |line: &str| {
+        let mut shell = command("sh", &["-c", line]);
+        run(
+            shell
+                .current_dir(&repository)
+                .env("HOME", &repository)
+                .env("GIT_CONFIG_NOSYSTEM", "1")
+                .env("SERVER", &*KITCHEN)
+                .env("AUDIT", &audit),
+            "",
+        )
+    };
+    write(&repository, "old.txt", &secret);
+    shell("git init -q . && git config user.name Tester && git config user.email tester@example.com && git add . && git commit -qm one").expect(0, "");
+    shell(r#""$SERVER" install git --hook --audit "$AUDIT""#).expect(0, "pre-commit");
+
+    write(&repository, ".github/workflows/é i.yml", "");
+    shell("git add .github && git commit -m two").expect(1, "protect-ci");
+    write(&repository, "new.txt", &secret);
+    shell("git reset -q && git add new.txt && echo clean > new.txt && git commit -m two")
+        .expect(1, "put a secret in `new.txt`");
+    shell("git add new.txt && echo >> old.txt && git commit -qam two && git log --oneline | wc -l")
+        .expect(0, "2");
+    assert_has(
+        &read(&audit, "logs/tool-calls.log"),
+        &["\"git\"", "protect-ci", "\"secret\"", "\"ok\""],
+    );
+
+    shell(r#""$SERVER" install git --hook --remove && echo mine > .git/hooks/pre-commit"#)
+        .expect(0, "removed");
+    shell(r#""$SERVER" install git --hook"#).expect(2, "left as it is");
+}

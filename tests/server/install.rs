@@ -1,0 +1,138 @@
+//! `install`, always in a temporary home.
+#![cfg(target_os = "linux")]
+
+use std::os::unix::fs::{PermissionsExt, symlink};
+use std::path::Path;
+
+use serde_json::{Value, json};
+
+use crate::client::{Ran, assert_has, command, run};
+use crate::fixture::{CROWD, KITCHEN, fresh, read, write};
+
+fn install(server: &Path, home: &Path, args: &[&str]) -> Ran {
+    run(
+        command(server, &["install"]).args(args).env_clear().env("HOME", home).current_dir(home),
+        "",
+    )
+}
+
+#[test]
+fn each_config_keeps_its_other_content_and_a_second_run_changes_nothing() {
+    let standard = json!({"command": *KITCHEN, "args": ["--agent", "host"]});
+    for (client, file, section, entry) in [
+        ("claude-code", ".mcp.json", "mcpServers", &standard),
+        ("claude-desktop", ".config/Claude/claude_desktop_config.json", "mcpServers", &standard),
+        ("cursor", ".cursor/mcp.json", "mcpServers", &standard),
+        ("gemini", ".gemini/settings.json", "mcpServers", &standard),
+        ("windsurf", ".codeium/windsurf/mcp_config.json", "mcpServers", &standard),
+        ("zed", ".config/zed/settings.json", "context_servers", &standard),
+        (
+            "vscode",
+            ".vscode/mcp.json",
+            "servers",
+            &json!({"type": "stdio", "command": *KITCHEN, "args": ["--agent", "host"]}),
+        ),
+        (
+            "opencode",
+            ".config/opencode/opencode.json",
+            "mcp",
+            &json!({"type": "local", "command": [*KITCHEN, "--agent", "host"]}),
+        ),
+    ] {
+        let home = fresh("home-json");
+        let install = |more: &[&str]| {
+            install(&KITCHEN, &home, &[&[client, "--agent", "host"], more].concat())
+        };
+        let printed = install(&["--print"]).expect(0, file).out;
+        assert!(!home.join(file).exists());
+        install(&[]).expect(0, "wrote");
+        assert_eq!(read(&home, file), printed);
+        assert_eq!(
+            serde_json::from_str::<Value>(&printed).unwrap(),
+            json!({section: {"kitchen-host": entry}})
+        );
+
+        let before = format!(
+            "\u{feff}// Mine.\r\n{{\r\n\t\"{section}\": {{\r\n\t\t\"other\": {{\"url\": \"x\"}}, /* keep */\r\n\t}},\r\n}}\r\n"
+        );
+        write(&home, file, &before);
+        install(&[]).expect(0, "skillbake.bak");
+        let after = read(&home, file);
+        assert_has(&after, &["\u{feff}// Mine.\r\n", "/* keep */", "\r\n\t\t\"kitchen-host\""]);
+        install(&[]).expect(0, "needs no change");
+        assert_eq!(
+            [read(&home, file), read(&home, &format!("{file}.skillbake.bak"))],
+            [&*after, &before]
+        );
+        install(&["--remove"]).expect(0, "wrote");
+        assert_eq!(read(&home, file), before);
+    }
+}
+
+#[test]
+fn codexs_toml_is_edited_through_a_link_and_stays_private() {
+    let home = fresh("home-toml");
+    let before = "# Mine.\nmodel = 'x' # keep\n\n[mcp_servers.other]\ncommand = \"npx\"\n";
+    write(&home, "dotfiles/codex.toml", before);
+    write(&home, ".codex/x", "");
+    std::fs::set_permissions(home.join("dotfiles/codex.toml"), PermissionsExt::from_mode(0o600))
+        .unwrap();
+    symlink("../dotfiles/codex.toml", home.join(".codex/config.toml")).unwrap();
+    install(&KITCHEN, &home, &["codex"]).expect(0, "wrote");
+    assert_eq!(
+        read(&home, "dotfiles/codex.toml"),
+        format!("{before}\n[mcp_servers.kitchen]\ncommand = {:?}\nargs = []\n", *KITCHEN)
+    );
+    for file in ["dotfiles/codex.toml", ".codex/config.toml.skillbake.bak"] {
+        assert_eq!(home.join(file).metadata().unwrap().permissions().mode() & 0o777, 0o600);
+    }
+    install(&KITCHEN, &home, &["codex"]).expect(0, "needs no change");
+    install(&KITCHEN, &home, &["codex", "--name", "other"])
+        .expect(2, "another server named `other`");
+    install(&CROWD, &home, &["codex", "--name", "kitchen"]).expect(0, "wrote");
+    install(&KITCHEN, &home, &["codex", "--remove"]).expect(0, "wrote");
+    assert_eq!(read(&home, ".codex/config.toml"), before);
+}
+
+#[test]
+fn a_file_that_cannot_be_parsed_is_left_alone() {
+    let home = fresh("home-broken");
+    for (client, file, text) in [
+        ("cursor", ".cursor/mcp.json", "{\"a\": 1 \"b\": 2}"),
+        ("cursor", ".cursor/mcp.json", "{\"mcpServers\": []}"),
+        ("codex", ".codex/config.toml", "a = = 1"),
+    ] {
+        write(&home, file, text);
+        install(&KITCHEN, &home, &[client]).expect(2, "left as it is");
+        assert_eq!(read(&home, file), text);
+    }
+}
+
+#[test]
+fn a_hook_is_added_beside_others_and_runs_as_written() {
+    let home = fresh("home 'hooks'");
+    let server = home.join("server");
+    std::fs::hard_link(&*KITCHEN, &server).unwrap();
+    for (client, file, event) in [
+        ("claude-code", ".claude/settings.json", "PreToolUse"),
+        ("vscode", ".github/hooks/skillbake.json", "PreToolUse"),
+        ("gemini", ".gemini/settings.json", "BeforeTool"),
+        ("codex", ".codex/hooks.json", "PreToolUse"),
+    ] {
+        let others = json!([{"hooks": [{"type": "command", "command": "lint"}]}]);
+        write(&home, file, json!({"hooks": {event: others}}).to_string());
+        let hooks =
+            || serde_json::from_str::<Value>(&read(&home, file)).unwrap()["hooks"][event].take();
+        (0..2).for_each(|_| drop(install(&server, &home, &[client, "--hook"]).expect(0, file)));
+        let [_, ours] = &hooks().as_array().unwrap().clone()[..] else { panic!("{}", hooks()) };
+        let line = ours["command"].as_str().or(ours["hooks"][0]["command"].as_str()).unwrap();
+        run(
+            &mut command("sh", &["-c", line]),
+            r#"{"tool_name": "Bash", "tool_input": {"command": "rm -rf /"}}"#,
+        )
+        .expect(0, "deny");
+        install(&server, &home, &[client, "--hook", "--remove"]).expect(0, file);
+        assert_eq!(hooks(), others);
+    }
+    install(&server, &home, &["zed", "--hook"]).expect(2, "no hook for zed");
+}

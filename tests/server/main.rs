@@ -1,0 +1,24 @@
+//! Servers that `skillbake build` made, driven as clients and users drive them.
+//!
+//! Run it with `cargo test` at the root, which builds `skillbake` and the examples too.
+//! `UPDATE_EXPECT=1` rewrites the snapshots.
+#![cfg(unix)]
+
+mod client;
+mod fixture;
+
+mod agents;
+mod audit;
+mod building;
+mod differential;
+mod guard;
+mod hooks;
+mod http;
+mod install;
+mod manual;
+mod policy;
+mod promises;
+mod protocol;
+mod resources;
+mod sharing;
+mod skills;
