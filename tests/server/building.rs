@@ -136,3 +136,16 @@ fn the_server_is_static_and_holds_no_path_of_its_library() {
         );
     }
 }
+
+#[test]
+fn identical_files_are_embedded_once() {
+    let folder = fresh("twins");
+    let shared = "The same text in two skills, as a source and as it is served.";
+    for name in ["soup", "stew"] {
+        write(&folder, &format!("soup/{name}/SKILL.md"), skill(name, "A dish.", "", "Cook it."));
+        write(&folder, &format!("soup/{name}/notes.txt"), shared);
+    }
+    run(&mut build(&folder, "soup"), "").expect(0, "wrote");
+    let server = std::fs::read(folder.join("soup.server")).unwrap();
+    assert_eq!(memchr::memmem::find_iter(&server, shared).count(), 1);
+}
