@@ -88,7 +88,10 @@ test("goals outlive a killed server", async (t) => {
 });
 
 function verify(server, count) {
-  const args = ["--cli", server, "--protocol-era", "modern", "--method", "skills/list", "--verify"];
+  // By default, Inspector stops reading after 256 skills.
+  const config = join(scratch, "inspector.json");
+  write(config, JSON.stringify({ mcpServers: { it: { type: "stdio", command: server, skillCatalogMaxSkills: 1000 } } }));
+  const args = ["--cli", "--config", config, "--server", "it", "--protocol-era", "modern", "--method", "skills/list", "--verify"];
   const ran = spawnSync("mcp-inspector", args, { encoding: "utf8", maxBuffer: 1 << 28, env: { ...process.env, HOME: scratch } });
   assert.equal(ran.status, 0, ran.stderr + ran.stdout.split("\n").filter((line) => line.includes('"ok":false')).join("\n").slice(0, 3000));
   if (count) assert.match(ran.stderr, new RegExp(`${count} skills`));

@@ -145,7 +145,9 @@ def test_search_ranks_the_labelled_tool_high(corpus, tmp_path):
     with (data / "queries.csv").open() as file:
         queries = list(csv.DictReader(file))
     gains = []
-    for row, result in zip(queries, converse(server, [call("skill_search", query=q["query"]) for q in queries]), strict=True):
+    for row, result in zip(
+        queries, converse(server, [call("skill_search", query=q["query"]) for q in queries]), strict=True
+    ):
         hits = re.findall(r"^- (\S+): ", result["content"][0]["text"], re.MULTILINE)
         gains.append(1 / math.log2(hits.index(names[row["tool"]]) + 2) if names[row["tool"]] in hits else 0)
     print(f"\nnDCG@5 over {len(gains)} queries: {sum(gains) / len(gains):.4f}")

@@ -1,6 +1,6 @@
 //! Builds the search index: BM25F, with each term's weight in each skill worked out in advance.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use skillbake_tables::search::{Posting, each_word, is_stop_word, stem};
 
@@ -12,6 +12,26 @@ const SATURATION: f32 = 2.0;
 /// Each field's weight, and how far its length discounts it. The order is that of [`fields`].
 const FIELDS: [(f32, f32); 6] =
     [(3.0, 0.5), (2.0, 0.6), (2.0, 0.3), (1.0, 0.5), (0.6, 0.6), (0.15, 0.8)];
+
+/// Everyday English words, which count half. A small library cannot show how common they are: one
+/// description in two hundred says "find", and half of all requests do.
+const EVERYDAY: &str = "access account accurate across actually add advice age ago almost along amount answer \
+    anywhere area around article ask assist assistance available away back bad based basic \
+    become begin behind best better big bit bring build call case certain change check choose \
+    clear close come common complete consider could create current currently day describe detail \
+    detailed different difficult done early easy end enough entire especially example experience \
+    explain fact far feel find fine first follow found free full general go going good great \
+    group guide hand happen happy hard high hope idea important include including info \
+    information instead interest interested interesting keep kind large last late later latest \
+    lead learn least leave less level life line list little long lot love low main major make \
+    matter mean near nearby never new next nice number offer often old open option order part \
+    particular past people perfect person place plan point popular possible present pretty \
+    problem put question quick quickly quite rather read ready real reason recent recently \
+    recommend recommendation regarding related relevant request result right run say see seem \
+    send set several short side similar simple since small soon sort special specific start \
+    state step still stuff suggest suggestion suitable sure take talk think time tip today \
+    together top topic try trying turn two type understand upcoming various view well whole \
+    wonder wondering work world year";
 
 pub struct Entry {
     pub stem: String,
@@ -53,8 +73,12 @@ pub fn build(skills: &[&Skill]) -> Vec<Entry> {
             }
         }
     }
+    let everyday: HashSet<_> = EVERYDAY.split(' ').map(stem).collect();
     for (entry, spread) in entries.iter_mut().zip(spread) {
         entry.rarity = (1.0 + (skills.len() as f32 - spread + 0.5) / (spread + 0.5)).ln();
+        if everyday.contains(entry.stem.as_str()) {
+            entry.rarity /= 2.0;
+        }
     }
     entries.sort_by(|a, b| a.stem.cmp(&b.stem));
     entries
@@ -110,7 +134,7 @@ impl Vocabulary {
     }
 
     /// The words whose stem stands in some description.
-    fn prose_words(&self, counted: &[[Vec<u32>; 6]]) -> std::collections::HashSet<String> {
+    fn prose_words(&self, counted: &[[Vec<u32>; 6]]) -> HashSet<String> {
         let mut in_prose = vec![false; self.stems.len()];
         counted
             .iter()
@@ -125,7 +149,7 @@ impl Vocabulary {
 }
 
 /// The known words that a name such as `webscraper` is run together from, longest first.
-fn compound_parts<'w>(word: &'w str, known: &std::collections::HashSet<String>) -> Vec<&'w str> {
+fn compound_parts<'w>(word: &'w str, known: &HashSet<String>) -> Vec<&'w str> {
     let (mut parts, mut start) = (Vec::new(), 0);
     while start + 3 <= word.len() {
         // Three letters turn up by chance in the middle of a word.

@@ -56,6 +56,7 @@ function form({ name, description, inputSchema }) {
     result.textContent = answer.error ?? answer.content[0].text;
     result.className = response.ok ? "" : "bad";
     result.hidden = false;
+    result.scrollIntoView({ block: "nearest" });
   });
   return [element("p", { class: "quiet" }, description), made, result];
 }

@@ -12,7 +12,7 @@ pub use stop_words::is_stop_word;
 pub use words::{each_word, stem};
 
 /// A word that only starts like the one asked for counts this much.
-const KINDRED: f32 = 0.5;
+const KINDRED: f32 = 0.75;
 /// Two stems are kindred if they share this many bytes, or one of at least four starts the other.
 const SHARED_START: usize = 5;
 /// Bounds on the work for one query.
@@ -59,11 +59,12 @@ pub fn scores(blob: Blob<'_>, terms: &[Term], skills: usize, query: &str) -> Vec
     let mut scores = vec![0.0; skills];
     // For one word, only the best of its forms counts: what it gave each skill so far.
     let mut best = vec![(usize::MAX, 0.0); skills];
-    for (word, stem) in query_stems(query).iter().enumerate() {
+    for (word, (stem, times)) in query_stems(query).iter().enumerate() {
+        let emphasis = 2.0 - 1.0 / times;
         for (term, weight) in forms(blob, terms, stem) {
             for posting in blob.list(term.postings) {
                 let skill = usize::from(u16::from_le_bytes(posting.skill));
-                let score = weight * f32::from(u16::from_le_bytes(posting.weight));
+                let score = emphasis * weight * f32::from(u16::from_le_bytes(posting.weight));
                 let so_far = if best[skill].0 == word { best[skill].1 } else { 0.0 };
                 if score > so_far {
                     scores[skill] += score - so_far;
@@ -75,17 +76,18 @@ pub fn scores(blob: Blob<'_>, terms: &[Term], skills: usize, query: &str) -> Vec
     scores
 }
 
-/// The query's distinct stems, without stop words unless it has nothing else.
-fn query_stems(query: &str) -> Vec<String> {
+/// The query's stems and how often each is said, without stop words unless it has nothing else.
+fn query_stems(query: &str) -> Vec<(String, f32)> {
     let mut words: Vec<String> = Vec::new();
     each_word(crate::text::prefix(query, 4096), |word| words.push(word.into()));
     if !words.iter().all(|word| is_stop_word(word)) {
         words.retain(|word| !is_stop_word(word));
     }
-    let mut stems: Vec<String> = Vec::new();
+    let mut stems: Vec<(String, f32)> = Vec::new();
     for stem in words.iter().map(|word| stem(word)) {
-        if stems.len() < MAX_WORDS && !stems.iter().any(|known| *known == stem) {
-            stems.push(stem.into_owned());
+        match stems.iter().position(|(known, _)| *known == stem) {
+            Some(at) => stems[at].1 += 1.0,
+            None => stems.extend((stems.len() < MAX_WORDS).then(|| (stem.into_owned(), 1.0))),
         }
     }
     stems
