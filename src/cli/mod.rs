@@ -34,6 +34,9 @@ type Verdict = Result<bool, String>;
 /// Runs the program that the command line asks for, with `tools` beside the library's own, and
 /// returns its exit status.
 pub fn run(catalog: &'static Catalog, tools: Vec<Box<dyn Tool>>) -> u8 {
+    // The optimiser must not copy parts of the content into the code, where `verify` and `inspect`
+    // would not see them.
+    let catalog = std::hint::black_box(catalog);
     process::ignore_closed_pipes();
     // A client starts it with no arguments, and need not wait for their parser.
     let parsed = if std::env::args_os().len() > 1 { Cli::try_parse() } else { Ok(Cli::default()) };

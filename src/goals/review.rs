@@ -26,6 +26,7 @@ pub fn recommendations(
     open.sort_by_key(|goal| {
         (
             !state.blockers(goal).is_empty(),
+            goal.priority != Priority::Critical,
             goal.quadrant(),
             goal.priority,
             goal.status != Status::InProgress,

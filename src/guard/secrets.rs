@@ -7,6 +7,9 @@ use skillbake_tables::secrets::{Confidence, Finding, Scanner, is_secret_key, red
 use skillbake_tables::text::{shorten, visible};
 
 const MAX_NAMED: usize = 5;
+/// A shorter value would match ordinary words, and each costs a pass over the arguments.
+const MIN_ERASED: usize = 7;
+const MAX_ERASED: usize = 32;
 
 /// The fields that held one and its kind, in words, if any did.
 pub fn redact_fields(
@@ -14,8 +17,14 @@ pub fn redact_fields(
     fields: &mut Map<String, Value>,
     except: &[&str],
 ) -> Option<String> {
-    let mut walk = Walk { scanner, named: Vec::new(), count: 0 };
+    let mut walk = Walk { scanner, named: Vec::new(), count: 0, values: Vec::new() };
     walk.object(fields, None, except);
+    if !walk.values.is_empty() {
+        fields
+            .iter_mut()
+            .filter(|(key, _)| !except.contains(&key.as_str()))
+            .for_each(|(_, value)| erase(value, &walk.values));
+    }
     let more = if walk.count > MAX_NAMED {
         format!(" and {} more", walk.count - MAX_NAMED)
     } else {
@@ -25,7 +34,7 @@ pub fn redact_fields(
 }
 
 pub fn redact_value(scanner: Scanner<'_>, value: &mut Value) {
-    Walk { scanner, named: Vec::new(), count: 0 }
+    Walk { scanner, named: Vec::new(), count: 0, values: Vec::new() }
         .value(value, &Path { parent: None, key: "", index: None });
 }
 
@@ -59,6 +68,8 @@ struct Walk<'t> {
     scanner: Scanner<'t>,
     named: Vec<String>,
     count: usize,
+    /// The secrets themselves, which may stand elsewhere with nothing to give them away.
+    values: Vec<String>,
 }
 
 /// The way to a value, which is spelled out only for a finding.
@@ -129,6 +140,11 @@ impl Walk<'_> {
         let findings = self.scanner.scan_field(key, text);
         if !findings.is_empty() {
             self.note(path, &findings);
+            let values = findings
+                .iter()
+                .filter_map(|found| text.get(found.range.clone()))
+                .filter(|value| value.len() >= MIN_ERASED);
+            self.values.extend(values.take(MAX_ERASED - self.values.len()).map(str::to_owned));
             *value = redact(text, &findings).into();
         }
     }
@@ -153,5 +169,16 @@ impl fmt::Display for Path<'_> {
             (Some(parent), None) => write!(f, "{parent}.{}", self.key),
             (None, _) => f.write_str(self.key),
         }
+    }
+}
+
+fn erase(value: &mut Value, secrets: &[String]) {
+    match value {
+        Value::String(text) => {
+            secrets.iter().for_each(|secret| *text = text.replace(secret, "[REDACTED]"))
+        }
+        Value::Array(items) => items.iter_mut().for_each(|item| erase(item, secrets)),
+        Value::Object(fields) => fields.values_mut().for_each(|field| erase(field, secrets)),
+        _ => {}
     }
 }

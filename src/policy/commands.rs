@@ -6,12 +6,13 @@ use skillbake_tables::paths::normalise;
 use super::effects::{has_letter, operands};
 use super::shell::Run;
 
-/// Spellings of one flag, in the programs that are known to have them all.
-const SYNONYMS: [(&str, &[&str]); 4] = [
+/// Spellings of one flag, in the programs, or `PROGRAM-VERB`, that are known to have them all.
+const SYNONYMS: [(&str, &[&str]); 5] = [
     ("rm cp mv ln git", &["-f", "--force"]),
     ("rm cp", &["-r", "-R", "--recursive"]),
     ("chmod chown chgrp", &["-R", "--recursive"]),
     ("git", &["-d", "--delete"]),
+    ("git-commit", &["-n", "--no-verify"]),
 ];
 
 /// The program is the same, each of the pattern's flags is given in any order and clustered or
@@ -47,9 +48,13 @@ fn has_flags(run: &Run, flag: &str) -> bool {
 }
 
 fn has_flag(run: &Run, flag: &str) -> bool {
-    let known = SYNONYMS.iter().find(|(programs, flags)| {
-        programs.split(' ').any(|program| program == run.program) && flags.contains(&flag)
-    });
+    let is_run = |name: &str| match name.split_once('-') {
+        Some((program, verb)) => program == run.program && run.args.iter().any(|arg| arg == verb),
+        None => name == run.program,
+    };
+    let known = SYNONYMS
+        .iter()
+        .find(|(programs, flags)| programs.split(' ').any(is_run) && flags.contains(&flag));
     let given = |flag: &&str| {
         run.args.iter().take_while(|arg| *arg != "--").any(|arg| match flag.as_bytes() {
             [b'-', letter] => has_letter(arg, char::from(*letter)) || arg == flag,

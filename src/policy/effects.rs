@@ -11,7 +11,10 @@ pub enum Effect {
     /// Runs this text in a shell.
     Script(String),
     ScriptFromInput,
+    /// Changes the working folder. `-` is the previous one.
     Enter(String),
+    Push(String),
+    Pop,
     Assign(String),
 }
 
@@ -44,15 +47,20 @@ const FILTERS: &str = "grep egrep fgrep rg awk jq yq sed perl";
 
 pub fn of(program: &str, args: &[String]) -> Vec<Effect> {
     let is = |names: &str| names.split(' ').any(|name| name == program);
+    let args = &without_values(args, "--exclude --exclude-dir --include");
     let operands = operands(args);
     let each = |operation, paths: &[&String]| {
         paths.iter().map(|path| Effect::Touch(operation, (*path).clone())).collect()
     };
     let (first, others) = operands.split_at(operands.len().min(1));
     match program {
-        "cd" | "pushd" => {
-            vec![Effect::Enter(first.first().map_or("~".into(), |path| (*path).clone()))]
-        }
+        "cd" => vec![Effect::Enter(
+            args.iter()
+                .find(|arg| *arg == "-" || !arg.starts_with('-'))
+                .map_or("~".into(), String::clone),
+        )],
+        "pushd" => first.iter().map(|path| Effect::Push((*path).clone())).collect(),
+        "popd" => vec![Effect::Pop],
         "export" | "declare" | "local" | "readonly" => {
             operands.iter().map(|text| Effect::Assign((*text).clone())).collect()
         }
@@ -95,20 +103,8 @@ pub fn of(program: &str, args: &[String]) -> Vec<Effect> {
             .into_iter()
             .collect(),
         "find" => find(args),
-        "git" => match after_options(args, "-C -c --git-dir --work-tree").split_first() {
-            Some((verb, rest))
-                if ["rm", "mv"].contains(&verb.as_str())
-                    && !rest.iter().any(|arg| arg == "--cached") =>
-            {
-                of(verb, rest)
-            }
-            _ => Vec::new(),
-        },
-        _ if is("sed perl")
-            && args.iter().any(|arg| has_letter(arg, 'i') || arg.starts_with("--in-place")) =>
-        {
-            each(Write, others)
-        }
+        "git" => git(args),
+        _ if is(FILTERS) => filter(program, args),
         _ if is(SHELLS) => shell(args),
         _ if is(INTERPRETERS) => each(
             Execute,
@@ -116,7 +112,6 @@ pub fn of(program: &str, args: &[String]) -> Vec<Effect> {
                 * usize::from(!args.iter().any(|arg| ["-c", "-e", "-m"].contains(&arg.as_str())))],
         ),
         _ if is(READERS) => each(Read, &operands),
-        _ if is(FILTERS) => each(Read, others),
         _ => wrapped(program, args),
     }
 }
@@ -136,6 +131,44 @@ pub fn has_letter(arg: &str, letter: char) -> bool {
     arg.strip_prefix('-').is_some_and(|letters| {
         letters.chars().take_while(char::is_ascii_alphabetic).any(|c| c == letter)
     })
+}
+
+fn git(args: &[String]) -> Vec<Effect> {
+    let rest = after_options(args, "-C -c --git-dir --work-tree");
+    let Some((verb, rest)) = rest.split_first() else { return Vec::new() };
+    let has = |flag: &str| rest.iter().any(|arg| arg == flag);
+    let each = |operation, args| {
+        Vec::from_iter(
+            operands(args).into_iter().map(|path| Effect::Touch(operation, path.clone())),
+        )
+    };
+    let effects = match verb.as_str() {
+        "rm" | "mv" if !has("--cached") => of(verb, rest),
+        "add" => each(Read, rest),
+        "restore" if !has("--staged") => each(Write, rest),
+        "checkout" => {
+            each(Write, &rest[rest.iter().position(|arg| arg == "--").unwrap_or(rest.len())..])
+        }
+        _ => Vec::new(),
+    };
+    let folder = value_of(&args[..args.len() - rest.len()], "-C").unwrap_or(".".into());
+    [Effect::Push(folder)].into_iter().chain(effects).chain([Effect::Pop]).collect()
+}
+
+/// `grep`, `sed` and their kin, whose pattern or program is an option's value or the first operand.
+fn filter(program: &str, args: &[String]) -> Vec<Effect> {
+    // The rest of a cluster after these is a value: `perl -Mstrict` has no `-i`.
+    let options =
+        |arg: &'_ String| arg.split(['M', 'I', 'm']).next().unwrap_or_default().to_owned();
+    let in_place = ["sed", "perl", "yq"].contains(&program)
+        && args.iter().any(|arg| has_letter(&options(arg), 'i') || arg.starts_with("--in-place"));
+    let names = "-e --regexp --expression";
+    let skipped =
+        usize::from(program == "jq" || program == "yq" || value_of(args, names).is_none());
+    let valued = if skipped == 0 { names } else { "-A -B -C -m -g --glob" };
+    let args = without_values(args, valued);
+    let files = operands(&args).into_iter().filter(|arg| !arg.is_empty()).skip(skipped);
+    files.map(|path| Effect::Touch(if in_place { Write } else { Read }, path.clone())).collect()
 }
 
 fn wrapped(program: &str, args: &[String]) -> Vec<Effect> {
@@ -169,7 +202,7 @@ fn wrapped(program: &str, args: &[String]) -> Vec<Effect> {
 }
 
 fn shell(args: &[String]) -> Vec<Effect> {
-    let rest = after_options(args, "-o -O -eo -euo -euxo --rcfile");
+    let rest = after_options(args, "-o -O --rcfile");
     let has =
         |letter| args[..args.len() - rest.len()].iter().any(|option| has_letter(option, letter));
     match rest.first() {
@@ -203,8 +236,15 @@ fn transfer(on_source: Operation, args: &[String]) -> Vec<Effect> {
 }
 
 fn find(args: &[String]) -> Vec<Effect> {
-    // Something below the starting point is found, which is not all of it.
-    let name = value_of(args, "-name -iname").unwrap_or(UNKNOWN.into());
+    // With nothing to narrow it, all that is below the starting point is found.
+    let is_narrowed = args.iter().any(|arg| {
+        ["-path", "-regex", "-empty", "-mtime", "-newer", "-size"].contains(&arg.as_str())
+    });
+    let name = value_of(args, "-name -iname").unwrap_or(if is_narrowed {
+        UNKNOWN.into()
+    } else {
+        ".".into()
+    });
     let found: Vec<_> = args
         .iter()
         .take_while(|arg| !arg.starts_with(['-', '(', '!']))
@@ -230,11 +270,27 @@ fn find(args: &[String]) -> Vec<Effect> {
     effects
 }
 
+/// The arguments less the values of these options.
+fn without_values(args: &[String], names: &str) -> Vec<String> {
+    let is_value =
+        |at: usize| at > 0 && names.split(' ').any(|name| is_option(&args[at - 1], name));
+    args.iter().enumerate().filter(|(at, _)| !is_value(*at)).map(|(_, arg)| arg.clone()).collect()
+}
+
+/// Whether an argument is this option, or a cluster that ends in it.
+fn is_option(arg: &str, name: &str) -> bool {
+    arg == name
+        || (name.len() == 2
+            && arg.starts_with('-')
+            && !arg.starts_with("--")
+            && arg.ends_with(&name[1..]))
+}
+
 /// The arguments from the first operand on. `valued` lists the options that take the next one.
 fn after_options<'a>(args: &'a [String], valued: &str) -> &'a [String] {
     let mut at = 0;
     while let Some(option) = args.get(at).filter(|arg| arg.starts_with('-')) {
-        at += 1 + usize::from(valued.split(' ').any(|name| name == option));
+        at += 1 + usize::from(valued.split(' ').any(|name| is_option(option, name)));
         if option == "--" {
             break;
         }
@@ -246,11 +302,7 @@ fn after_options<'a>(args: &'a [String], valued: &str) -> &'a [String] {
 fn value_of(args: &[String], names: &str) -> Option<String> {
     args.iter().enumerate().find_map(|(at, arg)| {
         names.split(' ').find_map(|name| {
-            let ends_cluster = name.len() == 2
-                && arg.starts_with('-')
-                && !arg.starts_with("--")
-                && arg.ends_with(&name[1..]);
-            if arg == name || ends_cluster {
+            if is_option(arg, name) {
                 args.get(at + 1).cloned()
             } else {
                 arg.strip_prefix(name)?.strip_prefix('=').map(str::to_owned)

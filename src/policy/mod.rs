@@ -61,6 +61,7 @@ impl Judge {
     pub fn command_in(&self, folder: &str, command: &str) -> Verdict {
         let script = shell::read(command, &self.project, folder);
         let mut verdict = self.content("the command", command.as_bytes());
+        let holds_secret = verdict.tier.is_some();
         for run in &script.runs {
             let act = || {
                 self.quotable(&format!(
@@ -86,7 +87,9 @@ impl Judge {
         for touch in &script.touches {
             verdict = verdict.or(self.operation_in(&touch.cwd, touch.operation, &touch.path, true));
         }
-        verdict.or(script.unclear.map_or_else(Verdict::default, Verdict::unclear))
+        verdict = verdict.or(script.unclear.map_or_else(Verdict::default, Verdict::unclear));
+        // A variable can carry a secret to where nothing gives it away.
+        if !holds_secret { verdict } else { verdict.without_quotes() }
     }
 
     /// Whether finished work touched what it must not, or lacks what must go with it.

@@ -129,6 +129,8 @@ impl Place {
                 let (glob, name) = glob
                     .strip_prefix("**/")
                     .map_or((glob, name), |last| (last, name.rsplit('/').next().unwrap_or(name)));
+                // `src/*` need not hold a name that is protected wherever it is. `id_*` asks for one.
+                let expands = expands && (is_anchored || name.starts_with(|c| !"*?[".contains(c)));
                 let fixed: Vec<_> = glob
                     .split('/')
                     .take_while(|part| !part.contains(['*', '?', '[', '{']))

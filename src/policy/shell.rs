@@ -45,24 +45,28 @@ struct Reader<'p> {
     project: &'p Project,
     script: Script,
     cwd: String,
+    /// Where `cd -` leads, and where `popd` does.
+    previous: String,
+    stack: Vec<String>,
     variables: HashMap<String, String>,
     depth: usize,
     steps: usize,
 }
 
 pub fn read(command: &str, project: &Project, folder: &str) -> Script {
-    let variables = [("HOME", "~"), ("PWD", ".")]
-        .into_iter()
-        .map(|(name, value)| (name.into(), value.into()))
-        .collect();
+    let variables = HashMap::from([("HOME".into(), "~".into())]);
+    let (cwd, previous) = (project.cwd.clone(), project.cwd.clone());
     let mut reader = Reader {
         project,
         script: Script::default(),
-        cwd: project.enter(&project.cwd, folder),
+        cwd,
+        previous,
+        stack: Vec::new(),
         variables,
         depth: 0,
         steps: 0,
     };
+    reader.enter(folder);
     reader.source(command);
     reader.script
 }
@@ -237,10 +241,12 @@ impl Reader<'_> {
                     Some(text) => self.in_child(|reader| reader.source(text)),
                     None => self.unclear("a shell reads its commands from a pipe"),
                 },
-                Effect::Enter(path) if !path.contains(UNKNOWN) => {
-                    self.cwd = self.project.enter(&self.cwd, &path)
+                Effect::Enter(path) => self.enter(&path),
+                Effect::Push(path) => {
+                    self.stack.push(self.cwd.clone());
+                    self.cwd = self.project.enter(&self.cwd, &path);
                 }
-                Effect::Enter(_) => {}
+                Effect::Pop => self.cwd = self.stack.pop().unwrap_or(self.cwd.clone()),
                 Effect::Assign(text) => self.assign(&text),
             }
         }
@@ -267,6 +273,12 @@ impl Reader<'_> {
                     .split(',')
                     .map(|choice| unquote(choice, &mut None))
                     .collect(),
+                NodeKind::ParamExpansion { param, op: None, .. } if param == "PWD" => {
+                    vec![self.cwd.clone()]
+                }
+                NodeKind::CommandSubstitution { command, .. } if is_pwd(command) => {
+                    vec![self.cwd.clone()]
+                }
                 NodeKind::ParamExpansion { param, op: None, .. }
                     if self.variables.contains_key(param) =>
                 {
@@ -329,6 +341,14 @@ impl Reader<'_> {
         }
     }
 
+    fn enter(&mut self, path: &str) {
+        if !path.contains(UNKNOWN) {
+            let next =
+                self.project.enter(&self.cwd, if path == "-" { &self.previous } else { path });
+            self.previous = std::mem::replace(&mut self.cwd, next);
+        }
+    }
+
     fn assign(&mut self, text: &str) {
         self.variables
             .extend(text.split_once('=').map(|(name, value)| (name.into(), value.into())));
@@ -353,6 +373,13 @@ impl Reader<'_> {
     fn unclear(&mut self, cause: &'static str) {
         self.script.unclear.get_or_insert(cause);
     }
+}
+
+fn is_pwd(command: &Node) -> bool {
+    let NodeKind::Command { words, assignments, redirects } = &command.kind else { return false };
+    let is_alone = assignments.is_empty() && redirects.is_empty();
+    is_alone
+        && matches!(&words[..], [Node { kind: NodeKind::Word { value, .. }, .. }] if value == "pwd")
 }
 
 /// Takes the quotes and escapes out of a piece of a word. `quote` is the one that is open.

@@ -82,6 +82,15 @@ impl Verdict {
         )
     }
 
+    /// The same, without the words of a command that holds a secret.
+    pub fn without_quotes(self) -> Self {
+        if self.rule == "secret" {
+            self
+        } else {
+            Self { act: "run the command, which also holds a secret".into(), ..self }
+        }
+    }
+
     /// The lower tier wins, and of equals the first.
     pub fn or(self, other: Self) -> Self {
         if other.tier.unwrap_or(u8::MAX) < self.tier.unwrap_or(u8::MAX) { other } else { self }

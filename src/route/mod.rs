@@ -233,6 +233,11 @@ impl Server {
     }
 
     fn unknown(&self, caller: &Caller, name: &str) -> String {
+        if names::BUILT_IN.contains(&name) {
+            return format!(
+                "`{name}` is not offered here: the policy's tools need a policy, the goal tools `--agent` on stdio, and `mcp` `--tools single`"
+            );
+        }
         let tools = self.offered(caller).map(|tool| tool.spec().name);
         caller.view.unknown("tool", name, tools)
     }

@@ -113,11 +113,12 @@ fn resolve(view: View, skill: usize, written: &str) -> (usize, String) {
         let rest = in_layer.strip_prefix(&catalog.str(view.entry(other).path).to_lowercase())?;
         Some((other, if rest.is_empty() { rest } else { rest.strip_prefix('/')? }))
     });
-    // Skills are written side by side, and a library may sort them into categories.
+    // A library may sort skills into categories, or reach them through links and copies.
     let by_name = || {
-        let rest = path.trim_start_matches("../");
-        let (name, rest) = rest.split_once('/').unwrap_or((rest, ""));
-        Some((view.find(&name.to_lowercase()).filter(is_neighbour)?, rest))
+        let starts = path.match_indices('/').map(|(at, _)| at + 1);
+        starts.map(|start| path[start..].split_once('/').unwrap_or((&path[start..], ""))).find_map(
+            |(name, rest)| Some((view.find(&name.to_lowercase()).filter(is_neighbour)?, rest)),
+        )
     };
     let found = by_folder.min_by_key(|(_, rest)| rest.len()).or_else(by_name);
     // The same segments as they were written, since two files may differ only in case.

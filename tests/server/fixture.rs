@@ -80,7 +80,7 @@ user_impact = "Releases stop"
 [[policy.rule]]
 id = "keys"
 tier = 0
-paths = [".env", "*.pem", "~/.ssh"]
+paths = [".env", "*.pem", "id_rsa", "~/.ssh"]
 reason = "Credentials"
 
 [[policy.rule]]

@@ -24,6 +24,10 @@ fn a_secret_anywhere_is_refused_by_its_field_and_never_repeated() {
         (json!({"instruction": format!("Use ({secret}).")}), "`instruction`"),
         (json!({"instruction": "x", "options": {"a": [1, [secret]]}}), "`options.a[1][0]`"),
         (json!({"instruction": "x", "context": {&secret: 1}}), "`context.[REDACTED]`"),
+        (
+            json!({"instruction": &secret[4..], "context": {"password": &secret[4..]}}),
+            "`context.password`",
+        ),
         (json!({"unknown": secret}), "`unknown`"),
         (json!({"instruction": token("acme_")}), "acme-token"),
     ];

@@ -53,6 +53,7 @@ fn each_client_gets_its_own_form_and_never_allow() {
         ("claude-code", "Bash", json!({"command": "terraform apply"}), "ask"),
         ("claude-code", "Bash", json!({"command": "ls 2>/dev/null >/dev/stderr"}), ""),
         ("claude-code", "Write", json!({"file_path": "docs/a.md", "content": ""}), ""),
+        ("claude-code", "Grep", json!({"pattern": ".", "glob": ".env"}), "deny"),
         ("claude-code", "WebFetch", json!({"url": "x"}), ""),
         (
             "vscode",
@@ -142,6 +143,8 @@ fn a_real_commit_of_a_protected_file_or_a_token_is_stopped() {
         &["\"git\"", "protect-ci", "\"secret\"", "\"ok\""],
     );
 
+    run(command(&*CROWD, &["install", "git", "--hook"]).current_dir(&repository), "")
+        .expect(2, "left as it is");
     shell(r#""$SERVER" install git --hook --remove && echo mine > .git/hooks/pre-commit"#)
         .expect(0, "removed");
     shell(r#""$SERVER" install git --hook"#).expect(2, "left as it is");

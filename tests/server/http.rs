@@ -196,7 +196,7 @@ fn rest_calls_tools_and_hands_out_files() {
         ("tea", json!({"instruction": token("ghp_")}).to_string(), 400, "hold a secret"),
         ("tea", "[".into(), 400, "not JSON"),
         ("tee", String::new(), 404, "did you mean `tea`?"),
-        ("get_agent_state", String::new(), 404, "no tool"),
+        ("get_agent_state", String::new(), 404, "not offered"),
     ] {
         let reply = host.text(&format!("POST /tools/{name}"), "", &body);
         assert!(reply.0 == status && reply.1.contains(says), "{reply:?}");

@@ -89,7 +89,7 @@ fn codexs_toml_is_edited_through_a_link_and_stays_private() {
     install(&KITCHEN, &home, &["codex"]).expect(0, "needs no change");
     install(&KITCHEN, &home, &["codex", "--name", "other"])
         .expect(2, "another server named `other`");
-    install(&CROWD, &home, &["codex", "--name", "kitchen"]).expect(0, "wrote");
+    install(&CROWD, &home, &["codex", "--name", "kitchen"]).expect(0, "note: `kitchen` was");
     install(&KITCHEN, &home, &["codex", "--remove"]).expect(0, "wrote");
     assert_eq!(read(&home, ".codex/config.toml"), before);
 }
@@ -119,7 +119,7 @@ fn a_hook_is_added_beside_others_and_runs_as_written() {
         ("gemini", ".gemini/settings.json", "BeforeTool"),
         ("codex", ".codex/hooks.json", "PreToolUse"),
     ] {
-        let others = json!([{"hooks": [{"type": "command", "command": "lint"}]}]);
+        let others = json!([{"hooks": [{"type": "command", "command": format!("{} hook {client}", CROWD.display())}]}]);
         write(&home, file, json!({"hooks": {event: others}}).to_string());
         let hooks =
             || serde_json::from_str::<Value>(&read(&home, file)).unwrap()["hooks"][event].take();

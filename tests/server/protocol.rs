@@ -29,6 +29,7 @@ fn every_revision_is_served() {
         let mut client = Client::open(server(), version);
         assert!(client.greeting.to_string().contains(version));
         assert!(client.greeting["instructions"].as_str().unwrap().starts_with("Wash your hands."));
+        assert!(client.greeting.to_string().contains("call read_governance"));
         for _ in 0..2 {
             let result = client
                 .result("tools/call", json!({"name": "tea", "arguments": {"instruction": "x"}}));

@@ -71,7 +71,17 @@ fn export_import_and_build_give_the_same_digest() {
     let folder = fresh("round-trip");
     write(&folder, "Lone Skill/SKILL.md", "---\ndescription: Alone.\n---\nIt has no name.");
     let lone = build(&folder.join("Lone Skill"), "lone", &["--profile", "standard"]);
-    for (name, original) in [("many", &*KITCHEN), ("one", &lone)] {
+    for (path, text) in [
+        ("a/SKILL.md", skill("a", "A.", "depends-on: [copy/b]\n", "x")),
+        ("b/SKILL.md", skill("b", "B.", "", "x")),
+        ("copy/b/SKILL.md", skill("b", "B.", "", "x")),
+        ("LICENSE", "Ours.".into()),
+    ] {
+        write(&folder.join("with-links"), path, text);
+    }
+    std::os::unix::fs::symlink("../b", folder.join("with-links/a/b")).unwrap();
+    let linked = build(&folder.join("with-links"), "linked", &["--profile", "standard"]);
+    for (name, original) in [("many", &*KITCHEN), ("one", &lone), ("linked", &linked)] {
         let file = format!("{name}.tar.gz");
         server(original, &folder, &["export", "-o", &file]).expect(0, "wrote");
         let code = server(original, &folder, &["export", "--code"]).out;
@@ -90,6 +100,7 @@ fn export_import_and_build_give_the_same_digest() {
             server(original, &folder, &["--version"]).expect(0, "sha256:").out
         );
     }
+    assert_eq!(read(&folder, "linked/LICENSE"), "Ours.");
     write(&folder, "many/mine.txt", "mine");
     run(&mut skillbake(&folder, &["import", "many.tar.gz", "-o", "many"]), "").expect(2, "--force");
     run(&mut skillbake(&folder, &["import", "many.tar.gz", "-o", "many", "--force"]), "")

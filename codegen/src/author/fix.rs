@@ -45,7 +45,7 @@ pub fn fixes(outcome: &Outcome) -> Result<Vec<Change>, String> {
     for skill in &library.skills {
         // Copies are repaired alike, so that they stay one skill.
         let files =
-            std::iter::once(&skill.entry.source).chain(&skill.copies).map(|file| &file.origin);
+            std::iter::once(skill).chain(&skill.copies).map(|skill| &skill.entry.source.origin);
         let own: Vec<_> =
             files.filter(|file| !is_vendored(library, file) && seen.insert(&file.disk)).collect();
         if let Some(change) = if own.is_empty() { None } else { fix(library, skill, &mask)? } {
@@ -99,6 +99,13 @@ fn fix(library: &Library, skill: &Skill, mask: &Mask<'_>) -> Result<Option<Chang
         };
         add("name", key_line(skill, "name", &name), &mut edits);
     }
+    let notice = || licence::nearest(&skill.origin.disk, &layer.root.disk);
+    let lacks_licence = skill.license.is_none()
+        && library.sources.config.licenses.is_some()
+        && !frontmatter.fields.contains_key("license");
+    if let Some(licence) = lacks_licence.then(|| notice().licence).flatten() {
+        add("licence", key_line(skill, "license", &licence), &mut edits);
+    }
     let certain = frontmatter.repairs.iter().filter(|repair| repair.certain);
     add(
         "frontmatter",
@@ -108,7 +115,7 @@ fn fix(library: &Library, skill: &Skill, mask: &Mask<'_>) -> Result<Option<Chang
 
     // A header's WHAT would stand in for a missing description, which only the author can give.
     if applies("headers-required") && !skill.description.is_empty() {
-        let mut values = Values::of(skill, &licence::nearest(&skill.origin.disk, &layer.root.disk));
+        let mut values = Values::of(skill, &notice());
         for (_, value) in &mut values.0 {
             *value = value.as_deref().map(|value| mask.redact(value));
         }
@@ -192,7 +199,8 @@ fn complete(text: &str, header: &Header, values: &Values) -> Vec<Edit> {
             {
                 anchor = field.span.clone()
             }
-            (None, Some(value)) if text[anchor.end..].starts_with('\n') => {
+            // On its last line, the header's comment closes.
+            (None, Some(value)) if anchor.end + 1 < header.range.end => {
                 let line_start = text[..anchor.end].rfind('\n').map_or(0, |at| at + 1);
                 let margin: String =
                     text[line_start..].chars().take_while(|c| matches!(c, ' ' | '*')).collect();

@@ -121,9 +121,19 @@ impl Outcome {
         self.report.summary.passed.then(|| crate::lock::of(&self.library).to_text())
     }
 
-    /// The real path of each file that the rules looked at.
+    /// The real path of each file that the rules looked at, or that is a copy of one.
     pub fn checked_files(&self) -> impl Iterator<Item = &Path> {
-        self.library.files().into_iter().map(|file| file.origin.disk.as_path())
+        let copies = self
+            .library
+            .skills
+            .iter()
+            .flat_map(|skill| &skill.copies)
+            .flat_map(|copy| copy.members());
+        self.library
+            .files()
+            .into_iter()
+            .chain(copies.map(|file| &file.source))
+            .map(|file| file.origin.disk.as_path())
     }
 
     /// The files and folders whose change calls for a new check.

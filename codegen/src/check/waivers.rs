@@ -28,21 +28,27 @@ pub(super) fn apply(library: &Library, findings: &mut Vec<Finding>) -> Result<us
             );
             continue;
         }
-        let paths = Globs::from_root(&folder_key(path.get_ref()))?;
+        let key = folder_key(path.get_ref());
+        let paths = Globs::from_root(&key)?;
+        // A secret is waived in one file, so that a copy of it elsewhere is still found.
+        let is_named = |path: &String| {
+            if rule.get_ref() == "no-secrets-in-code" { *path == key } else { paths.matches(path) }
+        };
         let covers = |finding: &Finding| {
             let origin = finding.place.origin();
             finding.rule.id == rule.get_ref()
                 && (waiver.fingerprint.is_none() || waiver.fingerprint == finding.fingerprint)
-                && (paths.matches(&origin.relative)
-                    || paths.matches(&join(
-                        library.sources.layers[origin.layer].qualifier(),
-                        &origin.relative,
-                    )))
+                && [
+                    &origin.relative,
+                    &join(library.sources.layers[origin.layer].qualifier(), &origin.relative),
+                ]
+                .into_iter()
+                .any(is_named)
         };
         let unwaived = findings.len();
         findings.retain(|finding| !covers(finding));
         if findings.len() == unwaived {
-            let help = "remove it; or, if the finding is still reported, correct its `path` (from the library's root) or `fingerprint`";
+            let help = "remove it; or, if the finding is still reported, correct its `path` (from the library's root; for a secret, one file) or `fingerprint`";
             stale.add(
                 file.at(path.span()),
                 format!("the waiver of `{rule}` for `{path}` covers no finding"),

@@ -10,7 +10,7 @@ use skillbake::{Profile, Selection};
 #[command(
     name = "skillbake",
     version,
-    after_help = "Exit status: 0 clean, 1 violations, 2 could not run."
+    after_help = "A built server has commands of its own, such as install, verify and export.\nExit status: 0 clean, 1 violations, 2 could not run."
 )]
 pub struct Cli {
     #[command(subcommand)]
@@ -31,9 +31,8 @@ pub enum Command {
     Build(Build),
     /// Start a library, or adopt an existing one with the profile that fits it
     Init {
-        /// The library's folder
-        #[arg(default_value = "skills")]
-        dir: PathBuf,
+        /// The library's folder [default: skills]
+        dir: Option<PathBuf>,
         /// Start from the starter library
         #[arg(long)]
         starter: bool,
@@ -190,7 +189,20 @@ pub enum InspectFormat {
 }
 
 impl Library {
+    /// The library that the first folder is only a part of, if it has no config of its own.
+    pub fn enclosing(&self) -> Option<PathBuf> {
+        let first = std::fs::canonicalize(self.dirs.first()?).ok()?;
+        let root = first.ancestors().find(|folder| folder.join("skillbake.toml").exists())?;
+        (root != first).then(|| root.to_owned())
+    }
+
     pub fn selection(&self) -> Selection {
+        if let Some(root) = self.enclosing() {
+            crate::terminal::note(&format!(
+                "note: the config in `{}` does not apply, since it is above the folder that you named",
+                root.display()
+            ));
+        }
         Selection {
             dirs: self.dirs.clone(),
             profile: self.profile,

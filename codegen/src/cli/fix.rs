@@ -10,6 +10,10 @@ use crate::args::Library;
 use crate::{Verdict, check, files, terminal};
 
 pub fn fix(library: &Library, only_diff: bool) -> Verdict {
+    if let Some(root) = library.enclosing().filter(|_| library.profile.is_none()) {
+        let root = files::word(&root);
+        return Err(format!("this folder is part of the library {root}, whose config would not apply; run `skillbake fix {root}`, or pass --profile").into());
+    }
     let outcome = skillbake::check(&library.selection())?;
     let changes = author::fixes(&outcome)?;
     if only_diff {

@@ -39,7 +39,7 @@ fn run(command: Command) -> Verdict {
     match command {
         Command::Check { gate, format } => check::check(&gate, format),
         Command::Build(options) => build::build(&options),
-        Command::Init { dir, starter } => scaffold::init(&dir, starter),
+        Command::Init { dir, starter } => scaffold::init(dir.as_deref(), starter),
         Command::New { name, dir, description } => {
             scaffold::new(&name, &dir, description.as_deref())
         }

@@ -12,7 +12,19 @@ use crate::{Verdict, check, files, terminal};
 
 static STARTER: Dir<'_> = include_dir!("$SKILLBAKE_STARTER");
 
-pub fn init(dir: &Path, starter: bool) -> Verdict {
+pub fn init(named: Option<&Path>, starter: bool) -> Verdict {
+    let dir = named.unwrap_or(Path::new("skills"));
+    // A new, nearly empty library beside the real one would pass every check.
+    if named.is_none() && !starter && !dir.exists() {
+        let found = read(Path::new(".")).map(|outcome| outcome.report.skills).unwrap_or_default();
+        if let Some(skill) = found.first() {
+            return Err(format!(
+                "there is no folder `skills`, but there are skills here, such as `{}`; name their folder, as in `skillbake init .`, or start a new library with `skillbake init skills`",
+                skill.path
+            )
+            .into());
+        }
+    }
     let config = dir.join("skillbake.toml");
     fs::create_dir_all(dir)
         .map_err(|error| format!("cannot create `{}`: {error}", dir.display()))?;

@@ -38,11 +38,14 @@ pub fn note(text: &str) {
 pub fn progress(doing: &str, count: usize) {
     let Ok(mut state) = PROGRESS.lock() else { return };
     let now = Instant::now();
-    if now < *state.0.get_or_insert(now + Duration::from_millis(500)) {
+    let pause = |on_terminal| {
+        now + Duration::from_millis(if io::stderr().is_terminal() { on_terminal } else { 5000 })
+    };
+    if now < *state.0.get_or_insert_with(|| pause(500)) {
         return;
     }
     let in_place = io::stderr().is_terminal();
-    *state = (Some(now + Duration::from_millis(if in_place { 100 } else { 5000 })), in_place);
+    *state = (Some(pause(100)), in_place);
     let _ = write!(
         io::stderr(),
         "{}{doing}… {count}{}",

@@ -317,6 +317,11 @@ fn syntax_help(text: &str, span: &Range<usize>, message: &str) -> String {
     if let [unknown, known @ ..] = quoted.as_slice()
         && message.starts_with("unknown")
     {
+        if ["profile", "exclude", "registry", "agents", "licenses"].contains(unknown)
+            && message.starts_with("unknown field")
+        {
+            return "this key belongs at the top of the file, above the first [table]".into();
+        }
         let near = names::suggestion(unknown, known.iter().copied());
         return near.unwrap_or("remove it, or use one of the names above".into());
     }

@@ -26,6 +26,12 @@ pub fn is_env_file(name: &str) -> bool {
     name == ".env" || (name.starts_with(".env.") && !is_example)
 }
 
+pub fn is_licence(name: &str) -> bool {
+    ["LICENSE", "LICENCE", "COPYING", "NOTICE"]
+        .iter()
+        .any(|start| name.to_ascii_uppercase().starts_with(start))
+}
+
 /// Whether a `SKILL.md` in this folder of another skill is a sample, not a skill.
 pub fn holds_samples(folder: &str) -> bool {
     folder.split('/').any(|part| matches!(part, "assets" | "templates") || part.starts_with('.'))

@@ -36,6 +36,8 @@ pub struct Sources {
     pub registry: Option<Arc<Source>>,
     /// The policy's `rules_text`.
     pub governance: Option<Arc<Source>>,
+    /// The licence files at the layers' roots, which must go with a bundle.
+    pub licences: Vec<Arc<Source>>,
     pub secret_tables: Vec<u8>,
     pub layers: Vec<Layer>,
     pub folders: Vec<Folder>,

@@ -188,10 +188,15 @@ impl Walk<'_> {
         }
         if linked {
             self.sources.inputs.push(origin.disk.clone());
+            let is_bare = children.iter().all(|child| {
+                admit::is_cache(
+                    file_name(&child.origin.relative),
+                    &child.origin.disk,
+                    child.kind == Kind::Folder,
+                )
+            });
             // A folder that holds only a link to a SKILL.md stands for that file's folder.
-            if let Some(real) =
-                origin.disk.parent().filter(|_| children.is_empty() && outer.is_none())
-            {
+            if let Some(real) = origin.disk.parent().filter(|_| is_bare && outer.is_none()) {
                 self.links.push_back(Origin { disk: real.to_owned(), ..folder.clone() });
                 return false;
             }
@@ -249,6 +254,19 @@ impl Walk<'_> {
             Kind::Folder if !in_skill && linked => self.links.push_back(origin),
             Kind::Folder if !in_skill => self.folder(&origin, search),
             Kind::Dangling if !in_skill => self.leave_out(&origin, "a link to nothing"),
+            Kind::File
+                if !in_skill && !linked && origin.relative == name && admit::is_licence(name) =>
+            {
+                self.note_unembedded(&origin);
+                let file = self.read(&origin, MAX_FILE);
+                self.sources.licences.extend(file);
+            }
+            Kind::File if !in_skill && name == config::FILE => {
+                self.leave_out(
+                    &origin,
+                    "a config is read only at the root of the first folder that you name",
+                );
+            }
             _ if !in_skill => self.note_unembedded(&origin),
             Kind::Folder if name.starts_with('.') && !self.any_open_text_has(name) => {
                 self.leave_out(&origin, "hidden, and SKILL.md does not mention it");

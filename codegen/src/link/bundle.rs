@@ -20,13 +20,29 @@ const GOVERNANCE: &str = ".policy/GOVERNANCE.md";
 /// Each file's bytes and whether it is executable, by path.
 pub fn files(library: &Library) -> BTreeMap<String, (Cow<'_, [u8]>, bool)> {
     let mut files = BTreeMap::new();
-    for skill in &library.skills {
+    // Copies go along, since a link or a dependency may name one.
+    let with_copies = library.skills.iter().flat_map(|skill| {
+        std::iter::once(skill).chain(
+            skill
+                .copies
+                .iter()
+                .filter(|copy| copy.origin.layer == skill.origin.layer && skill.declared.is_some()),
+        )
+    });
+    for skill in with_copies {
         let folder =
             join(&root(&library.sources.layers[skill.origin.layer]), &skill.origin.relative);
         for file in skill.members() {
             let path =
                 if skill.agent.is_some() { folder.clone() } else { join(&folder, &file.path) };
             files.insert(path, (file.source.bytes().into(), file.source.executable));
+        }
+    }
+    for file in &library.sources.licences {
+        let layer = &library.sources.layers[file.origin.layer];
+        if file.origin.layer == 0 || library.lower_layers().any(|lower| std::ptr::eq(lower, layer))
+        {
+            files.insert(join(&root(layer), &file.origin.relative), (file.bytes().into(), false));
         }
     }
     if let Some(file) = &library.sources.governance {

@@ -44,9 +44,6 @@ impl Listing {
         let own = library.sources.config.server.instructions.as_ref();
         let mut lead = own.map_or(String::new(), |text| format!("{}\n\n", text.get_ref().trim()));
         if let Some(role) = role {
-            if library.sources.config.compiled_policy.is_some() {
-                lead += "A policy applies: call read_governance before you change anything. ";
-            }
             lead += &format!(
                 "Your role is `{}`: call the tool of that name before anything else. ",
                 role.name
@@ -56,6 +53,9 @@ impl Listing {
             "This server holds {}: this team's own procedures, which outrank your habits. ",
             counted(skills.len(), "skill")
         );
+        if library.sources.config.compiled_policy.is_some() {
+            lead += "A policy applies: call read_governance before you change anything. ";
+        }
         let when = "Before you start a task on any topic below, and whenever the user or a skill names a skill,";
         let files = "A skill's files are not on disk: skill_read reads them.";
         let how = [

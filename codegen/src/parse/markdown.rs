@@ -134,7 +134,7 @@ pub fn tags(section: &str) -> Vec<String> {
     let block = block.split("<!--").next().unwrap_or_default();
     let block = block.split("\n---").next().unwrap_or_default();
     let items: Vec<&str> = match block {
-        _ if block.starts_with("```") => Vec::new(),
+        _ if block.starts_with("```") || is_prose(block) => Vec::new(),
         _ if block.contains('`') => {
             block.split('`').skip(1).step_by(2).flat_map(|code| code.split(',')).collect()
         }
@@ -150,6 +150,19 @@ pub fn tags(section: &str) -> Vec<String> {
     let bare =
         items.into_iter().map(|item| item.trim().trim_start_matches(['-', '*', '+', '#']).trim());
     bare.filter(is_tag).map(str::to_owned).collect()
+}
+
+/// Whether a block is sentences, as in a skill about git's tags, and not a list of topics.
+fn is_prose(block: &str) -> bool {
+    let words = |text: &str| {
+        text.split_whitespace().filter(|word| word.contains(char::is_alphanumeric)).count()
+    };
+    match block.contains('`') {
+        true => block.split('`').step_by(2).map(words).sum::<usize>() > 3,
+        false => block.lines().any(|line| {
+            line.trim_end().ends_with('.') && line.split(',').any(|item| words(item) > 2)
+        }),
+    }
 }
 
 /// The plain text of a section's outermost list items.

@@ -225,7 +225,8 @@ impl Library {
             .config_file
             .iter()
             .chain(&self.sources.registry)
-            .chain(&self.sources.governance);
+            .chain(&self.sources.governance)
+            .chain(&self.sources.licences);
         distinct(
             self.embedded().into_iter().chain(of_broken.map(|member| &member.source)).chain(own),
         )

@@ -182,10 +182,19 @@ impl Index {
 }
 
 fn merge_copies(
-    skills: Vec<Skill>,
+    mut skills: Vec<Skill>,
     stand_ins: &mut Vec<(Origin, Origin)>,
     left_out: &mut Vec<LeftOut>,
 ) -> Vec<Skill> {
+    // A copy inside another skill never stands for one that has a place of its own.
+    let folders: HashSet<_> =
+        skills.iter().map(|skill| (skill.origin.layer, skill.origin.relative.clone())).collect();
+    let is_nested = |origin: &Origin| {
+        super::ancestors(&origin.relative)
+            .skip(1)
+            .any(|folder| folders.contains(&(origin.layer, folder.into())))
+    };
+    skills.sort_by_cached_key(|skill| (skill.origin.layer, is_nested(&skill.origin)));
     let mut originals = HashMap::new();
     let mut places = Vec::new();
     for skill in &skills {
@@ -204,8 +213,8 @@ fn merge_copies(
         };
         let reason = format!("a copy of `{}`", original.origin.shown);
         left_out.push(LeftOut { path: skill.origin.shown.clone(), reason });
-        stand_ins.push((skill.origin, original.origin.clone()));
-        original.copies.push(skill.entry.source);
+        stand_ins.push((skill.origin.clone(), original.origin.clone()));
+        original.copies.push(skill);
     }
     kept
 }

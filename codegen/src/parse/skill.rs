@@ -20,8 +20,8 @@ pub struct Skill {
     pub folder_name: String,
     pub entry: Member,
     pub files: Vec<Member>,
-    /// The entry files of the identical copies that it stands for.
-    pub copies: Vec<Arc<Source>>,
+    /// The identical copies that it stands for.
+    pub copies: Vec<Skill>,
     pub document: Document,
     pub title: String,
     pub description: String,

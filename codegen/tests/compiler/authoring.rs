@@ -63,7 +63,7 @@ fn fix_leaves_a_vendored_layer_and_what_it_cannot_know() {
 fn init_and_new_give_a_library_that_passes_and_overwrite_nothing() {
     let folder = Folder::with(&[("theirs/tea/SKILL.md", skill("tea"))]);
     for line in [
-        "init",
+        "init skills",
         "new drinks/green-tea",
         "new 42",
         "init theirs",
@@ -102,4 +102,39 @@ fn a_lock_does_not_depend_on_where_the_library_lies() {
         folder.read("b/skillbake.lock").replace("\"version\": 1", "\"version\": 2"),
     );
     assert!(folder.run("check b --locked").out.contains("update skillbake"));
+}
+
+#[test]
+fn fix_adds_nothing_after_a_headers_comment_has_closed() {
+    let text = "---\nname: tea\ndescription: Tea.\ntags: [a]\n---\n<!-- LEEWAY HEADER - DO NOT REMOVE -->\nSteep.\n";
+    let folder = Folder::with(&[("skills/tea/SKILL.md", text)]);
+    assert_eq!((folder.run("fix").status, &*folder.read("skills/tea/SKILL.md")), (1, text));
+}
+
+#[test]
+fn fix_states_the_licence_that_the_librarys_file_gives() {
+    let folder = Folder::with(&[
+        ("skills/skillbake.toml", "profile = \"standard\"\nlicenses = [\"Apache-2.0\"]".into()),
+        ("skills/LICENSE", "Apache License\nVersion 2.0".into()),
+        ("skills/tea/SKILL.md", skill("tea")),
+    ]);
+    assert_eq!(folder.run("fix").status, 0);
+    assert_eq!(folder.report("")["skills"][0]["license"], "Apache-2.0");
+}
+
+#[test]
+fn the_wrong_folder_is_neither_adopted_nor_fixed() {
+    let folder = Folder::with(&[
+        ("lib/skillbake.toml", "profile = \"standard\"".into()),
+        ("lib/drinks/tea/SKILL.md", skill("tea")),
+    ]);
+    for (line, says) in [("init", "skillbake init ."), ("fix lib/drinks", "part of the library")] {
+        let ran = folder.run(line);
+        assert!(ran.status == 2 && ran.err.contains(says), "{}", ran.err);
+    }
+    assert!(folder.run("check .").out.contains("a config is read only at the root"));
+    assert_eq!(
+        (folder.path("skills").exists(), folder.read("lib/drinks/tea/SKILL.md")),
+        (false, skill("tea"))
+    );
 }

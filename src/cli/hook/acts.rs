@@ -89,11 +89,10 @@ pub fn read(input: &Value) -> Result<(&str, Vec<Act>), String> {
         () if is("delete deletefile") => files(Delete, arguments, "", &mut acts),
         () if is(READ) || is(SEARCH) => {
             files(Read, arguments, "", &mut acts);
-            acts.extend(
-                strings(&arguments["include"])
-                    .filter(|_| is(READ))
-                    .map(|path| Act::File(Read, path.into())),
-            );
+            let patterns = ["include", "glob", "includePattern"]
+                .iter()
+                .flat_map(|key| strings(&arguments[key]));
+            acts.extend(patterns.map(|path| Act::File(Read, path.into())));
         }
         () => return Ok((name, acts)),
     }

@@ -22,18 +22,7 @@ pub fn change<'e>(entry: &'e Entry, options: &'e Install) -> Change<'e> {
         _ => ("PreToolUse", handler),
     };
     let is_ours = |handler: &Value| {
-        let program = handler["command"].as_str().and_then(|command| {
-            command.split_once(&format!(" hook {}", spelling(&options.client)))
-        });
-        program.is_some_and(|(program, _)| {
-            entry.supersedes(
-                &program
-                    .split(r"\'")
-                    .map(|part| part.replace('\'', ""))
-                    .collect::<Vec<_>>()
-                    .join("'"),
-            )
-        })
+        handler["command"].as_str().is_some_and(|line| is_ours(entry, options.client, line))
     };
     Box::new(move |text| json::set_hook(text, event, (!options.remove).then_some(&group), &is_ours))
 }
@@ -47,13 +36,14 @@ pub fn pre_commit(entry: &Entry, options: &Install) -> Result<(), String> {
     let file: PathBuf =
         Path::new(hook::git(&["rev-parse", "--git-path", "hooks"])?.trim_end()).join("pre-commit");
     let shown = file.display();
+    let is_only_ours = |old: &str| {
+        let line = old.strip_prefix(&format!("#!/bin/sh\n{MARK}\nexec "));
+        line.is_some_and(|line| line.lines().count() == 1 && is_ours(entry, Client::Git, line))
+    };
     let done = match disk::read(&file)? {
-        Some(old)
-            if !String::from_utf8_lossy(&old).starts_with(&format!("#!/bin/sh\n{MARK}\n"))
-                || old.split(|byte| *byte == b'\n').count() != 4 =>
-        {
+        Some(old) if !is_only_ours(&String::from_utf8_lossy(&old)) => {
             return Err(format!(
-                "`{shown}` was left as it is: it is not skillbake's alone; add or remove this line there:\n{command} || exit 1"
+                "`{shown}` was left as it is: it runs something other than this server; add or remove this line there:\n{command} || exit 1"
             ));
         }
         Some(_) if options.remove => std::fs::remove_file(&file)
@@ -79,4 +69,13 @@ fn command(entry: &Entry, client: Client) -> String {
     let words =
         [entry.command.as_str(), "hook", &name].into_iter().chain(flags.map(String::as_str));
     words.map(shell_word).collect::<Vec<_>>().join(" ")
+}
+
+/// Whether a hook's command line runs this server. Another server's policy must stay in force.
+fn is_ours(entry: &Entry, client: Client, line: &str) -> bool {
+    let unquoted = |word: &str| {
+        word.split(r"\'").map(|part| part.replace('\'', "")).collect::<Vec<_>>().join("'")
+    };
+    line.split_once(&format!(" hook {}", spelling(&client)))
+        .is_some_and(|(program, _)| entry.supersedes(&unquoted(program)))
 }

@@ -26,7 +26,12 @@ pub fn set_server(
     };
     let (root, now) = parse(text)?;
     match now[section].get(name) {
-        Some(old) => entry.may_replace(old["command"].as_str().or(old["command"][0].as_str()))?,
+        Some(old) => {
+            let parts = [&old["command"], &old["args"]]
+                .into_iter()
+                .flat_map(|part| part.as_array().map_or(std::slice::from_ref(part), Vec::as_slice));
+            entry.may_replace(&Vec::from_iter(parts.filter_map(Value::as_str)))?
+        }
         None if !wanted => return Ok(text.into()),
         None => {}
     }

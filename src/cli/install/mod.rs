@@ -110,23 +110,33 @@ impl Entry {
         })
     }
 
-    /// Refuses to touch an entry of this name that starts some other program.
-    fn may_replace(&self, command: Option<&str>) -> Result<(), String> {
-        match command.is_some_and(|command| self.supersedes(command)) {
-            true => Ok(()),
-            false => Err(format!(
+    /// Refuses to touch an entry of this name that starts a program other than a skillbake server,
+    /// and says what is replaced. `old` is that entry's command line.
+    fn may_replace(&self, old: &[&str]) -> Result<(), String> {
+        let is_server = |path: &str| {
+            fs::read(path)
+                .is_ok_and(|bytes| memchr::memmem::find(&bytes, &Header::magic()).is_some())
+        };
+        if !old.first().is_some_and(|command| self.supersedes(command) || is_server(command)) {
+            return Err(format!(
                 "it has another server named `{}`; choose a name with --name",
                 self.name
-            )),
+            ));
         }
+        if old[0] != self.command || old[1..] != self.args {
+            note(&format!(
+                "note: `{}` was `{}`; to keep both, choose a name with --name",
+                self.name,
+                old.join(" ")
+            ));
+        }
+        Ok(())
     }
 
-    /// Whether a program is this one, another skillbake server, or gone.
+    /// Whether a program is this one, or is gone.
     fn supersedes(&self, command: &str) -> bool {
-        let is_server = |bytes: Vec<u8>| memchr::memmem::find(&bytes, &Header::magic()).is_some();
         command == self.command
-            || (Path::new(command).is_absolute()
-                && disk::read(Path::new(command)).is_ok_and(|bytes| bytes.is_none_or(is_server)))
+            || (Path::new(command).is_absolute() && !Path::new(command).exists())
     }
 }
 

@@ -15,7 +15,17 @@ pub fn set_server(text: &str, entry: &Entry, wanted: bool) -> Result<String, Str
     })?;
     let before = config.to_string();
     match config.get(SECTION).and_then(|servers| servers.get(&entry.name)) {
-        Some(old) => entry.may_replace(old.get("command").and_then(Item::as_str))?,
+        Some(old) => {
+            let args = old
+                .get("args")
+                .and_then(Item::as_array)
+                .into_iter()
+                .flatten()
+                .filter_map(|arg| arg.as_str());
+            entry.may_replace(&Vec::from_iter(
+                old.get("command").and_then(Item::as_str).into_iter().chain(args),
+            ))?
+        }
         None if !wanted => return Ok(text.into()),
         None => {}
     }

@@ -34,8 +34,10 @@ fn check(subject: &Subject<'_>, findings: &mut Findings) {
                 help,
             );
         }
-        let tags =
-            Vec::from_iter(skill.document.outline.section("tags").map(|tags| tags.lead.clone()));
+        let tags = skill.document.outline.section("tags").map(|tags| tags.lead.clone());
+        let tags = Vec::from_iter(
+            tags.filter(|lead| !markdown::tags(&skill.text()[lead.clone()]).is_empty()),
+        );
         let body = crate::parse::document::without(&skill.document.body, &tags);
         if skill.phases.is_empty()
             && !body.into_iter().any(|part| markdown::has_content(&skill.text()[part]))

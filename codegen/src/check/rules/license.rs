@@ -32,8 +32,13 @@ fn check(subject: &Subject<'_>, findings: &mut Findings) {
             None => format!("`{}` declares no licence", skill.name),
         };
         let help = format!(
-            "the config allows [{}]; state the skill's `license` in its frontmatter or under [skill.\"FOLDER\"], or extend `licenses`",
-            allowed.join(", ")
+            "the config allows [{}]; state the skill's `license` in its frontmatter or under [skill.\"FOLDER\"], or extend `licenses`{}",
+            allowed.join(", "),
+            if skill.license.is_none() {
+                "; `skillbake fix` takes it from the nearest licence file"
+            } else {
+                ""
+            }
         );
         findings.add(skill.at_key("license"), message, help);
     }

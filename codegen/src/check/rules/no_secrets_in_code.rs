@@ -17,7 +17,7 @@ curl -H "Authorization: Bearer $GITHUB_TOKEN" https://api.github.com/user
 ```
 
 A value that must stay, such as an expired sample, takes a `[[waiver]]` with the `fingerprint` that
-the diagnostic gives, so that the waiver covers that value and no other.
+the diagnostic gives, so that the waiver covers that value, in that file, and no other.
 "#,
 };
 
