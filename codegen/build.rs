@@ -6,7 +6,6 @@ fn main() {
     // `cargo package` takes nothing from above the package, and turns the links in `server/` into
     // files. A checkout does without the links, which a clone on Windows may not have.
     let packaged = Path::new("Cargo.toml.orig").exists();
-    let here = std::env::current_dir().expect("cargo runs this in the package");
     for (name, in_package, in_checkout) in [
         ("SERVER_SRC", "server/src", "../src"),
         ("SERVER_MANIFEST", "server/server.toml", "../Cargo.toml"),
@@ -15,8 +14,8 @@ fn main() {
         ("TABLES_MANIFEST", "server/tables.toml", "../tables/Cargo.toml"),
         ("STARTER", "server/skills", "../skills"),
     ] {
-        let path = here.join(if packaged { in_package } else { in_checkout });
-        println!("cargo::rustc-env=SKILLBAKE_{name}={}", path.display());
+        let path = if packaged { in_package } else { in_checkout };
+        println!("cargo::rustc-env=SKILLBAKE_{name}={path}");
     }
     println!("cargo::rerun-if-changed=build.rs");
 }

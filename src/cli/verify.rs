@@ -52,6 +52,7 @@ pub fn verify(catalog: &'static Catalog, approved: Option<&Path>) -> Verdict {
 }
 
 fn read_lock(path: &Path) -> Result<Lock, String> {
+    let path = &if path.is_dir() { path.join("skillbake.lock") } else { path.into() };
     let bytes = disk::read(path)?.ok_or_else(|| {
         format!("there is no file `{}`; `skillbake lock` writes one", path.display())
     })?;

@@ -99,21 +99,26 @@ fn lock(path: &Path) -> Result<File, String> {
 }
 
 fn parse(path: &Path, bytes: &[u8]) -> Result<State, String> {
-    let damaged = || {
+    let damaged = |error: serde_json::Error| {
+        let cause = if error.is_data() {
+            "a field is missing or has a wrong value".into()
+        } else {
+            error.to_string()
+        };
         format!(
-            "`{}` is damaged, and was left as it is; mend it, move it away, or copy `{}` over it",
+            "`{}` is damaged ({cause}), and was left as it is; mend it, move it away, or copy `{}` over it",
             path.display(),
             previous(path).display()
         )
     };
-    let value: Value = serde_json::from_slice(&disk::decode(bytes)).map_err(|_| damaged())?;
+    let value: Value = serde_json::from_slice(&disk::decode(bytes)).map_err(damaged)?;
     if let Some(version) = value["version"].as_u64().filter(|version| *version > VERSION.into()) {
         return Err(format!(
             "`{}` has format version {version}, and this server reads up to {VERSION}; it was left as it is, for a newer server",
             path.display()
         ));
     }
-    serde_json::from_value(value).map_err(|_| damaged())
+    serde_json::from_value(value).map_err(damaged)
 }
 
 fn previous(path: &Path) -> PathBuf {

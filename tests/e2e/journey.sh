@@ -10,13 +10,14 @@ trap 'rm -rf "$work"' EXIT
 cd "$work"
 
 echo "Install from a git URL and from the packages, then delete both"
+# Unoptimised, since the compiler's speed is not what is tested here.
 git clone --quiet "$root" clone
-cargo install --quiet --locked --git "file://$work/clone" skillbake --root from-git --target-dir "$root/target/journey"
+cargo install --quiet --debug --locked --git "file://$work/clone" skillbake --root from-git --target-dir "$work/target"
 (cd clone && cargo package --quiet --no-verify --package skillbake --package skillbake-tables --target-dir "$work/packed")
 for package in packed/package/*.crate; do tar -xzf "$package" -C packed; done
-cargo install --quiet --path packed/skillbake-[0-9]* --root from-package --target-dir "$root/target/journey" \
+cargo install --quiet --debug --path packed/skillbake-[0-9]* --root from-package --target-dir "$work/target" \
     --config "patch.crates-io.skillbake-tables.path=\"$(echo "$work"/packed/skillbake-tables-*)\""
-rm -rf clone packed
+rm -rf clone packed target
 
 echo "Build, inspect, register and call"
 export SKILLBAKE_CACHE=$work/cache

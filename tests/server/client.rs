@@ -39,6 +39,21 @@ pub fn run(command: &mut Command, input: impl AsRef<[u8]>) -> Ran {
     }
 }
 
+/// Sends SIGTERM.
+pub fn terminate(child: &Child) {
+    run(&mut command("sh", &["-c", &format!("kill {}", child.id())]), "").expect(0, "");
+}
+
+/// Whether a program is missing, which is then said: the tests must pass with Rust alone.
+pub fn lacks(program: &str) -> bool {
+    let lacks = run(&mut command("sh", &["-c", &format!("command -v {program}")]), "").status != 0;
+    if lacks {
+        let _ =
+            writeln!(std::io::stderr(), "{program} is not installed, so what needs it is skipped");
+    }
+    lacks
+}
+
 impl Ran {
     #[track_caller]
     pub fn expect(self, status: i32, says: &str) -> Self {

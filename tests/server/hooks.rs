@@ -5,7 +5,7 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
-use crate::client::{assert_has, command, run};
+use crate::client::{assert_has, command, lacks, run};
 use crate::fixture::{CROWD, KITCHEN, fresh, read, token, write};
 
 /// The decision, or what was printed in its place.
@@ -114,6 +114,9 @@ fn unreadable_input_fails_closed_only_under_a_tier_zero_rule() {
 
 #[test]
 fn a_real_commit_of_a_protected_file_or_a_token_is_stopped() {
+    if lacks("git") {
+        return;
+    }
     let (repository, audit, secret) = (fresh("hook-git"), fresh("hook-audit"), token("ghp_"));
     let shell = |line: &str| {
         let mut shell = command("sh", &["-c", line]);

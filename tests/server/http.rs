@@ -6,7 +6,9 @@ use std::process::{Child, Stdio};
 
 use serde_json::{Value, json};
 
-use crate::client::{Client, LEGACY, MODERN, assert_has, command, opening, request, run};
+use crate::client::{
+    Client, LEGACY, MODERN, assert_has, command, opening, request, run, terminate,
+};
 use crate::fixture::{KITCHEN, KITCHEN_ON_HTTP, fresh, read, token};
 
 const MCP: &str =
@@ -333,6 +335,8 @@ fn connections_are_limited_and_slow_clients_are_let_go() {
         (TcpStream::connect(&host.address).unwrap(), host.begin("POST /tools/tea", "", 10));
     assert_eq!(finish(TcpStream::connect(&host.address).unwrap()).0, 503);
     assert_eq!((finish(silent).0, finish(slow).0), (0, 408));
+    // A place is given back just after its connection is seen to close.
+    std::thread::sleep(std::time::Duration::from_millis(500));
     assert_eq!(host.ask("GET /healthz", "", "").0, 200);
 }
 
@@ -341,7 +345,7 @@ fn sigterm_lets_the_request_in_hand_finish() {
     let (mut host, body) = (Host::start(&[]), r#"{"instruction": "x"}"#);
     let mut stream = host.begin("POST /tools/tea", "Expect: 100-continue\r\n", body.len());
     stream.read_exact(&mut [0; "HTTP/1.1 100 Continue\r\n\r\n".len()]).unwrap();
-    run(&mut command("kill", &[host.child.id().to_string()]), "").expect(0, "");
+    terminate(&host.child);
     while TcpStream::connect(&host.address).is_ok() {
         std::thread::sleep(std::time::Duration::from_millis(10));
     }

@@ -6,7 +6,7 @@
 
 use std::path::Path;
 
-use crate::client::{command, run};
+use crate::client::{command, lacks, run};
 use crate::fixture::{ROOT, built, cache, fresh};
 
 fn pages() -> Vec<std::path::PathBuf> {
@@ -25,6 +25,10 @@ fn the_commands_of_each_page_succeed() {
         let mut script = "set -eu\n".to_owned();
         for block in std::fs::read_to_string(&page).unwrap().split("\n```").skip(1).step_by(2) {
             match block.split_once('\n') {
+                Some(("sh", commands))
+                    if ["git", "ssh-keygen"].iter().any(|program| {
+                        commands.contains(&format!("{program} ")) && lacks(program)
+                    }) => {}
                 Some(("sh", commands)) => script += &format!("{commands}\n"),
                 Some(("toml", text)) if text.starts_with("# ") => {
                     script += &format!(

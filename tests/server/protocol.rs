@@ -7,7 +7,7 @@ use std::process::Stdio;
 
 use serde_json::{Value, json};
 
-use crate::client::{Client, LEGACY, MODERN, command, opening, request, run};
+use crate::client::{Client, LEGACY, MODERN, command, opening, request, run, terminate};
 use crate::fixture::{KITCHEN, fresh, open, read, write};
 
 const PING: &str = r#"{"jsonrpc":"2.0","id":"ping","method":"ping"}"#;
@@ -161,7 +161,7 @@ fn the_end_of_input_a_closed_pipe_and_sigterm_end_it_cleanly() {
         let mut client = open(&[]);
         (0..unread).for_each(|_| client.send(request(LEGACY, "tools/list", json!({})).to_string()));
         let _stdin = client.child.stdin.take();
-        run(&mut command("kill", &[client.child.id().to_string()]), "").expect(0, "");
+        terminate(&client.child);
         assert!(client.child.wait().unwrap().success());
     }
 }

@@ -10,7 +10,7 @@ use skillbake_tables::names;
 
 use crate::{Verdict, check, files, terminal};
 
-static STARTER: Dir<'_> = include_dir!("$SKILLBAKE_STARTER");
+static STARTER: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/$SKILLBAKE_STARTER");
 
 pub fn init(named: Option<&Path>, starter: bool) -> Verdict {
     let dir = named.unwrap_or(Path::new("skills"));

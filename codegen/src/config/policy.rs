@@ -180,7 +180,8 @@ fn conflict(a: &policy::Rule, b: &policy::Rule) -> Option<String> {
 
 fn tier(given: &Spanned<serde_json::Value>) -> Result<u8, Invalid> {
     let value = given.get_ref();
-    let number = value.as_u64().or_else(|| value.as_str()?.strip_prefix("TIER-")?.parse().ok());
+    let number =
+        value.as_u64().or_else(|| value.as_str()?.trim_start_matches("TIER-").parse().ok());
     let tier = number.filter(|tier| *tier <= 3).map(|tier| tier as u8);
     tier.ok_or_else(|| {
         Invalid::at(

@@ -59,7 +59,7 @@ pub fn read(input: &Value) -> Result<(&str, Vec<Act>), String> {
     let given = input.get("tool_input").or(input.get("toolArgs")).unwrap_or(&Value::Null);
     let parsed = given.as_str().and_then(|text| serde_json::from_str::<Value>(text).ok());
     let arguments = parsed.as_ref().unwrap_or(given);
-    let tool = name.to_lowercase().replace(['_', '-'], "");
+    let tool = name.to_lowercase().replace(['_', '-', ' '], "");
     let is = |names: &str| names.split(' ').any(|name| name == tool);
     let text =
         |keys: &[&str]| keys.iter().find_map(|key| arguments[key].as_str()).or(arguments.as_str());

@@ -9,11 +9,14 @@ use toml_edit::{Array, DocumentMut, value};
 
 use crate::{files, terminal};
 
-static SERVER: Dir<'_> = include_dir!("$SKILLBAKE_SERVER_SRC");
-static TABLES: Dir<'_> = include_dir!("$SKILLBAKE_TABLES_SRC");
-pub const LOCK: &str = include_str!(env!("SKILLBAKE_SERVER_LOCK"));
-pub const SERVER_MANIFEST: &str = include_str!(env!("SKILLBAKE_SERVER_MANIFEST"));
-const TABLES_MANIFEST: &str = include_str!(env!("SKILLBAKE_TABLES_MANIFEST"));
+static SERVER: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/$SKILLBAKE_SERVER_SRC");
+static TABLES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/$SKILLBAKE_TABLES_SRC");
+pub const LOCK: &str =
+    include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/", env!("SKILLBAKE_SERVER_LOCK")));
+pub const SERVER_MANIFEST: &str =
+    include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/", env!("SKILLBAKE_SERVER_MANIFEST")));
+const TABLES_MANIFEST: &str =
+    include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/", env!("SKILLBAKE_TABLES_MANIFEST")));
 
 /// The cache, held by this process alone: two builds at once would embed each other's library.
 pub struct Cache {
