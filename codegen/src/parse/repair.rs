@@ -92,6 +92,10 @@ pub fn apply(text: &str, range: Range<usize>, repairs: &[Repair]) -> String {
 /// Splits `key: value`, also where the space is missing or the colon is full-width.
 pub fn split_key(line: &str) -> Option<(&str, &str)> {
     let (key, value) = line.split_once([':', '：'])?;
+    // In `"name:short": x`, that colon is inside the key.
+    if key.starts_with(['"', '\'']) && !key[1..].contains(['"', '\'']) {
+        return None;
+    }
     let key = key.trim_end().trim_matches(['"', '\'']);
     let in_key = |c: char| c.is_ascii_alphanumeric() || matches!(c, '-' | '_' | '.' | '/');
     let is_key =

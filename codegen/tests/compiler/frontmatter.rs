@@ -38,3 +38,10 @@ fn it_is_read_with_a_warning_and_fixed_for_good() {
         assert_eq!((&after["skills"], rules(&after)), (&before["skills"], vec![]), "{yaml}");
     }
 }
+
+#[test]
+fn a_quoted_key_with_a_colon_is_not_the_key_that_it_starts_like() {
+    let text = "---\nname: tea\ndescription: Tea.\n\"name:short\": t\n---\nSteep.\n";
+    let report = Folder::with(&[("skills/tea/SKILL.md", text)]).report("--profile standard");
+    assert_eq!((rules(&report), &report["skills"][0]["description"]), (vec![], &"Tea.".into()));
+}
