@@ -108,7 +108,7 @@ pub fn rebuild(bench: &Bench) {
         .arg("build")
         .arg(&edited)
         .args(["--profile", "standard", "-o"])
-        .arg(cache.join("server"));
+        .arg(cache.join("built"));
     let cold = seconds(|| run(&mut build));
     let skill =
         library::files(&edited).into_iter().find(|file| file.ends_with("SKILL.md")).unwrap();
