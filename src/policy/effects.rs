@@ -6,6 +6,8 @@ use super::shell::UNKNOWN;
 
 pub enum Effect {
     Touch(Operation, String),
+    /// Writes this path and, if it is a folder, anything below it.
+    Fill(String),
     /// Runs these words as a command.
     Run(Vec<String>),
     /// Runs this text in a shell.
@@ -225,9 +227,13 @@ fn transfer(on_source: Operation, args: &[String]) -> Vec<Effect> {
     };
     sources.retain(|source| **source != target);
     let inside = sources.iter().map(|source| {
-        format!("{target}/{}", source.trim_end_matches('/').rsplit('/').next().unwrap_or_default())
+        match source.trim_end_matches('/').rsplit('/').next().unwrap_or_default() {
+            // What such a folder holds has names that the command does not give.
+            "" | "." | ".." => Effect::Touch(Write, target.clone()),
+            name => Effect::Fill(format!("{target}/{name}")),
+        }
     });
-    let written = inside.chain([target.clone()]).map(|path| Effect::Touch(Write, path));
+    let written = inside.chain([Effect::Touch(Write, target.clone())]);
     sources
         .iter()
         .map(|source| Effect::Touch(on_source, (*source).clone()))

@@ -16,6 +16,7 @@ use skillbake_tables::text::shorten;
 
 use crate::guard::locate;
 pub use paths::Project;
+use shell::Touch;
 pub use verdict::Verdict;
 
 pub struct Judge {
@@ -44,7 +45,8 @@ impl Judge {
     }
 
     pub fn operation(&self, operation: Operation, path: &str) -> Verdict {
-        self.operation_in(&self.project.cwd, operation, path, false)
+        let (cwd, recursive) = (self.project.cwd.clone(), operation == Operation::Delete);
+        self.touch(&Touch { operation, path: path.into(), cwd, recursive }, false)
     }
 
     /// Whether text that is about to be written or run holds a secret. `what` says which text.
@@ -85,7 +87,7 @@ impl Judge {
             }
         }
         for touch in &script.touches {
-            verdict = verdict.or(self.operation_in(&touch.cwd, touch.operation, &touch.path, true));
+            verdict = verdict.or(self.touch(touch, true));
         }
         verdict = verdict.or(script.unclear.map_or_else(Verdict::default, Verdict::unclear));
         // A variable can carry a secret to where nothing gives it away.
@@ -160,12 +162,12 @@ impl Judge {
     }
 
     /// `expands` is whether a shell will read `*` in the path as a pattern.
-    fn operation_in(&self, cwd: &str, operation: Operation, path: &str, expands: bool) -> Verdict {
+    fn touch(&self, touch: &Touch, expands: bool) -> Verdict {
+        let &Touch { operation, ref path, ref cwd, recursive } = touch;
         let place = self.project.place(cwd, path);
         let act = || self.quotable(&format!("{} `{path}`", operation.name()));
-        let covers = |glob: &String| {
-            place.is_under(glob) || place.reaches(glob, operation == Operation::Delete, expands)
-        };
+        let covers =
+            |glob: &String| place.is_under(glob) || place.reaches(glob, recursive, expands);
         let rule = self
             .policy
             .rules

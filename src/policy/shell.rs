@@ -39,6 +39,8 @@ pub struct Touch {
     pub operation: Operation,
     pub path: String,
     pub cwd: String,
+    /// Whether it takes in all that is below the path.
+    pub recursive: bool,
 }
 
 struct Reader<'p> {
@@ -235,6 +237,7 @@ impl Reader<'_> {
         for effect in effects::of(&program, args) {
             match effect {
                 Effect::Touch(operation, path) => self.touch(operation, path),
+                Effect::Fill(path) => self.touch_as(Operation::Write, path, true),
                 Effect::Run(words) => self.nested(|reader| reader.run(&words, input)),
                 Effect::Script(text) => self.in_child(|reader| reader.source(&text)),
                 Effect::ScriptFromInput => match input {
@@ -355,10 +358,14 @@ impl Reader<'_> {
     }
 
     fn touch(&mut self, operation: Operation, path: String) {
+        self.touch_as(operation, path, operation == Operation::Delete);
+    }
+
+    fn touch_as(&mut self, operation: Operation, path: String, recursive: bool) {
         // Where the start is unknown, the end may still be a name that a rule protects anywhere.
         let path = if path.starts_with(UNKNOWN) { format!("./{path}") } else { path };
         if self.step() {
-            self.script.touches.push(Touch { operation, path, cwd: self.cwd.clone() });
+            self.script.touches.push(Touch { operation, path, cwd: self.cwd.clone(), recursive });
         }
     }
 

@@ -117,6 +117,8 @@ rm -rf .git*
 sed -i s/a/b/ .github/workflows/a.yml
 cp a.yml .github/workflows/
 mv .github/workflows old
+cp -r template/.github .
+mv ../new/workflows/ .github
 git rm .github/workflows/a.yml
 cat < .env
 grep KEY "$HOME/.ssh/config"
@@ -138,6 +140,7 @@ git push --force-with-lease
 git commit -m 'git push --force'
 echo git push --force # rm -rf /
 rm -rf build/ *
+cp -r template/. template/* .
 cat docs/* src/*
 cd src && cd - && touch a
 tar czf x.tgz --exclude .env .
