@@ -129,11 +129,9 @@ fn set_status(state: &mut State, at: usize, status: Status, outcome: Option<Outc
     let goal = &mut state.goals[at];
     (goal.status, goal.outcome) = (status, outcome);
     goal.finished_at = (!goal.is_open()).then(now);
-    let unresolved = state
-        .decisions
-        .iter_mut()
-        .filter(|decision| decision.goal_id == goal.id && decision.outcome.is_none());
-    unresolved.for_each(|decision| decision.outcome = outcome);
+    // A goal that is taken up again has no outcome, and so neither have its decisions.
+    let about_it = state.decisions.iter_mut().filter(|decision| decision.goal_id == goal.id);
+    about_it.for_each(|decision| decision.outcome = outcome);
 }
 
 fn check_dependency(state: &State, at: usize, id: &str) -> Result<(), Refusal> {

@@ -179,6 +179,9 @@ fn each_framework_decides_and_blockers_and_approval_bind_all() {
     client.call("complete_agent_goal", json!({"goalId": "goal-5", "outcome": "failure"}));
     let metrics = client.call_json("get_agent_metrics", json!({}));
     assert_eq!([&metrics["successRate"], &metrics["decisionAccuracy"]], [0.5, 0.5]);
+    client.call("update_agent_goal", json!({"goalId": "goal-5", "status": "pending"}));
+    let metrics = client.call_json("get_agent_metrics", json!({}));
+    assert_eq!([&metrics["successRate"], &metrics["decisionAccuracy"]], [1.0, 1.0]);
 }
 
 #[test]
