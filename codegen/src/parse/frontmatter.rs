@@ -30,7 +30,7 @@ impl Frontmatter {
         }
         let block = &text[found.yaml.clone()];
         let parsed = match yaml::parse(block) {
-            Ok(value) if repair::is_sound(&value) => Ok(value),
+            Ok(value) if repair::is_sound(block, &value) => Ok(value),
             Err(yaml::Error::Limit(limit)) => Err(yaml::Error::Limit(limit)),
             unsound => {
                 let repairs = repair::repair(text, found.yaml.clone());

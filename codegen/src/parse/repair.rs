@@ -26,12 +26,14 @@ pub struct Repair {
 }
 
 /// Whether YAML that parses also says what it looks like. `description: [TODO: write]` does not.
-pub fn is_sound(value: &Value) -> bool {
+pub fn is_sound(yaml: &str, value: &Value) -> bool {
     let is_text = |value: &Value| !value.is_array() && !value.is_object();
-    // A colon that is not YAML's leaves the whole line in the key.
+    // A colon that is not YAML's leaves the whole line in the key. In quotes, it is meant.
     let keys_are_keys = |fields: &serde_json::Map<_, _>| {
         !fields.keys().any(|key: &String| {
-            key.contains([':', '：']) && TOP_KEYS.iter().any(|top| key.starts_with(top))
+            key.contains([':', '：'])
+                && TOP_KEYS.iter().any(|top| key.starts_with(top))
+                && yaml.lines().any(|line| line.trim_start().starts_with(key))
         })
     };
     value.is_null()
@@ -223,7 +225,8 @@ fn unquoted(value: &str) -> String {
 fn is_valid(entry: &str) -> bool {
     let mut margins = entry.lines().map(|line| &line[..line.len() - line.trim_start().len()]);
     let first_is_spaces = margins.next().is_some_and(|margin| margin.bytes().all(|b| b == b' '));
-    first_is_spaces && yaml::parse(entry).is_ok_and(|value| value.is_object() && is_sound(&value))
+    first_is_spaces
+        && yaml::parse(entry).is_ok_and(|value| value.is_object() && is_sound(entry, &value))
 }
 
 fn is_content(line: &str) -> bool {
