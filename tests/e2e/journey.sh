@@ -11,6 +11,7 @@ cd "$work"
 
 echo "Install from a git URL and from the packages, then delete both"
 # Unoptimised, since the compiler's speed is not what is tested here.
+export CARGO_PROFILE_DEV_DEBUG=false
 git clone --quiet "$root" clone
 cargo install --quiet --debug --locked --git "file://$work/clone" skillbake --root from-git --target-dir "$work/target"
 (cd clone && cargo package --quiet --no-verify --package skillbake --package skillbake-tables --target-dir "$work/packed")
@@ -20,7 +21,7 @@ cargo install --quiet --debug --path packed/skillbake-[0-9]* --root from-package
 rm -rf clone packed target
 
 echo "Build, inspect, register and call"
-export SKILLBAKE_CACHE=$work/cache
+export SKILLBAKE_CACHE=${SKILLBAKE_CACHE:-$work/cache}
 from-git/bin/skillbake build "$library" --profile standard --dist -o here/server
 from-git/bin/skillbake inspect here/server | grep "  $skill "
 mkdir home
