@@ -119,6 +119,8 @@ fn a_build_that_cannot_succeed_says_why_and_leaves_the_previous_file() {
     )
     .expect(2, "skillbake vendor");
     assert_eq!(read(&folder, "soup.server"), "previous");
+    let onto_itself = ["build", "soup", "--profile", "standard", "-o", "soup/soup/SKILL.md"];
+    run(&mut skillbake(&folder, &onto_itself), "").expect(2, "is a file of the library");
 }
 
 #[cfg(target_os = "linux")]

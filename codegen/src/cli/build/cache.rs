@@ -94,7 +94,7 @@ fn prune(folder: &Path, wanted: &[(PathBuf, &[u8])]) -> io::Result<()> {
 /// A manifest without the compiler, the build script, the tests and the benchmark.
 fn standalone(manifest: &str) -> String {
     let mut manifest: DocumentMut = manifest.parse().expect("cargo has read this manifest");
-    for key in ["build-dependencies", "dev-dependencies", "bench", "example", "test"] {
+    for key in ["build-dependencies", "dev-dependencies", "bench", "test"] {
         manifest.remove(key);
     }
     if let Some(workspace) = manifest.get_mut("workspace").and_then(|item| item.as_table_mut()) {

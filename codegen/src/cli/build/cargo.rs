@@ -1,14 +1,14 @@
-//! Runs the Rust toolchain.
+//! Runs cargo on the server's source.
 
 use std::env;
-use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use skillbake::Toolchain;
 use skillbake_tables::text::quoted;
 
-use super::cache::{Cache, SERVER_MANIFEST};
+use super::cache::Cache;
+use super::link::Prelinked;
+use super::toolchain::{output, program};
 use crate::args::Build;
 use crate::terminal;
 
@@ -18,55 +18,6 @@ pub struct Cargo<'b> {
     pub options: &'b Build,
     pub target: &'b str,
     pub vendor: Option<&'b Path>,
-}
-
-/// The toolchain, once it is known to have all that a build needs.
-pub fn toolchain(target: Option<&str>) -> Result<Toolchain, String> {
-    let rustc = program("RUSTC", "rustc");
-    let mut toolchain = Toolchain::detect(&rustc, None)?;
-    output(Command::new(program("CARGO", "cargo")).arg("--version")).map_err(|cause| {
-        format!(
-            "{cause}: skillbake compiles a server with cargo; install Rust from https://rustup.rs"
-        )
-    })?;
-    let manifest: toml_edit::DocumentMut =
-        SERVER_MANIFEST.parse().expect("cargo has read this manifest");
-    let needed = manifest["workspace"]["package"]["rust-version"].as_str().unwrap_or_default();
-    let minor =
-        |version: &str| version.split('.').nth(1).and_then(|minor| minor.parse::<u32>().ok());
-    if minor(&toolchain.rustc) < minor(needed) {
-        return Err(format!(
-            "the server needs Rust {needed} or later, and this is {}; run `rustup update`",
-            toolchain.rustc
-        ));
-    }
-    let is_installed = |target: &str| {
-        let libraries =
-            output(Command::new(&rustc).args(["--print", "target-libdir", "--target", target]));
-        libraries.map(|dir| Path::new(dir.trim()).is_dir())
-    };
-    let host = toolchain.target.clone();
-    let musl = host.replace("-linux-gnu", "-linux-musl");
-    toolchain.target = match target.map(|target| (target, is_installed(target))) {
-        Some((target, Ok(true))) => target.into(),
-        Some((target, Ok(false))) => {
-            return Err(format!(
-                "the target `{target}` is not installed; run `rustup target add {target}`"
-            ));
-        }
-        Some((target, Err(_))) => {
-            return Err(format!(
-                "Rust has no target `{target}`; `rustc --print target-list` lists them"
-            ));
-        }
-        None if musl != host && is_installed(&musl) == Ok(true) => musl,
-        None => host.clone(),
-    };
-    let linker_is_set = env::vars_os().any(|(name, _)| name.to_string_lossy().ends_with("_LINKER"));
-    if cfg!(unix) && !linker_is_set && output(Command::new("cc").arg("--version")).is_err() {
-        return Err("Rust links with `cc`, which is missing; install a C toolchain (Debian: build-essential; macOS: xcode-select --install)".into());
-    }
-    Ok(toolchain)
 }
 
 pub fn vendor(cache: &Cache, dir: &Path) -> Result<(), String> {
@@ -79,9 +30,29 @@ pub fn vendor(cache: &Cache, dir: &Path) -> Result<(), String> {
 }
 
 impl Cargo<'_> {
-    /// Returns the path of the executable.
-    pub fn compile(&self, catalog: &Path) -> Result<PathBuf, String> {
+    /// Compiles the server with its catalog, and returns the path of the executable.
+    pub fn executable(&self, catalog: &Path) -> Result<PathBuf, String> {
         let profile = if self.options.dist { "dist" } else { "release" };
+        let mut cargo = self.command("build");
+        cargo.args(["--bin", "skillbake-server"]).env("SKILLBAKE_CATALOG", catalog);
+        let suffix = if self.target.contains("windows") { ".exe" } else { "" };
+        Ok(self.compile(cargo, profile)?.join(format!("skillbake-server{suffix}")))
+    }
+
+    /// Compiles the server without a catalog.
+    pub fn prelinked(&self) -> Result<Prelinked, String> {
+        let mut cargo = self.command("build");
+        cargo.args(["--lib", "--example", "prelinked-server", "--features", "prelinked"]);
+        let built = self.compile(cargo, "dist")?;
+        Ok(Prelinked {
+            archive: built.join("examples/libprelinked_server.a"),
+            library: built.join("libskillbake_server.rlib"),
+            dependencies: [built.join("deps"), self.cache.root.join("target/dist/deps")],
+        })
+    }
+
+    /// Returns the folder of what was built.
+    fn compile(&self, mut cargo: Command, profile: &str) -> Result<PathBuf, String> {
         let target_dir = self.cache.root.join("target");
         let built = target_dir.join(self.target).join(profile);
         if !built.exists() {
@@ -89,13 +60,8 @@ impl Cargo<'_> {
                 "compiling the server; the first build takes a few minutes, and later ones seconds",
             );
         }
-        let mut cargo = self.command("build");
-        cargo
-            .args(["--bin", "skillbake-server", "--profile", profile, "--target-dir"])
-            .arg(&target_dir);
-        cargo
-            .env("SKILLBAKE_CATALOG", catalog)
-            .env("CARGO_ENCODED_RUSTFLAGS", self.flags()?.join("\x1f"));
+        cargo.args(["--profile", profile, "--target-dir"]).arg(&target_dir);
+        cargo.env("CARGO_ENCODED_RUSTFLAGS", self.flags()?.join("\x1f"));
         let status = cargo
             .stdout(Stdio::null())
             .status()
@@ -110,11 +76,7 @@ impl Cargo<'_> {
                 "cargo failed, for the cause above, and the output was left as it was; {crates}"
             ));
         }
-        Ok(built.join(if self.target.contains("windows") {
-            "skillbake-server.exe"
-        } else {
-            "skillbake-server"
-        }))
+        Ok(built)
     }
 
     /// The name, version and licence of each crate that is linked.
@@ -166,19 +128,15 @@ impl Cargo<'_> {
         let mut flags = Vec::from_iter(
             (!self.target.contains("apple")).then(|| "-Ctarget-feature=+crt-static".to_owned()),
         );
-        if !self.options.dist {
-            flags.extend(
-                env::var("RUSTFLAGS").unwrap_or_default().split_whitespace().map(str::to_owned),
-            );
-            return Ok(flags);
-        }
+        flags.extend(own_flags(self.options));
         if self.target.contains("msvc") {
             flags.push("-Clink-arg=/Brepro".into());
         }
         // Panic messages name source files, so each folder that holds some gets a fixed name.
         let mut crates = Vec::from_iter(self.vendor.map(Path::to_owned));
         if crates.is_empty() {
-            output(&mut self.command("fetch"))?;
+            // It makes the registry's folder. If it fails, so does the build, which says why.
+            let _ = output(&mut self.command("fetch"));
             let home = env::var_os("CARGO_HOME")
                 .map(PathBuf::from)
                 .or(env::home_dir().map(|home| home.join(".cargo")));
@@ -194,23 +152,14 @@ impl Cargo<'_> {
     }
 }
 
+/// The user's `RUSTFLAGS`, which a reproducible build leaves out.
+pub fn own_flags(options: &Build) -> Vec<String> {
+    let flags = env::var("RUSTFLAGS").ok().filter(|_| !options.dist).unwrap_or_default();
+    flags.split_whitespace().map(str::to_owned).collect()
+}
+
 fn in_cache(cache: &Cache, verb: &str) -> Command {
     let mut cargo = Command::new(program("CARGO", "cargo"));
     cargo.arg(verb).current_dir(&cache.source).stdin(Stdio::null());
     cargo
-}
-
-fn program(variable: &str, name: &str) -> OsString {
-    env::var_os(variable).filter(|path| !path.is_empty()).unwrap_or(name.into())
-}
-
-fn output(command: &mut Command) -> Result<String, String> {
-    let name = command.get_program().display().to_string();
-    let output = command.output().map_err(|error| format!("cannot run `{name}` ({error})"))?;
-    match output.status.success() {
-        true => Ok(String::from_utf8_lossy(&output.stdout).into()),
-        false => {
-            Err(format!("`{name}` failed: {}", String::from_utf8_lossy(&output.stderr).trim()))
-        }
-    }
 }

@@ -2,7 +2,9 @@
 
 mod cache;
 mod cargo;
+mod link;
 mod release;
+mod toolchain;
 
 use std::path::{Path, PathBuf};
 
@@ -13,6 +15,7 @@ use crate::args::Build;
 use crate::{Verdict, check, files, inspect, terminal};
 use cache::Cache;
 use cargo::Cargo;
+use toolchain::Found;
 
 /// Marks a folder as filled by `vendor`, which may then fill it again.
 const VENDOR_MARK: &str = ".skillbake-vendor";
@@ -20,8 +23,16 @@ const VENDOR_MARK: &str = ".skillbake-vendor";
 pub fn build(options: &Build) -> Verdict {
     let outcome = skillbake::check(&options.gate.selection())?;
     check::note_errors(&outcome.report);
+    let existing = std::fs::canonicalize(&options.output).ok();
+    if outcome.checked_files().any(|file| Some(file) == existing.as_deref()) {
+        return Err(format!(
+            "`{}` is a file of the library; give -o a path outside the skills' folders",
+            options.output.display()
+        )
+        .into());
+    }
     let Some(library) = outcome.passed() else { return Ok(false) };
-    let toolchain = cargo::toolchain(options.target.as_deref())?;
+    let Found { toolchain, cc_can_link } = toolchain::find(options.target.as_deref())?;
     let output = output_path(options, &toolchain.target)?;
 
     let cache = Cache::open()?;
@@ -29,7 +40,11 @@ pub fn build(options: &Build) -> Verdict {
     let catalog = skillbake::emit(&library, &toolchain, &cache.source)?;
     let cargo =
         Cargo { cache: &cache, options, target: &toolchain.target, vendor: vendor.as_deref() };
-    let executable = files::read(&cargo.compile(&catalog)?)?;
+    // The user's flags may be meant for the linker, so with any of them cargo does it all.
+    let executable = files::read(&match cc_can_link && cargo::own_flags(options).is_empty() {
+        true => link::executable(&cargo, &catalog)?,
+        false => cargo.executable(&catalog)?,
+    })?;
 
     // Cargo goes by the times of files, which a clock that is set back can fool.
     let blob = inspect::find_blob(&executable).filter(|blob| {
@@ -76,7 +91,7 @@ pub fn vendor(dir: &Path) -> Verdict {
     {
         return Err(format!("`{shown}` holds other files; name a new or empty folder").into());
     }
-    cargo::toolchain(None)?;
+    toolchain::find(None)?;
     let cache = Cache::open()?;
     files::write(
         &dir.join(VENDOR_MARK),

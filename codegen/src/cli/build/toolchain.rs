@@ -1,0 +1,84 @@
+//! Finds the programs that a build runs, and names what is missing before it starts.
+
+use std::env;
+use std::ffi::OsString;
+use std::path::Path;
+use std::process::Command;
+
+use skillbake::Toolchain;
+
+use super::cache::SERVER_MANIFEST;
+
+pub struct Found {
+    pub toolchain: Toolchain,
+    /// Whether a plain `cc -static` makes an executable for the target.
+    pub cc_can_link: bool,
+}
+
+/// The toolchain, once it is known to have all that a build needs.
+pub fn find(target: Option<&str>) -> Result<Found, String> {
+    let rustc = program("RUSTC", "rustc");
+    let mut toolchain = Toolchain::detect(&rustc, None)?;
+    output(Command::new(program("CARGO", "cargo")).arg("--version")).map_err(|cause| {
+        format!(
+            "{cause}: skillbake compiles a server with cargo; install Rust from https://rustup.rs"
+        )
+    })?;
+    let manifest: toml_edit::DocumentMut =
+        SERVER_MANIFEST.parse().expect("cargo has read this manifest");
+    let needed = manifest["workspace"]["package"]["rust-version"].as_str().unwrap_or_default();
+    let minor =
+        |version: &str| version.split('.').nth(1).and_then(|minor| minor.parse::<u32>().ok());
+    if minor(&toolchain.rustc) < minor(needed) {
+        return Err(format!(
+            "the server needs Rust {needed} or later, and this is {}; run `rustup update`",
+            toolchain.rustc
+        ));
+    }
+    let is_installed = |target: &str| {
+        let libraries =
+            output(Command::new(&rustc).args(["--print", "target-libdir", "--target", target]));
+        libraries.map(|dir| Path::new(dir.trim()).is_dir())
+    };
+    let host = toolchain.target.clone();
+    let musl = host.replace("-linux-gnu", "-linux-musl");
+    toolchain.target = match target.map(|target| (target, is_installed(target))) {
+        Some((target, Ok(true))) => target.into(),
+        Some((target, Ok(false))) => {
+            return Err(format!(
+                "the target `{target}` is not installed; run `rustup target add {target}`"
+            ));
+        }
+        Some((target, Err(_))) => {
+            return Err(format!(
+                "Rust has no target `{target}`; `rustc --print target-list` lists them"
+            ));
+        }
+        None if musl != host && is_installed(&musl) == Ok(true) => musl,
+        None => host.clone(),
+    };
+    if cfg!(unix) && !linker_is_set() && output(Command::new("cc").arg("--version")).is_err() {
+        return Err("Rust links with `cc`, which is missing; install a C toolchain (Debian: build-essential; macOS: xcode-select --install)".into());
+    }
+    let is_native = toolchain.target == host && host.ends_with("-linux-gnu") && !linker_is_set();
+    Ok(Found { toolchain, cc_can_link: is_native })
+}
+
+pub fn program(variable: &str, name: &str) -> OsString {
+    env::var_os(variable).filter(|path| !path.is_empty()).unwrap_or(name.into())
+}
+
+pub fn output(command: &mut Command) -> Result<String, String> {
+    let name = command.get_program().display().to_string();
+    let output = command.output().map_err(|error| format!("cannot run `{name}` ({error})"))?;
+    match output.status.success() {
+        true => Ok(String::from_utf8_lossy(&output.stdout).into()),
+        false => {
+            Err(format!("`{name}` failed: {}", String::from_utf8_lossy(&output.stderr).trim()))
+        }
+    }
+}
+
+fn linker_is_set() -> bool {
+    env::vars_os().any(|(name, _)| name.to_string_lossy().ends_with("_LINKER"))
+}
