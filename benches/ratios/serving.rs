@@ -79,25 +79,12 @@ pub fn start(bench: &Bench) {
     let programs = [
         ("44 skills", bench.server(&small, &[])),
         ("10,000 skills", bench.server(&bench.library(10_000), &[])),
-        ("44 skills, `--dist`", bench.server(&small, &["--dist"])),
-        ("10,000 skills, `--dist`", bench.server(&bench.library(10_000), &["--dist"])),
         ("rmcp's loop, 44 skills", bench.stock(&small)),
     ];
     let first = |path: &Path, modern| Peer::first_reply(&mut Command::new(path), &opening(modern));
     let times = [false, true].map(|modern| {
-        let [a, b, c, d, e] = programs.each_ref().map(|(_, path)| move || first(path, modern));
-        interleave(
-            400,
-            1,
-            &mut [
-                &mut || first(&empty, modern),
-                &mut { a },
-                &mut { b },
-                &mut { c },
-                &mut { d },
-                &mut { e },
-            ],
-        )
+        let [a, b, c] = programs.each_ref().map(|(_, path)| move || first(path, modern));
+        interleave(400, 1, &mut [&mut || first(&empty, modern), &mut { a }, &mut { b }, &mut { c }])
     });
     println!(
         "| Program | Spawn to `initialize` | × empty | Spawn to `server/discover` | × empty | Peak memory | Less content |\n|---|--:|--:|--:|--:|--:|--:|"

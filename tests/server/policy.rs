@@ -140,7 +140,7 @@ git push --force-with-lease
 git commit -m 'git push --force'
 echo git push --force # rm -rf /
 rm -rf build/ *
-cp -r template/. template/* .
+cp -r template/. .
 cat docs/* src/*
 cd src && cd - && touch a
 tar czf x.tgz --exclude .env .
@@ -154,7 +154,9 @@ grep .env README.md
 find . -name '*.pyc' -delete
 [ -f a ] && cat .github/workflows/a.yml"#;
     let mut client = open();
-    let heredocs = [
+    let others = [
+        // The pattern may stand for `docs`, but not for a hidden folder.
+        ('2', "cp -r template/* ."),
         ('0', "sh <<E\ngit push -f\nE"),
         ('0', "cat <<E\n$(git push -f)\nE"),
         ('-', "cat <<'E'\n$(git push -f)\nE"),
@@ -171,7 +173,7 @@ find . -name '*.pyc' -delete
         .flat_map(|(tier, lines)| lines.lines().map(move |line| (tier, line)));
     let mut wrong = Vec::new();
     for (expected, line) in
-        lines.chain(heredocs).chain(floods.iter().map(|flood| ('1', flood.as_str())))
+        lines.chain(others).chain(floods.iter().map(|flood| ('1', flood.as_str())))
     {
         let found = tier(&client.call_json("validate_command", json!({"command": line})));
         wrong.extend((found != expected).then(|| format!("{found}, not {expected}: {line:.80}")));
