@@ -81,6 +81,7 @@ impl From<String> for Error {
 
 /// Reads a library and runs every rule on it.
 pub fn check(selection: &Selection) -> Result<Outcome, Error> {
-    let sources = discover::discover(selection)?;
-    check::check(parse::parse(sources, selection), selection)
+    let ahead = parse::Ahead::default();
+    let sources = ahead.during(|on_entry| discover::discover(selection, on_entry))?;
+    check::check(parse::parse(sources, &ahead, selection), selection)
 }

@@ -1,22 +1,22 @@
 //! Spreads independent work over the cores.
 
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::Mutex;
 use std::thread;
 
 /// `work` on each item, with the results in the items' order. `progress` is told how many are done.
-pub fn map<I: Sync, R: Send>(
-    items: &[I],
+pub fn map<I, R: Send>(
+    items: impl IntoIterator<Item = I, IntoIter: ExactSizeIterator + Send>,
     progress: impl Fn(usize) + Sync,
-    work: impl Fn(&I) -> R + Sync,
+    work: impl Fn(I) -> R + Sync,
 ) -> Vec<R> {
-    let next = AtomicUsize::new(0);
-    let take_turns = || {
-        let indexes = std::iter::repeat_with(|| next.fetch_add(1, Relaxed))
-            .take_while(|at| *at < items.len());
-        indexes.inspect(|at| progress(*at)).map(|at| (at, work(&items[at]))).collect::<Vec<_>>()
-    };
+    let items = items.into_iter().enumerate();
     let helpers =
         thread::available_parallelism().map_or(1, usize::from).min(items.len() / 16 + 1).min(8) - 1;
+    let items = Mutex::new(items);
+    let take_turns = || {
+        let mine = std::iter::from_fn(|| items.lock().unwrap().next());
+        mine.inspect(|(at, _)| progress(*at)).map(|(at, item)| (at, work(item))).collect::<Vec<_>>()
+    };
     let mut results = thread::scope(|scope| {
         let helpers: Vec<_> = (0..helpers).map(|_| scope.spawn(take_turns)).collect();
         let mut results = take_turns();
@@ -25,6 +25,6 @@ pub fn map<I: Sync, R: Send>(
         }
         results
     });
-    results.sort_by_key(|(at, _)| *at);
+    results.sort_by_cached_key(|(at, _)| *at);
     results.into_iter().map(|(_, result)| result).collect()
 }

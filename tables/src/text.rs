@@ -70,7 +70,9 @@ pub fn size(bytes: usize) -> String {
 
 /// An estimate of a text's tokens: one for four ASCII characters, and one for any other.
 pub fn tokens(text: &str) -> usize {
-    let ascii = text.bytes().filter(u8::is_ascii).count();
+    // Summed in bytes, the count compiles to vector adds.
+    let count = |chunk: &[u8]| chunk.iter().map(|byte| u8::from(byte.is_ascii())).sum::<u8>();
+    let ascii: usize = text.as_bytes().chunks(128).map(count).map(usize::from).sum();
     ascii.div_ceil(4) + (text.chars().count() - ascii)
 }
 

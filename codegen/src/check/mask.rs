@@ -1,10 +1,8 @@
 //! Finds a library's secrets once, and keeps them out of everything that is printed.
 
-use std::cell::RefCell;
 use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
-use std::rc::Rc;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use aho_corasick::AhoCorasick;
 use skillbake_tables::digest::Digest;
@@ -13,6 +11,7 @@ use skillbake_tables::text;
 
 use crate::Selection;
 use crate::parse::Library;
+use crate::parse::skill::Skill;
 use crate::source::{Place, Source};
 
 pub const REDACTED: &str = "[REDACTED]";
@@ -27,10 +26,11 @@ pub struct Mask<'l> {
     scanner: Scanner<'l>,
     /// The values that were found, wherever else they stand without what gave them away.
     values: Option<AhoCorasick>,
-    hidden: RefCell<HashMap<*const Source, Ranges>>,
+    /// By the address of the file.
+    hidden: Mutex<HashMap<usize, Ranges>>,
 }
 
-type Ranges = Rc<[Range<usize>]>;
+type Ranges = Arc<[Range<usize>]>;
 
 pub struct Secret<'l> {
     pub place: Place,
@@ -47,17 +47,17 @@ impl<'l> Mask<'l> {
         let in_files = mask.secrets.len();
         let mut known: BTreeSet<_> = mask.secrets.iter().map(|s| s.fingerprint.clone()).collect();
         // Names are served too, and an escape or a folded line can hide a value from the raw scan.
-        for skill in &library.skills {
-            let names = skill
-                .members()
-                .map(|file| (file.path.as_str(), Place::Path(file.source.origin.clone())));
-            let facts = skill.served_facts().map(|fact| (fact, skill.at_top()));
-            for (text, place) in names.chain(facts) {
-                let found = find(scanner, text.as_bytes(), |_| place.clone());
-                let certain = found.into_iter().filter(|s| s.confidence == Confidence::Certain);
-                mask.secrets.extend(certain.filter(|s| known.insert(s.fingerprint.clone())));
-            }
-        }
+        let in_served = |skill: &Skill| -> Vec<_> {
+            let in_names = skill.members().flat_map(|file| {
+                find(scanner, file.path.as_bytes(), |_| Place::Path(file.source.origin.clone()))
+            });
+            let facts = skill.served_facts();
+            let in_facts =
+                facts.flat_map(|fact| find(scanner, fact.as_bytes(), |_| skill.at_top()));
+            in_names.chain(in_facts).filter(|s| s.confidence == Confidence::Certain).collect()
+        };
+        let found = crate::parallel::map(&library.skills, drop, in_served).into_iter().flatten();
+        mask.secrets.extend(found.filter(|s| known.insert(s.fingerprint.clone())));
         mask.index_values(in_files);
         mask
     }
@@ -66,7 +66,7 @@ impl<'l> Mask<'l> {
         let scan = |file: &&Arc<Source>| find(scanner, file.scannable(), |range| file.at(range));
         let found = crate::parallel::map(files, |done| selection.report("scanning", done), scan);
         let secrets = found.into_iter().flatten().collect();
-        let mut mask = Self { secrets, scanner, values: None, hidden: RefCell::default() };
+        let mut mask = Self { secrets, scanner, values: None, hidden: Mutex::default() };
         mask.index_values(mask.secrets.len());
         mask
     }
@@ -92,9 +92,9 @@ impl<'l> Mask<'l> {
 
     /// The ranges of a file that must not be shown: sorted, and apart.
     pub fn hidden(&self, file: &Arc<Source>) -> Ranges {
-        let mut known = self.hidden.borrow_mut();
+        let mut known = self.hidden.lock().unwrap();
         known
-            .entry(Arc::as_ptr(file))
+            .entry(Arc::as_ptr(file).addr())
             .or_insert_with(|| self.ranges(file.scannable()).into())
             .clone()
     }

@@ -82,19 +82,25 @@ pub fn check(library: Library, selection: &Selection) -> Result<Outcome, Error> 
     let level = |finding: &Finding| {
         config.level(finding.rule, library.sources.layers[finding.place.origin().layer].profile)
     };
-    let mut findings = Vec::new();
-    for rule in RULES {
-        let mut of_rule = Findings { rule, found: findings };
-        (rule.check)(&subject, &mut of_rule);
-        findings = of_rule.found;
-    }
+    let run = |rule: &&'static Rule| {
+        let mut findings = Findings { rule, found: Vec::new() };
+        let layers = &library.sources.layers;
+        if layers.iter().any(|layer| config.level(rule, layer.profile).is_some()) {
+            (rule.check)(&subject, &mut findings);
+        }
+        findings.found
+    };
+    let mut findings: Vec<_> =
+        crate::parallel::map(RULES, drop, run).into_iter().flatten().collect();
     findings.retain(|finding| level(finding).is_some());
     let waived = waivers::apply(&library, &mut findings)?;
     rules::say_once(&library, &mut findings);
 
     let levelled = findings.into_iter().filter_map(|finding| Some((level(&finding)?, finding)));
+    let mut levelled = levelled.collect();
+    rules::drop_if_explained(&mut levelled);
     let mut report = summary::describe(&library, &mask);
-    report.diagnostics = diagnose::all(levelled.collect(), &mask);
+    report.diagnostics = diagnose::all(levelled, &mask);
     let denied = selection.deny_warnings && report.count(Level::Warning) > 0;
     report.summary.passed = report.count(Level::Error) == 0 && !denied;
     report.summary.waived = waived;

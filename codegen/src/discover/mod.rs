@@ -98,7 +98,8 @@ pub enum Flaw {
     NoSkills,
 }
 
-pub fn discover(selection: &Selection) -> Result<Sources, Error> {
+/// `on_entry` is given each skill's entry file as soon as it is read.
+pub fn discover(selection: &Selection, on_entry: &dyn Fn(&Arc<Source>)) -> Result<Sources, Error> {
     let mut sources = Sources::default();
     let first = selection.dirs.first().ok_or("no library was named".to_owned())?;
     let root = layer_root(0, first)?;
@@ -170,7 +171,7 @@ pub fn discover(selection: &Selection) -> Result<Sources, Error> {
     let formats = config.secret_formats();
     let tables = std::thread::scope(|scope| {
         let tables = scope.spawn(|| skillbake_tables::secrets::generate(&formats));
-        walk::read_layers(&mut sources, &exclude, selection);
+        walk::read_layers(&mut sources, &exclude, selection, on_entry);
         tables.join().expect("it does not panic")
     });
     sources.secret_tables = tables.map_err(|cause| invalid(sources.config.blame_format(cause)))?;

@@ -1,6 +1,7 @@
 //! Walks a layer's folders, telling skills from their files and following links with care.
 
 use std::collections::{HashMap, VecDeque};
+use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -14,11 +15,17 @@ use crate::{Selection, config, parse};
 /// Links can make a small tree endless. No real library has this many files and folders.
 const MAX_STEPS: usize = 2_000_000;
 
-pub fn read_layers(sources: &mut Sources, exclude: &Globs, selection: &Selection) {
+pub fn read_layers(
+    sources: &mut Sources,
+    exclude: &Globs,
+    selection: &Selection,
+    on_entry: &dyn Fn(&Arc<Source>),
+) {
     let mut walk = Walk {
         sources,
         exclude,
         selection,
+        on_entry,
         open: Vec::new(),
         trail: Vec::new(),
         bounds: Vec::new(),
@@ -37,16 +44,18 @@ struct Walk<'w> {
     sources: &'w mut Sources,
     exclude: &'w Globs,
     selection: &'w Selection,
+    on_entry: &'w dyn Fn(&Arc<Source>),
     /// The skills that enclose the current folder, outermost first, as indexes of folders.
     open: Vec<usize>,
     /// The real paths of the folders that the walk is inside.
     trail: Vec<PathBuf>,
     /// The real folders that a link inside a skill may lead into.
     bounds: Vec<PathBuf>,
-    /// Each real folder that was searched for skills, with its path in the layer.
-    visited: HashMap<PathBuf, String>,
+    /// Each real folder that was searched for skills, with its path in the layer. A real path has
+    /// one spelling, and hashes far sooner as a string than as components.
+    visited: HashMap<OsString, String>,
     /// Each real file, so that it is read, counted and reported once.
-    files: HashMap<PathBuf, Option<Arc<Source>>>,
+    files: HashMap<OsString, Option<Arc<Source>>>,
     /// Links to folders outside any skill. They wait, so that a real path comes first.
     links: VecDeque<Origin>,
     bytes: u64,
@@ -79,7 +88,7 @@ impl Walk<'_> {
         self.files.clear();
         self.links.push_back(root.clone());
         while let Some(link) = self.links.pop_front() {
-            if let Some(real) = self.visited.get(&link.disk).cloned() {
+            if let Some(real) = self.visited.get(link.disk.as_os_str()).cloned() {
                 self.leave_out(&link, &format!("a link to `{real}`, which is counted there"));
                 self.sources.layers[layer].aliases.push((link.relative, real));
             } else if root.disk != link.disk && root.disk.starts_with(&link.disk) {
@@ -107,7 +116,9 @@ impl Walk<'_> {
 
     /// `search` is false behind a link inside a skill, where there are only files.
     fn folder(&mut self, folder: &Origin, search: bool) {
-        if search && self.visited.insert(folder.disk.clone(), folder.relative.clone()).is_some() {
+        if search
+            && self.visited.insert(folder.disk.clone().into(), folder.relative.clone()).is_some()
+        {
             return;
         }
         let mut children = self.children(folder);
@@ -204,6 +215,7 @@ impl Walk<'_> {
             self.bounds.extend(origin.disk.parent().map(Path::to_owned));
         }
         let Some(source) = self.read(&origin, MAX_ENTRY) else { return false };
+        (self.on_entry)(&source);
         self.add_to_open_skills(&origin, |_| Some(source.clone()));
         let name = folder.disk.file_name().unwrap_or_default().to_string_lossy().into_owned();
         self.open.push(self.sources.folders.len());
@@ -334,7 +346,7 @@ impl Walk<'_> {
     }
 
     fn read(&mut self, origin: &Origin, limit: u64) -> Option<Arc<Source>> {
-        if let Some(known) = self.files.get(&origin.disk) {
+        if let Some(known) = self.files.get(origin.disk.as_os_str()) {
             return known.clone();
         }
         let root = &self.sources.layers[origin.layer].root;
@@ -343,7 +355,7 @@ impl Walk<'_> {
             real.map_or_else(|| origin.clone(), |path| root.join(&path.replace('\\', "/")));
         let source = super::read(&origin, limit).map_err(|flaw| self.flaw(&origin, flaw)).ok();
         self.bytes += source.as_ref().map_or(0, |source| source.bytes().len() as u64);
-        self.files.insert(origin.disk, source.clone());
+        self.files.insert(origin.disk.into(), source.clone());
         source
     }
 

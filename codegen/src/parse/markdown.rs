@@ -70,7 +70,8 @@ impl Outline {
     /// The first heading below the title with this text, whatever its case and ornaments.
     pub fn section(&self, name: &str) -> Option<&Heading> {
         let name = words(name);
-        self.headings.iter().find(|heading| heading.level > 1 && words(&heading.text) == name)
+        let is_named = |heading: &&Heading| letters(&heading.text).eq(name.chars());
+        self.headings.iter().filter(|heading| heading.level > 1).find(is_named)
     }
 
     fn start_heading(&mut self, level: usize, span: Range<usize>, end: usize) {
@@ -186,8 +187,15 @@ pub fn list_items(section: &str) -> Vec<String> {
 
 /// A heading's words in lower case, joined by hyphens.
 pub fn words(text: &str) -> String {
+    letters(text).collect()
+}
+
+fn letters(text: &str) -> impl Iterator<Item = char> {
     let words = text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
-    words.collect::<Vec<_>>().join("-").to_lowercase()
+    words
+        .flat_map(|word| std::iter::once('-').chain(word.chars()))
+        .skip(1)
+        .flat_map(char::to_lowercase)
 }
 
 fn expertise(paragraph: &str) -> Option<String> {

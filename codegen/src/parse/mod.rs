@@ -2,6 +2,7 @@
 //! beside what can, for the rules to report.
 
 pub mod agent;
+mod ahead;
 pub mod decode;
 pub mod document;
 pub mod frontmatter;
@@ -22,7 +23,7 @@ use crate::config::{Invalid, folder_key};
 use crate::discover::{Folder, Layer, Sources};
 use crate::report::LeftOut;
 use crate::source::{Origin, Source, below, file_name, join};
-use document::Document;
+pub use ahead::Ahead;
 use skill::{Outside, Skill};
 
 /// A library as it was written, faults included.
@@ -60,7 +61,7 @@ pub enum Failure {
     Limit(Range<usize>, &'static str),
 }
 
-pub fn parse(mut sources: Sources, selection: &Selection) -> Library {
+pub fn parse(mut sources: Sources, ahead: &Ahead, selection: &Selection) -> Library {
     let registry = sources.registry.as_deref().map_or(Ok(Vec::new()), registry::parse);
     let entries = registry.as_deref().unwrap_or_default();
     let skills = std::mem::take(&mut sources.folders).into_iter().map(|folder| (folder, false));
@@ -82,15 +83,8 @@ pub fn parse(mut sources: Sources, selection: &Selection) -> Library {
         .map(|(key, facts)| (folder_key(key.get_ref()), (key, facts)))
         .collect();
 
-    let (mut skills, mut broken, mut disabled) = (Vec::new(), Vec::new(), Vec::new());
     let (mut matched_entries, mut matched_facts) = (HashSet::new(), HashSet::new());
-    let mut absent = HashMap::new();
-    let folders: Vec<_> = folders.collect();
-    let read = |(folder, _): &(Folder, bool)| {
-        folder.entry.source.text().ok_or(Failure::NotText).and_then(Document::parse)
-    };
-    let documents = crate::parallel::map(&folders, |done| selection.report("parsing", done), read);
-    for ((folder, is_agent), document) in folders.into_iter().zip(documents) {
+    let with_facts = |(folder, is_agent): (Folder, bool)| {
         let Origin { layer, relative, .. } = &folder.origin;
         let entry = listed.get(relative).filter(|_| *layer == 0).copied();
         let named = facts
@@ -102,25 +96,34 @@ pub fn parse(mut sources: Sources, selection: &Selection) -> Library {
             config: named.map(|(_, facts)| *facts).zip(sources.config_file.as_ref()),
             registry: entry.map(|at| &entries[at]).zip(sources.registry.as_ref()),
         };
-        let enabled = outside
-            .config
-            .and_then(|(facts, _)| facts.enabled)
-            .or_else(|| document.as_ref().ok()?.frontmatter.fields.get("enabled")?.as_bool())
-            .or_else(|| outside.registry?.0.facts.enabled);
-        if enabled == Some(false) || document.is_err() {
-            let text = folder.entry.source.text().unwrap_or_default();
-            let declared = text.lines().take(20).find_map(|line| line.strip_prefix("name:"));
-            let why = if enabled == Some(false) { Absence::Disabled } else { Absence::Broken };
-            absent.extend(
-                declared.into_iter().chain([&*folder.name]).map(|name| (naming::slug(name), why)),
-            );
-            sources.layers[*layer].unembedded.insert(relative.clone());
-        }
-        match document {
-            _ if enabled == Some(false) => disabled.push(folder.origin),
-            Ok(document) if is_agent => skills.push(agent::new(folder, document, outside)),
-            Ok(document) => skills.push(Skill::new(folder, document, outside)),
-            Err(failure) => broken.push((folder, failure)),
+        (folder, is_agent, outside)
+    };
+    let read = crate::parallel::map(
+        folders.map(with_facts).collect::<Vec<_>>(),
+        |done| selection.report("parsing", done),
+        |(folder, is_agent, outside)| read(folder, is_agent, outside, ahead),
+    );
+
+    let (mut skills, mut broken, mut disabled) = (Vec::new(), Vec::new(), Vec::new());
+    let mut absent = HashMap::new();
+    let mut set_aside = |folder: &Folder, why: Absence| {
+        let text = folder.entry.source.text().unwrap_or_default();
+        let declared = text.lines().take(20).find_map(|line| line.strip_prefix("name:"));
+        let names = declared.into_iter().chain([&*folder.name]);
+        absent.extend(names.map(|name| (naming::slug(name), why)));
+        sources.layers[folder.origin.layer].unembedded.insert(folder.origin.relative.clone());
+    };
+    for one in read {
+        match one {
+            Read::Skill(skill) => skills.push(*skill),
+            Read::Disabled(folder) => {
+                set_aside(&folder, Absence::Disabled);
+                disabled.push(folder.origin);
+            }
+            Read::Broken(folder, failure) => {
+                set_aside(&folder, Absence::Broken);
+                broken.push((folder, failure));
+            }
         }
     }
 
@@ -156,6 +159,28 @@ pub fn parse(mut sources: Sources, selection: &Selection) -> Library {
     library.drop_disabled_files();
     naming::settle(&mut library);
     library
+}
+
+/// What a skill's folder or an agent's file turns out to be.
+enum Read {
+    Skill(Box<Skill>),
+    Disabled(Folder),
+    Broken(Folder, Failure),
+}
+
+fn read(folder: Folder, is_agent: bool, outside: Outside<'_>, ahead: &Ahead) -> Read {
+    let document = ahead.document(&folder.entry.source);
+    let enabled = outside
+        .config
+        .and_then(|(facts, _)| facts.enabled)
+        .or_else(|| document.as_ref().ok()?.frontmatter.fields.get("enabled")?.as_bool())
+        .or_else(|| outside.registry?.0.facts.enabled);
+    match document {
+        _ if enabled == Some(false) => Read::Disabled(folder),
+        Ok(document) if is_agent => Read::Skill(agent::new(folder, document, outside).into()),
+        Ok(document) => Read::Skill(Skill::new(folder, document, outside).into()),
+        Err(failure) => Read::Broken(folder, failure),
+    }
 }
 
 /// Whether an `index.md` declares a skill.

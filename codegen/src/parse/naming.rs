@@ -62,7 +62,7 @@ pub fn settle(library: &mut Library) {
         &mut library.sources.left_out,
     );
     // Within a layer, a declared name comes before a derived one.
-    skills.sort_by_key(|skill| (skill.origin.layer, skill.declared.is_none()));
+    skills.sort_by_cached_key(|skill| (skill.origin.layer, skill.declared.is_none()));
 
     let wanted: HashSet<String> = skills.iter().map(|skill| skill.name.clone()).collect();
     let mut taken: HashMap<String, Option<Origin>> =
@@ -92,7 +92,7 @@ pub fn settle(library: &mut Library) {
         taken.insert(skill.name.clone(), Some(skill.origin.clone()));
         library.skills.push(skill);
     }
-    library.skills.sort_by(|a, b| (a.agent.is_some(), &a.name).cmp(&(b.agent.is_some(), &b.name)));
+    library.skills.sort_by_cached_key(|skill| (skill.agent.is_some(), skill.name.clone()));
     library.index = Index::new(library, &stand_ins);
 
     let Library { skills, index, .. } = library;

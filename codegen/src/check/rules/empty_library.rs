@@ -1,7 +1,9 @@
 //! `empty-library`
 
 use super::{Findings, Rule, Subject, Weight};
+use crate::check::Finding;
 use crate::discover::Flaw;
+use crate::report::Level;
 use crate::source::Place;
 
 pub static RULE: Rule = Rule {
@@ -22,6 +24,8 @@ Name the right folder, or add a skill with `skillbake new NAME`.
 "#,
 };
 
+const NONE_LEFT: &str = "there is no skill to serve";
+
 fn check(subject: &Subject<'_>, findings: &mut Findings) {
     let library = subject.library;
     let flaws = &library.sources.flaws;
@@ -34,16 +38,18 @@ fn check(subject: &Subject<'_>, findings: &mut Findings) {
             help,
         );
     }
-    let explained = findings
-        .found
-        .iter()
-        .any(|finding| ["unreadable-skill", "size-limit"].contains(&finding.rule.id));
-    if library.skill_names().next().is_none() && empty.is_empty() && !explained {
+    if library.skill_names().next().is_none() && empty.is_empty() {
         let help = "every skill here is turned off or skipped; turn one on, or add one with `skillbake new NAME`";
-        findings.add(
-            Place::Path(library.sources.layers[0].root.clone()),
-            "there is no skill to serve",
-            help,
-        );
+        findings.add(Place::Path(library.sources.layers[0].root.clone()), NONE_LEFT, help);
+    }
+}
+
+/// That no skill is left needs no saying beside an error that says why.
+pub(in crate::check) fn drop_if_explained(findings: &mut Vec<(Level, Finding)>) {
+    let explains = |(level, finding): &(Level, Finding)| {
+        *level == Level::Error && ["unreadable-skill", "size-limit"].contains(&finding.rule.id)
+    };
+    if findings.iter().any(explains) {
+        findings.retain(|(_, finding)| finding.rule.id != RULE.id || finding.message != NONE_LEFT);
     }
 }

@@ -26,7 +26,6 @@ Delete the characters, and find out how they came there.
 const HELP: &str = "delete the invisible characters, and review what they said or moved";
 
 fn check(subject: &Subject<'_>, findings: &mut Findings) {
-    let before = findings.found.len();
     for file in subject.library.files() {
         // One stray byte must not make a text file pass as binary.
         let is_mostly_text = file.text().is_none() && memchr::memchr(0, file.bytes()).is_none();
@@ -49,7 +48,7 @@ fn check(subject: &Subject<'_>, findings: &mut Findings) {
         }
     }
     let reported: std::collections::HashSet<_> =
-        findings.found[before..].iter().map(|f| f.place.origin().shown.clone()).collect();
+        findings.found.iter().map(|f| f.place.origin().shown.clone()).collect();
     for skill in &subject.library.skills {
         for file in skill.members() {
             if let Some((_, c)) = find_hidden(&file.path) {

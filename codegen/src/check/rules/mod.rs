@@ -71,6 +71,7 @@ rules![
     stale_config,
 ];
 
+pub(super) use empty_library::drop_if_explained;
 pub(super) use headers_required::say_once;
 pub(super) use invalid_config::RULE as INVALID_CONFIG;
 pub(super) use stale_waiver::RULE as STALE_WAIVER;
