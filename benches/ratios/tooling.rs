@@ -21,7 +21,7 @@ pub fn check(bench: &Bench) {
         let mut agnix = Command::new("agnix");
         agnix.arg(&original).env("DO_NOT_TRACK", "1").env("AGNIX_TELEMETRY", "0");
         let times = interleave(
-            5,
+            31,
             1,
             &mut [&mut || whole_run(&mut check(&original)), &mut || whole_run(&mut agnix)],
         );
