@@ -87,6 +87,10 @@ pub fn blob(library: &Library, toolchain: &Toolchain) -> Vec<u8> {
 
 fn scope(out: &mut Writer, library: &Library, members: &[usize], role: Option<&Skill>) -> Scope {
     let listing = Listing::of(library, members, role);
+    // Written together, the tools of a listing are read from few pages.
+    for at in &listing.all_tools {
+        out.bytes(listing::tool(&library.skills[*at]));
+    }
     Scope {
         instructions: listing.instructions.map(|text| out.bytes(text)),
         search_tool: out.bytes(listing.search_tool),
