@@ -151,3 +151,10 @@ fn identical_files_are_embedded_once() {
     let server = std::fs::read(folder.join("soup.server")).unwrap();
     assert_eq!(memchr::memmem::find_iter(&server, shared).count(), 1);
 }
+
+#[test]
+fn cargo_has_nothing_to_warn_of() {
+    let (folder, _warm) = (fresh("quiet"), &*KITCHEN);
+    let ran = run(&mut build(&folder, "soup"), "").expect(0, "wrote");
+    assert!(!ran.err.contains("warning:"), "{}", ran.err);
+}

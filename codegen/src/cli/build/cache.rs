@@ -104,7 +104,9 @@ fn standalone(manifest: &str) -> String {
     if let Some(overrides) =
         manifest.get_mut("profile").and_then(|all| all["release"]["package"].as_table_like_mut())
     {
+        // Cargo warns of a setting for a crate that is not there.
         overrides.remove("skillbake");
+        overrides.remove("libyaml-rs");
     }
     manifest.to_string()
 }

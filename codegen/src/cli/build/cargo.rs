@@ -1,5 +1,6 @@
 //! Runs cargo on the server's source.
 
+use std::cell::OnceCell;
 use std::env;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -12,12 +13,17 @@ use super::toolchain::{output, program};
 use crate::args::Build;
 use crate::terminal;
 
+/// LTO runs at the level of the last crate, and below 3 it leaves the scanner's loops without
+/// vectors, at under half the speed. Each other crate's functions keep their own level.
+const LAST_CRATE: [&str; 2] = ["--", "-Copt-level=3"];
+
 /// Cargo, set up for one build.
 pub struct Cargo<'b> {
     pub cache: &'b Cache,
     pub options: &'b Build,
     pub target: &'b str,
     pub vendor: Option<&'b Path>,
+    pub flags: OnceCell<String>,
 }
 
 pub fn vendor(cache: &Cache, dir: &Path) -> Result<(), String> {
@@ -33,16 +39,23 @@ impl Cargo<'_> {
     /// Compiles the server with its catalog, and returns the path of the executable.
     pub fn executable(&self, catalog: &Path) -> Result<PathBuf, String> {
         let profile = if self.options.dist { "dist" } else { "release" };
-        let mut cargo = self.command("build");
-        cargo.args(["--bin", "skillbake-server"]).env("SKILLBAKE_CATALOG", catalog);
+        let mut cargo = self.compiler("rustc", profile);
+        cargo
+            .args(["--bin", "skillbake-server"])
+            .args(LAST_CRATE)
+            .env("SKILLBAKE_CATALOG", catalog);
         let suffix = if self.target.contains("windows") { ".exe" } else { "" };
         Ok(self.compile(cargo, profile)?.join(format!("skillbake-server{suffix}")))
     }
 
     /// Compiles the server without a catalog.
     pub fn prelinked(&self) -> Result<Prelinked, String> {
-        let mut cargo = self.command("build");
-        cargo.args(["--lib", "--example", "prelinked-server", "--features", "prelinked"]);
+        let mut cargo = self.compiler("rustc", "dist");
+        cargo.args(["--features", "prelinked", "--example", "prelinked-server"]).args(LAST_CRATE);
+        self.compile(cargo, "dist")?;
+        // It is compiled already. Asked for by name, it gets a path without a hash.
+        let mut cargo = self.compiler("build", "dist");
+        cargo.args(["--features", "prelinked", "--lib", "--quiet"]);
         let built = self.compile(cargo, "dist")?;
         Ok(Prelinked {
             archive: built.join("examples/libprelinked_server.a"),
@@ -51,17 +64,21 @@ impl Cargo<'_> {
         })
     }
 
+    fn compiler(&self, verb: &str, profile: &str) -> Command {
+        let mut cargo = self.command(verb);
+        cargo.args(["--profile", profile, "--target-dir"]).arg(self.cache.root.join("target"));
+        cargo.env("CARGO_ENCODED_RUSTFLAGS", self.flags.get_or_init(|| self.flags().join("\x1f")));
+        cargo
+    }
+
     /// Returns the folder of what was built.
     fn compile(&self, mut cargo: Command, profile: &str) -> Result<PathBuf, String> {
-        let target_dir = self.cache.root.join("target");
-        let built = target_dir.join(self.target).join(profile);
+        let built = self.cache.root.join("target").join(self.target).join(profile);
         if !built.exists() {
             terminal::note(
                 "compiling the server; the first build takes a few minutes, and later ones seconds",
             );
         }
-        cargo.args(["--profile", profile, "--target-dir"]).arg(&target_dir);
-        cargo.env("CARGO_ENCODED_RUSTFLAGS", self.flags()?.join("\x1f"));
         let status = cargo
             .stdout(Stdio::null())
             .status()
@@ -123,7 +140,7 @@ impl Cargo<'_> {
         cargo
     }
 
-    fn flags(&self) -> Result<Vec<String>, String> {
+    fn flags(&self) -> Vec<String> {
         // Apple has no static system library.
         let mut flags = Vec::from_iter(
             (!self.target.contains("apple")).then(|| "-Ctarget-feature=+crt-static".to_owned()),
@@ -148,7 +165,7 @@ impl Cargo<'_> {
         flags.extend(
             crates.iter().map(|dir| format!("--remap-path-prefix={}=/crates", dir.display())),
         );
-        Ok(flags)
+        flags
     }
 }
 
