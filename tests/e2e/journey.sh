@@ -28,6 +28,11 @@ mkdir home
 HOME=$work/home here/server install cursor
 node "$root/tests/e2e/call-from-config.mjs" home/.cursor/mcp.json "$skill" | grep '^# Executing'
 
+echo "Build with flags of one's own, where cargo does the linking, as it does on other platforms"
+RUSTFLAGS=-Copt-level=0 from-git/bin/skillbake build "$library" --profile standard -o plain
+[[ $(./plain --version) == "$(here/server --version)" ]]
+./plain call "$skill" '{"instruction": "Begin"}' | grep '^# Executing'
+
 echo "Build again in another folder, with an empty cargo home and no network"
 from-git/bin/skillbake vendor carried/crates
 cp -R "$library" carried/library
