@@ -33,6 +33,7 @@ impl Outline {
         let text = &blanked(text, skip);
         let mut outline = Self::default();
         let (mut depth, mut in_heading) = (0, false);
+        let names_expertise = text.contains("**Expert in");
         for (event, span) in Parser::new_ext(text, Options::empty()).into_offset_iter() {
             match event {
                 Event::Start(Tag::BlockQuote(_) | Tag::Item) => depth += 1,
@@ -45,7 +46,7 @@ impl Outline {
                 Event::Text(words) | Event::Code(words) if in_heading => {
                     outline.headings.last_mut().expect("one was started").text += &words;
                 }
-                Event::Start(Tag::Paragraph) if outline.expertise.is_none() => {
+                Event::Start(Tag::Paragraph) if names_expertise && outline.expertise.is_none() => {
                     outline.expertise = expertise(&text[span]);
                 }
                 Event::Start(
