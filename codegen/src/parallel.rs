@@ -21,10 +21,22 @@ pub fn map<I, R: Send>(
         let helpers: Vec<_> = (0..helpers).map(|_| scope.spawn(take_turns)).collect();
         let mut results = take_turns();
         for helper in helpers {
-            results.extend(helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
+            results.extend(finish(helper));
         }
         results
     });
     results.sort_by_cached_key(|(at, _)| *at);
     results.into_iter().map(|(_, result)| result).collect()
+}
+
+/// The results of two pieces of work, of which the second has a thread of its own.
+pub fn join<A, B: Send>(here: impl FnOnce() -> A, beside: impl FnOnce() -> B + Send) -> (A, B) {
+    thread::scope(|scope| {
+        let beside = scope.spawn(beside);
+        (here(), finish(beside))
+    })
+}
+
+fn finish<R>(helper: thread::ScopedJoinHandle<'_, R>) -> R {
+    helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
 }

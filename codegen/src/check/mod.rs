@@ -99,8 +99,11 @@ pub fn check(library: Library, selection: &Selection) -> Result<Outcome, Error> 
     let levelled = findings.into_iter().filter_map(|finding| Some((level(&finding)?, finding)));
     let mut levelled = levelled.collect();
     rules::drop_if_explained(&mut levelled);
-    let mut report = summary::describe(&library, &mask);
-    report.diagnostics = diagnose::all(levelled, &mask);
+    let (diagnostics, described) = crate::parallel::join(
+        || diagnose::all(levelled, &mask),
+        || summary::describe(&library, &mask),
+    );
+    let mut report = Report { diagnostics, ..described };
     let denied = selection.deny_warnings && report.count(Level::Warning) > 0;
     report.summary.passed = report.count(Level::Error) == 0 && !denied;
     report.summary.waived = waived;

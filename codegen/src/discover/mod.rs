@@ -169,11 +169,10 @@ pub fn discover(selection: &Selection, on_entry: &dyn Fn(&Arc<Source>)) -> Resul
     let exclude = Globs::anywhere(patterns).map_err(|error| format!("--exclude: {error}"))?;
     // The automaton is built while the walk waits for the disk.
     let formats = config.secret_formats();
-    let tables = std::thread::scope(|scope| {
-        let tables = scope.spawn(|| skillbake_tables::secrets::generate(&formats));
-        walk::read_layers(&mut sources, &exclude, selection, on_entry);
-        tables.join().expect("it does not panic")
-    });
+    let ((), tables) = crate::parallel::join(
+        || walk::read_layers(&mut sources, &exclude, selection, on_entry),
+        || skillbake_tables::secrets::generate(&formats),
+    );
     sources.secret_tables = tables.map_err(|cause| invalid(sources.config.blame_format(cause)))?;
     if let Some(path) = sources.config.agents.clone() {
         agents::read_folder(&mut sources, &path, &exclude).map_err(invalid)?;
