@@ -226,13 +226,10 @@ fn transfer(on_source: Operation, args: &[String]) -> Vec<Effect> {
         return Vec::new();
     };
     sources.retain(|source| **source != target);
-    let inside = sources.iter().map(|source| {
-        match source.trim_end_matches('/').rsplit('/').next().unwrap_or_default() {
-            // What such a folder holds has names that the command does not give.
-            "" | "." | ".." => Effect::Touch(Write, target.clone()),
-            name => Effect::Fill(format!("{target}/{name}")),
-        }
-    });
+    let names = sources.iter().filter_map(|source| source.trim_end_matches('/').rsplit('/').next());
+    // What `a/.` holds has names that the command does not give, so only the target is judged.
+    let named = names.filter(|name| !matches!(*name, "" | "." | ".."));
+    let inside = named.map(|name| Effect::Fill(format!("{target}/{name}")));
     let written = inside.chain([Effect::Touch(Write, target.clone())]);
     sources
         .iter()

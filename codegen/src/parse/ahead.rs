@@ -3,7 +3,6 @@
 use std::collections::HashMap;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, mpsc};
-use std::thread;
 
 use super::Failure;
 use super::document::Document;
@@ -21,18 +20,19 @@ impl Ahead {
     pub fn during<T>(&self, walk: impl FnOnce(&dyn Fn(&Arc<Source>)) -> T) -> T {
         let (sender, files) = mpsc::channel::<Arc<Source>>();
         let walked = &AtomicBool::new(false);
-        thread::scope(move |scope| {
-            // What is left when the walk ends is shared out among all cores.
-            scope.spawn(move || {
-                for file in files.iter().take_while(|_| !walked.load(Relaxed)) {
-                    let parsed = parse(&file);
-                    self.0.lock().unwrap().insert(Arc::as_ptr(&file).addr(), (file, parsed));
-                }
-            });
+        let walk = move || {
             let result = walk(&move |file| drop(sender.send(file.clone())));
             walked.store(true, Relaxed);
             result
-        })
+        };
+        // What is left when the walk ends is shared out among all cores.
+        let parse_early = move || {
+            for file in files.iter().take_while(|_| !walked.load(Relaxed)) {
+                let parsed = parse(&file);
+                self.0.lock().unwrap().insert(Arc::as_ptr(&file).addr(), (file, parsed));
+            }
+        };
+        crate::parallel::join(walk, parse_early).0
     }
 
     pub fn document(&self, file: &Arc<Source>) -> Parsed {

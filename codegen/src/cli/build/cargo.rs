@@ -1,6 +1,5 @@
 //! Runs cargo on the server's source.
 
-use std::cell::OnceCell;
 use std::env;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -23,7 +22,6 @@ pub struct Cargo<'b> {
     pub options: &'b Build,
     pub target: &'b str,
     pub vendor: Option<&'b Path>,
-    pub flags: OnceCell<String>,
 }
 
 pub fn vendor(cache: &Cache, dir: &Path) -> Result<(), String> {
@@ -39,7 +37,7 @@ impl Cargo<'_> {
     /// Compiles the server with its catalog, and returns the path of the executable.
     pub fn executable(&self, catalog: &Path) -> Result<PathBuf, String> {
         let profile = if self.options.dist { "dist" } else { "release" };
-        let mut cargo = self.compiler("rustc", profile);
+        let mut cargo = self.compiler("rustc", profile, &self.flags());
         cargo
             .args(["--bin", "skillbake-server"])
             .args(LAST_CRATE)
@@ -50,11 +48,12 @@ impl Cargo<'_> {
 
     /// Compiles the server without a catalog.
     pub fn prelinked(&self) -> Result<Prelinked, String> {
-        let mut cargo = self.compiler("rustc", "dist");
+        let flags = self.flags();
+        let mut cargo = self.compiler("rustc", "dist", &flags);
         cargo.args(["--features", "prelinked", "--example", "prelinked-server"]).args(LAST_CRATE);
         self.compile(cargo, "dist")?;
         // It is compiled already. Asked for by name, it gets a path without a hash.
-        let mut cargo = self.compiler("build", "dist");
+        let mut cargo = self.compiler("build", "dist", &flags);
         cargo.args(["--features", "prelinked", "--lib", "--quiet"]);
         let built = self.compile(cargo, "dist")?;
         Ok(Prelinked {
@@ -64,10 +63,10 @@ impl Cargo<'_> {
         })
     }
 
-    fn compiler(&self, verb: &str, profile: &str) -> Command {
+    fn compiler(&self, verb: &str, profile: &str, flags: &[String]) -> Command {
         let mut cargo = self.command(verb);
         cargo.args(["--profile", profile, "--target-dir"]).arg(self.cache.root.join("target"));
-        cargo.env("CARGO_ENCODED_RUSTFLAGS", self.flags.get_or_init(|| self.flags().join("\x1f")));
+        cargo.env("CARGO_ENCODED_RUSTFLAGS", flags.join("\x1f"));
         cargo
     }
 

@@ -38,13 +38,8 @@ pub fn build(options: &Build) -> Verdict {
     let cache = Cache::open()?;
     let vendor = find_vendor(options, &cache)?;
     let catalog = skillbake::emit(&library, &toolchain, &cache.source)?;
-    let cargo = Cargo {
-        cache: &cache,
-        options,
-        target: &toolchain.target,
-        vendor: vendor.as_deref(),
-        flags: Default::default(),
-    };
+    let cargo =
+        Cargo { cache: &cache, options, target: &toolchain.target, vendor: vendor.as_deref() };
     // The user's flags may be meant for the linker, so with any of them cargo does it all.
     let executable = files::read(&match cc_can_link && cargo::own_flags(options).is_empty() {
         true => link::executable(&cargo, &catalog)?,
