@@ -1,5 +1,5 @@
-# `language: system`: install skillbake first. pre-commit's own Rust support would build this
-# repository's root package, which is the starter server.
+# `language: system`: the hook runs the skillbake that is installed, and compiles nothing.
+# docs/checking.md shows how pre-commit can install a release's wheel instead.
 - id: skillbake-check
   name: skillbake check
   description: Checks the skill library. Give its folder in `args` if that is not `skills`.

@@ -1,4 +1,4 @@
-//! Tells the command where the server's source is, so that it can embed it.
+//! Tells the command where the server's source is, so that it can embed it, and what it runs on.
 
 use std::path::Path;
 
@@ -17,5 +17,7 @@ fn main() {
         let path = if packaged { in_package } else { in_checkout };
         println!("cargo::rustc-env=SKILLBAKE_{name}={path}");
     }
+    let host = std::env::var("TARGET").expect("cargo sets it");
+    println!("cargo::rustc-env=SKILLBAKE_HOST={host}");
     println!("cargo::rerun-if-changed=build.rs");
 }

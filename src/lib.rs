@@ -3,6 +3,7 @@
 //! A request flows one way: frame → route → guard → render → record. [`run`] is the whole
 //! program. To serve tools of your own beside the skills, implement [`Tool`] and pass them to it.
 
+mod baked;
 mod cli;
 mod disk;
 mod frame;
@@ -27,6 +28,18 @@ pub use tools::{Call, Tool};
 /// For the generated code.
 #[doc(hidden)]
 pub use skillbake_tables as tables;
+
+/// For the template: [`run`], on the catalog that `slot` leads to.
+#[doc(hidden)]
+pub fn run_baked(slot: &'static tables::slot::Slot) -> u8 {
+    match baked::catalog(slot) {
+        Ok(catalog) => run(catalog, Vec::new()),
+        Err(fault) => {
+            eprintln!("error: {fault}");
+            2
+        }
+    }
+}
 
 /// For the fuzz target: what the server writes for this input.
 #[cfg(feature = "fuzz")]

@@ -1,47 +1,57 @@
-# On a tag, publishes the compiler and the starter server for Linux, macOS and Windows.
+# On a tag, tests skillbake on each system, and publishes its packages and templates.
 name: Release
 
 on:
   push:
     tags: ["v*"]
+  workflow_dispatch:
 
 permissions:
   contents: read
 
 jobs:
-  build:
+  package:
     strategy:
+      fail-fast: false
       matrix:
-        include:
-          - { os: ubuntu-latest, target: x86_64-unknown-linux-musl, exe: "" }
-          - { os: macos-latest, target: aarch64-apple-darwin, exe: "" }
-          - { os: windows-latest, target: x86_64-pc-windows-msvc, exe: .exe }
+        os: [ubuntu-24.04, ubuntu-24.04-arm, macos-15-intel, macos-15, windows-2025, windows-11-arm]
     runs-on: ${{ matrix.os }}
     defaults:
       run:
         shell: bash
-    env:
-      TARGET: ${{ matrix.target }}
-      EXE: ${{ matrix.exe }}
     steps:
-      # Digests are of bytes, so the checkout must not change line endings.
-      - run: git config --global core.autocrlf false
       - uses: actions/checkout@v5
-      - run: rustup target add "$TARGET"
-      - run: |
-          cargo build --locked --profile dist --package skillbake --target "$TARGET"
-          mkdir dist
-          cp "target/$TARGET/dist/skillbake$EXE" "dist/skillbake-$TARGET$EXE"
-          "dist/skillbake-$TARGET$EXE" build skills --dist --mcpb --target "$TARGET" -o "dist/starter-$TARGET"
-      - run: '"dist/starter-$TARGET$EXE" verify'
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.13"
+      - uses: actions/setup-node@v5
+        with:
+          node-version: 22
+      - run: rustup update stable --no-self-update && rustup default stable
+      - run: cargo test --locked
+      - run: python packaging/build
+      - name: Install the wheel, and use a server that it bakes
+        run: |
+          python -m pip install --no-index dist/*.whl
+          npm install --no-package-lock --no-audit --no-fund --ignore-scripts
+          node --test tests/e2e/platforms.test.mjs
+      - name: Bake the starter server, and keep this platform's templates
+        run: |
+          target=$(rustc --print host-tuple)
+          skillbake build skills --dist --mcpb -o "dist/starter-$target"
+          skillbake template -o templates
+          skillbake template -o templates --http
       - uses: actions/upload-artifact@v4
         with:
-          name: ${{ matrix.target }}
-          path: dist/
+          name: ${{ matrix.os }}
+          path: |
+            dist/
+            templates/
 
   publish:
-    needs: build
-    runs-on: ubuntu-latest
+    if: github.ref_type == 'tag'
+    needs: package
+    runs-on: ubuntu-24.04
     permissions:
       contents: write
       id-token: write
@@ -49,8 +59,15 @@ jobs:
     steps:
       - uses: actions/download-artifact@v5
         with:
-          path: dist
           merge-multiple: true
+      - name: Gather the templates of every platform, for `build --templates`
+        run: |
+          name=skillbake-${GITHUB_REF_NAME#v}-templates.tar.gz
+          tar -czf "dist/$name" templates
+          cd dist
+          sha256sum "$name" > "$name.sha256"
+          # The Action finds a release's files by its tag.
+          test -f "skillbake-${GITHUB_REF_NAME#v}-x86_64-unknown-linux-gnu.tar.gz"
       - uses: actions/attest-build-provenance@v3
         with:
           subject-path: dist/*

@@ -16,6 +16,9 @@ mod source;
 
 #[cfg(feature = "cli")]
 pub mod author;
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod bake;
 #[cfg(feature = "fuzz")]
 #[doc(hidden)]
 pub mod fuzz;
@@ -26,6 +29,8 @@ use std::path::PathBuf;
 pub use build_script::build_script;
 pub use check::{CheckedLibrary, Outcome, RULES, Rule};
 pub use config::Profile;
+#[doc(hidden)]
+pub use emit::Image;
 pub use emit::{Toolchain, emit};
 
 /// Which library to compile, and how strictly.

@@ -1,5 +1,5 @@
-# Copy to .github/workflows/, and set the repository variables SKILLBAKE_GIT_URL and
-# SKILLBAKE_REVISION. A violation fails the pull request, and is shown on its line.
+# Copy to .github/workflows/, and replace OWNER with the owner of the skillbake repository that you
+# use. A violation fails the pull request, and is shown on its line.
 name: Check the skills
 
 on:
@@ -15,15 +15,8 @@ jobs:
     runs-on: ubuntu-latest
     steps:
       - uses: actions/checkout@v5
-      - uses: actions/cache@v4
-        id: cache
+      - uses: OWNER/skillbake@v0.1.0
         with:
-          path: ~/.cargo/bin/skillbake
-          key: skillbake-${{ runner.os }}-${{ vars.SKILLBAKE_REVISION }}
-      - run: cargo install --locked --git "$SOURCE" --rev "$REVISION" skillbake
-        env:
-          SOURCE: ${{ vars.SKILLBAKE_GIT_URL }}
-          REVISION: ${{ vars.SKILLBAKE_REVISION }}
-        if: steps.cache.outputs.cache-hit != 'true'
-      # Leave --locked out if you keep no skillbake.lock.
-      - run: skillbake check skills --locked --format github
+          library: skills
+          # Leave this out if you keep no skillbake.lock.
+          args: --locked

@@ -1,5 +1,5 @@
-# Copy to .github/workflows/, and set the repository variables SKILLBAKE_GIT_URL and
-# SKILLBAKE_REVISION. On a tag, it publishes your library as a server for Linux, macOS and Windows.
+# Copy to .github/workflows/, and replace OWNER with the owner of the skillbake repository that you
+# use. On a tag, one machine bakes your library for Linux, macOS and Windows, and publishes it.
 name: Release the skills
 
 on:
@@ -7,54 +7,33 @@ on:
     tags: ["v*"]
 
 permissions:
-  contents: read
+  contents: write
+  id-token: write
+  attestations: write
 
 jobs:
-  build:
-    strategy:
-      matrix:
-        include:
-          - { os: ubuntu-latest, target: x86_64-unknown-linux-musl, exe: "" }
-          - { os: macos-latest, target: aarch64-apple-darwin, exe: "" }
-          - { os: windows-latest, target: x86_64-pc-windows-msvc, exe: .exe }
-    runs-on: ${{ matrix.os }}
-    defaults:
-      run:
-        shell: bash
-    env:
-      TARGET: ${{ matrix.target }}
-      EXE: ${{ matrix.exe }}
-    steps:
-      # Digests are of bytes, so the checkout must not change line endings.
-      - run: git config --global core.autocrlf false
-      - uses: actions/checkout@v5
-      - run: rustup target add "$TARGET"
-      - run: cargo install --locked --git "$SOURCE" --rev "$REVISION" skillbake
-        env:
-          SOURCE: ${{ vars.SKILLBAKE_GIT_URL }}
-          REVISION: ${{ vars.SKILLBAKE_REVISION }}
-      - run: skillbake build skills --locked --dist --mcpb --target "$TARGET" -o "dist/skills-server-$TARGET"
-      - run: '"dist/skills-server-$TARGET$EXE" verify --lock skills/skillbake.lock'
-      - uses: actions/upload-artifact@v4
-        with:
-          name: ${{ matrix.target }}
-          path: dist/
-
-  publish:
-    needs: build
+  release:
     runs-on: ubuntu-latest
-    permissions:
-      contents: write
-      id-token: write
-      attestations: write
+    env:
+      GH_TOKEN: ${{ github.token }}
     steps:
-      - uses: actions/download-artifact@v5
+      - uses: actions/checkout@v5
+      - uses: OWNER/skillbake@v0.1.0
         with:
-          path: dist
-          merge-multiple: true
+          args: --locked
+      - name: Get the templates of every platform
+        working-directory: ${{ runner.temp }}
+        run: |
+          gh release download v0.1.0 --repo OWNER/skillbake --pattern '*-templates.tar.gz*'
+          sha256sum --check ./*-templates.tar.gz.sha256
+          tar -xzf ./*-templates.tar.gz
+      - run: >-
+          skillbake build skills --locked --dist --mcpb --templates "$RUNNER_TEMP/templates" -o dist/skills-server
+          --target x86_64-unknown-linux-gnu --target aarch64-unknown-linux-gnu
+          --target x86_64-apple-darwin --target aarch64-apple-darwin
+          --target x86_64-pc-windows-msvc --target aarch64-pc-windows-msvc
+      - run: dist/skills-server-x86_64-unknown-linux-gnu verify --lock skills/skillbake.lock
       - uses: actions/attest-build-provenance@v3
         with:
           subject-path: dist/*
-      - run: gh release create "$GITHUB_REF_NAME" dist/* --repo "$GITHUB_REPOSITORY" --generate-notes
-        env:
-          GH_TOKEN: ${{ github.token }}
+      - run: gh release create "$GITHUB_REF_NAME" dist/* --generate-notes

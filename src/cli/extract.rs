@@ -1,7 +1,7 @@
 //! `extract`: puts a skill's original files on a disk, so that its scripts can run.
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::{Verdict, note, print};
 use crate::disk::{self, Mode};
@@ -23,7 +23,13 @@ pub fn extract(view: View, name: &str, dir: &Path, force: bool) -> Verdict {
     let (mut to_write, mut changed) = (Vec::new(), Vec::new());
     let files = archive::with_dependencies(view, skill);
     for file in &files {
-        let path = dir.join(&file.path);
+        if cfg!(windows) && !file.path.split('/').all(is_windows_name) {
+            return Err(format!(
+                "Windows cannot hold a file named `{}`, so nothing was written; ask the library's owner to rename it",
+                file.path
+            ));
+        }
+        let path = dir.join(PathBuf::from_iter(file.path.split('/')));
         let mut inside = path.ancestors().take(file.path.split('/').count());
         if let Some(link) = inside.find(|part| part.is_symlink()) {
             return Err(format!(
@@ -59,4 +65,16 @@ pub fn extract(view: View, name: &str, dir: &Path, force: bool) -> Verdict {
         to_write.len(),
         files.len() - to_write.len()
     ))
+}
+
+/// Whether Windows takes a name for a plain file or folder, and not for a drive, a stream, a
+/// device or another spelling. The library may have been written on another system.
+fn is_windows_name(name: &str) -> bool {
+    let stem = name.split('.').next().unwrap_or(name).trim_end().to_ascii_lowercase();
+    let is_device = match stem.as_bytes() {
+        b"con" | b"prn" | b"aux" | b"nul" => true,
+        [b'c', b'o', b'm', digit] | [b'l', b'p', b't', digit] => (b'1'..=b'9').contains(digit),
+        _ => false,
+    };
+    !is_device && !name.contains(['<', '>', ':', '"', '|', '?', '*']) && !name.ends_with(['.', ' '])
 }

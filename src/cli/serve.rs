@@ -3,7 +3,7 @@
 use std::io::IsTerminal;
 use std::sync::Arc;
 
-use skillbake_tables::text::shell_word;
+use skillbake_tables::text::path_word;
 
 use super::args::Serve;
 use super::{Verdict, note};
@@ -31,7 +31,7 @@ pub fn serve(server: Server, caller: Caller, options: &Serve) -> Verdict {
             To connect one:  {program} install claude-code   (or cursor, vscode, codex, …)\n  \
             To look around:  {program} list",
             about(),
-            program = shell_word(&program),
+            program = path_word(&program),
         ));
     }
     process::stop_on_signals();

@@ -1,29 +1,37 @@
 //! Hands one request at a time to rmcp, which owns the protocol, and waits for its answer.
+//!
+//! Many conversations only ever list and call tools, so rmcp's service and its runtime start with
+//! the first request that needs them. It is then told how the conversation was opened.
 
 use std::io;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use rmcp::RoleServer;
 use rmcp::model::{
-    ClientJsonRpcMessage, ClientRequest, JsonRpcMessage, RequestId, ServerJsonRpcMessage,
-    ServerResult,
+    ClientJsonRpcMessage, ClientRequest, InitializeRequest, InitializeRequestParams,
+    JsonRpcMessage, RequestId, ServerJsonRpcMessage, ServerResult,
 };
 use rmcp::transport::Transport;
+use rmcp::{RoleServer, ServerHandler};
 use serde_json::json;
 use tokio::runtime::{Builder, Runtime};
 use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
 
 use super::message::{self, Fault, Request};
-use crate::route::handler::{Handler, client_label};
+use crate::route::handler::{Handler, MODERN, client_label};
 use crate::route::{Caller, Server};
 
 pub struct Bridge {
     server: Arc<Server>,
     caller: Caller,
-    /// It runs only while an answer is awaited, and on this thread.
-    runtime: Runtime,
-    session: Option<Ends>,
+    /// An opening that was answered without rmcp, and that it has not heard of yet.
+    opening: Option<Opening>,
+    service: Option<Service>,
+}
+
+enum Opening {
+    Handshake(Box<InitializeRequestParams>),
+    Inline,
 }
 
 /// What an `initialize` came to.
@@ -32,7 +40,9 @@ pub struct Handshake {
     pub client: Arc<str>,
 }
 
-struct Ends {
+struct Service {
+    /// It runs only while an answer is awaited, and on this thread.
+    runtime: Runtime,
     requests: UnboundedSender<ClientJsonRpcMessage>,
     replies: UnboundedReceiver<ServerJsonRpcMessage>,
     is_open: Arc<AtomicBool>,
@@ -46,33 +56,41 @@ struct Channel {
 
 impl Bridge {
     pub fn new(server: Arc<Server>, caller: Caller) -> Self {
-        let runtime = Builder::new_current_thread()
-            .enable_time()
-            .build()
-            .expect("a runtime without I/O needs only memory");
-        Self { server, caller, runtime, session: None }
+        Self { server, caller, opening: None, service: None }
     }
 
     /// Whether rmcp has settled on an era.
     pub fn is_open(&self) -> bool {
-        self.session.as_ref().is_some_and(|session| session.is_open.load(Relaxed))
+        self.service.as_ref().is_some_and(|service| service.is_open.load(Relaxed))
+    }
+
+    /// Notes that a request of 2026-07-28, which was answered elsewhere, opened the conversation.
+    pub fn open_inline(&mut self) {
+        self.opening = Some(Opening::Inline);
+    }
+
+    /// The result of `server/discover`, which needs no service.
+    pub fn discovery(&self) -> impl serde::Serialize + use<> {
+        self.handler().discovery()
     }
 
     pub fn answer(&mut self, request: &Request<'_>, out: &mut Vec<u8>) -> Option<Handshake> {
+        if let Some(handshake) = self.plain_handshake(request, out) {
+            return Some(handshake);
+        }
         let id = request.id.get();
         let typed = typed(request).map_err(|fault| fault.write(out)).ok()?;
         let mut client = None;
         if let ClientRequest::InitializeRequest(initialize) = &typed {
             client = Some(client_label(&self.server, &initialize.params.client_info));
-            self.session = None;
+            (self.opening, self.service) = (None, None);
         }
-        let (server, caller) = (&self.server, &self.caller);
-        let session = self.session.get_or_insert_with(|| {
-            start(&self.runtime, Handler::new(server.clone(), caller.clone()))
-        });
-        // The client's id goes back as it came, so rmcp's narrower ids limit nothing.
-        let _ = session.requests.send(ClientJsonRpcMessage::request(typed, RequestId::Number(0)));
-        match self.runtime.block_on(session.replies.recv()) {
+        let handler = self.handler();
+        let service = self.service.get_or_insert_with(|| Service::start(handler));
+        if let Some(opening) = self.opening.take() {
+            service.ask(opening.into_request());
+        }
+        match service.ask(typed) {
             Some(JsonRpcMessage::Response(response)) => {
                 message::write_reply(out, id, "result", &response.result);
                 let ServerResult::InitializeResult(result) = response.result else { return None };
@@ -84,15 +102,54 @@ impl Bridge {
             Some(JsonRpcMessage::Error(failure)) => {
                 // rmcp's own errors quote the request.
                 let mut error = json!(failure.error);
-                crate::guard::redact_value(server.catalog.scanner(), &mut error);
+                crate::guard::redact_value(self.server.catalog.scanner(), &mut error);
                 message::write_reply(out, id, "error", &error);
             }
             _ => {
-                self.session = None;
+                self.service = None;
                 Fault::internal(id).write(out);
             }
         }
         None
+    }
+
+    /// Answers an `initialize` that is well formed by rmcp's own rule, but without its service.
+    fn plain_handshake(&mut self, request: &Request<'_>, out: &mut Vec<u8>) -> Option<Handshake> {
+        let params = request.params?.get();
+        // serde would also take an array for a struct.
+        if request.method != "initialize" || !params.starts_with('{') {
+            return None;
+        }
+        let params: InitializeRequestParams = serde_json::from_str(params).ok()?;
+        let result = self.handler().negotiate_initialize(&params).ok()?;
+        message::write_reply(out, request.id.get(), "result", &result);
+        let client = client_label(&self.server, &params.client_info);
+        (self.opening, self.service) = (Some(Opening::Handshake(params.into())), None);
+        Some(Handshake { version: result.protocol_version.as_str().into(), client })
+    }
+
+    fn handler(&self) -> Handler {
+        Handler::new(self.server.clone(), self.caller.clone())
+    }
+}
+
+impl Opening {
+    /// A request that leaves rmcp as this opening would have, and has no other effect.
+    fn into_request(self) -> ClientRequest {
+        match self {
+            Self::Handshake(params) => {
+                ClientRequest::InitializeRequest(InitializeRequest::new(*params))
+            }
+            Self::Inline => {
+                let meta = json!({
+                    "io.modelcontextprotocol/protocolVersion": MODERN,
+                    "io.modelcontextprotocol/clientCapabilities": {},
+                });
+                let request =
+                    json!({"method": "resources/templates/list", "params": {"_meta": meta}});
+                serde_json::from_value(request).expect("it is a valid request")
+            }
+        }
     }
 }
 
@@ -116,19 +173,31 @@ fn typed(request: &Request<'_>) -> Result<ClientRequest, Fault> {
     }
 }
 
-fn start(runtime: &Runtime, handler: Handler) -> Ends {
-    let ((requests, theirs), (ours, replies)) = (unbounded_channel(), unbounded_channel());
-    let is_open = Arc::new(AtomicBool::new(false));
-    let opened = is_open.clone();
-    runtime.spawn(async move {
-        if let Ok(service) =
-            rmcp::serve_server(handler, Channel { requests: theirs, replies: ours }).await
-        {
-            opened.store(true, Relaxed);
-            let _ = service.waiting().await;
-        }
-    });
-    Ends { requests, replies, is_open }
+impl Service {
+    fn start(handler: Handler) -> Self {
+        let runtime = Builder::new_current_thread()
+            .enable_time()
+            .build()
+            .expect("a runtime without I/O needs only memory");
+        let ((requests, theirs), (ours, replies)) = (unbounded_channel(), unbounded_channel());
+        let is_open = Arc::new(AtomicBool::new(false));
+        let opened = is_open.clone();
+        runtime.spawn(async move {
+            if let Ok(service) =
+                rmcp::serve_server(handler, Channel { requests: theirs, replies: ours }).await
+            {
+                opened.store(true, Relaxed);
+                let _ = service.waiting().await;
+            }
+        });
+        Self { runtime, requests, replies, is_open }
+    }
+
+    fn ask(&mut self, request: ClientRequest) -> Option<ServerJsonRpcMessage> {
+        // The client's id goes back as it came, so rmcp's narrower ids limit nothing.
+        let _ = self.requests.send(ClientJsonRpcMessage::request(request, RequestId::Number(0)));
+        self.runtime.block_on(self.replies.recv())
+    }
 }
 
 impl Transport<RoleServer> for Channel {

@@ -79,6 +79,17 @@ impl Fast {
         self.try_answer(server, request, |era, _| admits(era), out).is_some()
     }
 
+    /// Whether a request is a `server/discover` that rmcp would plainly answer.
+    pub fn is_discovery(&mut self, server: &Server, request: &Request<'_>) -> bool {
+        if request.method != "server/discover" {
+            return false;
+        }
+        let Some(Params { name: None, arguments: None, meta }) = object(request.params) else {
+            return false;
+        };
+        object(meta).and_then(|meta| self.era(server, &meta)) == Some(Era::Modern)
+    }
+
     pub fn try_answer(
         &mut self,
         server: &Server,

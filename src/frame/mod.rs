@@ -34,7 +34,7 @@ pub struct Session {
     opened: Opened,
 }
 
-/// How the client opened the conversation, which rmcp has agreed to.
+/// How the client opened the conversation.
 #[derive(Clone, Copy, PartialEq)]
 enum Opened {
     NotYet,
@@ -154,11 +154,18 @@ impl Session {
 
     fn dispatch(&mut self, request: &Request<'_>, out: &mut Vec<u8>) {
         let admits = |era| match self.opened {
-            Opened::NotYet => false,
             Opened::Handshake { .. } => true,
-            Opened::Inline => era == Era::Modern,
+            Opened::NotYet | Opened::Inline => era == Era::Modern,
         };
         if self.fast.answer(&self.server, request, admits, out) {
+            if self.opened == Opened::NotYet {
+                self.opened = Opened::Inline;
+                self.bridge.open_inline();
+            }
+            return;
+        }
+        if self.fast.is_discovery(&self.server, request) {
+            message::write_reply(out, request.id.get(), "result", &self.bridge.discovery());
             return;
         }
         if let Some(handshake) = self.bridge.answer(request, out) {

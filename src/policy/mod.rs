@@ -6,6 +6,7 @@ mod effects;
 mod paths;
 mod shell;
 mod verdict;
+mod windows;
 
 use std::path::Path;
 

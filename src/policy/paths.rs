@@ -6,6 +6,8 @@ use std::path::{Path, PathBuf};
 use fast_glob::glob_match;
 use skillbake_tables::paths::normalise;
 
+use super::windows::{self, has_drive};
+
 /// The folders that paths are judged against, all absolute and normalised.
 pub struct Project {
     /// Where a relative path starts.
@@ -176,12 +178,9 @@ fn is_outer(glob: &str) -> bool {
     glob.starts_with(['/', '~']) || has_drive(glob)
 }
 
-fn has_drive(path: &str) -> bool {
-    matches!(path.as_bytes(), [drive, b':', ..] if drive.is_ascii_alphabetic())
-}
-
 fn absolute(cwd: &str, path: &str) -> String {
     let path = path.strip_prefix(r"\\?\").or(path.strip_prefix("file://")).unwrap_or(path);
+    let path: &str = &if cfg!(windows) { windows::plain(cwd, path) } else { path.into() };
     let whole = if path.starts_with(['/', '\\']) || has_drive(path) {
         path.into()
     } else {
@@ -197,8 +196,8 @@ fn absolute(cwd: &str, path: &str) -> String {
 fn below(path: &str, folder: &str) -> Option<String> {
     let folder = folder.trim_end_matches('/');
     let (start, rest) = path.split_at_checked(folder.len())?;
-    let is_same = start == folder
-        || (start.eq_ignore_ascii_case(folder) && (has_drive(path) || cfg!(target_os = "macos")));
+    let ignores_case = has_drive(path) || cfg!(any(windows, target_os = "macos"));
+    let is_same = start == folder || (ignores_case && start.eq_ignore_ascii_case(folder));
     (is_same && (rest.is_empty() || rest.starts_with('/')))
         .then(|| rest.trim_start_matches('/').into())
 }
@@ -219,5 +218,5 @@ fn resolve(path: &Path) -> PathBuf {
             pending.extend(target.iter().rev().map(std::ffi::OsStr::to_owned));
         }
     }
-    real
+    if cfg!(windows) { windows::with_long_names(real) } else { real }
 }

@@ -14,6 +14,10 @@ pub use sandbox::confine;
 #[cfg(unix)]
 pub use unix::*;
 
+/// What a server says when its library is not where `build` put it.
+pub const DAMAGED: &str = "this executable is damaged: its skills are missing, as happens when a \
+    file is cut short or a tool rewrites it; get a new copy, or run `skillbake build` again";
+
 /// Says why there is no sandbox here.
 #[cfg(not(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64"))))]
 pub fn confine() -> Result<(), String> {

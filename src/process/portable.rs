@@ -9,6 +9,11 @@ pub fn stop_on_signals() {}
 
 pub fn set_busy(_busy: bool) {}
 
+/// Windows does not start a file that lacks one of its sections.
+pub fn probe<T>(read: impl FnOnce() -> T) -> T {
+    read()
+}
+
 pub fn streams() -> (impl Read, impl Write) {
     (io::stdin(), io::stdout())
 }

@@ -43,6 +43,35 @@ pub fn set_busy(busy: bool) {
     }
 }
 
+/// Runs `read`. If it touches memory that the file does not back, as happens when the executable
+/// was cut short or lost a segment, the process writes [`DAMAGED`](super::DAMAGED) and ends.
+pub fn probe<T>(read: impl FnOnce() -> T) -> T {
+    extern "C" fn give_up(_signal: c_int) {
+        // SAFETY: both calls are async-signal-safe, and each pointer has its slice's length.
+        unsafe {
+            for part in ["error: ", super::DAMAGED, "\n"] {
+                libc::write(libc::STDERR_FILENO, part.as_ptr().cast(), part.len());
+            }
+            libc::_exit(2);
+        }
+    }
+    // SAFETY: zeros are a valid `sigaction`.
+    let blank = || unsafe { std::mem::zeroed::<libc::sigaction>() };
+    let mut ours = blank();
+    ours.sa_sigaction = give_up as extern "C" fn(c_int) as libc::sighandler_t;
+    let mut earlier = [(libc::SIGBUS, blank()), (libc::SIGSEGV, blank())];
+    for (signal, action) in &mut earlier {
+        // SAFETY: both pointers are to live values.
+        unsafe { libc::sigaction(*signal, &ours, action) };
+    }
+    let value = read();
+    for (signal, action) in &earlier {
+        // SAFETY: it puts back what the system gave.
+        unsafe { libc::sigaction(*signal, action, std::ptr::null_mut()) };
+    }
+    value
+}
+
 pub fn streams() -> (impl Read, impl Write) {
     (Stream(libc::STDIN_FILENO), Stream(libc::STDOUT_FILENO))
 }

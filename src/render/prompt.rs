@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use skillbake_tables::catalog::Phase;
 use skillbake_tables::names;
-use skillbake_tables::text::{push_fenced, shell_word, shorten};
+use skillbake_tables::text::{path_word, push_fenced, shorten};
 
 use super::{Refusal, Reply};
 use crate::route::{Caller, View};
@@ -94,19 +94,16 @@ pub fn how_to_extract(caller: &Caller, skill: usize) -> String {
     let digest = view.catalog.str(view.catalog.root().digest).trim_start_matches("sha256:");
     let user: String = caller.user.chars().filter(char::is_ascii_alphanumeric).collect();
     let folder = std::env::temp_dir().join(format!("skillbake-{user}-{}", &digest[..12]));
+    let program = path_word(&PROGRAM);
     let mut out = "To extract its files, run:\n\n".to_owned();
-    push_fenced(
-        &mut out,
-        "sh",
-        &format!(
-            "{} extract {name} {}",
-            shell_word(&PROGRAM),
-            shell_word(&folder.to_string_lossy())
-        ),
-    );
+    let command = format!("{program} extract {name} {}", path_word(&folder.to_string_lossy()));
+    push_fenced(&mut out, "sh", &command);
+    if cfg!(windows) && program.starts_with('\'') {
+        out += "\nIn PowerShell, put `&` before the command.\n";
+    }
     out + &format!(
         "\nThe skill's relative paths then mean the folder {}.\n",
-        shell_word(&folder.join(name).to_string_lossy())
+        path_word(&folder.join(name).to_string_lossy())
     )
 }
 

@@ -81,6 +81,18 @@ impl Handler {
         Self { server, caller }
     }
 
+    /// The result of `server/discover`.
+    pub fn discovery(&self) -> DiscoverResult {
+        let mut result = DiscoverResult::from_server_info(
+            self.supported_protocol_versions().into(),
+            self.get_info(),
+        );
+        result.ttl_ms = TTL_MS;
+        result.cache_scope =
+            if self.caller.private { CacheScope::Private } else { CacheScope::Public };
+        result
+    }
+
     /// Runs a route, and gives its result what the era adds. rmcp drops what a type lacks.
     fn answer<T: DeserializeOwned>(
         &self,
@@ -133,14 +145,7 @@ impl ServerHandler for Handler {
     }
 
     async fn discover(&self, _: Context) -> Result<DiscoverResult, ErrorData> {
-        let mut result = DiscoverResult::from_server_info(
-            self.supported_protocol_versions().into(),
-            self.get_info(),
-        );
-        result.ttl_ms = TTL_MS;
-        result.cache_scope =
-            if self.caller.private { CacheScope::Private } else { CacheScope::Public };
-        Ok(result)
+        Ok(self.discovery())
     }
 
     async fn list_tools(&self, page: Page, context: Context) -> Result<ListToolsResult, ErrorData> {

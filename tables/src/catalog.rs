@@ -8,16 +8,22 @@ use crate::names;
 use crate::search::Term;
 use crate::secrets::Scanner;
 
-/// A compiled library. The compiler generates one as `static CATALOG`.
+/// A compiled library. A build script generates one as `static CATALOG`.
 pub struct Catalog {
     /// All content and records.
     pub blob: Blob<'static>,
     /// From [`names::key`] to an index into [`Catalog::entries`]. The keys are hashes, because
-    /// string keys would each cost a relocation at start-up.
+    /// string keys would each cost a relocation at start-up. Where no Rust was generated, this is
+    /// empty, and the blob's own [`NameTable`] serves.
     pub names: phf::Map<u64, u32>,
 }
 
 impl Catalog {
+    /// The catalog of a blob that was written into a template.
+    pub const fn of_blob(blob: Blob<'static>) -> Self {
+        Self { blob, names: phf::Map::new() }
+    }
+
     /// The record that leads to all others. It follows the header.
     pub fn root(&self) -> &'static Root {
         bytemuck::from_bytes(&self.blob.0[size_of::<Header>()..][..size_of::<Root>()])
@@ -45,7 +51,12 @@ impl Catalog {
 
     /// The index of the entry with this name, `-` and `_` counted equal.
     pub fn find(&self, name: &str) -> Option<usize> {
-        let index = *self.names.get(&names::key(name))? as usize;
+        let key = names::key(name);
+        let index = if self.names.is_empty() {
+            self.root().names.candidate(self.blob, key)?
+        } else {
+            *self.names.get(&key)? as usize
+        };
         names::same(self.str(self.entries()[index].name), name).then_some(index)
     }
 
@@ -97,6 +108,32 @@ pub struct Root {
     pub terms: List<Term>,
     /// What a [bundle](crate::bundle) holds, by path.
     pub sources: List<SourceFile>,
+    /// The entries, by name.
+    pub names: NameTable,
+}
+
+/// A perfect hash from [`names::key`] to an entry, as `phf_generator` works it out.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct NameTable {
+    /// The seed of the hash function, little-endian.
+    pub seed: [u8; 8],
+    /// The two displacements of each bucket.
+    pub displacements: List<[Int; 2]>,
+    /// The index of the entry in each place of the table.
+    pub entries: List<Int>,
+}
+
+impl NameTable {
+    /// The only entry that can have this key. The caller compares the names.
+    fn candidate(&self, blob: Blob<'_>, key: u64) -> Option<usize> {
+        let (displacements, entries) = (blob.list(self.displacements), blob.list(self.entries));
+        let hashes = phf_shared::hash(&key, &u64::from_le_bytes(self.seed));
+        let bucket = (hashes.g as usize).checked_rem(displacements.len())?;
+        let [first, second] = displacements[bucket].map(|displacement| displacement.get() as u32);
+        let place = phf_shared::displace(hashes.f1, hashes.f2, first, second) as usize;
+        Some(entries[place % entries.len()].get())
+    }
 }
 
 /// One file of a folder that compiles to this library again.

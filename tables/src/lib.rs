@@ -13,6 +13,7 @@ pub mod policy;
 pub mod schema;
 pub mod search;
 pub mod secrets;
+pub mod slot;
 pub mod text;
 pub mod tools;
 

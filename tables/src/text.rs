@@ -59,6 +59,16 @@ pub fn shell_word(text: &str) -> Cow<'_, str> {
     format!("'{}'", text.replace('\'', r"'\''")).into()
 }
 
+/// A path of this system as one word of a command. On Windows it gets forward slashes, which Git
+/// Bash, PowerShell and cmd all take, and which need no quotes.
+pub fn path_word(path: &str) -> String {
+    if cfg!(windows) {
+        shell_word(&path.replace('\\', "/")).into()
+    } else {
+        shell_word(path).into()
+    }
+}
+
 /// A number of bytes, for people.
 pub fn size(bytes: usize) -> String {
     match bytes {

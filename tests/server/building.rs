@@ -1,10 +1,12 @@
 //! `cargo build` and `skillbake build`.
 
+use std::fs;
+use std::os::unix::process::ExitStatusExt;
 use std::path::Path;
 use std::process::Stdio;
 
-use crate::client::{command, run};
-use crate::fixture::{KITCHEN, ROOT, fresh, read, skill, skillbake, token, write};
+use crate::client::{assert_has, command, run};
+use crate::fixture::{ROOT, TEMPLATES, fresh, read, skill, skillbake, token, write};
 
 const HEADER: &str = "LEEWAY HEADER - DO NOT REMOVE\nREGION: A\nTAG: A.B.C\nWHAT = a\nWHY = b\nWHO = c\nWHERE = d\nWHEN = e\nHOW = f\nLICENSE: MIT\n\n";
 
@@ -83,21 +85,45 @@ fn serves(folder: &Path, name: &str) {
 }
 
 #[test]
-fn builds_at_once_or_killed_never_give_a_wrong_or_partial_server() {
-    let (folder, _warm) = (fresh("concurrent"), &*KITCHEN);
+fn builds_at_once_each_give_their_own_server() {
+    let folder = fresh("concurrent");
     let quiet =
         |name| build(&folder, name).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
     for mut child in ["soup", "stew", "pie"].map(quiet) {
         assert!(child.wait().unwrap().success());
     }
-    for milliseconds in [30, 150, 400] {
-        let mut child = quiet("pie");
-        std::thread::sleep(std::time::Duration::from_millis(milliseconds));
-        let _ = child.kill();
-        child.wait().unwrap();
-        run(&mut build(&folder, "stew"), "").expect(0, "wrote");
-        ["soup", "stew", "pie"].iter().for_each(|name| serves(&folder, name));
+    for name in ["soup", "stew", "pie"] {
+        serves(&folder, name);
     }
+}
+
+/// The system kills a process at the write that takes a file past the limit on its size.
+#[test]
+fn a_build_that_is_killed_in_mid_write_leaves_the_previous_server() {
+    let folder = fresh("killed");
+    run(&mut build(&folder, "soup"), "").expect(0, "wrote");
+    let previous = fs::read(folder.join("soup.server")).unwrap();
+    write(&folder, "soup/soup/more.txt", "So that the next server differs.");
+    let again = build(&folder, "soup");
+    let status = command("sh", &["-c", "ulimit -c 0 && ulimit -f 1024 && exec \"$@\"", "sh"])
+        .arg(again.get_program())
+        .args(again.get_args())
+        .env("SKILLBAKE_TEMPLATES", &*TEMPLATES)
+        .current_dir(&folder)
+        .stderr(Stdio::null())
+        .status()
+        .unwrap();
+    assert_eq!(status.signal(), Some(libc::SIGXFSZ));
+
+    let mut files = folder.read_dir().unwrap().map(|entry| entry.unwrap());
+    let unfinished =
+        files.find(|file| file.file_name().to_string_lossy().starts_with(".skillbake-"));
+    let unfinished = fs::read(unfinished.unwrap().path()).unwrap();
+    assert!((1..previous.len()).contains(&unfinished.len()) && unfinished[..4] == previous[..4]);
+    assert!(fs::read(folder.join("soup.server")).unwrap() == previous);
+    serves(&folder, "soup");
+    run(&mut build(&folder, "soup"), "").expect(0, "wrote");
+    assert!(fs::read(folder.join("soup.server")).unwrap() != previous);
 }
 
 #[test]
@@ -105,38 +131,39 @@ fn a_build_that_cannot_succeed_says_why_and_leaves_the_previous_file() {
     let folder = fresh("failing");
     write(&folder, "soup.server", "previous");
     run(build(&folder, "soup").arg("--locked"), "").expect(1, "lock-mismatch");
-    run(build(&folder, "soup").env("RUSTC", "no-such-rustc"), "").expect(2, "rustup.rs");
-    run(build(&folder, "soup").args(["--target", "sparc64-unknown-linux-gnu"]), "")
-        .expect(2, "rustup target add");
+    run(build(&folder, "soup").args(["--templates", "gone"]), "").expect(2, "no folder `gone`");
+    let uninstalled =
+        run(build(&folder, "soup").args(["--target", "sparc64-unknown-linux-gnu"]), "");
+    assert_has(&uninstalled.expect(2, "").err, &["rustup target add", "There are templates for"]);
     run(build(&folder, "soup").args(["--target", "abacus"]), "").expect(2, "no target `abacus`");
-    let no_crates = fresh("failing-home");
-    run(
-        build(&folder, "soup")
-            .arg("--offline")
-            .env("CARGO_HOME", &no_crates)
-            .env("SKILLBAKE_CACHE", &no_crates),
-        "",
-    )
-    .expect(2, "skillbake vendor");
+
+    let empty = fresh("failing-home");
+    let without_templates = || {
+        let mut build = build(&folder, "soup");
+        build.env_remove("SKILLBAKE_TEMPLATES").env("SKILLBAKE_CACHE", &empty);
+        build
+    };
+    let no_rust = run(without_templates().env("RUSTC", "no-such-rustc"), "").expect(2, "");
+    assert_has(&no_rust.err, &["there is no template", "rustup.rs", "--templates"]);
+    run(without_templates().arg("--offline").env("CARGO_HOME", &empty), "")
+        .expect(2, "skillbake vendor");
     assert_eq!(read(&folder, "soup.server"), "previous");
     let onto_itself = ["build", "soup", "--profile", "standard", "-o", "soup/soup/SKILL.md"];
     run(&mut skillbake(&folder, &onto_itself), "").expect(2, "is a file of the library");
 }
 
-#[cfg(target_os = "linux")]
 #[test]
-fn the_server_is_static_and_holds_no_path_of_its_library() {
-    let bytes = std::fs::read(&*KITCHEN).unwrap();
-    for needle in ["/ld-linux", "kitchen-library"] {
-        assert!(
-            memchr::memmem::find(
-                &bytes[..if needle.starts_with('/') { 4096 } else { bytes.len() }],
-                needle.as_bytes()
-            )
-            .is_none(),
-            "{needle}"
-        );
-    }
+fn the_same_library_gives_the_same_bytes_from_any_folder_and_with_no_program_to_run() {
+    let [here, there] = ["same-here", "same-there"].map(|name| {
+        let folder = fresh(name);
+        let mut build = build(&folder, "soup");
+        build.arg("--dist").env("PATH", "").env_remove("CARGO").env_remove("RUSTC");
+        run(&mut build, "").expect(0, "wrote");
+        ["", ".sha256", ".cdx.json"]
+            .map(|suffix| fs::read(folder.join(format!("soup.server{suffix}"))).unwrap())
+    });
+    assert!(here == there);
+    assert_has(&String::from_utf8_lossy(&here[2]), &["rustc 1.", "pkg:cargo/rmcp@", "skill:soup"]);
 }
 
 #[test]
@@ -148,13 +175,6 @@ fn identical_files_are_embedded_once() {
         write(&folder, &format!("soup/{name}/notes.txt"), shared);
     }
     run(&mut build(&folder, "soup"), "").expect(0, "wrote");
-    let server = std::fs::read(folder.join("soup.server")).unwrap();
+    let server = fs::read(folder.join("soup.server")).unwrap();
     assert_eq!(memchr::memmem::find_iter(&server, shared).count(), 1);
-}
-
-#[test]
-fn cargo_has_nothing_to_warn_of() {
-    let (folder, _warm) = (fresh("quiet"), &*KITCHEN);
-    let ran = run(&mut build(&folder, "soup"), "").expect(0, "wrote");
-    assert!(!ran.err.contains("warning:"), "{}", ran.err);
 }

@@ -95,14 +95,15 @@ pub struct Client {
 }
 
 impl Client {
-    pub fn open(mut command: Command, version: &'static str) -> Self {
+    /// A client that has sent nothing yet.
+    pub fn start(mut command: Command, version: &'static str) -> Self {
         let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
-        let mut client = Self {
-            output: BufReader::new(child.stdout.take().unwrap()),
-            child,
-            greeting: Value::Null,
-            version,
-        };
+        let output = BufReader::new(child.stdout.take().unwrap());
+        Self { output, child, greeting: Value::Null, version }
+    }
+
+    pub fn open(command: Command, version: &'static str) -> Self {
+        let mut client = Self::start(command, version);
         client.greeting = client.exchange(opening(version).to_string())["result"].take();
         if version != MODERN {
             client.send(r#"{"jsonrpc":"2.0","method":"notifications/initialized"}"#);

@@ -6,7 +6,7 @@ use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
 use serde_json::{Value, json};
 
-use crate::client::{Client, LEGACY, MODERN, command, request};
+use crate::client::{Client, LEGACY, MODERN, command, opening, request};
 use crate::fixture::{STARTER, built, open, token};
 
 fn runner(cases: u32) -> TestRunner {
@@ -92,6 +92,8 @@ fn the_fast_path_equals_rmcp() {
                 .map(|reply| serde_json::from_str::<Value>(&reply).unwrap());
             assert_eq!(ours, theirs, "{line}");
         };
+        let greetings = clients.borrow().each_ref().map(|client| client.greeting.clone());
+        assert_eq!(greetings[0], greetings[1]);
         let names = clients.borrow_mut()[0].tools();
         compare(request(version, "tools/list", json!({})));
         for name in names.iter().filter(|name| *name != "read_audit_log") {
@@ -122,6 +124,26 @@ fn the_fast_path_equals_rmcp() {
             Ok(())
         };
         runner(150).run(&params(), equal).unwrap();
+    }
+}
+
+/// The server starts rmcp late, and must leave it as if it had heard the whole conversation.
+#[test]
+fn rmcp_takes_over_where_the_opening_left_it() {
+    let stock = built("examples/stock_loop");
+    let later = [LEGACY, MODERN].map(|version| {
+        ["ping", "server/discover", "resources/templates/list"]
+            .map(|method| request(version, method, json!({})))
+    });
+    let mut openings = ["2024-11-05", LEGACY, "2099-01-01", MODERN].map(opening).to_vec();
+    openings.push(request(MODERN, "tools/list", json!({})));
+    for first in openings {
+        let [ours, theirs] = [STARTER.as_ref(), &*stock].map(|program| {
+            let mut client = Client::start(command::<&str>(program, &[]), LEGACY);
+            let lines = std::iter::once(&first).chain(later.as_flattened());
+            lines.map(|line| client.exchange(line.to_string())).collect::<Vec<_>>()
+        });
+        assert_eq!(ours, theirs, "{first}");
     }
 }
 

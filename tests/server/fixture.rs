@@ -167,13 +167,27 @@ pub fn built(path: &str) -> PathBuf {
     path
 }
 
+/// Templates made of the `skillbake-template` that `cargo test` compiled. Both have the HTTP host,
+/// and neither is static: `tests/e2e` checks those two things of a release's templates.
+pub static TEMPLATES: LazyLock<PathBuf> = LazyLock::new(|| {
+    // Where each test has a process of its own, they share this folder, and so it is not emptied.
+    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("templates");
+    for flags in [&[][..], &["--http"]] {
+        let from = env!("CARGO_BIN_EXE_skillbake-template");
+        let mut make = command(built("skillbake"), &["template", "--from", from, "-o"]);
+        run(make.arg(&folder).args(flags).env("SKILLBAKE_CACHE", cache()), "").expect(0, "wrote");
+    }
+    folder
+});
+
 pub fn cache() -> PathBuf {
-    Path::new(env!("CARGO_TARGET_TMPDIR")).join("cache")
+    Path::new(env!("CARGO_TARGET_TMPDIR")).join("test-cache")
 }
 
 pub fn skillbake(folder: &Path, args: &[&str]) -> Command {
     let mut command = command(built("skillbake"), args);
     command.current_dir(folder).env("SKILLBAKE_CACHE", cache());
+    command.env("SKILLBAKE_TEMPLATES", &*TEMPLATES);
     command
 }
 

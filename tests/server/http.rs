@@ -256,7 +256,6 @@ fn a_foreign_host_or_origin_and_an_oversized_body_are_refused() {
     }
     run(&mut command(&*KITCHEN_ON_HTTP, &["serve", "--http", "0.0.0.0:0"]), "")
         .expect(2, "--tokens");
-    run(&mut command(&*KITCHEN, &["serve", "--http", "0"]), "").expect(2, "skillbake build --http");
 }
 
 #[test]

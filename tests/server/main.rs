@@ -22,3 +22,4 @@ mod protocol;
 mod resources;
 mod sharing;
 mod skills;
+mod templates;

@@ -7,7 +7,7 @@
 use std::path::Path;
 
 use crate::client::{command, lacks, run};
-use crate::fixture::{ROOT, built, cache, fresh};
+use crate::fixture::{ROOT, TEMPLATES, built, cache, fresh};
 
 fn pages() -> Vec<std::path::PathBuf> {
     let docs = Path::new(ROOT).join("docs").read_dir().unwrap().map(|entry| entry.unwrap().path());
@@ -61,6 +61,7 @@ fn the_commands_of_each_page_succeed() {
             .env("PATH", path)
             .env("HOME", &home)
             .env("SKILLBAKE_CACHE", cache())
+            .env("SKILLBAKE_TEMPLATES", &*TEMPLATES)
             .env("GIT_CEILING_DIRECTORIES", home.parent().unwrap());
         let ran = run(shell.current_dir(&home), "");
         assert_eq!(ran.status, 0, "{}:\n{}", page.display(), ran.err);

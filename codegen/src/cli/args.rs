@@ -19,7 +19,7 @@ pub struct Cli {
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Check a library against the rules, without compiling anything
+    /// Check a library against the rules, without building anything
     Check {
         #[command(flatten)]
         gate: Gate,
@@ -27,7 +27,7 @@ pub enum Command {
         #[arg(long, value_enum, default_value = "text")]
         format: ReportFormat,
     },
-    /// Check a library, then compile it into a server
+    /// Check a library, then bake it into a server
     Build(Build),
     /// Start a library, or adopt an existing one with the profile that fits it
     Init {
@@ -87,7 +87,9 @@ pub enum Command {
     },
     /// Check a share bundle, and unpack it as a library
     Import(Import),
-    /// Gather every crate that `build --offline` needs
+    /// Write the template that `build` uses, for `build --templates` on a machine without Rust
+    Template(MakeTemplate),
+    /// Gather every crate that `build --offline` needs to compile a template
     Vendor {
         /// The folder to fill
         #[arg(default_value = "vendor")]
@@ -129,27 +131,49 @@ pub struct Gate {
 pub struct Build {
     #[command(flatten)]
     pub gate: Gate,
-    /// The executable to write
+    /// The executable to write; with several targets, each is FILE-TRIPLE
     #[arg(short, long, value_name = "FILE")]
     pub output: PathBuf,
-    /// Link the HTTP host, for `serve --http`
-    #[arg(long)]
-    pub http: bool,
-    /// The Rust target [default: this machine's, on musl if that is installed]
-    #[arg(long, value_name = "TRIPLE")]
-    pub target: Option<String>,
-    /// Build reproducibly, and write FILE.sha256 and the SBOM FILE.cdx.json too
+    #[command(flatten)]
+    pub compile: Compile,
+    /// A folder of templates, which is tried before those that came with skillbake
+    #[arg(long, value_name = "DIR", env = "SKILLBAKE_TEMPLATES", hide_env_values = true)]
+    pub templates: Option<PathBuf>,
+    /// Write FILE.sha256 and the SBOM FILE.cdx.json too
     #[arg(long)]
     pub dist: bool,
-    /// Use no network: only the crates of `skillbake vendor`, or else cargo's cache
+    /// Write FILE.mcpb too, which desktop clients install with a click
+    #[arg(long)]
+    pub mcpb: bool,
+}
+
+#[derive(Args)]
+pub struct MakeTemplate {
+    /// The folder to write into
+    #[arg(short, long, value_name = "DIR")]
+    pub output: PathBuf,
+    #[command(flatten)]
+    pub compile: Compile,
+    /// Take this build of `src/template.rs` as it is. The tests do so, to spare a compilation
+    #[arg(long, value_name = "FILE", hide = true, conflicts_with = "target")]
+    pub from: Option<PathBuf>,
+}
+
+/// Which templates are wanted, and how one that is missing gets compiled.
+#[derive(Args)]
+pub struct Compile {
+    /// Include the HTTP host, for `serve --http`
+    #[arg(long)]
+    pub http: bool,
+    /// The platform, as a Rust target; may be repeated [default: this machine's]
+    #[arg(long, value_name = "TRIPLE")]
+    pub target: Vec<String>,
+    /// Compile a missing template with no network: from `skillbake vendor`, or else cargo's cache
     #[arg(long)]
     pub offline: bool,
     /// The folder that `skillbake vendor` filled [default: ./vendor, or the last one filled here]
     #[arg(long, value_name = "DIR", env = "SKILLBAKE_VENDOR", hide_env_values = true)]
     pub vendor: Option<PathBuf>,
-    /// Write FILE.mcpb too, which desktop clients install with a click
-    #[arg(long)]
-    pub mcpb: bool,
 }
 
 #[derive(Args)]

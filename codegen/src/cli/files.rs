@@ -29,9 +29,30 @@ pub fn write(path: &Path, bytes: &[u8], executable: bool) -> Result<(), String> 
             file.as_file().set_permissions(old.permissions())?;
         }
         file.as_file().sync_data()?;
-        file.persist(&real).map(drop).map_err(|error| error.error)
+        match file.persist(&real) {
+            Ok(_) => Ok(()),
+            Err(refused) if cfg!(windows) && executable && real.is_file() => {
+                replace_running(refused.file, &real)
+            }
+            Err(refused) => Err(refused.error),
+        }
     };
     attempt().map_err(|error| format!("cannot write `{}`: {error}", path.display()))
+}
+
+/// Windows lets a program that is running be renamed, but neither replaced nor removed.
+fn replace_running(new: tempfile::NamedTempFile, path: &Path) -> io::Result<()> {
+    // One that an earlier build put aside can go once it has ended.
+    let is_free = |name: &std::path::PathBuf| !name.exists() || fs::remove_file(name).is_ok();
+    let mut names =
+        (1..100).map(|number| path.with_added_extension(format!("skillbake-old-{number}")));
+    let aside = names.find(is_free).ok_or(io::ErrorKind::ResourceBusy)?;
+    fs::rename(path, &aside)?;
+    if let Err(refused) = new.persist(path) {
+        fs::rename(&aside, path)?;
+        return Err(refused.error);
+    }
+    Ok(())
 }
 
 pub fn read(path: &Path) -> Result<Vec<u8>, String> {
@@ -45,7 +66,7 @@ pub fn folder_of(path: &Path) -> &Path {
 
 /// The path as one word of a command to suggest.
 pub fn word(path: &Path) -> String {
-    skillbake_tables::text::shell_word(&path.to_string_lossy()).into()
+    skillbake_tables::text::path_word(&path.to_string_lossy())
 }
 
 /// Every file of an embedded folder.

@@ -49,6 +49,7 @@ fn run(command: Command) -> Verdict {
         Command::Graph { library, format } => check::graph(&library, format),
         Command::Inspect { file, format } => inspect::inspect(&file, format),
         Command::Import(options) => import::import(&options),
+        Command::Template(options) => build::template(&options),
         Command::Vendor { dir } => build::vendor(&dir),
         Command::Completions { shell } => {
             let mut script = Vec::new();

@@ -223,7 +223,7 @@ fn governance_fault(text: &str) -> Option<String> {
 fn layer_root(layer: usize, dir: &Path) -> Result<Origin, String> {
     let typed = dir.to_string_lossy();
     let shown = match paths::normalise(&typed) {
-        path if typed.starts_with('/') => format!("/{path}"),
+        path if typed.starts_with(std::path::is_separator) => format!("/{path}"),
         path if path.is_empty() => ".".into(),
         path => path,
     };

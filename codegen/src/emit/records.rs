@@ -2,22 +2,32 @@
 
 use serde_json::json;
 use skillbake_tables::blob::{Int, List};
-use skillbake_tables::catalog::{self, File, Phase, Root, Scope, SourceFile};
+use skillbake_tables::catalog::{self, File, NameTable, Phase, Root, Scope, SourceFile};
 use skillbake_tables::digest::Digest;
 use skillbake_tables::manifest::Manifest;
+use skillbake_tables::names;
 use skillbake_tables::search::Term;
 
-use super::Toolchain;
-use super::writer::Writer;
+use super::writer::{Draft, Writer};
 use crate::config::OnSecret;
 use crate::link::listing::{self, Listing};
 use crate::link::served::Served;
 use crate::link::{self, prompt};
-use crate::lock;
 use crate::parse::Library;
 use crate::parse::skill::Skill;
+use crate::{lock, parallel};
 
-pub fn blob(library: &Library, toolchain: &Toolchain) -> Vec<u8> {
+/// The manifest names no toolchain yet.
+pub fn lay_out(library: &Library) -> (Draft, Manifest) {
+    // The index takes as long as all the rest, so it is built meanwhile.
+    let skills: Vec<_> = library.skills.iter().filter(|skill| skill.agent.is_none()).collect();
+    let ((mut writer, mut root, manifest), index) =
+        parallel::join(|| all_but_the_index(library), || link::index::build(&skills));
+    root.terms = terms(&mut writer, &index);
+    (writer.finish(&root), manifest)
+}
+
+fn all_but_the_index(library: &Library) -> (Writer, Root, Manifest) {
     let config = &library.sources.config;
     let lock = lock::of(library);
     let version = config.server.version.as_deref().unwrap_or("0.0.0");
@@ -34,6 +44,7 @@ pub fn blob(library: &Library, toolchain: &Toolchain) -> Vec<u8> {
     );
     let whole = scope(out, library, &Vec::from_iter(0..library.skills.len()), None);
     let secrets = out.bytes(&library.sources.secret_tables);
+    let names = name_table(out, library);
     for skill in &library.skills {
         out.bytes(&skill.name);
     }
@@ -72,17 +83,30 @@ pub fn blob(library: &Library, toolchain: &Toolchain) -> Vec<u8> {
         entries: out.list(&entries),
         agents: out.list(&agents),
         scope: whole,
-        terms: terms(out, library),
+        terms: out.list(&[]),
         sources: sources(out, library),
+        names,
     };
     let manifest = Manifest {
         name: config.server_name().into(),
         version: version.into(),
-        toolchain: toolchain.facts(),
+        toolchain: Default::default(),
         lock,
     };
-    let manifest = out.bytes(json!(manifest).to_string());
-    writer.finish(&root, manifest)
+    (writer, root, manifest)
+}
+
+fn name_table(out: &mut Writer, library: &Library) -> NameTable {
+    let keys: Vec<_> = library.skills.iter().map(|skill| names::key(&skill.name)).collect();
+    let table = phf_generator::generate_hash(&keys);
+    let displacements = table.disps.iter().map(|&(first, second)| {
+        [first, second].map(|displacement| Int::new(displacement as usize))
+    });
+    NameTable {
+        seed: table.key.to_le_bytes(),
+        displacements: out.list(&Vec::from_iter(displacements)),
+        entries: out.indexes(&table.map),
+    }
 }
 
 fn scope(out: &mut Writer, library: &Library, members: &[usize], role: Option<&Skill>) -> Scope {
@@ -174,9 +198,7 @@ fn files(out: &mut Writer, library: &Library, at: usize, entry: &Served<'_>) -> 
     out.list(&files)
 }
 
-fn terms(out: &mut Writer, library: &Library) -> List<Term> {
-    let skills: Vec<_> = library.skills.iter().filter(|skill| skill.agent.is_none()).collect();
-    let entries = link::index::build(&skills);
+fn terms(out: &mut Writer, entries: &[link::index::Entry]) -> List<Term> {
     let texts: Vec<_> = entries.iter().map(|entry| out.bytes(&entry.stem)).collect();
     let terms = entries.iter().zip(texts).map(|(entry, text)| Term {
         text,

@@ -7,6 +7,7 @@ use bytemuck::Pod;
 use skillbake_tables::blob::{Header, Int, List, Span};
 use skillbake_tables::catalog::Root;
 use skillbake_tables::digest::Digest;
+use skillbake_tables::manifest::Manifest;
 use skillbake_tables::text::quoted;
 
 pub struct Writer {
@@ -53,17 +54,34 @@ impl Writer {
         self.list(&indexes.iter().copied().map(Int::new).collect::<Vec<_>>())
     }
 
-    pub fn finish(mut self, root: &Root, manifest: Span) -> Vec<u8> {
-        let len = Int::new(self.blob.len());
-        let (header, content) = self.blob.split_at_mut(size_of::<Header>());
-        content[..size_of::<Root>()].copy_from_slice(bytemuck::bytes_of(root));
-        let checksum = Digest::of(content).0;
-        header.copy_from_slice(bytemuck::bytes_of(&Header {
+    pub fn finish(mut self, root: &Root) -> Draft {
+        self.blob[size_of::<Header>()..][..size_of::<Root>()]
+            .copy_from_slice(bytemuck::bytes_of(root));
+        Draft { records_end: self.blob.len(), blob: self.blob }
+    }
+}
+
+/// A blob without its header and its manifest, which differ from one target to the next.
+pub struct Draft {
+    blob: Vec<u8>,
+    records_end: usize,
+}
+
+impl Draft {
+    /// The whole blob, with this manifest in place of any earlier one.
+    pub fn seal(&mut self, manifest: &Manifest) -> &[u8] {
+        self.blob.truncate(self.records_end);
+        serde_json::to_writer(&mut self.blob, manifest).expect("a manifest has string keys");
+        let header = Header {
             magic: Header::magic(),
-            len,
-            checksum,
-            manifest,
-        }));
-        self.blob
+            len: Int::new(self.blob.len()),
+            checksum: Digest::of(&self.blob[size_of::<Header>()..]).0,
+            manifest: Span {
+                start: Int::new(self.records_end),
+                len: Int::new(self.blob.len() - self.records_end),
+            },
+        };
+        self.blob[..size_of::<Header>()].copy_from_slice(bytemuck::bytes_of(&header));
+        &self.blob
     }
 }

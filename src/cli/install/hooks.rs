@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
-use skillbake_tables::text::shell_word;
+use skillbake_tables::text::path_word;
 
 use super::{Change, Entry, json};
 use crate::cli::args::{Client, Install, spelling};
@@ -11,6 +11,9 @@ use crate::cli::{hook, print};
 use crate::disk::{self, Mode};
 
 const MARK: &str = "# Written by skillbake's `install git --hook`.";
+/// A quote inside a quoted word of `sh`.
+const POSIX_QUOTE: &str = r"'\''";
+const POWERSHELL_CALL: &str = "& ";
 
 /// The change to a coding agent's hook file.
 pub fn change<'e>(entry: &'e Entry, options: &'e Install) -> Change<'e> {
@@ -68,14 +71,27 @@ fn command(entry: &Entry, client: Client) -> String {
     let name = spelling(&client);
     let words =
         [entry.command.as_str(), "hook", &name].into_iter().chain(flags.map(String::as_str));
-    words.map(shell_word).collect::<Vec<_>>().join(" ")
+    let line = words.map(path_word).collect::<Vec<_>>().join(" ");
+    if !is_run_by_powershell(client) {
+        return line;
+    }
+    // PowerShell doubles a quote, and takes a quoted program for a string unless it is called.
+    let call = if line.starts_with('\'') { POWERSHELL_CALL } else { "" };
+    format!("{call}{}", line.replace(POSIX_QUOTE, "''"))
+}
+
+/// Claude Code and git run their hooks with Git Bash.
+fn is_run_by_powershell(client: Client) -> bool {
+    cfg!(windows) && !matches!(client, Client::ClaudeCode | Client::Git)
 }
 
 /// Whether a hook's command line runs this server. Another server's policy must stay in force.
 fn is_ours(entry: &Entry, client: Client, line: &str) -> bool {
-    let unquoted = |word: &str| {
-        word.split(r"\'").map(|part| part.replace('\'', "")).collect::<Vec<_>>().join("'")
+    let Some((word, _)) = line.split_once(&format!(" hook {}", spelling(&client))) else {
+        return false;
     };
-    line.split_once(&format!(" hook {}", spelling(&client)))
-        .is_some_and(|(program, _)| entry.supersedes(&unquoted(program)))
+    let quote = if is_run_by_powershell(client) { "''" } else { POSIX_QUOTE };
+    let parts = word.trim_start_matches(POWERSHELL_CALL).split(quote);
+    let program = parts.map(|part| part.replace('\'', "")).collect::<Vec<_>>().join("'");
+    entry.supersedes(&program)
 }

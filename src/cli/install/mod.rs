@@ -135,7 +135,7 @@ impl Entry {
 
     /// Whether a program is this one, or is gone.
     fn supersedes(&self, command: &str) -> bool {
-        command == self.command
+        Path::new(command) == Path::new(&self.command)
             || (Path::new(command).is_absolute() && !Path::new(command).exists())
     }
 }

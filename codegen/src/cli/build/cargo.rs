@@ -1,27 +1,48 @@
 //! Runs cargo on the server's source.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::env;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
+use skillbake::bake::template::{Crate, Kind};
 use skillbake_tables::text::quoted;
 
 use super::cache::Cache;
-use super::link::Prelinked;
+use super::source;
 use super::toolchain::{output, program};
-use crate::args::Build;
 use crate::terminal;
+
+const PROGRAM: &str = "skillbake-template";
+const PROFILE: &str = "dist";
 
 /// LTO runs at the level of the last crate, and below 3 it leaves the scanner's loops without
 /// vectors, at under half the speed. Each other crate's functions keep their own level.
 const LAST_CRATE: [&str; 2] = ["--", "-Copt-level=3"];
 
-/// Cargo, set up for one build.
+/// The variables by which a user changes how cargo compiles, with their values.
+pub type Tuning = BTreeMap<String, String>;
+
+/// Cargo, set up for one template.
 pub struct Cargo<'b> {
     pub cache: &'b Cache,
-    pub options: &'b Build,
-    pub target: &'b str,
+    pub kind: &'b Kind,
+    pub tuning: &'b Tuning,
+    pub offline: bool,
     pub vendor: Option<&'b Path>,
+}
+
+/// The tuning that the environment holds.
+pub fn own_tuning() -> Tuning {
+    let mut tuning = Tuning::new();
+    for (name, value) in env::vars_os() {
+        let name = name.to_string_lossy();
+        if name == "RUSTFLAGS" || name == "CARGO_INCREMENTAL" || name.starts_with("CARGO_PROFILE_")
+        {
+            tuning.insert(name.into(), value.to_string_lossy().into());
+        }
+    }
+    tuning
 }
 
 pub fn vendor(cache: &Cache, dir: &Path) -> Result<(), String> {
@@ -34,56 +55,23 @@ pub fn vendor(cache: &Cache, dir: &Path) -> Result<(), String> {
 }
 
 impl Cargo<'_> {
-    /// Compiles the server with its catalog, and returns the path of the executable.
-    pub fn executable(&self, catalog: &Path) -> Result<PathBuf, String> {
-        let profile = if self.options.dist { "dist" } else { "release" };
-        let mut cargo = self.compiler("rustc", profile, &self.flags());
-        cargo
-            .args(["--bin", "skillbake-server"])
-            .args(LAST_CRATE)
-            .env("SKILLBAKE_CATALOG", catalog);
-        let suffix = if self.target.contains("windows") { ".exe" } else { "" };
-        Ok(self.compile(cargo, profile)?.join(format!("skillbake-server{suffix}")))
-    }
-
-    /// Compiles the server without a catalog.
-    pub fn prelinked(&self) -> Result<Prelinked, String> {
-        let flags = self.flags();
-        let mut cargo = self.compiler("rustc", "dist", &flags);
-        cargo.args(["--features", "prelinked", "--example", "prelinked-server"]).args(LAST_CRATE);
-        self.compile(cargo, "dist")?;
-        // It is compiled already. Asked for by name, it gets a path without a hash.
-        let mut cargo = self.compiler("build", "dist", &flags);
-        cargo.args(["--features", "prelinked", "--lib", "--quiet"]);
-        let built = self.compile(cargo, "dist")?;
-        Ok(Prelinked {
-            archive: built.join("examples/libprelinked_server.a"),
-            library: built.join("libskillbake_server.rlib"),
-            dependencies: [built.join("deps"), self.cache.root.join("target/dist/deps")],
-        })
-    }
-
-    fn compiler(&self, verb: &str, profile: &str, flags: &[String]) -> Command {
-        let mut cargo = self.command(verb);
-        cargo.args(["--profile", profile, "--target-dir"]).arg(self.cache.root.join("target"));
-        cargo.env("CARGO_ENCODED_RUSTFLAGS", flags.join("\x1f"));
-        cargo
-    }
-
-    /// Returns the folder of what was built.
-    fn compile(&self, mut cargo: Command, profile: &str) -> Result<PathBuf, String> {
-        let built = self.cache.root.join("target").join(self.target).join(profile);
-        if !built.exists() {
-            terminal::note(
-                "compiling the server; the first build takes a few minutes, and later ones seconds",
-            );
+    /// Compiles the server without a library, and returns the path of the executable.
+    pub fn executable(&self) -> Result<PathBuf, String> {
+        let work = self.cache.root.join("target");
+        let mut cargo = self.command("rustc");
+        cargo.args(["--profile", PROFILE, "--bin", PROGRAM, "--target-dir"]).arg(&work);
+        cargo.args(LAST_CRATE).env("CARGO_ENCODED_RUSTFLAGS", self.flags().join("\x1f"));
+        // A fixed address spares each start its relocations. A listener is worth a random one.
+        if self.kind.target.contains("linux-gnu") && !self.kind.http {
+            cargo.arg("-Crelocation-model=static");
         }
-        let status = cargo
-            .stdout(Stdio::null())
-            .status()
-            .map_err(|error| format!("cannot run cargo: {error}"))?;
-        if !status.success() {
-            let crates = if self.options.offline {
+        terminal::note(&format!(
+            "compiling {}; this takes a few minutes, once",
+            self.kind.file_name()
+        ));
+        let status = cargo.stdout(Stdio::null()).status();
+        if !status.map_err(|error| format!("cannot run cargo: {error}"))?.success() {
+            let crates = if self.offline {
                 "with --offline, every crate must come from `skillbake vendor`: pass --vendor DIR"
             } else {
                 "without a network, see `skillbake vendor --help`"
@@ -92,86 +80,94 @@ impl Cargo<'_> {
                 "cargo failed, for the cause above, and the output was left as it was; {crates}"
             ));
         }
-        Ok(built)
+        let suffix = if self.kind.target.contains("windows") { ".exe" } else { "" };
+        Ok(work.join(&self.kind.target).join(PROFILE).join(format!("{PROGRAM}{suffix}")))
     }
 
-    /// The name, version and licence of each crate that is linked.
-    pub fn crates(&self) -> Result<Vec<[String; 3]>, String> {
-        let tree = output(self.command("tree").args([
-            "--edges",
-            "normal,no-proc-macro",
-            "--prefix",
-            "none",
-            "--format",
-            "{p}|{l}|",
-        ]))?;
-        let crates = tree.lines().filter_map(|line| {
-            let mut package = line.split([' ', '|']);
-            Some(
-                [package.next()?, package.next()?.strip_prefix('v')?, line.rsplit('|').nth(1)?]
-                    .map(str::to_owned),
-            )
-        });
-        Ok(crates.collect::<std::collections::BTreeSet<_>>().into_iter().collect())
+    /// The crates that are linked.
+    pub fn crates(&self) -> Result<Vec<Crate>, String> {
+        let mut cargo = self.command("tree");
+        cargo.args(["--edges", "normal,no-proc-macro", "--prefix", "none", "--format", "{p}|{l}|"]);
+        let pins = source::pins();
+        let checksum = |name: &str, version: &str| {
+            let pin = pins["package"].as_array_of_tables()?.iter().find(|pin| {
+                pin["name"].as_str() == Some(name) && pin["version"].as_str() == Some(version)
+            })?;
+            Some(pin.get("checksum")?.as_str()?.to_owned())
+        };
+        let read_line = |line: &str| {
+            let mut words = line.split([' ', '|']);
+            let (name, version) = (words.next()?, words.next()?.strip_prefix('v')?);
+            Some(Crate {
+                name: name.into(),
+                version: version.into(),
+                license: line.rsplit('|').nth(1)?.into(),
+                checksum: checksum(name, version),
+            })
+        };
+        let crates: BTreeSet<_> = output(&mut cargo)?.lines().filter_map(read_line).collect();
+        Ok(crates.into_iter().collect())
     }
 
     fn command(&self, verb: &str) -> Command {
         let mut cargo = in_cache(self.cache, verb);
-        cargo.args(["--target", self.target]);
-        if self.options.http && verb != "fetch" {
+        cargo.args(["--target", &self.kind.target]);
+        if self.kind.http && verb != "fetch" {
             cargo.args(["--features", "http"]);
         }
-        if self.options.offline {
+        if self.offline {
             cargo.arg("--offline");
         }
         if let Some(dir) = self.vendor {
             cargo.args(["--config", "source.crates-io.replace-with=\"skillbake\"", "--config"]);
             cargo.arg(format!("source.skillbake.directory={}", quoted(&dir.to_string_lossy())));
         }
-        if self.options.dist {
-            let settings = env::vars_os().map(|(name, _)| name);
-            for name in settings.filter(|name| {
-                name == "CARGO_INCREMENTAL" || name.to_string_lossy().starts_with("CARGO_PROFILE_")
-            }) {
-                cargo.env_remove(name);
-            }
+        for name in own_tuning().keys() {
+            cargo.env_remove(name);
         }
+        cargo.envs(self.tuning);
         cargo
     }
 
     fn flags(&self) -> Vec<String> {
+        let mut flags = Vec::new();
         // Apple has no static system library.
-        let mut flags = Vec::from_iter(
-            (!self.target.contains("apple")).then(|| "-Ctarget-feature=+crt-static".to_owned()),
-        );
-        flags.extend(own_flags(self.options));
-        if self.target.contains("msvc") {
+        if !self.kind.target.contains("apple") {
+            flags.push("-Ctarget-feature=+crt-static".to_owned());
+        }
+        if let Some(own) = self.tuning.get("RUSTFLAGS") {
+            flags.extend(own.split_whitespace().map(str::to_owned));
+        }
+        // Windows' linkers write the time, unless they are told not to.
+        if self.kind.target.ends_with("windows-msvc") {
             flags.push("-Clink-arg=/Brepro".into());
+        } else if self.kind.target.ends_with("windows-gnu") {
+            flags.push("-Clink-arg=-Wl,--no-insert-timestamp".into());
         }
         // Panic messages name source files, so each folder that holds some gets a fixed name.
-        let mut crates = Vec::from_iter(self.vendor.map(Path::to_owned));
-        if crates.is_empty() {
-            // It makes the registry's folder. If it fails, so does the build, which says why.
-            let _ = output(&mut self.command("fetch"));
-            let home = env::var_os("CARGO_HOME")
-                .map(PathBuf::from)
-                .or(env::home_dir().map(|home| home.join(".cargo")));
-            let registries = home.and_then(|home| home.join("registry/src").read_dir().ok());
-            crates.extend(registries.into_iter().flatten().flatten().map(|entry| entry.path()));
-            crates.sort();
-        }
         flags.push(format!("--remap-path-prefix={}=/skillbake", self.cache.root.display()));
-        flags.extend(
-            crates.iter().map(|dir| format!("--remap-path-prefix={}=/crates", dir.display())),
-        );
+        for folder in self.crate_folders() {
+            flags.push(format!("--remap-path-prefix={}=/crates", folder.display()));
+        }
         flags
     }
-}
 
-/// The user's `RUSTFLAGS`, which a reproducible build leaves out.
-pub fn own_flags(options: &Build) -> Vec<String> {
-    let flags = env::var("RUSTFLAGS").ok().filter(|_| !options.dist).unwrap_or_default();
-    flags.split_whitespace().map(str::to_owned).collect()
+    fn crate_folders(&self) -> Vec<PathBuf> {
+        if let Some(vendor) = self.vendor {
+            return vec![vendor.into()];
+        }
+        // It makes the registry's folder. If it fails, so does the build, which says why.
+        let _ = output(&mut self.command("fetch"));
+        let home = env::var_os("CARGO_HOME")
+            .map(PathBuf::from)
+            .or(env::home_dir().map(|home| home.join(".cargo")));
+        let Some(Ok(registries)) = home.map(|home| home.join("registry/src").read_dir()) else {
+            return Vec::new();
+        };
+        let mut folders: Vec<_> = registries.flatten().map(|entry| entry.path()).collect();
+        folders.sort();
+        folders
+    }
 }
 
 fn in_cache(cache: &Cache, verb: &str) -> Command {

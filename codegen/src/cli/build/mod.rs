@@ -1,152 +1,139 @@
-//! `build` and `vendor`: from a checked library to an executable, by way of cargo.
+//! `build`, `template` and `vendor`: from a checked library and a template to an executable.
 
 mod cache;
 mod cargo;
-mod link;
 mod release;
+mod source;
+mod templates;
 mod toolchain;
+mod vendor;
 
 use std::path::{Path, PathBuf};
 
+use skillbake::bake::template::Template;
 use skillbake::report::text::counted;
+use skillbake::{Image, Toolchain};
 use skillbake_tables::text::size;
 
-use crate::args::Build;
-use crate::{Verdict, check, files, inspect, terminal};
-use cache::Cache;
-use cargo::Cargo;
-use toolchain::Found;
-
-/// Marks a folder as filled by `vendor`, which may then fill it again.
-const VENDOR_MARK: &str = ".skillbake-vendor";
+use crate::args::{Build, MakeTemplate};
+use crate::{Verdict, check, files, terminal};
+use templates::Templates;
+pub use vendor::vendor;
 
 pub fn build(options: &Build) -> Verdict {
     let outcome = skillbake::check(&options.gate.selection())?;
     check::note_errors(&outcome.report);
-    let existing = std::fs::canonicalize(&options.output).ok();
-    if outcome.checked_files().any(|file| Some(file) == existing.as_deref()) {
-        return Err(format!(
-            "`{}` is a file of the library; give -o a path outside the skills' folders",
-            options.output.display()
-        )
-        .into());
+    if !outcome.report.summary.passed {
+        return Ok(false);
+    }
+    refuse_folder(&options.output)?;
+    let templates = Templates::new(&options.compile, options.templates.as_deref(), options.dist)?;
+    let templates = templates.wanted()?;
+    let mut outputs = Vec::new();
+    for template in &templates {
+        let output = output_path(options, &template.record.kind.target, templates.len() > 1);
+        let existing = std::fs::canonicalize(&output).ok();
+        if outcome.checked_files().any(|file| Some(file) == existing.as_deref()) {
+            return Err(format!(
+                "`{}` is a file of the library; give -o a path outside the skills' folders",
+                output.display()
+            )
+            .into());
+        }
+        outputs.push(output);
     }
     let Some(library) = outcome.passed() else { return Ok(false) };
-    let Found { toolchain, cc_can_link } = toolchain::find(options.target.as_deref())?;
-    let output = output_path(options, &toolchain.target)?;
-
-    let cache = Cache::open()?;
-    let vendor = find_vendor(options, &cache)?;
-    let catalog = skillbake::emit(&library, &toolchain, &cache.source)?;
-    let cargo =
-        Cargo { cache: &cache, options, target: &toolchain.target, vendor: vendor.as_deref() };
-    // The user's flags may be meant for the linker, so with any of them cargo does it all.
-    let executable = files::read(&match cc_can_link && cargo::own_flags(options).is_empty() {
-        true => link::executable(&cargo, &catalog)?,
-        false => cargo.executable(&catalog)?,
-    })?;
-
-    // Cargo goes by the times of files, which a clock that is set back can fool.
-    let blob = inspect::find_blob(&executable).filter(|blob| {
-        files::read(&catalog.with_extension("bin")).is_ok_and(|emitted| emitted == blob.0)
-    });
-    let manifest = blob.and_then(inspect::manifest).ok_or_else(|| {
-        format!(
-            "cargo returned a server with another library in it; delete `{}` and build again",
-            cache.root.display()
-        )
-    })?;
-    let mut extras = Vec::new();
-    if options.dist {
-        extras.push(("sha256", release::checksum(&output, &executable)));
-        extras.push(("cdx.json", release::sbom(&manifest, &executable, &cargo.crates()?)));
+    let mut image = Image::of(&library)?;
+    for (template, output) in templates.iter().zip(&outputs) {
+        write_server(options, &mut image, template, output)?;
     }
-    if options.mcpb {
-        extras.push(("mcpb", release::mcpb(&manifest, &executable, &toolchain.target)?));
+    // The process ends next, which frees a large library far sooner.
+    std::mem::forget(library);
+    if let ([output], []) = (outputs.as_slice(), options.compile.target.as_slice()) {
+        let is_bare = output.components().count() == 1;
+        let runnable = if is_bare { Path::new(".").join(output) } else { output.clone() };
+        terminal::print(&format!("next: {} install --help\n", files::word(&runnable)))?;
     }
-    files::write(&output, &executable, true)?;
-    let skills = counted(manifest.lock.skills.len(), "skill");
-    let mut report = format!(
-        "wrote {}: {skills}, {}, {}\n",
-        output.display(),
-        size(executable.len()),
-        manifest.lock.digest
-    );
-    for (extension, bytes) in extras {
-        let path = output.with_added_extension(extension);
-        files::write(&path, &bytes, false)?;
-        report += &format!("wrote {}\n", path.display());
-    }
-    let runnable =
-        if output.components().count() == 1 { Path::new(".").join(&output) } else { output };
-    terminal::print(&format!("{report}next: {} install --help\n", files::word(&runnable)))
-        .map(|()| true)
-}
-
-pub fn vendor(dir: &Path) -> Verdict {
-    let shown = dir.display();
-    // `cargo vendor` deletes whatever else it finds there.
-    if dir.read_dir().is_ok_and(|mut entries| entries.next().is_some())
-        && !dir.join(VENDOR_MARK).exists()
-    {
-        return Err(format!("`{shown}` holds other files; name a new or empty folder").into());
-    }
-    toolchain::find(None)?;
-    let cache = Cache::open()?;
-    files::write(
-        &dir.join(VENDOR_MARK),
-        concat!(env!("CARGO_PKG_VERSION"), "\n").as_bytes(),
-        false,
-    )?;
-    let absolute =
-        std::path::absolute(dir).map_err(|error| format!("cannot find `{shown}`: {error}"))?;
-    cargo::vendor(&cache, &absolute)?;
-    files::write(&cache.last_vendor(), absolute.to_string_lossy().as_bytes(), false)?;
-    terminal::print(&format!(
-        "filled {shown}. Carry it, this skillbake and Rust across, then run:\n  skillbake build --offline --vendor {} -o skills-server\n",
-        files::word(dir)
-    ))?;
     Ok(true)
 }
 
-fn output_path(options: &Build, target: &str) -> Result<PathBuf, String> {
-    let mut output = options.output.clone();
-    if options.mcpb && output.extension().is_some_and(|extension| extension == "mcpb") {
-        output.set_extension("");
+pub fn template(options: &MakeTemplate) -> Verdict {
+    let templates = Templates::new(&options.compile, None, false)?;
+    let made = match &options.from {
+        Some(executable) => vec![templates.adopt(executable)?],
+        None => templates.wanted()?,
+    };
+    for template in made {
+        let path = options.output.join(template.record.kind.file_name());
+        files::write(&path, template.file(), false)?;
+        terminal::print(&format!("wrote {}\n", path.display()))?;
     }
-    if target.contains("windows") && output.extension().is_none_or(|extension| extension != "exe") {
-        output.add_extension("exe");
+    Ok(true)
+}
+
+/// Writes one server, and the files that go with it.
+fn write_server(
+    options: &Build,
+    image: &mut Image,
+    template: &Template,
+    output: &Path,
+) -> Result<(), skillbake::Error> {
+    let record = &template.record;
+    let target = &record.kind.target;
+    let (blob, manifest) =
+        image.seal(&Toolchain { rustc: record.rustc.clone(), target: target.clone() });
+    let executable = skillbake::bake::bake(template.executable(), blob)
+        .map_err(|fault| format!("the template for `{target}` cannot take a library: {fault}"))?;
+    let mut extras = Vec::new();
+    if options.dist {
+        extras.push(("sha256", release::checksum(output, &executable)));
+        extras.push(("cdx.json", release::sbom(manifest, &executable, &record.crates)));
     }
-    if output.is_dir() || output.to_string_lossy().ends_with('/') {
+    if options.mcpb {
+        extras.push(("mcpb", release::mcpb(manifest, &executable, target)?));
+    }
+    files::write(output, &executable, true)?;
+    terminal::print(&format!(
+        "wrote {}: {}, {}, {}\n",
+        output.display(),
+        counted(manifest.lock.skills.len(), "skill"),
+        size(executable.len()),
+        manifest.lock.digest
+    ))?;
+    for (extension, bytes) in extras {
+        let path = output.with_added_extension(extension);
+        files::write(&path, &bytes, false)?;
+        terminal::print(&format!("wrote {}\n", path.display()))?;
+    }
+    Ok(())
+}
+
+fn refuse_folder(output: &Path) -> Result<(), String> {
+    if output.is_dir() || output.to_string_lossy().ends_with(std::path::is_separator) {
         return Err(format!(
             "`{}` is a folder; name the file to write, as in `-o {}`",
             output.display(),
             files::word(&output.join("skills-server"))
         ));
     }
-    Ok(output)
+    Ok(())
 }
 
-fn find_vendor(options: &Build, cache: &Cache) -> Result<Option<PathBuf>, String> {
-    let is_filled = |dir: &PathBuf| dir.join(VENDOR_MARK).exists();
-    let found = match &options.vendor {
-        Some(dir) if !is_filled(dir) => {
-            return Err(format!(
-                "`{}` was not filled by `skillbake vendor`; run that where there is a network",
-                dir.display()
-            ));
+/// Where there are several targets, each server has its target in its name.
+fn output_path(options: &Build, target: &str, is_one_of_several: bool) -> PathBuf {
+    let has_extension = |path: &Path, wanted: &str| path.extension().is_some_and(|it| it == wanted);
+    let mut output = options.output.clone();
+    if options.mcpb && has_extension(&output, "mcpb") {
+        output.set_extension("");
+    }
+    if is_one_of_several {
+        if has_extension(&output, "exe") {
+            output.set_extension("");
         }
-        Some(dir) => Some(dir.clone()),
-        None if options.offline => {
-            let last = std::fs::read_to_string(cache.last_vendor()).ok();
-            ["vendor".into()].into_iter().chain(last.map(PathBuf::from)).find(is_filled)
-        }
-        None => None,
-    };
-    found
-        .map(|dir| {
-            std::path::absolute(&dir)
-                .map_err(|error| format!("cannot find `{}`: {error}", dir.display()))
-        })
-        .transpose()
+        output.as_mut_os_string().push(format!("-{target}"));
+    }
+    if target.contains("windows") && !has_extension(&output, "exe") {
+        output.add_extension("exe");
+    }
+    output
 }

@@ -4,12 +4,11 @@ use std::io::{Cursor, Write};
 use std::path::Path;
 
 use serde_json::{Value, json};
+use skillbake::bake::template::Crate;
 use skillbake::report::text::counted;
 use skillbake_tables::digest::Digest;
 use skillbake_tables::manifest::Manifest;
 use zip::write::SimpleFileOptions;
-
-use super::cache::LOCK;
 
 /// A line for `sha256sum --check`.
 pub fn checksum(output: &Path, executable: &[u8]) -> Vec<u8> {
@@ -22,19 +21,14 @@ pub fn checksum(output: &Path, executable: &[u8]) -> Vec<u8> {
 }
 
 /// CycloneDX 1.6, without the time or a serial number, so that it is reproducible too.
-pub fn sbom(manifest: &Manifest, executable: &[u8], crates: &[[String; 3]]) -> Vec<u8> {
+pub fn sbom(manifest: &Manifest, executable: &[u8], crates: &[Crate]) -> Vec<u8> {
     let hashes = |hex: Option<&str>| {
         Vec::from_iter(
             hex.map(|hex| json!({"alg": "SHA-256", "content": hex.trim_start_matches("sha256:")})),
         )
     };
-    let pins: toml_edit::DocumentMut = LOCK.parse().expect("cargo wrote the lock file");
     let mut components: Vec<Value> = Vec::new();
-    for [name, version, licence] in crates {
-        let mut packages = pins["package"].as_array_of_tables().into_iter().flatten();
-        let pin = packages.find(|pin| {
-            pin["name"].as_str() == Some(name) && pin["version"].as_str() == Some(version)
-        });
+    for Crate { name, version, license, checksum } in crates {
         let purl = format!("pkg:cargo/{name}@{}", version.replace('+', "%2B"));
         components.push(json!({
             "type": "library",
@@ -42,8 +36,8 @@ pub fn sbom(manifest: &Manifest, executable: &[u8], crates: &[[String; 3]]) -> V
             "name": name,
             "version": version,
             "purl": purl,
-            "hashes": hashes(pin.and_then(|pin| pin.get("checksum")?.as_str())),
-            "licenses": [{"expression": licence.replace(" / ", "/").replace('/', " OR ")}],
+            "hashes": hashes(checksum.as_deref()),
+            "licenses": [{"expression": license.replace(" / ", "/").replace('/', " OR ")}],
         }));
     }
     for (kind, entries) in [("skill", &manifest.lock.skills), ("agent", &manifest.lock.agents)] {

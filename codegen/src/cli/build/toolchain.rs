@@ -1,4 +1,4 @@
-//! Finds the programs that a build runs, and names what is missing before it starts.
+//! Finds the programs that compile a template, and names what is missing before they start.
 
 use std::env;
 use std::ffi::OsString;
@@ -7,16 +7,10 @@ use std::process::Command;
 
 use skillbake::Toolchain;
 
-use super::cache::SERVER_MANIFEST;
+use super::source;
 
-pub struct Found {
-    pub toolchain: Toolchain,
-    /// Whether a plain `cc -static` makes an executable for the target.
-    pub cc_can_link: bool,
-}
-
-/// The toolchain, once it is known to have all that a build needs.
-pub fn find(target: Option<&str>) -> Result<Found, String> {
+/// The toolchain, once it is known to have all that a template needs.
+pub fn find(target: Option<&str>) -> Result<Toolchain, String> {
     let rustc = program("RUSTC", "rustc");
     let mut toolchain = Toolchain::detect(&rustc, None)?;
     output(Command::new(program("CARGO", "cargo")).arg("--version")).map_err(|cause| {
@@ -24,12 +18,10 @@ pub fn find(target: Option<&str>) -> Result<Found, String> {
             "{cause}: skillbake compiles a server with cargo; install Rust from https://rustup.rs"
         )
     })?;
-    let manifest: toml_edit::DocumentMut =
-        SERVER_MANIFEST.parse().expect("cargo has read this manifest");
-    let needed = manifest["workspace"]["package"]["rust-version"].as_str().unwrap_or_default();
+    let needed = source::rust_version();
     let minor =
         |version: &str| version.split('.').nth(1).and_then(|minor| minor.parse::<u32>().ok());
-    if minor(&toolchain.rustc) < minor(needed) {
+    if minor(&toolchain.rustc) < minor(&needed) {
         return Err(format!(
             "the server needs Rust {needed} or later, and this is {}; run `rustup update`",
             toolchain.rustc
@@ -40,10 +32,9 @@ pub fn find(target: Option<&str>) -> Result<Found, String> {
             output(Command::new(&rustc).args(["--print", "target-libdir", "--target", target]));
         libraries.map(|dir| Path::new(dir.trim()).is_dir())
     };
-    let host = toolchain.target.clone();
-    let musl = host.replace("-linux-gnu", "-linux-musl");
-    toolchain.target = match target.map(|target| (target, is_installed(target))) {
-        Some((target, Ok(true))) => target.into(),
+    let musl = toolchain.target.replace("-linux-gnu", "-linux-musl");
+    match target.map(|target| (target, is_installed(target))) {
+        Some((target, Ok(true))) => toolchain.target = target.into(),
         Some((target, Ok(false))) => {
             return Err(format!(
                 "the target `{target}` is not installed; run `rustup target add {target}`"
@@ -54,14 +45,13 @@ pub fn find(target: Option<&str>) -> Result<Found, String> {
                 "Rust has no target `{target}`; `rustc --print target-list` lists them"
             ));
         }
-        None if musl != host && is_installed(&musl) == Ok(true) => musl,
-        None => host.clone(),
-    };
+        None if is_installed(&musl) == Ok(true) => toolchain.target = musl,
+        None => {}
+    }
     if cfg!(unix) && !linker_is_set() && output(Command::new("cc").arg("--version")).is_err() {
         return Err("Rust links with `cc`, which is missing; install a C toolchain (Debian: build-essential; macOS: xcode-select --install)".into());
     }
-    let is_native = toolchain.target == host && host.ends_with("-linux-gnu") && !linker_is_set();
-    Ok(Found { toolchain, cc_can_link: is_native })
+    Ok(toolchain)
 }
 
 pub fn program(variable: &str, name: &str) -> OsString {
@@ -71,12 +61,10 @@ pub fn program(variable: &str, name: &str) -> OsString {
 pub fn output(command: &mut Command) -> Result<String, String> {
     let name = command.get_program().display().to_string();
     let output = command.output().map_err(|error| format!("cannot run `{name}` ({error})"))?;
-    match output.status.success() {
-        true => Ok(String::from_utf8_lossy(&output.stdout).into()),
-        false => {
-            Err(format!("`{name}` failed: {}", String::from_utf8_lossy(&output.stderr).trim()))
-        }
+    if !output.status.success() {
+        return Err(format!("`{name}` failed: {}", String::from_utf8_lossy(&output.stderr).trim()));
     }
+    Ok(String::from_utf8_lossy(&output.stdout).into())
 }
 
 fn linker_is_set() -> bool {
