@@ -18,7 +18,9 @@ impl Bench {
         let bench =
             Self { folder: scratch.join("bench"), release: scratch.with_file_name("release") };
         std::fs::create_dir_all(&bench.folder).unwrap();
-        run(cargo().args(["build", "--release"]));
+        // As `packaging/build` compiles it.
+        let command = ["rustc", "--release", "--package", "skillbake", "--bin", "skillbake"];
+        run(cargo().args(command).args(["--", "-Ctarget-feature=+crt-static"]));
         bench
     }
 

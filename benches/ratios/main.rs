@@ -15,13 +15,13 @@ type Section = (&'static str, fn(&Bench));
 
 const SECTIONS: [Section; 8] = [
     ("check", tooling::check),
+    ("build", tooling::build),
     ("calls", serving::calls),
     ("start", serving::start),
     ("search", serving::search),
     ("hook", serving::hook),
     ("scan", tooling::scan),
     ("http", load::http),
-    ("rebuild", tooling::rebuild),
 ];
 
 fn main() {

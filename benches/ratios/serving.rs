@@ -23,40 +23,23 @@ pub fn skill_resource() -> Value {
 
 pub fn calls(bench: &Bench) {
     let library = bench.library(44);
-    let (server, stock, floor) =
-        (bench.server(&library, &[]), bench.stock(&library), bench.program("floor"));
-    println!(
-        "| Request | Reply | Floor | skillbake | × floor | rmcp's loop | × floor |\n|---|--:|--:|--:|--:|--:|--:|"
-    );
-    for (method, params) in [("tools/call", skill_call()), ("tools/list", json!({}))] {
-        for (era, modern) in [("2025-11-25", false), ("2026-07-28", true)] {
-            let line = request(method, params.clone(), modern);
-            let mut length = 0;
-            // Where the kernel puts a process matters, so each is started several times.
-            let runs = [(); 9].map(|()| {
-                let [mut ours, mut stock] =
-                    [&server, &stock].map(|path| Peer::open(&mut Command::new(path), modern));
-                length = ours.result(&line).max(stock.result(&line));
-                let mut floor = Peer::spawn(Command::new(&floor).arg(length.to_string()));
-                let time = |peer: &mut Peer| seconds(|| peer.ask(&line).len());
-                interleave(
-                    10,
-                    50,
-                    &mut [&mut || time(&mut floor), &mut || time(&mut ours), &mut || {
-                        time(&mut stock)
-                    }],
-                )
-            });
-            let [floor, ours, stock] =
-                [0, 1, 2].map(|at| median(runs.iter().map(|run| run[at]).collect()));
-            println!(
-                "| `{method}`, {era} | {length} B | {} | {} | {:.2} | {} | {:.1} |",
-                shown(floor),
-                shown(ours),
-                ours / floor,
-                shown(stock),
-                stock / floor
-            );
+    let [few, many] = [44, 10_000].map(|skills| bench.server(&bench.library(skills), &[]));
+    let (stock, floor) = (bench.stock(&library), bench.program("floor"));
+    println!("| Server | Request | Reply | Floor | Server | × floor |\n|---|---|--:|--:|--:|--:|");
+    let servers = [("44 skills", few), ("10,000 skills", many), ("rmcp's loop, 44 skills", stock)];
+    for (name, server) in servers {
+        for (method, params) in [("tools/call", skill_call()), ("tools/list", json!({}))] {
+            for (era, modern) in [("2025-11-25", false), ("2026-07-28", true)] {
+                let line = request(method, params.clone(), modern);
+                let trip = round_trip(&server, &floor, &line, modern);
+                println!(
+                    "| {name} | `{method}`, {era} | {} B | {} | {} | {:.2} |",
+                    trip.reply_length,
+                    shown(trip.floor),
+                    shown(trip.server),
+                    trip.server / trip.floor
+                );
+            }
         }
     }
     if let Some(mut command) = fastmcp(&library) {
@@ -72,6 +55,26 @@ pub fn calls(bench: &Bench) {
             shown(list)
         );
     }
+}
+
+struct RoundTrip {
+    reply_length: usize,
+    floor: f64,
+    server: f64,
+}
+
+fn round_trip(server: &Path, floor: &Path, line: &[u8], modern: bool) -> RoundTrip {
+    let mut reply_length = 0;
+    // Where the kernel puts a process matters, so each is started many times.
+    let runs = [(); 31].map(|()| {
+        let mut server = Peer::open(&mut Command::new(server), modern);
+        reply_length = server.result(line);
+        let mut floor = Peer::spawn(Command::new(floor).arg(reply_length.to_string()));
+        let time = |peer: &mut Peer| seconds(|| peer.ask(line).len());
+        interleave(10, 50, &mut [&mut || time(&mut floor), &mut || time(&mut server)])
+    });
+    let [floor, server] = [0, 1].map(|at| median(runs.iter().map(|run| run[at]).collect()));
+    RoundTrip { reply_length, floor, server }
 }
 
 pub fn start(bench: &Bench) {

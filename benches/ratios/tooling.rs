@@ -6,7 +6,7 @@ use std::process::{Command, Stdio};
 
 use crate::bench::{Bench, corpus, peer, run};
 use crate::library;
-use crate::measure::{interleave, median, peak_memory, seconds, shown, whole_run};
+use crate::measure::{interleave, peak_memory, shown, whole_run};
 
 const SCANNED: usize = 30_000_000;
 
@@ -26,31 +26,46 @@ pub fn check(bench: &Bench) {
             &mut [&mut || whole_run(&mut check(&original)), &mut || whole_run(&mut agnix)],
         );
         println!(
-            "412 skills: `check` {}, agnix {}, which is {:.1}× as long\n",
+            "412 skills: `check` {}, agnix {}, which is {:.1}× as long",
             shown(times[0]),
             shown(times[1]),
             times[1] / times[0]
         );
     }
+}
+
+pub fn build(bench: &Bench) {
+    let (original, grown) = (large_library(bench), fresh(bench, "grown"));
+    let [mut check, mut build] = ["check", "build"].map(|verb| {
+        let mut command = bench.skillbake();
+        command.arg(verb).arg(&grown).args(["--profile", "standard"]);
+        command
+    });
+    build.arg("-o").arg(bench.folder.join("grown.server"));
     println!(
-        "| Copies of the library | `check` | A copy | Peak memory | A copy |\n|--:|--:|--:|--:|--:|"
+        "| Copies | `check` | `build` | × `check` | A copy | Memory of `check` | Of `build` | × `check` | A copy |\n|--:|--:|--:|--:|--:|--:|--:|--:|--:|"
     );
-    let grown = fresh(bench, "grown");
     for copies in 1..=10 {
         library::copy(&original, &grown.join(copies.to_string()), &format!("c{copies}-"));
-        if [1, 2, 5, 10].contains(&copies) {
-            let time = median((0..5).map(|_| whole_run(&mut check(&grown))).collect());
-            let mut child =
-                check(&grown).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
-            let memory = std::iter::from_fn(|| peak_memory(child.id())).last().unwrap();
-            child.wait().unwrap();
-            println!(
-                "| {copies} | {} | {} | {memory:.0} MB | {:.1} MB |",
-                shown(time),
-                shown(time / copies as f64),
-                memory / copies as f64
-            );
+        if ![1, 2, 5, 10].contains(&copies) {
+            continue;
         }
+        // It shows that the build succeeds, and compiles the template if the cache has none.
+        run(&mut build);
+        let times =
+            interleave(11, 1, &mut [&mut || whole_run(&mut check), &mut || whole_run(&mut build)]);
+        let memory = [&mut check, &mut build].map(peak_of_run);
+        println!(
+            "| {copies} | {} | {} | {:.1} | {} | {:.0} MB | {:.0} MB | {:.1} | {:.0} MB |",
+            shown(times[0]),
+            shown(times[1]),
+            times[1] / times[0],
+            shown(times[1] / copies as f64),
+            memory[0],
+            memory[1],
+            memory[1] / memory[0],
+            memory[1] / copies as f64
+        );
     }
 }
 
@@ -99,31 +114,12 @@ pub fn scan(bench: &Bench) {
     }
 }
 
-pub fn rebuild(bench: &Bench) {
-    let (edited, cache) = (fresh(bench, "edited"), fresh(bench, "cold-cache"));
-    library::copy(&large_library(bench), &edited, "");
-    let mut build = bench.skillbake();
-    build
-        .env("SKILLBAKE_CACHE", &cache)
-        .arg("build")
-        .arg(&edited)
-        .args(["--profile", "standard", "-o"])
-        .arg(cache.join("built"));
-    let cold = seconds(|| run(&mut build));
-    let skill =
-        library::files(&edited).into_iter().find(|file| file.ends_with("SKILL.md")).unwrap();
-    let again = (0..3).map(|_| {
-        fs::write(&skill, fs::read_to_string(&skill).unwrap() + "\nOne more line.\n").unwrap();
-        seconds(|| run(&mut build))
-    });
-    let again = median(again.collect());
-    println!(
-        "412 skills: a cold `build` {}, after one edit {}, which is 1/{:.0} of it",
-        shown(cold),
-        shown(again),
-        cold / again
-    );
-    fs::remove_dir_all(cache).unwrap();
+/// The peak memory of a whole run, in MB.
+fn peak_of_run(command: &mut Command) -> f64 {
+    let mut child = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+    let peak = std::iter::from_fn(|| peak_memory(child.id())).last().unwrap();
+    child.wait().unwrap();
+    peak
 }
 
 fn large_library(bench: &Bench) -> PathBuf {

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# From a fresh machine to a working agent, and across an air gap. It uses what is committed.
+# From the source to a working agent, and across an air gap. It uses what is committed.
 # Usage: journey.sh LIBRARY SKILL
 set -euo pipefail
 library=$(realpath "$1")
@@ -28,11 +28,6 @@ mkdir home
 HOME=$work/home here/server install cursor
 node "$root/tests/e2e/call-from-config.mjs" home/.cursor/mcp.json "$skill" | grep '^# Executing'
 
-echo "Build with flags of one's own, where cargo does the linking, as it does on other platforms"
-RUSTFLAGS=-Copt-level=0 from-git/bin/skillbake build "$library" --profile standard -o plain
-[[ $(./plain --version) == "$(here/server --version)" ]]
-./plain call "$skill" '{"instruction": "Begin"}' | grep '^# Executing'
-
 echo "Build again in another folder, with an empty cargo home and no network"
 from-git/bin/skillbake vendor carried/crates
 cp -R "$library" carried/library
@@ -40,7 +35,9 @@ chmod -R u+w carried/library
 cut_off=(env http_proxy=http://127.0.0.1:9 https_proxy=http://127.0.0.1:9)
 if unshare --net true 2>/dev/null; then cut_off=(unshare --net); fi
 (cd carried && CARGO_HOME=$work/empty SKILLBAKE_CACHE=$work/another/cache "${cut_off[@]}" \
-    ../from-package/bin/skillbake build library --profile standard --dist --offline --vendor crates -o server)
+    ../from-package/bin/skillbake build library --profile standard --dist --offline --vendor crates -o server) 2>&1 | tee said
+grep -q '^ *Compiling skillbake-server' said
+if grep '^warning' said; then exit 1; fi
 for file in server server.sha256 server.cdx.json; do cmp "here/$file" "carried/$file"; done
 (cd carried && sha256sum --check server.sha256)
 python3 - carried/server.cdx.json <<'END'

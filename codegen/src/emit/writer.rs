@@ -1,9 +1,10 @@
 //! Appends bytes and records to a blob, identical ones once.
 
-use std::collections::HashMap;
-use std::hash::{BuildHasher, RandomState};
+use std::hash::BuildHasher;
 
 use bytemuck::Pod;
+use foldhash::HashMap;
+use foldhash::fast::RandomState;
 use skillbake_tables::blob::{Header, Int, List, Span};
 use skillbake_tables::catalog::Root;
 use skillbake_tables::digest::Digest;
@@ -21,8 +22,8 @@ impl Writer {
     pub fn new() -> Self {
         Self {
             blob: vec![0; size_of::<Header>() + size_of::<Root>()],
-            written: HashMap::new(),
-            hasher: RandomState::new(),
+            written: HashMap::default(),
+            hasher: RandomState::default(),
         }
     }
 

@@ -1,7 +1,6 @@
 //! Builds the search index: BM25F, with each term's weight in each skill worked out in advance.
 
-use std::collections::{HashMap, HashSet};
-
+use foldhash::{HashMap, HashSet};
 use skillbake_tables::search::{Posting, each_word, is_stop_word, stem};
 
 use crate::parse::skill::Skill;

@@ -12,11 +12,7 @@ const MAX_WORD: usize = 40;
 /// parts and the whole. Chinese, Japanese, Korean and Thai, which have no spaces or join their
 /// particles, give each pair of characters, and each ideograph.
 pub fn each_word(text: &str, mut found: impl FnMut(&str)) {
-    let text: Cow<'_, str> = if text.is_ascii() {
-        text.into()
-    } else {
-        text.nfkd().filter(|c| !('\u{300}'..='\u{36f}').contains(c)).nfc().collect()
-    };
+    let text = without_accents(text);
     let mut lower = String::new();
     let mut rest = &*text;
     while let Some(start) = rest.find(|c: char| c.is_alphanumeric()) {
@@ -32,7 +28,13 @@ pub fn each_word(text: &str, mut found: impl FnMut(&str)) {
         } else if run.len() <= MAX_WORD {
             let mut emit = |word: &str, suffix: &str| {
                 lower.clear();
-                lower.extend(word.chars().flat_map(char::to_lowercase).chain(suffix.chars()));
+                if word.is_ascii() {
+                    lower.push_str(word);
+                    lower.make_ascii_lowercase();
+                } else {
+                    lower.extend(word.chars().flat_map(char::to_lowercase));
+                }
+                lower.push_str(suffix);
                 found(&lower);
             };
             // `C++` and `C#` are not `C`.
@@ -47,6 +49,24 @@ pub fn each_word(text: &str, mut found: impl FnMut(&str)) {
 /// The English stem of a lower-case word. Other words stay as they are.
 pub fn stem(word: &str) -> Cow<'_, str> {
     if word.is_ascii() { Stemmer::create(Algorithm::English).stem(word) } else { word.into() }
+}
+
+/// Normalising is slow, and most text that is not ASCII is so only here and there. No character
+/// combines with one across a blank, so each piece between blanks can be taken alone.
+fn without_accents(text: &str) -> Cow<'_, str> {
+    if text.is_ascii() {
+        return text.into();
+    }
+    let is_accent = |c: &char| ('\u{300}'..='\u{36f}').contains(c);
+    let mut plain = String::with_capacity(text.len());
+    for piece in text.split_inclusive(' ') {
+        if piece.is_ascii() {
+            plain.push_str(piece);
+        } else {
+            plain.extend(piece.nfkd().filter(|c| !is_accent(c)).nfc());
+        }
+    }
+    plain.into()
 }
 
 fn camel_parts(word: &str, mut found: impl FnMut(&str)) {

@@ -1,0 +1,163 @@
+// What differs between systems: the executable's format, paths and config folders.
+// It runs on this machine. If SKILLBAKE_CROSS names the output of cross.sh, it also bakes for
+// Windows and for arm64 Linux, and runs those servers under Wine and qemu-user.
+
+import assert from "node:assert/strict";
+import { execFileSync, spawnSync } from "node:child_process";
+import { copyFileSync, existsSync, mkdirSync, readFileSync, realpathSync } from "node:fs";
+import { userInfo } from "node:os";
+import { join, relative } from "node:path";
+import { after, describe, test } from "node:test";
+
+import { Client } from "@modelcontextprotocol/sdk/client/index.js";
+import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
+
+import { identity, root, scratch, text } from "./setup.mjs";
+
+const cross = process.env.SKILLBAKE_CROSS;
+const starter = join(root, "skills");
+
+function inTemporaryHome(name) {
+  const home = join(realpathSync.native(scratch), name);
+  const applicationData = { darwin: "Library/Application Support", win32: "AppData/Roaming" }[process.platform] ?? ".config";
+  return {
+    home,
+    applicationData: join(home, applicationData),
+    env: { PATH: process.env.PATH, SystemRoot: process.env.SystemRoot, HOME: home, USERPROFILE: home, APPDATA: join(home, applicationData) },
+    isWindows: process.platform === "win32",
+    ownPath: (path) => path,
+  };
+}
+
+function underWine() {
+  const prefix = join(scratch, "wine");
+  const drive = join(prefix, "drive_c");
+  const home = join(drive, "users", userInfo().username);
+  const env = { PATH: process.env.PATH, HOME: prefix, LANG: "C.UTF-8", WINEPREFIX: prefix, WINEDEBUG: "-all", WINEDLLOVERRIDES: "mscoree,mshtml=" };
+  mkdirSync(prefix);
+  // Wine's services must not inherit a test's pipes, which would then never close.
+  execFileSync("wineserver", ["--persistent=120"], { env, stdio: "ignore" });
+  execFileSync("wineboot", ["--init"], { env, stdio: "ignore" });
+  copyFileSync(join(cross, "bcryptprimitives.dll"), join(drive, "windows/system32/bcryptprimitives.dll"));
+  return {
+    home,
+    applicationData: join(home, "AppData/Roaming"),
+    env,
+    isWindows: true,
+    ownPath: (path) => `C:\\${relative(drive, path).replaceAll("/", "\\")}`,
+    target: "x86_64-pc-windows-gnu",
+    runner: "wine",
+    stop: () => spawnSync("wineserver", ["--kill"], { env }),
+  };
+}
+
+const platforms = { "this machine": () => inTemporaryHome("native") };
+if (cross) {
+  platforms["Windows, under Wine"] = underWine;
+  platforms["arm64 Linux, under qemu-user"] = () => ({ ...inTemporaryHome("arm64"), target: "aarch64-unknown-linux-gnu", runner: "qemu-aarch64-static" });
+}
+
+for (const [name, setUp] of Object.entries(platforms)) {
+  describe(name, () => {
+    const { home, applicationData, env, isWindows, ownPath, target, runner, stop } = setUp();
+    after(() => stop?.());
+    const project = join(home, "Zoë's shop");
+    mkdirSync(join(project, ".git"), { recursive: true });
+    const output = join(home, "my tools", "server");
+    const forTarget = target ? ["--target", target, "--templates", join(cross, "templates")] : [];
+    execFileSync("skillbake", ["build", starter, "-o", output, ...forTarget], { stdio: "pipe" });
+    const server = isWindows ? `${output}.exe` : output;
+    const commandLine = (...args) => (runner ? [runner, server, ...args] : [server, ...args]);
+
+    function run(args, input) {
+      const [program, ...rest] = commandLine(...args);
+      const ran = spawnSync(program, rest, { cwd: project, env, input, encoding: "utf8" });
+      assert.equal(ran.status, 0, ran.stderr + ran.stdout);
+      return ran.stdout;
+    }
+
+    async function connect(t, ...flags) {
+      const [command, ...args] = commandLine(...flags);
+      const client = new Client(identity);
+      await client.connect(new StdioClientTransport({ command, args, env, cwd: project }));
+      t.after(() => client.close());
+      return client;
+    }
+
+    test("the official client lists, searches and calls", async (t) => {
+      const client = await connect(t);
+      const call = async (name, given) => text(await client.callTool({ name, arguments: given }));
+      assert.ok((await client.listTools()).tools.some((tool) => tool.name === "unit-testing"));
+      assert.match(await call("skill_search", { query: "my pods keep restarting" }), /^- kubernetes-deployment: /);
+      assert.match(await call("unit-testing", { instruction: "Teste\nüber" }), /^# Executing: Unit Testing[^\r]*Teste\nüber/);
+    });
+
+    test("verify and inspect find the same library", () => {
+      const digest = run(["--version"]).trim().split(" ").at(-1);
+      assert.match(run(["verify"]), /^ok: 46 skills/);
+      assert.ok(execFileSync("skillbake", ["inspect", server], { encoding: "utf8" }).includes(digest));
+    });
+
+    test("install writes the executable's path where each client looks", () => {
+      for (const [client, config] of [
+        ["claude-desktop", join(applicationData, "Claude/claude_desktop_config.json")],
+        ["cursor", join(home, ".cursor/mcp.json")],
+        ["claude-code", join(project, ".mcp.json")],
+      ]) {
+        const servers = () => Object.values(JSON.parse(readFileSync(config, "utf8")).mcpServers ?? {});
+        run(["install", client]);
+        assert.deepEqual(servers().map((entry) => entry.command), [ownPath(server)]);
+        assert.match(run(["install", client]), /needs no change/);
+        run(["install", client, "--remove"]);
+        assert.deepEqual(servers(), []);
+      }
+    });
+
+    test("a hook is registered once, in a form that its shell runs, and is removed", () => {
+      for (const [client, config, call] of [
+        ["claude-code", ".claude/settings.json", ""],
+        ["gemini", ".gemini/settings.json", isWindows ? "& " : ""],
+      ]) {
+        const commands = () => [...readFileSync(join(project, config), "utf8").matchAll(/"([^"]* hook [^"]*)"/g)].map((found) => found[1]);
+        const install = ["install", client, "--scope", "project", "--hook"];
+        run(install);
+        run(install);
+        assert.deepEqual(commands(), [`${call}'${ownPath(server).replaceAll("\\", "/")}' hook ${client}`]);
+        run([...install, "--remove"]);
+        assert.deepEqual(commands(), []);
+      }
+    });
+
+    test("the hook judges this system's paths", () => {
+      function decision(tool_name, tool_input) {
+        const said = run(["hook", "claude-code"], JSON.stringify({ cwd: ownPath(project), tool_name, tool_input }));
+        return said.trim() ? JSON.parse(said).hookSpecificOutput.permissionDecision : "pass";
+      }
+      const keys = ownPath(join(project, "config", ".env"));
+      const spellings = isWindows ? [keys, keys.toUpperCase(), `${keys}.`, `\\\\?\\${keys}`, "config\\.env"] : [keys, "config/.env"];
+      for (const file_path of spellings) assert.equal(decision("Read", { file_path }), "deny", file_path);
+      assert.equal(decision("Read", { file_path: ownPath(join(home, ".ssh", "config")) }), "deny");
+      assert.notEqual(decision("Write", { file_path: ownPath(join(project, ".github/workflows/ci.yml")), content: "" }), "pass");
+      assert.equal(decision("Write", { file_path: ownPath(join(project, "src", "main.rs")), content: "" }), "pass");
+      assert.equal(decision("Bash", { command: "git push --force origin main" }), "deny");
+    });
+
+    test("extract writes the original bytes", () => {
+      const folder = join(project, "our skills");
+      assert.ok(run(["extract", "api-design", ownPath(folder)]).includes(ownPath(join(folder, "api-design"))));
+      const reference = "api-design/references/status-codes.md";
+      const original = execFileSync("git", ["ls-files", `*/${reference}`], { cwd: starter, encoding: "utf8" }).trim();
+      assert.deepEqual(readFileSync(join(folder, reference)), readFileSync(join(starter, original)));
+      assert.match(run(["extract", "api-design", ownPath(folder)]), /: 0 files written/);
+    });
+
+    test("two servers share an audit log, and its chain verifies", async (t) => {
+      const folder = join(project, "audit trail");
+      const clients = [await connect(t, "--audit", ownPath(folder)), await connect(t, "--audit", ownPath(folder))];
+      const calls = clients.flatMap((client) => Array.from({ length: 10 }, () => client.callTool({ name: "unit-testing", arguments: { instruction: "x" } })));
+      (await Promise.all(calls)).forEach(text);
+      assert.ok(existsSync(join(folder, "logs/tool-calls.log")));
+      assert.match(run(["audit", "verify", ownPath(folder)]), /\b20 records/);
+    });
+  });
+}
