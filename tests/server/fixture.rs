@@ -167,9 +167,17 @@ pub fn built(path: &str) -> PathBuf {
     path
 }
 
-/// Templates made of the `skillbake-template` that `cargo test` compiled. Both have the HTTP host,
-/// and neither is static: `tests/e2e` checks those two things of a release's templates.
+/// The templates of a release package, on which `.ci/run` runs these tests a second time.
+pub fn release_templates() -> Option<PathBuf> {
+    std::env::var_os("SKILLBAKE_RELEASE_TEMPLATES").map(PathBuf::from)
+}
+
+/// Those, or else templates made of the `skillbake-template` that `cargo test` compiled, which is
+/// not optimised, is not static and always has the HTTP host.
 pub static TEMPLATES: LazyLock<PathBuf> = LazyLock::new(|| {
+    if let Some(folder) = release_templates() {
+        return folder;
+    }
     // Where each test has a process of its own, they share this folder, and so it is not emptied.
     let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("templates");
     for flags in [&[][..], &["--http"]] {

@@ -168,7 +168,9 @@ fn the_end_of_input_a_closed_pipe_and_sigterm_end_it_cleanly() {
 
 #[cfg(target_os = "linux")]
 #[test]
-fn a_million_mixed_calls_from_a_client_that_reads_late_leave_memory_flat() {
+fn a_flood_of_mixed_calls_from_a_client_that_reads_late_leaves_memory_flat() {
+    // An unoptimised server would need minutes for the million.
+    let calls = if crate::fixture::release_templates().is_some() { 1_000_000 } else { 40_000 };
     let call = |name: &str, arguments: Value| {
         request(LEGACY, "tools/call", json!({"name": name, "arguments": arguments})).to_string()
     };
@@ -188,7 +190,7 @@ fn a_million_mixed_calls_from_a_client_that_reads_late_leave_memory_flat() {
     let mut stdin = client.child.stdin.take().unwrap();
     let flood = std::thread::spawn(move || {
         let block = (mix.join("\n") + "\n").repeat(100);
-        (0..1000).for_each(|_| stdin.write_all(block.as_bytes()).unwrap());
+        (0..calls / 1000).for_each(|_| stdin.write_all(block.as_bytes()).unwrap());
         stdin
     });
     std::thread::sleep(std::time::Duration::from_millis(500));
@@ -196,7 +198,7 @@ fn a_million_mixed_calls_from_a_client_that_reads_late_leave_memory_flat() {
         (0..replies).for_each(|_| drop(client.receive().unwrap()));
         client.status("RssAnon:")
     };
-    let (early, late) = (peak_after(20_000), peak_after(980_000));
+    let (early, late) = (peak_after(5000), peak_after(calls - 5000));
     drop(flood.join());
     assert!(early < 3000 && late <= early + 200, "{early} kB, then {late} kB");
     assert_eq!(client.receive(), None);
