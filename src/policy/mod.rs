@@ -9,6 +9,7 @@ mod verdict;
 mod windows;
 
 use std::path::Path;
+use std::sync::OnceLock;
 
 use skillbake_tables::catalog::Catalog;
 use skillbake_tables::policy::{Operation, Policy};
@@ -21,28 +22,44 @@ use shell::Touch;
 pub use verdict::Verdict;
 
 pub struct Judge {
-    pub policy: Policy,
+    catalog: &'static Catalog,
+    /// Read at the first question, since that takes a third of the work of a start.
+    policy: OnceLock<Policy>,
     pub project: Project,
     pub scanner: Scanner<'static>,
 }
 
-/// The library's policy, if it has one.
-pub fn of(catalog: &Catalog) -> Option<Policy> {
-    let json = catalog.blob.bytes(catalog.root().policy);
-    (!json.is_empty()).then(|| serde_json::from_slice(json).expect("the compiler wrote a policy"))
+/// Whether the library has a policy.
+pub fn exists(catalog: &Catalog) -> bool {
+    !catalog.root().policy.is_empty()
+}
+
+/// The library's policy. A library without one has a policy of no rules.
+pub fn of(catalog: &Catalog) -> Policy {
+    if !exists(catalog) {
+        return Policy::default();
+    }
+    serde_json::from_slice(catalog.blob.bytes(catalog.root().policy))
+        .expect("the compiler wrote a policy")
 }
 
 impl Judge {
-    pub fn new(catalog: &'static Catalog, policy: Policy, project: Project) -> Self {
-        Self { policy, project, scanner: catalog.scanner() }
+    pub fn new(catalog: &'static Catalog, project: Project) -> Self {
+        Self { catalog, policy: OnceLock::new(), project, scanner: catalog.scanner() }
+    }
+
+    pub fn policy(&self) -> &Policy {
+        self.policy.get_or_init(|| of(self.catalog))
     }
 
     /// A judge that reads no disk, for the project at `root` or else the working folder.
     pub fn lexical(catalog: &'static Catalog, root: Option<&Path>) -> Result<Option<Self>, String> {
-        let Some(policy) = of(catalog) else { return Ok(None) };
+        if !exists(catalog) {
+            return Ok(None);
+        }
         let root = std::path::absolute(root.unwrap_or(Path::new(".")))
             .map_err(|error| format!("cannot tell the project's root ({error}); pass --root"))?;
-        Ok(Some(Self::new(catalog, policy, Project::lexical(&root))))
+        Ok(Some(Self::new(catalog, Project::lexical(&root))))
     }
 
     pub fn operation(&self, operation: Operation, path: &str) -> Verdict {
@@ -73,13 +90,13 @@ impl Judge {
                 ))
             };
             let rule =
-                self.policy.rules.iter().find(|rule| {
+                self.policy().rules.iter().find(|rule| {
                     rule.commands.iter().any(|pattern| commands::matches(pattern, run))
                 });
             verdict =
                 verdict.or(rule.map_or_else(Verdict::default, |rule| Verdict::of(rule, act())));
             if self
-                .policy
+                .policy()
                 .allow_commands
                 .as_ref()
                 .is_some_and(|allowed| !allowed.contains(&run.program) && !commands::is_inert(run))
@@ -102,7 +119,7 @@ impl Judge {
         let places: Vec<_> =
             changed.iter().map(|path| self.project.place(&self.project.cwd, path)).collect();
         let was_changed = |glob: &String| places.iter().any(|place| place.is_under(glob));
-        for requirement in &self.policy.requirements {
+        for requirement in &self.policy().requirements {
             let Some(trigger) = requirement.when_changed.iter().find(|glob| was_changed(glob))
             else {
                 continue;
@@ -137,7 +154,7 @@ impl Judge {
         let words: Vec<String> = bare
             .map(|word| word.strip_suffix('.').filter(|rest| rest.len() > 1).unwrap_or(word).into())
             .collect();
-        let blocks = self.policy.rules.iter().filter(|rule| rule.tier == 0).find(|rule| {
+        let blocks = self.policy().rules.iter().filter(|rule| rule.tier == 0).find(|rule| {
             words.iter().enumerate().any(|(at, word)| {
                 let run =
                     || shell::Run { program: word.to_lowercase(), args: words[at + 1..].into() };
@@ -170,7 +187,7 @@ impl Judge {
         let covers =
             |glob: &String| place.is_under(glob) || place.reaches(glob, recursive, expands);
         let rule = self
-            .policy
+            .policy()
             .rules
             .iter()
             .find(|rule| rule.operations.contains(&operation) && rule.paths.iter().any(covers));

@@ -138,7 +138,7 @@ fn governance(judge: &Judge, call: &Call<'_>) -> Result<Reply, Refusal> {
             let _ = writeln!(out, "- TIER-{tier} {text}");
         }
     };
-    for rule in &judge.policy.rules {
+    for rule in &judge.policy().rules {
         let operations: Vec<_> = rule.operations.iter().map(|operation| operation.name()).collect();
         let paths = (!rule.paths.is_empty())
             .then(|| format!("{} `{}`", operations.join(", "), rule.paths.join("`, `")));
@@ -148,10 +148,10 @@ fn governance(judge: &Judge, call: &Call<'_>) -> Result<Reply, Refusal> {
             .collect();
         line(rule.tier, format!("{} ({}): {}", rule.id, ground.join("; "), rule.reason));
     }
-    if let Some(allowed) = &judge.policy.allow_commands {
+    if let Some(allowed) = &judge.policy().allow_commands {
         line(1, format!("any program but `{}`", allowed.join("`, `")));
     }
-    for requirement in &judge.policy.requirements {
+    for requirement in &judge.policy().requirements {
         let files = requirement.also_changed.iter().map(|glob| format!("a change to `{glob}`"));
         let asks: Vec<_> = files
             .chain(

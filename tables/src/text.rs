@@ -23,7 +23,8 @@ pub fn one_line(text: &str) -> String {
 
 /// Appends `text` in a Markdown code fence that is longer than any it could close.
 pub fn push_fenced(out: &mut String, language: &str, text: &str) {
-    let longest = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
+    let runs = text.as_bytes().split(|byte| *byte != b'`');
+    let longest = if text.contains('`') { runs.map(<[u8]>::len).max().unwrap_or(0) } else { 0 };
     let fence = std::iter::repeat_n('`', longest.max(2) + 1);
     out.extend(fence.clone());
     out.extend([language, "\n", text, "\n"]);

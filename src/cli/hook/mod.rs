@@ -35,20 +35,19 @@ pub fn hook(
     recorder: &Recorder,
 ) -> super::Verdict {
     let (started, catalog) = (Instant::now(), view.catalog);
-    let policy = policy::of(catalog);
-    let fails_closed = policy.iter().flat_map(|policy| &policy.rules).any(|rule| rule.tier == 0);
+    let fails_closed = || policy::of(catalog).rules.iter().any(|rule| rule.tier == 0);
     let judge = |cwd: &Path| {
         let absolute = |path: &Path| std::path::absolute(path).unwrap_or(path.into());
         let project = Project::on_disk(root.map(absolute).as_deref(), &absolute(cwd));
-        Judge::new(catalog, policy.clone().unwrap_or_default(), project)
+        Judge::new(catalog, project)
     };
     let judged = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| match client {
         HookClient::Git => git::judge_staged(judge),
-        _ => judge_input(judge, policy.is_some()),
+        _ => judge_input(judge, policy::exists(catalog)),
     }));
     let (mut arguments, reply, verdict) = match judged.unwrap_or(Err("the hook has a bug".into())) {
         Ok((arguments, verdict)) => (arguments, verdict.reply(String::new()), Ok(verdict)),
-        Err(cause) if fails_closed => {
+        Err(cause) if fails_closed() => {
             (Map::new(), Refusal::by_rule("unreadable-input", "").into(), Err(cause))
         }
         Err(cause) => {

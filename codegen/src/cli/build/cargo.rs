@@ -65,6 +65,10 @@ impl Cargo<'_> {
         if self.kind.target.contains("linux-gnu") && !self.kind.http {
             cargo.arg("-Crelocation-model=static");
         }
+        // GNU ld and lld read this script, and some linkers that a user may choose do not.
+        if self.kind.target.contains("linux") && !self.tuning.contains_key("RUSTFLAGS") {
+            cargo.arg("-Clink-arg=-Wl,-T,src/start-up.ld");
+        }
         terminal::note(&format!(
             "compiling {}; this takes a few minutes, once",
             self.kind.file_name()
