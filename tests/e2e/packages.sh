@@ -15,7 +15,7 @@ npm_package=$(echo "$dist"/*.tgz)
 
 # A PATH of these programs alone, an empty home, and a proxy that answers nothing.
 mkdir bin home
-for program in bash curl env git gzip mkdir node npm npx pipx pre-commit python3 sed sh sha256sum tar dirname uv uvx; do
+for program in bash curl dirname env git gzip mkdir node npm npx pipx pre-commit python3 realpath sed sh sha256sum tar uv uvx; do
     ln -s "$(realpath "$(command -v "$program")")" "bin/$program"
 done
 bare() {

@@ -8,7 +8,7 @@ use skillbake_server::tables::blob::{Blob, Header};
 use skillbake_server::tables::digest::Digest;
 
 use crate::client::{Client, LEGACY, Ran, assert_has, command, run};
-use crate::fixture::{KITCHEN, ROOT, STARTER, TEMPLATES, build, fresh, skill, skillbake, write};
+use crate::fixture::{ROOT, STARTER, TEMPLATES, build, fresh, skill, skillbake, write};
 
 /// The template with no HTTP host: its target, its record and its executable.
 fn template() -> (String, Value, Vec<u8>) {
@@ -125,7 +125,7 @@ fn a_template_that_is_run_says_what_it_is() {
 #[cfg(target_os = "linux")]
 #[test]
 fn a_server_that_lost_the_end_of_its_library_says_that_it_is_damaged() {
-    let (folder, whole) = (fresh("cut-short"), fs::read(&*KITCHEN).unwrap());
+    let (folder, whole) = (fresh("cut-short"), fs::read(&*crate::fixture::KITCHEN).unwrap());
     let start = memchr::memmem::find(&whole, &Header::magic()).unwrap();
     let end = start + blob(&whole).len();
     for kept in [start, start + 5000, end - 1] {
