@@ -6,6 +6,9 @@
 
 use skillbake_server::tables::slot::Slot;
 
+// The linker reads this file, and cargo would not otherwise link again when it changes.
+const _: &[u8] = include_bytes!("start-up.ld");
+
 /// The slot, in the form of an ELF note.
 ///
 /// An ELF file has no room for one more program header. The linker gives this note a header, which

@@ -4,8 +4,13 @@ use std::env;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
+use skillbake_tables::exit::ExitStatus;
+
+use crate::emit::{Toolchain, emit};
+use crate::error::Error;
+use crate::gate;
 use crate::report::{Level, text};
-use crate::{Error, Selection, Toolchain};
+use crate::selection::Selection;
 
 /// Compiles the library in `default_dir`, or in the path list `SKILLBAKE_SKILLS`, for
 /// `include!(env!("SKILLBAKE_CATALOG"))`. A violation fails the build, with every diagnostic.
@@ -14,7 +19,7 @@ pub fn build_script(default_dir: impl AsRef<Path>) -> ExitCode {
         Ok(code) => code,
         Err(error) => {
             eprintln!("{error}");
-            ExitCode::from(2)
+            ExitStatus::Error.into()
         }
     }
 }
@@ -32,7 +37,7 @@ fn run(default_dir: &Path) -> Result<ExitCode, Error> {
     let profile = setting("SKILLBAKE_PROFILE")
         .map(|name| name.to_string_lossy().parse().map_err(|e| format!("SKILLBAKE_PROFILE: {e}")))
         .transpose()?;
-    let outcome = crate::check(&Selection { dirs, profile, ..Selection::default() })?;
+    let outcome = gate::check(&Selection { dirs, profile, ..Selection::default() })?;
     for path in outcome.inputs() {
         println!("cargo::rerun-if-changed={}", path.display());
     }
@@ -47,7 +52,7 @@ fn run(default_dir: &Path) -> Result<ExitCode, Error> {
         env::var_os("OUT_DIR").ok_or("OUT_DIR is not set; call this from build.rs".to_owned())?;
     let rustc = env::var_os("RUSTC").unwrap_or("rustc".into());
     let toolchain = Toolchain::detect(&rustc, env::var("TARGET").ok())?;
-    let catalog = crate::emit(&library, &toolchain, &PathBuf::from(out))?;
+    let catalog = emit(&library, &toolchain, &PathBuf::from(out))?;
     println!("cargo::rustc-env=SKILLBAKE_CATALOG={}", catalog.display());
     Ok(ExitCode::SUCCESS)
 }

@@ -2,17 +2,18 @@
 
 use crate::discover::{Folder, Member};
 use crate::link::served::Served;
-use crate::parse::document::Document;
-use crate::parse::skill::{Outside, Skill};
+use crate::parse::entry::Entry;
+use crate::parse::outside::Outside;
 use crate::source::{Origin, Source};
+use crate::syntax::document::Document;
 
 /// Takes a text from parsing to serving, and panics if what is served does not read back.
 pub fn document(text: &str) {
     let source = Source::new(Origin::default(), text.into(), false);
     let Some(document) = source.text().and_then(|text| Document::parse(text).ok()) else { return };
-    let entry = Member { path: "SKILL.md".into(), source: source.clone() };
-    let folder = Folder { origin: Origin::default(), name: "tea".into(), entry, files: Vec::new() };
-    let skill = Skill::new(folder, document, Outside::default());
+    let main = Member { path: "SKILL.md".into(), source: source.clone() };
+    let folder = Folder { origin: Origin::default(), name: "tea".into(), main, files: Vec::new() };
+    let skill = Entry::skill(folder, document, Outside::default());
 
     let fields =
         skill.document.header.iter().flat_map(|header| &header.fields).map(|field| &field.span);

@@ -2,27 +2,27 @@
 
 use std::collections::BTreeMap;
 
+use rayon::prelude::*;
 use serde_json::{Value, json};
 use skillbake_tables::digest::Digest;
-use skillbake_tables::manifest::{Entry, LOCK_VERSION, Lock};
+use skillbake_tables::manifest::{self, LOCK_VERSION, Lock};
 
 use crate::discover::Member;
 use crate::parse::Library;
-use crate::parse::skill::Skill;
+use crate::parse::entry::Entry;
 
 /// Nothing in it depends on where the library lies, or on the platform that reads it.
 pub fn of(library: &Library) -> Lock {
-    let entries = |agents: bool| {
-        let of_kind = library.skills.iter().filter(|skill| skill.agent.is_some() == agents);
-        of_kind.map(|skill| (skill.name.clone(), entry(library, skill))).collect()
+    let locked = |entries: &[Entry]| {
+        entries.par_iter().map(|skill| (skill.name.clone(), entry(library, skill))).collect()
     };
     let mut lock = Lock {
         version: LOCK_VERSION,
         digest: String::new(),
         config: settings(library),
-        waivers: library.sources.config.waiver.iter().map(|waiver| json!(waiver)).collect(),
-        skills: entries(false),
-        agents: entries(true),
+        waivers: library.setup.config.waiver.iter().map(|waiver| json!(waiver)).collect(),
+        skills: locked(library.skills()),
+        agents: locked(library.agents()),
     };
     lock.digest = lock.compute_digest().to_string();
     lock
@@ -44,7 +44,7 @@ pub fn is_script(file: &Member) -> bool {
 
 /// A setting that is left alone is left out, so that a new one changes no existing digest.
 fn settings(library: &Library) -> BTreeMap<String, Value> {
-    let config = &library.sources.config;
+    let config = &library.setup.config;
     let profiles: Vec<_> = library.lower_layers().map(|layer| layer.profile).collect();
     let settings = [
         ("profile", json!(config.profile)),
@@ -58,7 +58,7 @@ fn settings(library: &Library) -> BTreeMap<String, Value> {
         ("policy", json!(config.compiled_policy)),
         (
             "rules_text",
-            json!(library.sources.governance.as_ref().map(|file| file.digest().to_string())),
+            json!(library.setup.governance.as_ref().map(|file| file.digest().to_string())),
         ),
     ];
     let is_set = |(key, value): &(&str, Value)| {
@@ -68,22 +68,22 @@ fn settings(library: &Library) -> BTreeMap<String, Value> {
     settings.into_iter().filter(is_set).map(|(key, value)| (key.to_owned(), value)).collect()
 }
 
-fn entry(library: &Library, skill: &Skill) -> Entry {
+fn entry(library: &Library, skill: &Entry) -> manifest::Entry {
     let files: BTreeMap<_, _> =
         skill.members().map(|file| (file.path.clone(), file.source.digest().to_string())).collect();
     let needs =
-        skill.references().filter_map(|reference| Some(&library.skills[reference.target?].name));
+        skill.references().filter_map(|reference| Some(&library.entries[reference.target?].name));
     // These are the facts that can come from outside the files.
     let facts = (
         &skill.description,
         &skill.title,
-        &skill.category,
+        skill.category(),
         &skill.tags,
         &skill.capabilities,
         &skill.version,
         &skill.license,
     );
-    Entry {
+    manifest::Entry {
         digest: Digest::of_json(&(&files, facts, needs.collect::<Vec<_>>())).to_string(),
         license: skill.license.clone(),
         scripts: skill

@@ -1,12 +1,12 @@
 //! A file as it was read, and a place in one.
 
+use std::borrow::Cow;
 use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
+use skillbake_tables::decode::{self, Encoding};
 use skillbake_tables::digest::Digest;
-
-use crate::parse::decode::{self, Encoding};
 
 /// Where a file or folder is.
 #[derive(Clone, Debug, Default)]
@@ -37,7 +37,11 @@ enum Content {
         text: String,
         encoding: Encoding,
     },
-    Binary(Vec<u8>),
+    Binary {
+        bytes: Vec<u8>,
+        /// What can be read of damaged UTF-16.
+        salvaged: Option<Vec<u8>>,
+    },
 }
 
 /// What a diagnostic points at.
@@ -51,18 +55,7 @@ pub enum Place {
 
 impl Source {
     pub fn new(origin: Origin, bytes: Vec<u8>, executable: bool) -> Arc<Self> {
-        let content = match String::from_utf8(bytes) {
-            Ok(text) if decode::is_plain(&text) => Content::Plain(text),
-            other => {
-                let bytes = other.map_or_else(|error| error.into_bytes(), String::into_bytes);
-                match decode::decode(&bytes) {
-                    Some((text, encoding)) => {
-                        Content::Decoded { bytes, text: decode::unify_newlines(&text), encoding }
-                    }
-                    None => Content::Binary(bytes),
-                }
-            }
-        };
+        let content = Content::of(bytes);
         let (digest, line_starts) = Default::default();
         Arc::new(Self { origin, executable, content, digest, line_starts })
     }
@@ -71,7 +64,7 @@ impl Source {
     pub fn bytes(&self) -> &[u8] {
         match &self.content {
             Content::Plain(text) => text.as_bytes(),
-            Content::Decoded { bytes, .. } | Content::Binary(bytes) => bytes,
+            Content::Decoded { bytes, .. } | Content::Binary { bytes, .. } => bytes,
         }
     }
 
@@ -79,7 +72,7 @@ impl Source {
     pub fn text(&self) -> Option<&str> {
         match &self.content {
             Content::Plain(text) | Content::Decoded { text, .. } => Some(text),
-            Content::Binary(_) => None,
+            Content::Binary { .. } => None,
         }
     }
 
@@ -90,7 +83,10 @@ impl Source {
 
     /// The text, or else the bytes: what spans are ranges of.
     pub fn scannable(&self) -> &[u8] {
-        self.text().map_or(self.bytes(), str::as_bytes)
+        match &self.content {
+            Content::Binary { salvaged: Some(text), .. } => text,
+            _ => self.text().map_or(self.bytes(), str::as_bytes),
+        }
     }
 
     pub fn encoding(&self) -> Encoding {
@@ -119,6 +115,34 @@ impl Source {
     }
 }
 
+/// Its content may hold a secret.
+impl std::fmt::Debug for Source {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.origin.fmt(f)
+    }
+}
+
+impl Content {
+    fn of(bytes: Vec<u8>) -> Self {
+        let is_plain = |text: &str| {
+            !text.starts_with('\u{feff}') && memchr::memchr2(b'\r', 0, text.as_bytes()).is_none()
+        };
+        let bytes = match String::from_utf8(bytes) {
+            Ok(text) if is_plain(&text) => return Self::Plain(text),
+            Ok(text) => text.into_bytes(),
+            Err(error) => error.into_bytes(),
+        };
+        if let Some((text, encoding)) = decode::text(&bytes) {
+            return Self::Decoded { text: decode::unify_newlines(&text), bytes, encoding };
+        }
+        let salvaged = match decode::readable(&bytes) {
+            Cow::Owned(text) => Some(text),
+            Cow::Borrowed(_) => None,
+        };
+        Self::Binary { bytes, salvaged }
+    }
+}
+
 impl Place {
     pub fn origin(&self) -> &Origin {
         match self {
@@ -137,11 +161,6 @@ impl Origin {
             shown: join(&self.shown, path),
             disk: self.disk.join(path),
         }
-    }
-
-    /// Whether this is `folder`, or lies below it.
-    pub fn is_within(&self, folder: &Origin) -> bool {
-        self.layer == folder.layer && below(&self.relative, &folder.relative).is_some()
     }
 }
 
@@ -164,4 +183,10 @@ pub fn below<'p>(path: &'p str, folder: &str) -> Option<&'p str> {
 /// The last segment of a path.
 pub fn file_name(path: &str) -> &str {
     path.rsplit('/').next().unwrap_or(path)
+}
+
+/// A path, then each folder above it, down to the empty path.
+pub fn ancestors(path: &str) -> impl Iterator<Item = &str> {
+    let ends = path.rmatch_indices('/').map(|(at, _)| at);
+    std::iter::once(path.len()).chain(ends).chain([0]).map(|end| &path[..end])
 }

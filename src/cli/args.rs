@@ -3,9 +3,10 @@
 use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use clap::{Args, Parser, Subcommand, ValueEnum};
+use clap::{Args, Parser, Subcommand};
 use skillbake_tables::catalog::ToolsMode;
 
+use crate::clients::{Client, HookClient, Scope};
 use crate::log;
 
 /// An MCP server with a skill library compiled into it. With no command, it serves on stdio.
@@ -205,41 +206,6 @@ pub struct Serve {
     /// The most connections at once [default: 1000]
     #[arg(long, value_name = "N", requires = "http", value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
     pub max_connections: Option<u32>,
-}
-
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
-pub enum Client {
-    ClaudeCode,
-    ClaudeDesktop,
-    Cursor,
-    Vscode,
-    Codex,
-    Gemini,
-    Windsurf,
-    Zed,
-    Opencode,
-    /// Only with --hook
-    Git,
-}
-
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
-pub enum HookClient {
-    ClaudeCode,
-    Vscode,
-    Gemini,
-    Codex,
-    Git,
-}
-
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
-pub enum Scope {
-    User,
-    Project,
-}
-
-/// How a value is written on the command line.
-pub fn spelling(value: &impl ValueEnum) -> String {
-    value.to_possible_value().map(|value| value.get_name().into()).unwrap_or_default()
 }
 
 fn modes() -> impl TypedValueParser<Value = ToolsMode> {

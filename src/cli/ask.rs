@@ -3,14 +3,17 @@
 use std::collections::HashSet;
 use std::io::Read;
 
+use anyhow::{Result, anyhow, bail};
 use serde_json::{Map, Value, json};
+use skillbake_tables::decode;
+use skillbake_tables::exit::ExitStatus;
 use skillbake_tables::text::{one_line, shorten, visible};
 
 use super::args::Search;
-use super::{Verdict, note, print};
-use crate::disk;
+use super::{finish, note, print};
 use crate::frame::message::MAX_REQUEST;
-use crate::route::{Caller, Server};
+use crate::route::Server;
+use crate::view::{Caller, View};
 
 pub struct Terminal {
     server: Server,
@@ -18,14 +21,14 @@ pub struct Terminal {
 }
 
 impl Terminal {
-    pub fn new(server: Server, caller: Caller) -> Self {
-        Self { server, caller: Caller { client: "command line".into(), ..caller } }
+    pub fn new(server: Server, view: View) -> Self {
+        Self { server, caller: Caller { client: "command line".into(), ..Caller::local(view) } }
     }
 
-    pub fn list(&self, as_json: bool) -> Verdict {
+    pub fn list(&self, as_json: bool) -> Result<ExitStatus> {
         let listing = self.server.listing(&self.caller);
         if as_json {
-            return print(&format!("{{\"tools\":{listing}}}\n"));
+            return finish(&format!("{{\"tools\":{listing}}}\n"));
         }
         let view = self.caller.view;
         let line = |name: &str, description: &str| {
@@ -54,10 +57,10 @@ impl Terminal {
                 out += &format!("\n{heading}\n{lines}");
             }
         }
-        print(&out)
+        finish(&out)
     }
 
-    pub fn search(&self, search: &Search) -> Verdict {
+    pub fn search(&self, search: &Search) -> Result<ExitStatus> {
         let Search { query, tag, category, limit, in_files } = search;
         let arguments = [
             ("query", json!(query.join(" "))),
@@ -73,42 +76,44 @@ impl Terminal {
         )
     }
 
-    pub fn call(&self, tool: &str, arguments: &str, as_json: bool) -> Verdict {
+    pub fn call(&self, tool: &str, arguments: &str, as_json: bool) -> Result<ExitStatus> {
         let mut bytes = Vec::new();
-        match arguments {
-            "-" => drop(
-                std::io::stdin()
-                    .take(MAX_REQUEST as u64 + 1)
-                    .read_to_end(&mut bytes)
-                    .map_err(|error| format!("cannot read the arguments: {error}"))?,
-            ),
-            given => bytes.extend(given.bytes()),
+        if arguments == "-" {
+            let read = std::io::stdin().take(MAX_REQUEST as u64 + 1).read_to_end(&mut bytes);
+            read.map_err(|error| anyhow!("cannot read the arguments: {error}"))?;
+        } else {
+            bytes.extend(arguments.bytes());
         }
         if bytes.len() > MAX_REQUEST {
-            return Err("the arguments are larger than 4 MiB; send less in one call".into());
+            bail!("the arguments are larger than 4 MiB; send less in one call");
         }
         let form = r#"give one JSON object, such as '{"instruction": "…"}'"#;
-        match serde_json::from_slice(&disk::decode(&bytes)) {
+        match serde_json::from_slice(&decode::readable(&bytes)) {
             Ok(Value::Object(arguments)) => self.answer(tool, arguments, as_json),
-            Ok(_) => Err(format!("the arguments are not an object; {form}")),
-            Err(error) => Err(format!("the arguments are not JSON ({error}); {form}")),
+            Ok(_) => Err(anyhow!("the arguments are not an object; {form}")),
+            Err(error) => Err(anyhow!("the arguments are not JSON ({error}); {form}")),
         }
     }
 
-    fn answer(&self, tool: &str, arguments: Map<String, Value>, as_json: bool) -> Verdict {
+    fn answer(
+        &self,
+        tool: &str,
+        arguments: Map<String, Value>,
+        as_json: bool,
+    ) -> Result<ExitStatus> {
         let reply = self
             .server
             .call(&self.caller, tool, arguments)
-            .map_err(|unknown| visible(&unknown.0))?;
+            .map_err(|unknown| anyhow!(visible(&unknown.0)))?;
         let is_error = reply.is_error();
         match (as_json, is_error) {
-            (true, _) => drop(print(&format!("{}\n", reply.into_value(self.server.catalog)))?),
+            (true, _) => print(&format!("{}\n", reply.into_value(self.server.catalog)))?,
             (false, true) => note(&visible(&reply.into_text(self.server.catalog))),
             (false, false) => {
                 let text = reply.into_text(self.server.catalog);
                 print(&if text.ends_with('\n') { text } else { text + "\n" })?;
             }
         }
-        Ok(!is_error)
+        Ok(ExitStatus::of_check(!is_error))
     }
 }

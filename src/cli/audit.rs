@@ -1,14 +1,16 @@
 //! `audit verify` and `audit report`.
 
+use anyhow::Result;
 use skillbake_tables::catalog::Catalog;
+use skillbake_tables::exit::ExitStatus;
 
 use super::args::Audit;
-use super::{Verdict, print};
-use crate::disk::{self, Mode};
+use super::{finish, print};
 use crate::record::report::report;
 use crate::record::verify::{Expected, verify};
+use skillbake_tables::disk::{self, Mode};
 
-pub fn audit(catalog: &Catalog, command: &Audit) -> Verdict {
+pub fn audit(catalog: &Catalog, command: &Audit) -> Result<ExitStatus> {
     let (Audit::Verify(log) | Audit::Report(log)) = command;
     let expected = Expected { head: log.head.as_deref(), pruned: log.pruned };
     let chain = match command {
@@ -26,14 +28,15 @@ pub fn audit(catalog: &Catalog, command: &Audit) -> Verdict {
         }
     };
     if let Some(fault) = &chain.fault {
-        return print(&format!("failed: {fault}\n")).map(|_| false);
+        print(&format!("failed: {fault}\n"))?;
+        return Ok(ExitStatus::Failure);
     }
     let torn = if chain.torn {
         "note: a killed writer left a last line unfinished; its call got no reply\n"
     } else {
         ""
     };
-    print(&format!(
+    finish(&format!(
         "ok: the chain of {} records is intact\nhead: {} (record {})\n{torn}",
         chain.records, chain.head.hash, chain.head.seq
     ))

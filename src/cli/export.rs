@@ -2,17 +2,19 @@
 
 use std::path::Path;
 
+use anyhow::{Result, bail};
 use base64::Engine;
 use skillbake_tables::bundle;
+use skillbake_tables::exit::ExitStatus;
 
-use super::{Verdict, note, print};
-use crate::disk::{self, Mode};
+use super::{finish, note};
 use crate::render::archive::{self, Original};
-use crate::route::View;
+use crate::view::View;
+use skillbake_tables::disk::{self, Mode};
 
-pub fn export(view: View, output: Option<&Path>, as_code: bool, force: bool) -> Verdict {
+pub fn export(view: View, output: Option<&Path>, as_code: bool, force: bool) -> Result<ExitStatus> {
     if view.agent.is_some() {
-        return Err("a bundle holds the whole library; leave --agent out".into());
+        bail!("a bundle holds the whole library; leave --agent out");
     }
     let catalog = view.catalog;
     let manifest = format!(
@@ -39,14 +41,11 @@ pub fn export(view: View, output: Option<&Path>, as_code: bool, force: bool) -> 
         )
         .into();
     }
-    let Some(path) = output else { return print(&String::from_utf8_lossy(&packed)) };
-    if !force && disk::read(path)?.is_some_and(|old| old != packed) {
-        return Err(format!(
-            "`{}` exists; name another file, or pass --force to overwrite it",
-            path.display()
-        ));
+    let Some(path) = output else { return finish(&String::from_utf8_lossy(&packed)) };
+    if !force && disk::read_if_there(path)?.is_some_and(|old| old != packed) {
+        bail!("`{}` exists; name another file, or pass --force to overwrite it", path.display());
     }
     disk::replace(path, &packed, Mode::Plain)?;
     note(&format!("wrote {}, which `skillbake import` unpacks", path.display()));
-    Ok(true)
+    Ok(ExitStatus::Success)
 }

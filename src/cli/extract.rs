@@ -3,41 +3,45 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::{Verdict, note, print};
-use crate::disk::{self, Mode};
+use anyhow::{Result, anyhow, bail};
+use skillbake_tables::exit::ExitStatus;
+
+use super::{finish, note};
 use crate::process;
 use crate::render::archive;
-use crate::route::View;
+use crate::view::View;
+use skillbake_tables::disk::{self, Mode};
 
-pub fn extract(view: View, name: &str, dir: &Path, force: bool) -> Verdict {
-    let skill = view.find(name).ok_or_else(|| view.unknown("skill", name, std::iter::empty()))?;
+pub fn extract(view: View, name: &str, dir: &Path, force: bool) -> Result<ExitStatus> {
+    let skill =
+        view.find(name).ok_or_else(|| anyhow!(view.unknown("skill", name, std::iter::empty())))?;
     if fs::metadata(dir).is_ok_and(|folder| process::is_foreign(&folder))
         && dir.starts_with(std::env::temp_dir())
     {
-        return Err(format!(
+        bail!(
             "`{}` belongs to another user, who could change the scripts; name a folder of your own",
             dir.display()
-        ));
+        );
     }
     // Everything is looked at before anything is written.
     let (mut to_write, mut changed) = (Vec::new(), Vec::new());
     let files = archive::with_dependencies(view, skill);
     for file in &files {
         if cfg!(windows) && !file.path.split('/').all(is_windows_name) {
-            return Err(format!(
+            bail!(
                 "Windows cannot hold a file named `{}`, so nothing was written; ask the library's owner to rename it",
                 file.path
-            ));
+            );
         }
         let path = dir.join(PathBuf::from_iter(file.path.split('/')));
         let mut inside = path.ancestors().take(file.path.split('/').count());
         if let Some(link) = inside.find(|part| part.is_symlink()) {
-            return Err(format!(
+            bail!(
                 "`{}` is a link, which could lead out of the folder; remove it, or name another folder",
                 link.display()
-            ));
+            );
         }
-        match disk::read(&path)? {
+        match disk::read_if_there(&path)? {
             Some(old) if old == file.bytes => continue,
             Some(_) => changed.push(format!("  {}\n", path.display())),
             None => {}
@@ -49,7 +53,7 @@ pub fn extract(view: View, name: &str, dir: &Path, force: bool) -> Verdict {
             "Nothing was written, since these differ from the skill's:\n{}Pass --force to overwrite them, or name another folder.",
             changed.concat()
         ));
-        return Ok(false);
+        return Ok(ExitStatus::Failure);
     }
     for (path, file) in &to_write {
         disk::replace(
@@ -58,7 +62,7 @@ pub fn extract(view: View, name: &str, dir: &Path, force: bool) -> Verdict {
             if file.executable { Mode::Executable } else { Mode::Plain },
         )?;
     }
-    print(&format!(
+    finish(&format!(
         "`{}` is in {}: {} files written, {} already there\n",
         view.name(skill),
         dir.join(view.name(skill)).display(),

@@ -3,12 +3,16 @@
 use std::net::{Ipv4Addr, SocketAddr};
 use std::path::Path;
 
-use super::args::Serve;
-use super::{Verdict, note, print};
-use crate::http::{self, tokens};
-use crate::route::{Caller, Server, View};
+use anyhow::{Result, anyhow, bail};
+use skillbake_tables::exit::ExitStatus;
 
-pub fn serve(server: Server, caller: Caller, address: &str, options: &Serve) -> Verdict {
+use super::args::Serve;
+use super::{finish, note};
+use crate::http::{self, tokens};
+use crate::route::Server;
+use crate::view::{Caller, View};
+
+pub fn serve(server: Server, caller: Caller, address: &str, options: &Serve) -> Result<ExitStatus> {
     // No name is looked up: a static executable has no resolver to rely on.
     let port = address
         .trim_start_matches("localhost")
@@ -16,14 +20,14 @@ pub fn serve(server: Server, caller: Caller, address: &str, options: &Serve) -> 
         .parse()
         .map(|port: u16| SocketAddr::from((Ipv4Addr::LOCALHOST, port)));
     let address = port.or(address.parse()).map_err(|_| {
-        format!("`{address}` is not an address; give a port, or IP:PORT as in 127.0.0.1:8080")
+        anyhow!("`{address}` is not an address; give a port, or IP:PORT as in 127.0.0.1:8080")
     })?;
     if !address.ip().is_loopback() && options.tokens.is_none() {
-        return Err(format!(
+        bail!(
             "{address} can be reached from other machines, so it needs --tokens FILE; the `token` command makes one"
-        ));
+        );
     }
-    server.recorder.check_writable().map_err(|refusal| refusal.message)?;
+    server.recorder.check_writable().map_err(|refusal| anyhow!(refusal.message))?;
     let options = http::Options {
         address,
         tokens: options
@@ -37,14 +41,14 @@ pub fn serve(server: Server, caller: Caller, address: &str, options: &Serve) -> 
     http::serve(server, caller, options, |address| {
         note(&format!("listening on http://{address}; MCP is at /mcp, and a web page at /"))
     })?;
-    Ok(true)
+    Ok(ExitStatus::Success)
 }
 
-pub fn token(view: View, name: &str, file: &Path) -> Verdict {
+pub fn token(view: View, name: &str, file: &Path) -> Result<ExitStatus> {
     let token = tokens::issue(file, name, view)?;
     note(&format!(
         "added the hash to {}; a running host takes it at its next start. The token is shown only now:",
         file.display()
     ));
-    print(&format!("{token}\n"))
+    finish(&format!("{token}\n"))
 }

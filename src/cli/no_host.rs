@@ -2,17 +2,20 @@
 
 use std::path::Path;
 
-use super::Verdict;
+use anyhow::{Result, bail};
+use skillbake_tables::exit::ExitStatus;
+
 use super::args::Serve;
-use crate::route::{Caller, Server, View};
+use crate::route::Server;
+use crate::view::{Caller, View};
 
 const ABSENT: &str =
     "this server was built without the HTTP host; build it with `skillbake build --http`";
 
-pub fn serve(_: Server, _: Caller, _: &str, _: &Serve) -> Verdict {
-    Err(ABSENT.into())
+pub fn serve(_: Server, _: Caller, _: &str, _: &Serve) -> Result<ExitStatus> {
+    bail!(ABSENT)
 }
 
-pub fn token(_: View, _: &str, _: &Path) -> Verdict {
-    Err(ABSENT.into())
+pub fn token(_: View, _: &str, _: &Path) -> Result<ExitStatus> {
+    bail!(ABSENT)
 }

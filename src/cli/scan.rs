@@ -1,64 +1,101 @@
 //! `scan`: the secret scanner, on files or standard input.
 
-use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
+use anyhow::{Result, bail};
 use serde_json::json;
+use skillbake_tables::decode;
+use skillbake_tables::exit::ExitStatus;
 use skillbake_tables::secrets::{Scanner, redact};
 use skillbake_tables::text::visible;
+use walkdir::WalkDir;
 
-use super::{Verdict, note, print};
-use crate::disk;
-use crate::guard::locate;
+use super::{note, print};
+use crate::guard::{Located, locate};
 
-pub fn scan(scanner: Scanner<'static>, paths: &[PathBuf], as_json: bool) -> Verdict {
-    let mut pending: Vec<_> =
-        if paths.is_empty() { vec!["-".into()] } else { paths.iter().rev().cloned().collect() };
-    let (mut is_clean, mut unread, mut bytes) = (true, 0, Vec::new());
-    while let Some(path) = pending.pop() {
-        bytes.clear();
-        let shown = || {
-            let name =
-                if path == Path::new("-") { "<stdin>".into() } else { path.to_string_lossy() };
-            visible(&redact(&name, &scanner.scan(name.as_bytes())))
-        };
-        if let Err(error) = read(&path, &mut bytes, &mut pending) {
-            note(&format!("error: cannot read `{}`: {error}", shown()));
-            unread += 1;
-        }
-        let found = locate(scanner, &disk::decode(&bytes));
-        if found.is_empty() {
-            continue;
-        }
-        let shown = shown();
-        let lines = found.iter().map(|found| match as_json {
-            true => format!("{}\n", json!({"path": shown, "line": found.line, "column": found.column, "format": found.format, "confidence": found.confidence})),
-            false => format!("{shown}:{}:{}: {} ({}, {})\n", found.line, found.column, found.label, found.format, found.confidence),
-        });
-        is_clean = false;
-        print(&lines.collect::<String>())?;
-    }
-    if unread > 0 { Err(format!("{unread} of the paths went unscanned")) } else { Ok(is_clean) }
+const STANDARD_INPUT: &str = "-";
+
+struct Scan {
+    scanner: Scanner<'static>,
+    as_json: bool,
+    is_clean: bool,
+    unread: usize,
 }
 
-/// Reads a file, or adds a folder's entries to `pending`, less links and git's own.
-fn read(path: &Path, bytes: &mut Vec<u8>, pending: &mut Vec<PathBuf>) -> io::Result<()> {
-    if path == Path::new("-") {
-        return io::stdin().read_to_end(bytes).map(drop);
+pub fn scan(scanner: Scanner<'static>, paths: &[PathBuf], as_json: bool) -> Result<ExitStatus> {
+    let mut scan = Scan { scanner, as_json, is_clean: true, unread: 0 };
+    let only_input = [PathBuf::from(STANDARD_INPUT)];
+    for path in if paths.is_empty() { &only_input } else { paths } {
+        if path == Path::new(STANDARD_INPUT) {
+            let mut bytes = Vec::new();
+            let read = io::stdin().read_to_end(&mut bytes);
+            scan.file(Path::new("<stdin>"), read.map(|_| bytes))?;
+        } else if path.is_dir() {
+            scan.folder(path)?;
+        } else {
+            scan.file(path, std::fs::read(path))?;
+        }
     }
-    if !path.is_dir() {
-        return File::open(path)?.read_to_end(bytes).map(drop);
+    if scan.unread > 0 {
+        bail!("{} of the paths went unscanned", scan.unread);
     }
-    let start = pending.len();
-    for entry in fs::read_dir(path)? {
-        let entry = entry?;
-        let kind = entry.file_type()?;
-        pending.extend(
-            (kind.is_file() || (kind.is_dir() && entry.file_name() != ".git"))
-                .then(|| entry.path()),
-        );
+    Ok(ExitStatus::of_check(scan.is_clean))
+}
+
+impl Scan {
+    /// Links, and git's own folder, are passed over.
+    fn folder(&mut self, folder: &Path) -> Result<()> {
+        let walk = WalkDir::new(folder).min_depth(1).sort_by_file_name().into_iter();
+        for entry in
+            walk.filter_entry(|entry| !entry.file_type().is_dir() || entry.file_name() != ".git")
+        {
+            match entry {
+                Ok(entry) if entry.file_type().is_file() => {
+                    self.file(entry.path(), std::fs::read(entry.path()))?;
+                }
+                Ok(_) => {}
+                Err(error) => {
+                    let path = error.path().unwrap_or(folder).to_owned();
+                    let cause = error.into_io_error().unwrap_or(io::ErrorKind::Other.into());
+                    self.file(&path, Err(cause))?;
+                }
+            }
+        }
+        Ok(())
     }
-    pending[start..].sort_by(|a, b| b.cmp(a));
-    Ok(())
+
+    fn file(&mut self, path: &Path, content: io::Result<Vec<u8>>) -> Result<()> {
+        let found = match content {
+            Ok(bytes) => locate(self.scanner, &decode::readable(&bytes)),
+            Err(error) => {
+                note(&format!("error: cannot read `{}`: {error}", self.shown(path)));
+                self.unread += 1;
+                return Ok(());
+            }
+        };
+        if found.is_empty() {
+            return Ok(());
+        }
+        self.is_clean = false;
+        let path = self.shown(path);
+        let mut out = String::new();
+        for Located { line, column, format, label, confidence } in found {
+            out += &if self.as_json {
+                let finding = json!({
+                    "path": path, "line": line, "column": column, "format": format, "confidence": confidence,
+                });
+                format!("{finding}\n")
+            } else {
+                format!("{path}:{line}:{column}: {label} ({format}, {confidence})\n")
+            };
+        }
+        print(&out)
+    }
+
+    /// A file's name may hold a secret too.
+    fn shown(&self, path: &Path) -> String {
+        let name = path.to_string_lossy();
+        visible(&redact(&name, &self.scanner.scan(name.as_bytes())))
+    }
 }

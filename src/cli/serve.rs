@@ -3,15 +3,18 @@
 use std::io::IsTerminal;
 use std::sync::Arc;
 
+use anyhow::{Result, anyhow};
+use skillbake_tables::exit::ExitStatus;
 use skillbake_tables::text::path_word;
 
 use super::args::Serve;
-use super::{Verdict, note};
+use super::note;
 use crate::log::{self, Level};
-use crate::route::{Caller, Server};
+use crate::route::Server;
+use crate::view::Caller;
 use crate::{frame, process};
 
-pub fn serve(server: Server, caller: Caller, options: &Serve) -> Verdict {
+pub fn serve(server: Server, caller: Caller, options: &Serve) -> Result<ExitStatus> {
     if let Some(address) = &options.http {
         return super::host::serve(server, caller, address, options);
     }
@@ -35,24 +38,21 @@ pub fn serve(server: Server, caller: Caller, options: &Serve) -> Verdict {
         ));
     }
     process::stop_on_signals();
-    match (!server.does_io()).then(process::confine) {
-        Some(Ok(())) => log::write(Level::Info, || {
+    if server.does_io() {
+        log::write(Level::Info, || {
+            let cause = "since it has a folder to write to or a tool that does I/O";
+            format!("{}, is not sandboxed, {cause}", about())
+        });
+    } else if let Err(cause) = process::confine() {
+        let level = if cfg!(target_os = "linux") { Level::Warn } else { Level::Info };
+        log::write(level, || format!("serving without the sandbox: {cause}"));
+    } else {
+        log::write(Level::Info, || {
             format!("{}, is sandboxed: it can open no file or socket", about())
-        }),
-        Some(Err(cause)) => {
-            log::write(if cfg!(target_os = "linux") { Level::Warn } else { Level::Info }, || {
-                format!("serving without the sandbox: {cause}")
-            })
-        }
-        None => log::write(Level::Info, || {
-            format!(
-                "{}, is not sandboxed, since it has a folder to write to or a tool that does I/O",
-                about()
-            )
-        }),
+        });
     }
     let (input, output) = process::streams();
     frame::serve(Arc::new(server), caller, input, output)
-        .map(|()| true)
-        .map_err(|error| format!("the connection failed: {error}"))
+        .map(|()| ExitStatus::Success)
+        .map_err(|error| anyhow!("the connection failed: {error}"))
 }

@@ -18,8 +18,10 @@ use tokio::runtime::{Builder, Runtime};
 use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
 
 use super::message::{self, Fault, Request};
+use crate::log::{self, Level};
+use crate::route::Server;
 use crate::route::handler::{Handler, MODERN, client_label};
-use crate::route::{Caller, Server};
+use crate::view::Caller;
 
 pub struct Bridge {
     server: Arc<Server>,
@@ -78,6 +80,7 @@ impl Bridge {
         if let Some(handshake) = self.plain_handshake(request, out) {
             return Some(handshake);
         }
+        log::write(Level::Debug, || "the request goes to rmcp".into());
         let id = request.id.get();
         let typed = typed(request).map_err(|fault| fault.write(out)).ok()?;
         let mut client = None;

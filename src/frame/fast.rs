@@ -9,8 +9,9 @@ use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 
 use super::message::{self, Request, Text, present};
+use crate::route::Server;
 use crate::route::handler::{MODERN, TTL_MS, cache_scope, client_label, unknown_tool};
-use crate::route::{Caller, Server};
+use crate::view::Caller;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Era {
@@ -146,17 +147,17 @@ impl Fast {
         let Some(version) = meta.version else {
             return meta.client.is_none().then_some(Era::Legacy);
         };
-        let capabilities =
-            meta.capabilities.filter(|_| version.get().trim_matches('"') == MODERN)?.get();
+        if version.get().trim_matches('"') != MODERN {
+            return None;
+        }
+        let capabilities = meta.capabilities?.get();
         let client = meta.client.map(RawValue::get);
         if self
             .validated
             .as_ref()
             .is_none_or(|known| (&*known.0, known.1.as_deref()) != (capabilities, client))
         {
-            serde_json::from_str::<ClientCapabilities>(capabilities)
-                .ok()
-                .filter(|_| capabilities.starts_with('{'))?;
+            object::<ClientCapabilities>(meta.capabilities)?;
             let identity = client.map(serde_json::from_str::<Implementation>).transpose().ok()?;
             self.modern.client = identity
                 .map_or(self.legacy.client.clone(), |identity| client_label(server, &identity));
@@ -168,9 +169,11 @@ impl Fast {
 
 /// serde would also take an array for a struct.
 fn object<'l, T: Default + Deserialize<'l>>(raw: Option<&'l RawValue>) -> Option<T> {
-    raw.map_or(Some(T::default()), |raw| {
-        serde_json::from_str(raw.get()).ok().filter(|_| raw.get().starts_with('{'))
-    })
+    match raw.map(RawValue::get) {
+        None => Some(T::default()),
+        Some(text) if text.starts_with('{') => serde_json::from_str(text).ok(),
+        Some(_) => None,
+    }
 }
 
 fn open_result(out: &mut Vec<u8>, id: &str, era: Era) {

@@ -17,7 +17,8 @@ use serde_json::value::RawValue;
 
 use crate::log::{self, Level};
 use crate::process;
-use crate::route::{Caller, Server};
+use crate::route::Server;
+use crate::view::Caller;
 use bridge::Bridge;
 use fast::{Era, Fast};
 use lines::{Line, Lines};

@@ -1,13 +1,14 @@
 //! The three decision frameworks, and the assessment of risk. docs/agents.md gives the weights.
 
 use serde_json::{Value, json};
+use skillbake_tables::goals::{Framework, RiskTolerance};
 
 use super::state::{
     Action, Decision, Goal, Priority, Quadrant, Risk, State, Status, now, rounded, word,
 };
 use super::{Agent, edit};
-use crate::render::Refusal;
-use crate::tools::Call;
+use crate::call::Call;
+use crate::reply::Refusal;
 
 const MAX_DECISIONS: usize = 100;
 
@@ -16,13 +17,14 @@ pub type Choice = (Action, f64, String);
 
 pub fn make(agent: &Agent, state: &mut State, call: &Call<'_>) -> Result<Value, Refusal> {
     let goal = &state.goals[edit::named_open(state, call)?];
-    let framework = call.text("framework").unwrap_or(&agent.settings.framework);
+    let framework =
+        call.text("framework").and_then(Framework::named).unwrap_or(agent.settings.framework);
     let (decision, confidence, reasoning) = choose(agent, state, goal, framework);
     let made = Decision {
         goal_id: goal.id.clone(),
         decision,
         reasoning,
-        framework: framework.into(),
+        framework,
         confidence: rounded(confidence),
         time: now(),
         outcome: None,
@@ -34,16 +36,18 @@ pub fn make(agent: &Agent, state: &mut State, call: &Call<'_>) -> Result<Value, 
     Ok(answer)
 }
 
-pub fn choose(agent: &Agent, state: &State, goal: &Goal, framework: &str) -> Choice {
+pub fn choose(agent: &Agent, state: &State, goal: &Goal, framework: Framework) -> Choice {
     binding(agent, state, goal).unwrap_or_else(|| {
         let (rules, score) = (by_rules(agent, state, goal), by_score(agent, state, goal));
         match framework {
-            "rule_based" => rules,
-            "programmatic" => score,
-            _ if score.1 > rules.1 => {
+            Framework::RuleBased => rules,
+            Framework::Programmatic => score,
+            Framework::Hybrid if score.1 > rules.1 => {
                 (score.0, score.1, format!("The score is the more confident. {}", score.2))
             }
-            _ => (rules.0, rules.1, format!("The rules are the more confident. {}", rules.2)),
+            Framework::Hybrid => {
+                (rules.0, rules.1, format!("The rules are the more confident. {}", rules.2))
+            }
         }
     })
 }
@@ -58,8 +62,8 @@ fn binding(agent: &Agent, state: &State, goal: &Goal) -> Option<Choice> {
     if !blockers.is_empty() {
         return Some((Action::Wait, 0.95, format!("It depends on {}.", blockers.join(", "))));
     }
-    let needs_approval =
-        goal.risk_level == Risk::High && agent.settings.risk_tolerance == "conservative";
+    let needs_approval = goal.risk_level == Risk::High
+        && agent.settings.risk_tolerance == RiskTolerance::Conservative;
     needs_approval.then(|| {
         (Action::RequestApproval, 0.9, "Its risk is high, and this agent is conservative.".into())
     })
@@ -83,14 +87,14 @@ fn by_rules(agent: &Agent, state: &State, goal: &Goal) -> Choice {
 }
 
 fn by_score(agent: &Agent, state: &State, goal: &Goal) -> Choice {
-    let caution = match agent.settings.risk_tolerance.as_str() {
-        "conservative" => 1.5,
-        "aggressive" => 0.5,
-        _ => 1.0,
+    let caution = match agent.settings.risk_tolerance {
+        RiskTolerance::Conservative => 1.5,
+        RiskTolerance::Moderate => 1.0,
+        RiskTolerance::Aggressive => 0.5,
     };
     let totals = state.totals();
-    let learnt =
-        totals.success_rate().filter(|_| agent.settings.learning && totals.finished() >= 3);
+    let has_learnt = agent.settings.learning && totals.finished() >= 3;
+    let learnt = if has_learnt { totals.success_rate() } else { None };
     let terms = [
         (
             "quadrant",

@@ -11,21 +11,21 @@ use std::path::Path;
 use std::sync::Arc;
 
 use serde_json::Value;
-use skillbake_tables::catalog::GoalSettings;
+use skillbake_tables::goals::Settings;
 use skillbake_tables::schema::Spec;
 use skillbake_tables::text::find_hidden;
 
+use crate::call::{Call, Tool};
 use crate::policy::Judge;
-use crate::render::{Refusal, Reply};
-use crate::route::View;
-use crate::tools::{Call, Tool};
+use crate::reply::{Refusal, Reply};
+use crate::view::View;
 use state::State;
 use store::Store;
 
 /// What a tool has to go by, beside the call and the state.
 struct Agent {
     name: &'static str,
-    settings: GoalSettings,
+    settings: Settings,
     judge: Option<Arc<Judge>>,
     store: Store,
 }
@@ -38,12 +38,16 @@ struct GoalTool {
     agent: Arc<Agent>,
 }
 
+#[derive(Debug, thiserror::Error)]
+#[error("--state keeps an agent's goals; pass --agent with one that has a `decisionFramework`")]
+pub struct TracksNoGoals;
+
 /// The goal tools, if the view is that of an agent that asks for them.
 pub fn tools(
     view: View,
     dir: Option<&Path>,
     judge: Option<Arc<Judge>>,
-) -> Result<Vec<Box<dyn Tool>>, String> {
+) -> Result<Vec<Box<dyn Tool>>, TracksNoGoals> {
     let asked = view.agent.and_then(|entry| {
         Some((
             entry,
@@ -51,7 +55,7 @@ pub fn tools(
         ))
     });
     let Some((entry, settings)) = asked else {
-        return dir.map_or(Ok(Vec::new()), |_| Err("--state keeps an agent's goals; pass --agent with one that has a `decisionFramework`".into()));
+        return if dir.is_some() { Err(TracksNoGoals) } else { Ok(Vec::new()) };
     };
     let name = view.name(entry);
     let agent = Arc::new(Agent { name, settings, judge, store: Store::new(dir, name) });

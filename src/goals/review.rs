@@ -6,8 +6,9 @@ use skillbake_tables::text::shorten;
 
 use super::state::{Action, Goal, Outcome, Priority, State, Status, Totals, rounded, word};
 use super::{Agent, decide, edit};
-use crate::render::Refusal;
-use crate::tools::{Call, ranked};
+use crate::call::Call;
+use crate::reply::Refusal;
+use crate::tools::ranked;
 
 pub fn recommendations(
     agent: &Agent,
@@ -34,7 +35,7 @@ pub fn recommendations(
         )
     });
     let recommend = |goal: &&Goal| {
-        let (action, _, why) = decide::choose(agent, state, goal, &agent.settings.framework);
+        let (action, _, why) = decide::choose(agent, state, goal, agent.settings.framework);
         let holds_up = if waiting_on(goal) > 0 {
             format!(" Goals that wait for it: {}.", waiting_on(goal))
         } else {

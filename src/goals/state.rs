@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
+use skillbake_tables::goals::Framework;
 
-use crate::render::Refusal;
+use crate::reply::Refusal;
 
 pub const VERSION: u32 = 1;
 
@@ -49,7 +50,7 @@ pub struct Decision {
     pub goal_id: String,
     pub decision: Action,
     pub reasoning: String,
-    pub framework: String,
+    pub framework: Framework,
     pub confidence: f64,
     pub time: String,
     pub outcome: Option<Outcome>,

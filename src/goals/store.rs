@@ -7,14 +7,39 @@ use std::sync::{Mutex, PoisonError};
 use serde_json::Value;
 
 use super::state::{State, VERSION};
-use crate::disk::{self, Mode};
-use crate::render::Refusal;
+use crate::reply::Refusal;
+use skillbake_tables::decode;
+use skillbake_tables::disk::{self, Mode};
 
 const MAX_BYTES: usize = 100_000;
 
 pub enum Store {
     Memory(Mutex<State>),
     File(PathBuf),
+}
+
+/// Why the state's file cannot be used.
+#[derive(Debug, thiserror::Error)]
+enum Error {
+    #[error(transparent)]
+    Disk(#[from] disk::Error),
+    #[error(
+        "`{}` is damaged ({cause}), and was left as it is; mend it, move it away, or copy `{}` over it",
+        path.display(),
+        previous(path).display()
+    )]
+    Damaged { path: PathBuf, cause: String },
+    #[error(
+        "`{}` has format version {version}, and this server reads up to {VERSION}; it was left as it is, for a newer server",
+        path.display()
+    )]
+    Newer { path: PathBuf, version: u64 },
+}
+
+impl From<Error> for Refusal {
+    fn from(error: Error) -> Self {
+        Self::by_rule("state", format!("Refused: {error}."))
+    }
 }
 
 impl Store {
@@ -35,7 +60,6 @@ impl Store {
         changes: bool,
         act: impl FnOnce(&mut State) -> Result<Value, Refusal>,
     ) -> Result<Value, Refusal> {
-        let failed = |cause: String| Refusal::by_rule("state", format!("Refused: {cause}."));
         match self {
             Self::Memory(kept) => {
                 let mut kept = kept.lock().unwrap_or_else(PoisonError::into_inner);
@@ -47,19 +71,15 @@ impl Store {
             }
             Self::File(path) => {
                 // The file itself is replaced, so another holds the lock.
-                let _lock = changes.then(|| lock(path)).transpose().map_err(failed)?;
-                let old = disk::read(path).map_err(failed)?;
-                let mut state = old
-                    .as_deref()
-                    .map_or(Ok(State::default()), |bytes| parse(path, bytes))
-                    .map_err(failed)?;
+                let _lock = if changes { Some(lock(path)?) } else { None };
+                let old = disk::read_if_there(path).map_err(Error::from)?;
+                let mut state = match &old {
+                    Some(bytes) => parse(path, bytes)?,
+                    None => State::default(),
+                };
                 let mut answer = act(&mut state)?;
                 if changes {
-                    let bytes = fit(&mut state, &mut answer)?;
-                    old.iter()
-                        .try_for_each(|old| disk::replace(&previous(path), old, Mode::Like(path)))
-                        .map_err(failed)?;
-                    disk::replace(path, &bytes, Mode::Like(path)).map_err(failed)?;
+                    save(path, old.as_deref(), &fit(&mut state, &mut answer)?)?;
                 }
                 Ok(answer)
             }
@@ -87,7 +107,14 @@ fn fit(state: &mut State, answer: &mut Value) -> Result<Vec<u8>, Refusal> {
     }
 }
 
-fn lock(path: &Path) -> Result<File, String> {
+fn save(path: &Path, old: Option<&[u8]>, new: &[u8]) -> Result<(), Error> {
+    if let Some(old) = old {
+        disk::replace(&previous(path), old, Mode::Like(path))?;
+    }
+    Ok(disk::replace(path, new, Mode::Like(path))?)
+}
+
+fn lock(path: &Path) -> Result<File, Error> {
     let lock = path.with_extension("lock");
     let opened = path
         .parent()
@@ -95,28 +122,21 @@ fn lock(path: &Path) -> Result<File, String> {
         .and_then(|()| File::options().append(true).create(true).open(&lock));
     opened
         .and_then(|file| file.lock().map(|()| file))
-        .map_err(|error| format!("cannot lock `{}`: {error}", lock.display()))
+        .map_err(|error| disk::Error::new("lock", &lock, error).into())
 }
 
-fn parse(path: &Path, bytes: &[u8]) -> Result<State, String> {
+fn parse(path: &Path, bytes: &[u8]) -> Result<State, Error> {
     let damaged = |error: serde_json::Error| {
         let cause = if error.is_data() {
             "a field is missing or has a wrong value".into()
         } else {
             error.to_string()
         };
-        format!(
-            "`{}` is damaged ({cause}), and was left as it is; mend it, move it away, or copy `{}` over it",
-            path.display(),
-            previous(path).display()
-        )
+        Error::Damaged { path: path.into(), cause }
     };
-    let value: Value = serde_json::from_slice(&disk::decode(bytes)).map_err(damaged)?;
+    let value: Value = serde_json::from_slice(&decode::readable(bytes)).map_err(damaged)?;
     if let Some(version) = value["version"].as_u64().filter(|version| *version > VERSION.into()) {
-        return Err(format!(
-            "`{}` has format version {version}, and this server reads up to {VERSION}; it was left as it is, for a newer server",
-            path.display()
-        ));
+        return Err(Error::Newer { path: path.into(), version });
     }
     serde_json::from_value(value).map_err(damaged)
 }

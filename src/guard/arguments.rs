@@ -5,7 +5,7 @@ use skillbake_tables::names;
 use skillbake_tables::schema::{Kind, Param};
 use skillbake_tables::text::shorten;
 
-use crate::render::Refusal;
+use crate::reply::Refusal;
 
 /// Reads a value that was sent as a string of JSON, and drops one that stands for "not given".
 pub fn coerce(params: &[Param], given: &mut Map<String, Value>) {

@@ -8,7 +8,7 @@ use skillbake_tables::catalog::Catalog;
 use skillbake_tables::schema::Param;
 use skillbake_tables::secrets::Scanner;
 
-use crate::render::Refusal;
+use crate::reply::Refusal;
 pub use secrets::{Located, locate, redact_value};
 
 pub struct Guard {
@@ -32,7 +32,9 @@ impl Guard {
         // First, so that an object sent as a string is scanned with its keys.
         arguments::coerce(params, given);
         let found = secrets::redact_fields(self.scanner, given, judged);
-        if let Some(found) = found.as_ref().filter(|_| !self.redacts) {
+        if !self.redacts
+            && let Some(found) = &found
+        {
             let fix =
                 "Remove it, or give a reference such as ${API_KEY} in its place, and call again";
             return Err(Refusal::by_rule(

@@ -45,7 +45,7 @@ pub struct Located {
     pub column: usize,
     pub format: &'static str,
     pub label: &'static str,
-    pub confidence: &'static str,
+    pub confidence: Confidence,
 }
 
 pub fn locate(scanner: Scanner<'static>, text: &[u8]) -> Vec<Located> {
@@ -58,7 +58,6 @@ pub fn locate(scanner: Scanner<'static>, text: &[u8]) -> Vec<Located> {
                 (column, passed) = (1, &passed[last + 1..]);
             }
             column += passed.iter().filter(|byte| *byte & 0xc0 != 0x80).count();
-            let confidence = if confidence == Confidence::Certain { "certain" } else { "possible" };
             Located { line, column, format, label, confidence }
         });
     located.collect()

@@ -9,7 +9,7 @@ use axum::response::{IntoResponse, Response};
 
 use super::{Host, PAGE, Problem, tokens};
 use crate::log::{self, Level};
-use crate::route::Caller;
+use crate::view::Caller;
 
 pub fn admit(host: &Host, uri: &Uri, headers: &HeaderMap) -> Result<Caller, Problem> {
     let forbidden = |message: &str| Err(Problem(StatusCode::FORBIDDEN, message.into()));
@@ -29,9 +29,10 @@ pub fn admit(host: &Host, uri: &Uri, headers: &HeaderMap) -> Result<Caller, Prob
     let client = only(headers, USER_AGENT.as_str())
         .map_or("http".into(), |agent| host.server.quotable(agent).into());
     let caller = Caller { client, ..host.anyone.clone() };
-    let is_open = || uri.path() == "/healthz" || PAGE.iter().any(|(path, ..)| *path == uri.path());
-    let Some(known) = host.options.tokens.as_ref().filter(|_| !is_open()) else {
-        return Ok(caller);
+    let is_open = uri.path() == "/healthz" || PAGE.iter().any(|(path, ..)| *path == uri.path());
+    let known = match &host.options.tokens {
+        Some(known) if !is_open => known,
+        _ => return Ok(caller),
     };
     let bearer = only(headers, AUTHORIZATION.as_str())
         .and_then(|value| value.split_once(' '))
@@ -59,16 +60,19 @@ pub fn refuse(problem: Problem) -> Response {
 /// A header's value, if it is given exactly once.
 pub fn only<'h>(headers: &'h HeaderMap, name: &str) -> Option<&'h str> {
     let mut values = headers.get_all(name).iter();
-    values.next().filter(|_| values.next().is_none())?.to_str().ok()
+    match (values.next(), values.next()) {
+        (Some(value), None) => value.to_str().ok(),
+        _ => None,
+    }
 }
 
 /// A name can be pointed at this machine by anyone, which is how a web page would reach it. An
 /// address cannot.
 fn is_ours(host: &Host, authority: &str) -> bool {
-    let Some(authority) = authority.parse::<Authority>().ok().filter(|_| !authority.contains('@'))
-    else {
+    if authority.contains('@') {
         return false;
-    };
+    }
+    let Ok(authority) = authority.parse::<Authority>() else { return false };
     let name = authority.host();
     let address = name.trim_matches(['[', ']']).parse::<IpAddr>();
     address.is_ok_and(|address| address.is_loopback() || !host.options.address.ip().is_loopback())

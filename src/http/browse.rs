@@ -12,8 +12,9 @@ use skillbake_tables::manifest::{Lock, Manifest};
 use skillbake_tables::text::{one_line, shorten};
 
 use super::{Host, JSON, Problem, State, Who, markdown, typed};
-use crate::route::{View, resources};
+use crate::route::resources;
 use crate::tools::ranked;
+use crate::view::View;
 
 const MAX_LISTED: usize = 200;
 /// The characters of a file that the page shows.
@@ -37,13 +38,8 @@ pub async fn library(host: State, caller: Who) -> Response {
 pub async fn search(caller: Who, RawQuery(query): RawQuery) -> Response {
     let (view, catalog) = (caller.view, caller.view.catalog);
     let parameter = |name: &str| {
-        let value = query
-            .iter()
-            .flat_map(|query| query.split('&'))
-            .find_map(|pair| pair.strip_prefix(name)?.strip_prefix('='));
-        percent_encoding::percent_decode_str(&value.unwrap_or_default().replace('+', " "))
-            .decode_utf8_lossy()
-            .into_owned()
+        let mut pairs = form_urlencoded::parse(query.as_deref().unwrap_or_default().as_bytes());
+        pairs.find(|(key, _)| key == name).map(|(_, value)| value.into_owned()).unwrap_or_default()
     };
     let (words, category) = (parameter("q"), parameter("category"));
     let is_wanted = |entry: usize| {

@@ -18,7 +18,7 @@ use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tokio::time::{Sleep, sleep, timeout};
 use tower_service::Service;
 
-use super::{Host, admit};
+use super::{Error, Host, admit};
 use crate::log::{self, Level};
 
 /// How long a client may take over a request's head, over its body, or over reading a reply.
@@ -31,11 +31,9 @@ pub async fn listen(
     host: Arc<Host>,
     router: Router,
     ready: impl FnOnce(SocketAddr),
-) -> Result<(), String> {
+) -> Result<(), Error> {
     let (address, most) = (host.options.address, host.options.max_connections);
-    let cannot = |error: io::Error| {
-        format!("cannot listen on {address}: {error}; choose another address with --http")
-    };
+    let cannot = |source| Error::Listen { address, source };
     let listener = TcpListener::bind(address).await.map_err(cannot)?;
     let mut stop = pin!(stop_signal().map_err(cannot)?);
     ready(listener.local_addr().map_err(cannot)?);

@@ -18,8 +18,8 @@ use super::{Host, JSON, Problem, State, Who, body, typed};
 use crate::frame::Session;
 use crate::frame::fast::{Era, Fast, Params};
 use crate::frame::message::{self, Fault, MAX_REQUEST, Message};
-use crate::route::Caller;
 use crate::route::handler::{Handler, MODERN};
+use crate::view::Caller;
 
 const VERSION: &str = "mcp-protocol-version";
 /// The replies to a batch are held in memory together.

@@ -9,7 +9,7 @@ mod markdown;
 mod mcp;
 mod rest;
 pub mod tokens;
-pub mod usage;
+mod usage;
 
 use std::net::SocketAddr;
 use std::sync::Arc;
@@ -23,9 +23,9 @@ use axum::routing::{any, get, post};
 use serde_json::json;
 use tokio::sync::{Semaphore, watch};
 
-use crate::route::{Caller, Server};
+use crate::route::Server;
+use crate::view::Caller;
 use tokens::Token;
-use usage::Usage;
 
 const JSON: &str = "application/json";
 
@@ -52,12 +52,19 @@ pub struct Options {
     pub max_connections: usize,
 }
 
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("cannot start: {0}")]
+    Runtime(#[source] std::io::Error),
+    #[error("cannot listen on {address}: {source}; choose another address with --http")]
+    Listen { address: SocketAddr, source: std::io::Error },
+}
+
 struct Host {
     server: Arc<Server>,
     /// Who calls, where there are no tokens.
     anyone: Caller,
     options: Options,
-    usage: Arc<Usage>,
     /// Turns that bound the memory of large bodies, and the threads of WebSockets.
     large_bodies: Semaphore,
     sockets: Arc<Semaphore>,
@@ -72,26 +79,23 @@ struct Problem(StatusCode, String);
 
 /// Serves until SIGTERM or Ctrl-C. `ready` is told the address once it listens.
 pub fn serve(
-    mut server: Server,
+    server: Server,
     caller: Caller,
     options: Options,
     ready: impl FnOnce(SocketAddr),
-) -> Result<(), String> {
-    let usage = Arc::new(Usage::default());
-    server.recorder.usage = Some(usage.clone());
+) -> Result<(), Error> {
+    // From here on, calls are counted.
+    server.recorder.usage();
     let host = Arc::new(Host {
         server: Arc::new(server),
         anyone: Caller { user: "anonymous".into(), remote: true, ..caller },
         options,
-        usage,
         large_bodies: Semaphore::new(16),
         sockets: Arc::new(Semaphore::new(256)),
         stopping: watch::Sender::new(false),
     });
-    let runtime = tokio::runtime::Builder::new_multi_thread()
-        .enable_all()
-        .build()
-        .map_err(|error| format!("cannot start: {error}"))?;
+    let runtime =
+        tokio::runtime::Builder::new_multi_thread().enable_all().build().map_err(Error::Runtime)?;
     let served = runtime.block_on(listen::listen(host.clone(), router(host), ready));
     runtime.shutdown_background();
     served
@@ -140,8 +144,8 @@ impl IntoResponse for Problem {
     }
 }
 
-impl From<crate::Refusal> for Problem {
-    fn from(refusal: crate::Refusal) -> Self {
+impl From<crate::reply::Refusal> for Problem {
+    fn from(refusal: crate::reply::Refusal) -> Self {
         Self(status_of(&refusal.rule), refusal.message)
     }
 }

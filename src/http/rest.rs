@@ -11,7 +11,8 @@ use serde_json::{Map, Value, json};
 
 use super::{JSON, Problem, State, Who, body, browse, status_of, typed};
 use crate::record::Event;
-use crate::render::{Reply, archive};
+use crate::render::archive;
+use crate::reply::Reply;
 
 pub async fn list(host: State, caller: Who) -> Response {
     typed(JSON, format!("{{\"tools\":{}}}", host.server.listing(&caller)))
@@ -43,8 +44,10 @@ pub async fn call(
     let mut out = b"{".to_vec();
     reply.write_fields(host.server.catalog, None, &mut out);
     out.push(b'}');
-    let status =
-        reply.rule.as_deref().filter(|_| reply.is_error()).map_or(StatusCode::OK, status_of);
+    let status = match &reply.rule {
+        Some(rule) if reply.is_error() => status_of(rule),
+        _ => StatusCode::OK,
+    };
     Ok((status, typed(JSON, out)).into_response())
 }
 

@@ -1,13 +1,14 @@
 //! Named bearer tokens. The file holds only their hashes: a line is `NAME sha256:HEX [AGENT]`.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use skillbake_tables::decode;
 use skillbake_tables::digest::Digest;
 use subtle::ConstantTimeEq;
 
-use crate::disk::{self, Mode};
-use crate::route::View;
+use crate::view::{UnknownAgent, View};
+use skillbake_tables::disk::{self, Mode};
 
 pub struct Token {
     pub name: Arc<str>,
@@ -16,34 +17,58 @@ pub struct Token {
     digest: String,
 }
 
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error(transparent)]
+    Disk(#[from] disk::Error),
+    #[error("`{}` has no tokens, or does not exist; add one with the `token` command", .0.display())]
+    Empty(PathBuf),
+    #[error("`{}` is not UTF-8; save it so", .0.display())]
+    NotText(PathBuf),
+    /// The line is never quoted: it may hold a token that was pasted in by mistake.
+    #[error("`{}`, line {number}: {fault}", path.display())]
+    Line { path: PathBuf, number: usize, fault: LineFault },
+    #[error("a token's name has up to 64 letters, digits and `-_.@`")]
+    Name,
+    #[error("the system gives no random bytes: {0}")]
+    Random(getrandom::Error),
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum LineFault {
+    #[error(
+        "expected `NAME sha256:HEX`, then an agent if any; the `token` command writes such a line"
+    )]
+    Form,
+    #[error(transparent)]
+    Agent(UnknownAgent),
+    #[error("the token is for another agent than --agent names")]
+    OtherAgent,
+    #[error("this name or token is there twice; remove one, or choose another name")]
+    Repeated,
+}
+
 /// Reads the file, for a server that serves `served`.
-pub fn load(path: &Path, served: View) -> Result<Vec<Token>, String> {
+pub fn load(path: &Path, served: View) -> Result<Vec<Token>, Error> {
     let tokens = parse(path, &text(path)?, served)?;
-    let none = || {
-        format!(
-            "`{}` has no tokens, or does not exist; add one with the `token` command",
-            path.display()
-        )
-    };
-    if tokens.is_empty() { Err(none()) } else { Ok(tokens) }
+    if tokens.is_empty() { Err(Error::Empty(path.into())) } else { Ok(tokens) }
 }
 
 /// Makes a token, adds its hash to the file, and returns it.
-pub fn issue(path: &Path, name: &str, view: View) -> Result<String, String> {
+pub fn issue(path: &Path, name: &str, view: View) -> Result<String, Error> {
     let mut random = [0; 32];
-    getrandom::fill(&mut random)
-        .map_err(|error| format!("the system gives no random bytes: {error}"))?;
+    getrandom::fill(&mut random).map_err(Error::Random)?;
     let token = format!("skillbake_{}", Digest(random).hex());
     let old = text(path)?;
     let agent = view.agent.map_or(String::new(), |agent| format!(" {}", view.name(agent)));
     let gap = if old.is_empty() || old.ends_with('\n') { "" } else { "\n" };
     let new = format!("{old}{gap}{name} {}{agent}\n", Digest::of(token.as_bytes()));
     if !is_name(name) {
-        return Err("a token's name has up to 64 letters, digits and `-_.@`".into());
+        return Err(Error::Name);
     }
     parse(path, &new, View::whole(view.catalog))?;
-    let real = std::fs::canonicalize(path).unwrap_or(path.into());
-    disk::replace(&real, new.as_bytes(), Mode::Like(&real)).map(|()| token)
+    disk::rewrite(path, new.as_bytes(), Mode::Like(path))?;
+    Ok(token)
 }
 
 /// Every token is compared, each in constant time.
@@ -54,17 +79,15 @@ pub fn find<'t>(known: &'t [Token], given: &str) -> Option<&'t Token> {
     })
 }
 
-fn text(path: &Path) -> Result<String, String> {
-    let bytes = disk::read(path)?.unwrap_or_default();
-    String::from_utf8(disk::decode(&bytes).into())
-        .map_err(|_| format!("`{}` is not UTF-8; save it so", path.display()))
+fn text(path: &Path) -> Result<String, Error> {
+    let bytes = disk::read_if_there(path)?.unwrap_or_default();
+    String::from_utf8(decode::readable(&bytes).into()).map_err(|_| Error::NotText(path.into()))
 }
 
-fn parse(path: &Path, text: &str, served: View) -> Result<Vec<Token>, String> {
+fn parse(path: &Path, text: &str, served: View) -> Result<Vec<Token>, Error> {
     let mut tokens: Vec<Token> = Vec::new();
-    for (line, number) in text.replace("\r\n", "\n").split(['\n', '\r']).zip(1..) {
-        // The line is never quoted: it may hold a token that was pasted in by mistake.
-        let bad = |cause: &str| format!("`{}`, line {number}: {cause}", path.display());
+    for (line, number) in decode::unify_newlines(text).lines().zip(1..) {
+        let bad = |fault| Error::Line { path: path.into(), number, fault };
         let words: Vec<_> = line.split('#').next().unwrap_or_default().split_whitespace().collect();
         let (name, digest, agent) = match words[..] {
             [] => continue,
@@ -75,17 +98,15 @@ fn parse(path: &Path, text: &str, served: View) -> Result<Vec<Token>, String> {
         let digest = digest.strip_prefix("sha256:").filter(|hex| {
             hex.len() == 64 && hex.bytes().all(|b| b.is_ascii_hexdigit()) && is_name(name)
         });
-        let digest = digest.ok_or_else(|| bad("expected `NAME sha256:HEX`, then an agent if any; the `token` command writes such a line"))?.to_lowercase();
+        let digest = digest.ok_or_else(|| bad(LineFault::Form))?.to_lowercase();
         let view = agent
             .map_or(Ok(served), |agent| View::of_agent(served.catalog, agent))
-            .map_err(|cause| bad(&cause))?;
+            .map_err(|cause| bad(LineFault::Agent(cause)))?;
         if served.agent.is_some() && view.agent != served.agent {
-            return Err(bad("the token is for another agent than --agent names"));
+            return Err(bad(LineFault::OtherAgent));
         }
         if tokens.iter().any(|token| *token.name == *name || token.digest == digest) {
-            return Err(bad(
-                "this name or token is there twice; remove one, or choose another name",
-            ));
+            return Err(bad(LineFault::Repeated));
         }
         tokens.push(Token { name: name.into(), view, digest });
     }

@@ -13,7 +13,7 @@ use std::sync::OnceLock;
 
 use skillbake_tables::catalog::Catalog;
 use skillbake_tables::policy::{Operation, Policy};
-use skillbake_tables::secrets::{Scanner, redact};
+use skillbake_tables::secrets::{Confidence, Scanner, redact};
 use skillbake_tables::text::shorten;
 
 use crate::guard::locate;
@@ -28,6 +28,10 @@ pub struct Judge {
     pub project: Project,
     pub scanner: Scanner<'static>,
 }
+
+#[derive(Debug, thiserror::Error)]
+#[error("cannot tell the project's root ({0}); pass --root")]
+pub struct NoRoot(#[source] std::io::Error);
 
 /// Whether the library has a policy.
 pub fn exists(catalog: &Catalog) -> bool {
@@ -53,12 +57,11 @@ impl Judge {
     }
 
     /// A judge that reads no disk, for the project at `root` or else the working folder.
-    pub fn lexical(catalog: &'static Catalog, root: Option<&Path>) -> Result<Option<Self>, String> {
+    pub fn lexical(catalog: &'static Catalog, root: Option<&Path>) -> Result<Option<Self>, NoRoot> {
         if !exists(catalog) {
             return Ok(None);
         }
-        let root = std::path::absolute(root.unwrap_or(Path::new(".")))
-            .map_err(|error| format!("cannot tell the project's root ({error}); pass --root"))?;
+        let root = std::path::absolute(root.unwrap_or(Path::new("."))).map_err(NoRoot)?;
         Ok(Some(Self::new(catalog, Project::lexical(&root))))
     }
 
@@ -70,7 +73,8 @@ impl Judge {
     /// Whether text that is about to be written or run holds a secret. `what` says which text.
     pub fn content(&self, what: &str, text: &[u8]) -> Verdict {
         let found = locate(self.scanner, text);
-        let worst = found.iter().find(|found| found.confidence == "certain").or(found.first());
+        let worst =
+            found.iter().find(|found| found.confidence == Confidence::Certain).or(found.first());
         worst.map_or_else(Verdict::default, |found| Verdict::secret(self.quotable(what), found))
     }
 

@@ -93,7 +93,7 @@ impl Project {
                 })
         };
         Place {
-            inside: from_roots(&targets[0]).into_iter().next().filter(|_| stays),
+            inside: if stays { from_roots(&targets[0]).into_iter().next() } else { None },
             // `/dev/stdout` is a link to wherever the stream goes.
             is_scratch: targets.iter().all(is_scratch)
                 || (targets[0].starts_with("/dev/") && is_scratch(&targets[0])),
@@ -212,7 +212,9 @@ fn resolve(path: &Path) -> PathBuf {
             continue;
         }
         real.push(part);
-        if let Some(target) = real.read_link().ok().filter(|_| links < 40) {
+        if links < 40
+            && let Ok(target) = real.read_link()
+        {
             links += 1;
             real.pop();
             pending.extend(target.iter().rev().map(std::ffi::OsStr::to_owned));

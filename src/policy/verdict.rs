@@ -2,9 +2,10 @@
 
 use serde_json::{Value, json};
 use skillbake_tables::policy::{Requirement, Rule};
+use skillbake_tables::secrets::Confidence;
 
 use crate::guard::Located;
-use crate::render::{Outcome, Reply};
+use crate::reply::{Outcome, Reply};
 
 /// The default is that no rule applies.
 #[derive(Clone, Default)]
@@ -25,8 +26,10 @@ impl Verdict {
     }
 
     pub fn secret(what: String, found: &Located) -> Self {
-        let (tier, holds) =
-            if found.confidence == "certain" { (0, "holds") } else { (1, "may hold") };
+        let (tier, holds) = match found.confidence {
+            Confidence::Certain => (0, "holds"),
+            Confidence::Possible => (1, "may hold"),
+        };
         let reason = format!("Line {} {holds} a credential: {}", found.line, found.label);
         Self::built_in(
             tier,

@@ -20,8 +20,8 @@ pub const DAMAGED: &str = "this executable is damaged: its skills are missing, a
 
 /// Says why there is no sandbox here.
 #[cfg(not(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64"))))]
-pub fn confine() -> Result<(), String> {
-    Err("it needs Linux on x86-64 or AArch64".into())
+pub fn confine() -> std::io::Result<()> {
+    Err(std::io::Error::other("it needs Linux on x86-64 or AArch64"))
 }
 
 /// From the environment alone: a static executable cannot ask the system's user database.

@@ -49,8 +49,8 @@ const RARE: &[libc::c_long] = &[
 ];
 
 /// Confines this thread, which is the server's only one, for good.
-pub fn confine() -> Result<(), String> {
-    seccompiler::apply_filter(&filter()).map_err(|error| error.to_string())
+pub fn confine() -> std::io::Result<()> {
+    seccompiler::apply_filter(&filter()).map_err(std::io::Error::other)
 }
 
 /// The kernel runs a new filter on every call number, to learn which calls need no filter. With

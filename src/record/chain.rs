@@ -24,6 +24,13 @@ pub struct Log {
     folder: PathBuf,
 }
 
+#[derive(Debug, thiserror::Error)]
+#[error("the audit log in `{}` cannot be written: {source}", folder.display())]
+pub struct Unwritable {
+    folder: PathBuf,
+    source: io::Error,
+}
+
 /// A record's place in the chain.
 #[derive(Clone, Deserialize)]
 pub struct Link {
@@ -55,15 +62,15 @@ impl Log {
         Self { folder: dir.join("logs") }
     }
 
-    pub fn append(&self, record: &Value) -> Result<(), String> {
-        self.try_append(record).map_err(|error| self.cause(&error))
+    pub fn append(&self, record: &Value) -> Result<(), Unwritable> {
+        self.try_append(record).map_err(|error| self.unwritable(error))
     }
 
-    pub fn check_writable(&self) -> Result<(), String> {
+    pub fn check_writable(&self) -> Result<(), Unwritable> {
         self.open(HEAD)
             .and_then(|_| self.open(CURRENT))
             .map(drop)
-            .map_err(|error| self.cause(&error))
+            .map_err(|error| self.unwritable(error))
     }
 
     fn try_append(&self, record: &Value) -> io::Result<()> {
@@ -100,7 +107,7 @@ impl Log {
         let hash = Digest::of(body.as_bytes()).hex();
         file.seek(SeekFrom::End(0))?;
         file.write_all(format!("{body}{}\n", seal(&hash)).as_bytes())?;
-        // Of one length always, so that it never needs cutting.
+        // The head is padded to one length, so that each new one overwrites all of the last.
         head.rewind()?;
         head.write_all(
             format!("{:127}\n", format!(r#"{{"v":{VERSION},"seq":{seq},"hash":"{hash}"}}"#))
@@ -149,8 +156,8 @@ impl Log {
         open().or_else(|_| fs::create_dir_all(&self.folder).and_then(|()| open()))
     }
 
-    fn cause(&self, error: &io::Error) -> String {
-        format!("the audit log in `{}` cannot be written: {error}", self.folder.display())
+    fn unwritable(&self, source: io::Error) -> Unwritable {
+        Unwritable { folder: self.folder.clone(), source }
     }
 }
 

@@ -13,11 +13,13 @@ use skillbake_tables::digest::Digest;
 use skillbake_tables::text::shorten;
 
 use crate::log::{self, Level};
-use crate::render::{Refusal, Reply};
-use crate::route::Caller;
+use crate::reply::{Outcome, Refusal, Reply};
+use crate::view::Caller;
 
 pub mod chain;
 pub mod report;
+#[cfg(feature = "http")]
+pub mod usage;
 pub mod verify;
 
 const IN_MEMORY: usize = 1000;
@@ -28,7 +30,7 @@ pub struct Recorder {
     recent: Mutex<VecDeque<Record>>,
     log: Option<chain::Log>,
     #[cfg(feature = "http")]
-    pub usage: Option<Arc<crate::http::usage::Usage>>,
+    usage: std::sync::OnceLock<usage::Usage>,
 }
 
 /// A call, whose arguments the guard has redacted.
@@ -49,13 +51,19 @@ struct Record {
     file: Option<&'static [u8; 32]>,
     arguments: String,
     micros: u64,
-    outcome: &'static str,
+    outcome: Outcome,
     rule: Option<Cow<'static, str>>,
 }
 
 impl Recorder {
     pub fn new(dir: Option<PathBuf>) -> Self {
         Self { log: dir.map(chain::Log::new), ..Self::default() }
+    }
+
+    /// Calls are counted from the first time that this is asked for.
+    #[cfg(feature = "http")]
+    pub fn usage(&self) -> &usage::Usage {
+        self.usage.get_or_init(Default::default)
     }
 
     pub fn is_on_disk(&self) -> bool {
@@ -77,14 +85,14 @@ impl Recorder {
             file: reply.file.map(|file| &file.digest),
             arguments,
             micros: event.started.elapsed().as_micros() as u64,
-            outcome: reply.outcome.name(),
+            outcome: reply.outcome,
             rule: reply.rule.clone(),
         };
         log::write(Level::Info, || {
             format!(
                 "{} {} {} in {} µs",
                 record.tool,
-                record.outcome,
+                record.outcome.name(),
                 record.rule.as_deref().unwrap_or("-"),
                 record.micros
             )
@@ -93,11 +101,11 @@ impl Recorder {
             log.append(&record.to_json(event.caller.view.catalog)).map_err(unwritable)?;
         }
         #[cfg(feature = "http")]
-        if let Some(usage) = &self.usage {
+        if let Some(usage) = self.usage.get() {
             usage.count(
                 event.caller.view,
                 record.entry,
-                record.outcome,
+                record.outcome.name(),
                 record.time.as_second(),
                 record.micros,
             );
@@ -138,17 +146,17 @@ impl Record {
             "client": &*self.client,
             "tool": self.tool,
             "skill": entry.map(|entry| catalog.str(entry.name)),
-            "digest": digest.filter(|_| self.outcome != "refused"),
+            "digest": if self.outcome == Outcome::Refused { None } else { digest },
             "arguments": self.arguments,
             "duration_us": self.micros,
-            "outcome": self.outcome,
+            "outcome": self.outcome.name(),
             "rule": self.rule,
         })
     }
 }
 
-fn unwritable(cause: String) -> Refusal {
-    log::write(Level::Error, || cause.clone());
+fn unwritable(cause: chain::Unwritable) -> Refusal {
+    log::write(Level::Error, || cause.to_string());
     Refusal::by_rule(
         "audit",
         format!(

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use skillbake_tables::catalog::Catalog;
 use skillbake_tables::text::visible;
 
-use super::verify::{Expected, Verified, verify};
+use super::verify::{Error, Expected, Verified, verify};
 
 /// Callers choose some keys, so past this many the rest share a row.
 const MAX_KEYS: usize = 20_000;
@@ -48,10 +48,12 @@ struct Totals {
     rules: BTreeMap<String, u64>,
 }
 
-pub fn report(catalog: &Catalog, dir: &Path, expected: &Expected<'_>) -> Result<Report, String> {
+pub fn report(catalog: &Catalog, dir: &Path, expected: &Expected<'_>) -> Result<Report, Error> {
     let mut totals = Totals::default();
     let chain = verify(dir, expected, |line| {
-        serde_json::from_slice(line).into_iter().for_each(|record| totals.add(&record))
+        if let Ok(record) = serde_json::from_slice(line) {
+            totals.add(&record);
+        }
     })?;
     let [days, skills, users, tools] = &totals.groups;
     let was_served =

@@ -2,11 +2,41 @@
 
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::chain::{self, Link, MAX_LINE, VERSION};
 
-/// What a reading came to.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error(
+        "cannot read the audit log in `{}`: {source}; name the folder that was given to --audit",
+        folder.display()
+    )]
+    Unreadable { folder: PathBuf, source: io::Error },
+    #[error(
+        "the audit log has format version {0}, and this server reads up to {VERSION}; use a newer one"
+    )]
+    Newer(u32),
+}
+
+/// How a line fails to follow the one before. The number is that of the record that was due.
+#[derive(Debug, thiserror::Error)]
+enum Break {
+    #[error("record {0} was changed: the line in its place is not a record")]
+    NoRecord(u64),
+    #[error("record {0} was changed: its hash does not match it")]
+    Changed(u64),
+    #[error(
+        "record 1 was removed or moved: record {found} stands in its place; if old files were removed on purpose, pass --pruned"
+    )]
+    NoStart { found: u64 },
+    #[error("record {due} was removed or moved: record {found} stands in its place")]
+    Gap { due: u64, found: u64 },
+    #[error("record {} was changed and hashed anew, or record {due} was: they do not link", due - 1)]
+    Unlinked { due: u64 },
+}
+
+/// The result of reading a whole log.
 pub struct Verified {
     pub records: u64,
     /// The last link before any break.
@@ -31,14 +61,9 @@ pub fn verify(
     dir: &Path,
     expected: &Expected<'_>,
     mut visit: impl FnMut(&[u8]),
-) -> Result<Verified, String> {
+) -> Result<Verified, Error> {
     let folder = dir.join("logs");
-    let unreadable = |error: io::Error| {
-        format!(
-            "cannot read the audit log in `{}`: {error}; name the folder that was given to --audit",
-            folder.display()
-        )
-    };
+    let unreadable = |source| Error::Unreadable { folder: folder.clone(), source };
     // Under the lock, the list of files, the current file and the head are of one moment.
     let snapshot = || -> io::Result<_> {
         let mut head = File::open(folder.join(chain::HEAD)).ok();
@@ -81,10 +106,7 @@ pub fn verify(
                 break;
             }
             if let Some((link, _)) = link.as_ref().filter(|(link, _)| link.version > VERSION) {
-                return Err(format!(
-                    "the audit log has format version {}, and this server reads up to {VERSION}; use a newer one",
-                    link.version
-                ));
+                return Err(Error::Newer(link.version));
             }
             visit(&line);
             state.records += 1;
@@ -124,24 +146,17 @@ pub fn verify(
     Ok(state)
 }
 
-fn follow(last: &Link, next: Option<(Link, bool)>, may_start_here: bool) -> Result<Link, String> {
+fn follow(last: &Link, next: Option<(Link, bool)>, may_start_here: bool) -> Result<Link, Break> {
     let due = last.seq + 1;
     match next {
-        None => Err(format!("record {due} was changed: the line in its place is not a record")),
-        Some((_, false)) => Err(format!("record {due} was changed: its hash does not match it")),
+        None => Err(Break::NoRecord(due)),
+        Some((_, false)) => Err(Break::Changed(due)),
         Some((link, true)) if may_start_here => Ok(link),
-        Some((link, true)) if link.seq != due => {
-            let hint =
-                if due == 1 { "; if old files were removed on purpose, pass --pruned" } else { "" };
-            Err(format!(
-                "record {due} was removed or moved: record {} stands in its place{hint}",
-                link.seq
-            ))
+        Some((link, true)) if link.seq != due && due == 1 => {
+            Err(Break::NoStart { found: link.seq })
         }
-        Some((link, true)) if link.prev != last.hash => Err(format!(
-            "record {} was changed and hashed anew, or record {due} was: they do not link",
-            last.seq
-        )),
+        Some((link, true)) if link.seq != due => Err(Break::Gap { due, found: link.seq }),
+        Some((link, true)) if link.prev != last.hash => Err(Break::Unlinked { due }),
         Some((link, true)) => Ok(link),
     }
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use flate2::Compression;
 use flate2::write::GzEncoder;
 
-use crate::route::View;
+use crate::view::View;
 
 pub struct Original<'b> {
     pub path: String,

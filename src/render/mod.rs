@@ -1,10 +1,8 @@
-//! What a call returns, and how that becomes bytes.
+//! The content of replies: prompts, media types and archives.
 
 pub mod archive;
 mod media;
 mod prompt;
-mod reply;
 
 pub use media::{image_type, media_type};
 pub use prompt::{Invoker, execution_prompt, how_to_extract};
-pub use reply::{Outcome, Refusal, Reply};

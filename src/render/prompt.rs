@@ -7,9 +7,9 @@ use skillbake_tables::catalog::Phase;
 use skillbake_tables::names;
 use skillbake_tables::text::{path_word, push_fenced, shorten};
 
-use super::{Refusal, Reply};
-use crate::route::{Caller, View};
-use crate::tools::Call;
+use crate::call::Call;
+use crate::reply::{Refusal, Reply};
+use crate::view::{Caller, View};
 
 /// Who chose a skill: `disable-model-invocation` keeps it from the model alone.
 #[derive(Clone, Copy, PartialEq)]

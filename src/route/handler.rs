@@ -9,8 +9,10 @@ use rmcp::{ErrorData, RoleServer, ServerHandler};
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
-use super::{Caller, Server, Unknown, View, prompts, resources};
-use crate::render::{Invoker, Refusal};
+use super::{Server, Unknown, prompts, resources};
+use crate::render::Invoker;
+use crate::reply::Refusal;
+use crate::view::Caller;
 
 pub const MODERN: &str = "2026-07-28";
 pub const SERVER_INFO: &str = "io.modelcontextprotocol/serverInfo";
@@ -40,17 +42,6 @@ type Page = Option<PaginatedRequestParams>;
 pub struct Handler {
     server: Arc<Server>,
     caller: Caller,
-}
-
-impl Caller {
-    /// The user who started this process.
-    pub fn local(view: View) -> Self {
-        let mut named = ["SKILLBAKE_USER", "USER", "USERNAME", "LOGNAME"]
-            .into_iter()
-            .filter_map(|name| std::env::var(name).ok());
-        let user = named.find(|user| !user.is_empty()).unwrap_or("unknown".into());
-        Self { view, user: user.into(), client: "unknown".into(), remote: false, private: false }
-    }
 }
 
 pub fn cache_scope(caller: &Caller) -> &'static str {
@@ -101,7 +92,8 @@ impl Handler {
     ) -> Result<T, ErrorData> {
         let mut caller = self.caller.clone();
         // Over HTTP there is no handshake to remember, and the User-Agent has named the client.
-        let from_handshake = || context.client_info().filter(|_| &*caller.client == "unknown");
+        let from_handshake =
+            || if &*caller.client == "unknown" { context.client_info() } else { None };
         if let Some(client) = context.meta.client_info().or_else(from_handshake) {
             caller.client = client_label(&self.server, &client);
         }

@@ -4,27 +4,27 @@
 pub mod handler;
 pub mod prompts;
 pub mod resources;
-mod view;
+mod single;
 
-use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 use std::time::Instant;
 
 use serde_json::{Map, Value, json};
 use skillbake_tables::catalog::{Catalog, ToolsMode};
 use skillbake_tables::schema::{self, Param};
-use skillbake_tables::text::shorten;
-use skillbake_tables::{names, secrets, tools as specs};
+use skillbake_tables::{names, tools as specs};
 
+use crate::call::{Call, Tool};
 use crate::guard::Guard;
 use crate::record::{Event, Recorder};
-use crate::render::{self, Refusal, Reply};
-use crate::tools::{self, Call, Tool};
-pub use view::View;
+use crate::render::{self};
+use crate::reply::{Refusal, Reply};
+use crate::tools::{self};
+use crate::view::{self, Caller};
 
 pub struct Server {
     pub catalog: &'static Catalog,
-    pub recorder: Recorder,
+    pub recorder: Arc<Recorder>,
     tools: Vec<Box<dyn Tool>>,
     mode: ToolsMode,
     /// `tools/list` for the whole library and for each agent, locally and remotely.
@@ -32,25 +32,16 @@ pub struct Server {
     info: OnceLock<String>,
 }
 
-#[derive(Default)]
 pub struct Options {
     pub mode: Option<ToolsMode>,
-    pub audit: Option<PathBuf>,
+    pub recorder: Arc<Recorder>,
     /// The tools beside those that reach the skills.
     pub tools: Vec<Box<dyn Tool>>,
 }
 
-/// Who asks, and what they may see.
-#[derive(Clone)]
-pub struct Caller {
-    pub view: View,
-    pub user: Arc<str>,
-    pub client: Arc<str>,
-    /// Whether they are across a network, where this machine's paths mean nothing.
-    pub remote: bool,
-    /// Whether what they see depends on who they are.
-    pub private: bool,
-}
+#[derive(Debug, thiserror::Error)]
+#[error("the tool `{0}` has the name of a skill or of another tool; rename one")]
+pub struct NameTaken(String);
 
 /// A name that no tool has. The text gives the nearest.
 pub struct Unknown(pub String);
@@ -59,30 +50,26 @@ pub struct Unknown(pub String);
 enum Target<'s> {
     Tool(&'s dyn Tool),
     Entry(usize),
+    Single,
 }
 
 impl Server {
-    pub fn new(catalog: &'static Catalog, options: Options) -> Result<Self, String> {
+    pub fn new(catalog: &'static Catalog, options: Options) -> Result<Self, NameTaken> {
         let mut tools = tools::for_skills();
         for tool in options.tools {
             let name = tool.spec().name;
             if catalog.find(name).is_some()
                 || tools.iter().any(|known| names::same(known.spec().name, name))
             {
-                return Err(format!(
-                    "the tool `{name}` has the name of a skill or of another tool; rename one"
-                ));
+                return Err(NameTaken(name.into()));
             }
             tools.push(tool);
         }
         Ok(Self {
             catalog,
-            recorder: Recorder::new(options.audit),
+            recorder: options.recorder,
             tools,
-            mode: options
-                .mode
-                .or(ToolsMode::named(catalog.str(catalog.root().tools)))
-                .unwrap_or_default(),
+            mode: options.mode.unwrap_or(catalog.tools_mode()),
             listings: (0..=catalog.agents().len()).map(|_| Default::default()).collect(),
             info: OnceLock::new(),
         })
@@ -99,10 +86,11 @@ impl Server {
         let (tool, params, judged): (&str, &[Param], &[&str]) = match target {
             Some(Target::Tool(tool)) => (tool.spec().name, tool.spec().params, tool.judges()),
             Some(Target::Entry(entry)) => (caller.view.name(entry), self.params(entry), &[]),
+            Some(Target::Single) => (specs::SINGLE.name, specs::SINGLE.params, single::JUDGED),
             None => (&self.quotable(name), &[], &[]),
         };
         let admitted = Guard::of(self.catalog).admit(params, judged, &mut arguments);
-        let call = Call { server: self, caller, arguments: &arguments };
+        let call = Call { caller, arguments: &arguments };
         let reply = match target {
             Some(target) => {
                 admitted.and_then(|redacted| Ok(self.run(target, &call)?.noting(redacted)))
@@ -133,11 +121,10 @@ impl Server {
         let entries = match mode.resolve(self.count(caller)) {
             ToolsMode::Single => {
                 let read_only = self.offered(caller).all(|tool| tool.spec().read_only);
-                let hint = |value: bool| format!("\"readOnlyHint\":{value}");
-                return format!(
-                    "[{}]",
-                    catalog.str(scope.single_tool).replace(&hint(true), &hint(read_only))
-                );
+                let mut tool: Value = serde_json::from_str(catalog.str(scope.single_tool))
+                    .expect("the compiler wrote JSON");
+                tool["annotations"]["readOnlyHint"] = read_only.into();
+                return json!([tool]).to_string();
             }
             ToolsMode::Search => scope.few_tools,
             _ => scope.all_tools,
@@ -181,8 +168,7 @@ impl Server {
 
     /// A caller's text, short and without secrets, so that it can be repeated.
     pub fn quotable(&self, text: &str) -> String {
-        let redacted = secrets::redact(text, &self.catalog.scanner().scan(text.as_bytes()));
-        shorten(&redacted, 200).into()
+        view::quotable(self.catalog, text)
     }
 
     /// The arguments of an entry's own tool.
@@ -198,6 +184,7 @@ impl Server {
     fn run(&self, target: Target<'_>, call: &Call<'_>) -> Result<Reply, Refusal> {
         match target {
             Target::Entry(entry) => render::execution_prompt(call, entry, render::Invoker::Model),
+            Target::Single => single::call(self, call),
             Target::Tool(tool) => {
                 // What cannot be recorded must not be done.
                 if !tool.spec().read_only {
@@ -222,14 +209,13 @@ impl Server {
     }
 
     fn find(&self, caller: &Caller, name: &str) -> Option<Target<'_>> {
-        let single = || {
-            (self.mode == ToolsMode::Single && name == specs::SINGLE.name)
-                .then_some(&tools::Single as &dyn Tool)
-        };
-        let tool = || {
-            self.offered(caller).find(|tool| names::same(tool.spec().name, name)).or_else(single)
-        };
-        caller.view.find_for_model(name).map(Target::Entry).or_else(|| tool().map(Target::Tool))
+        if let Some(entry) = caller.view.find_for_model(name) {
+            return Some(Target::Entry(entry));
+        }
+        if self.mode == ToolsMode::Single && name == specs::SINGLE.name {
+            return Some(Target::Single);
+        }
+        self.offered(caller).find(|tool| names::same(tool.spec().name, name)).map(Target::Tool)
     }
 
     fn unknown(&self, caller: &Caller, name: &str) -> String {

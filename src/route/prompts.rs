@@ -8,11 +8,13 @@ use skillbake_tables::names;
 use skillbake_tables::schema::Param;
 use skillbake_tables::text::{one_line, shorten};
 
-use super::{Caller, Server, View, resources};
+use super::{Server, resources};
+use crate::call::Call;
 use crate::guard::Guard;
 use crate::record::Event;
-use crate::render::{self, Invoker, Refusal, Reply};
-use crate::tools::Call;
+use crate::render::{self, Invoker};
+use crate::reply::{Refusal, Reply};
+use crate::view::{Caller, View};
 
 const PAGE: usize = 1000;
 /// The protocol's limit.
@@ -57,7 +59,7 @@ pub fn get(
         &[],
         &mut arguments,
     );
-    let call = Call { server, caller, arguments: &arguments };
+    let call = Call { caller, arguments: &arguments };
     let reply = match entry {
         Some(entry) => admitted.and_then(|redacted| {
             Ok(render::execution_prompt(&call, entry, invoker)?.noting(redacted))
@@ -90,9 +92,12 @@ pub fn complete(
                     std::iter::empty(),
                 ))
             })?;
-            let phases =
-                catalog.blob.list(view.entry(entry).phases).iter().filter(|_| argument == "phase");
-            phases.map(|phase| catalog.str(phase.name)).collect()
+            if argument == "phase" {
+                let phases = catalog.blob.list(view.entry(entry).phases);
+                phases.iter().map(|phase| catalog.str(phase.name)).collect()
+            } else {
+                Vec::new()
+            }
         }
         (Reference::Resource(template), "name") if template.uri == resources::TEMPLATE => {
             view.skills().map(|skill| view.name(skill)).collect()

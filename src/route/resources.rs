@@ -4,15 +4,17 @@ use std::collections::BTreeSet;
 use std::time::Instant;
 
 use base64::Engine;
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Map, Value, json};
 use skillbake_tables::catalog::File;
 use skillbake_tables::digest::Digest;
 use skillbake_tables::text::shorten;
 
-use super::{Caller, Server, View};
+use super::Server;
 use crate::record::Event;
-use crate::render::{Invoker, Refusal, Reply, media_type};
+use crate::render::{Invoker, media_type};
+use crate::reply::{Refusal, Reply};
+use crate::view::{Caller, View};
 
 pub const TEMPLATE: &str = "skill://{name}/{+path}";
 /// A page ends with the skill that takes it past this many files.
@@ -45,7 +47,7 @@ pub fn templates() -> Value {
 
 pub fn read(server: &Server, caller: &Caller, uri: &str) -> Result<Value, Refusal> {
     let view = caller.view;
-    let (_, file) = record_read(server, caller, uri, locate(view, uri))?;
+    let (_, file) = record_read(server, caller, uri, view.locate(uri))?;
     let mut contents = json!({"uri": uri, "mimeType": media_type(view.catalog, file)});
     match file.is_text.get() {
         true => contents["text"] = view.catalog.str(file.served).into(),
@@ -89,7 +91,8 @@ pub fn list_skills(view: View, cursor: Option<&str>) -> Result<Value, Refusal> {
 }
 
 pub fn get_skill(server: &Server, view: View, given: &str) -> Result<Value, Refusal> {
-    let skill = split(view, given)
+    let skill = view
+        .split_uri(given)
         .map(|(skill, _)| skill)
         .filter(|skill| uri(view, *skill, "SKILL.md") == given);
     let skill = skill.ok_or_else(|| {
@@ -108,8 +111,10 @@ pub fn directory(server: &Server, view: View, given: &str) -> Result<Value, Refu
             server.quotable(given)
         ))
     };
-    let (skill, folder) =
-        split(view, given).filter(|_| !given.ends_with('/')).ok_or_else(missing)?;
+    if given.ends_with('/') {
+        return Err(missing());
+    }
+    let (skill, folder) = view.split_uri(given).ok_or_else(missing)?;
     let prefix = if folder.is_empty() { folder } else { folder + "/" };
     let (mut children, mut folders) = (Vec::new(), BTreeSet::new());
     for file in view.files(skill) {
@@ -128,12 +133,6 @@ pub fn directory(server: &Server, view: View, given: &str) -> Result<Value, Refu
         }
     }
     if children.is_empty() { Err(missing()) } else { Ok(paged("resources", children, None)) }
-}
-
-/// The skill and the file that a URI names.
-pub fn locate(view: View, uri: &str) -> Option<Located> {
-    let (skill, path) = split(view, uri)?;
-    Some((skill, view.files(skill).find(|file| view.catalog.str(file.path) == path)?))
 }
 
 /// The position that a cursor stands for, in a list of `len`.
@@ -165,13 +164,6 @@ fn page(view: View, cursor: Option<&str>) -> Result<(Vec<usize>, Option<usize>),
     }
     let next = start + skills.len();
     Ok((skills, (next < total).then_some(next)))
-}
-
-fn split(view: View, uri: &str) -> Option<(usize, String)> {
-    let rest = uri.strip_prefix("skill://")?;
-    let (name, path) = rest.split_once('/').unwrap_or((rest, ""));
-    let skill = view.find(name).filter(|entry| view.catalog.agent(*entry).is_none())?;
-    Some((skill, percent_decode_str(path).decode_utf8().ok()?.into()))
 }
 
 fn uri(view: View, skill: usize, path: &str) -> String {

@@ -2,8 +2,9 @@
 
 use skillbake_tables::schema::Spec;
 
-use super::{Call, Tool};
-use crate::render::{Invoker, Refusal, Reply, execution_prompt};
+use crate::call::{Call, Tool};
+use crate::render::{Invoker, execution_prompt};
+use crate::reply::{Refusal, Reply};
 
 pub struct Load;
 

@@ -9,26 +9,29 @@ use skillbake_tables::policy::{Operation, TOOLS, tier_heading};
 use skillbake_tables::schema::Spec;
 use skillbake_tables::text::shell_word;
 
-use super::{Call, Tool};
+use crate::call::{Call, Tool};
 use crate::guard::locate;
 use crate::policy::{Judge, Verdict};
-use crate::render::{Refusal, Reply};
+use crate::record::Recorder;
+use crate::reply::{Refusal, Reply};
 
 const MAX_LISTED: usize = 50;
 const MAX_PATH: usize = 4096;
 
-type Answer = fn(&Judge, &Call<'_>) -> Result<Reply, Refusal>;
+type Answer = fn(&PolicyTool, &Call<'_>) -> Result<Reply, Refusal>;
 
 struct PolicyTool {
     spec: Spec<'static>,
     answer: Answer,
     judge: Arc<Judge>,
+    recorder: Arc<Recorder>,
 }
 
-pub fn tools(judge: &Arc<Judge>) -> impl Iterator<Item = Box<dyn Tool>> {
+pub fn tools(judge: &Arc<Judge>, recorder: &Arc<Recorder>) -> impl Iterator<Item = Box<dyn Tool>> {
     let answers: [Answer; 7] = [operation, path, command, scan, governance, audit_log, iteration];
     TOOLS.into_iter().zip(answers).map(|(spec, answer)| {
-        Box::new(PolicyTool { spec, answer, judge: judge.clone() }) as Box<dyn Tool>
+        Box::new(PolicyTool { spec, answer, judge: judge.clone(), recorder: recorder.clone() })
+            as Box<dyn Tool>
     })
 }
 
@@ -38,7 +41,7 @@ impl Tool for PolicyTool {
     }
 
     fn call(&self, call: &Call<'_>) -> Result<Reply, Refusal> {
-        (self.answer)(&self.judge, call)
+        (self.answer)(self, call)
     }
 
     fn is_local(&self) -> bool {
@@ -50,7 +53,7 @@ impl Tool for PolicyTool {
     }
 }
 
-fn operation(judge: &Judge, call: &Call<'_>) -> Result<Reply, Refusal> {
+fn operation(PolicyTool { judge, .. }: &PolicyTool, call: &Call<'_>) -> Result<Reply, Refusal> {
     let operation = Operation::ALL
         .into_iter()
         .find(|operation| call.text("operation") == Some(operation.name()))
@@ -65,7 +68,7 @@ fn operation(judge: &Judge, call: &Call<'_>) -> Result<Reply, Refusal> {
     ))
 }
 
-fn path(judge: &Judge, call: &Call<'_>) -> Result<Reply, Refusal> {
+fn path(PolicyTool { judge, .. }: &PolicyTool, call: &Call<'_>) -> Result<Reply, Refusal> {
     let path = checked(call.text("path"))?;
     let place = judge.project.place(&judge.project.cwd, path);
     let verdicts =
@@ -92,23 +95,23 @@ fn path(judge: &Judge, call: &Call<'_>) -> Result<Reply, Refusal> {
     ))
 }
 
-fn command(judge: &Judge, call: &Call<'_>) -> Result<Reply, Refusal> {
+fn command(PolicyTool { judge, .. }: &PolicyTool, call: &Call<'_>) -> Result<Reply, Refusal> {
     let command = call.text("command").unwrap_or_default();
     let quoted =
         Some(shell_word(&judge.redact(command)).into_owned()).filter(|quoted| paging::fits(quoted));
     Ok(reply(&judge.command(command), json!({"quoted": quoted})))
 }
 
-fn scan(judge: &Judge, call: &Call<'_>) -> Result<Reply, Refusal> {
+fn scan(PolicyTool { judge, .. }: &PolicyTool, call: &Call<'_>) -> Result<Reply, Refusal> {
     let content = call.text("content").unwrap_or_default().as_bytes();
-    let found = locate(call.server.catalog.scanner(), content);
+    let found = locate(call.caller.view.catalog.scanner(), content);
     Ok(reply(
         &judge.content("the content", content),
         json!({"count": found.len(), "findings": found[..found.len().min(MAX_LISTED)]}),
     ))
 }
 
-fn iteration(judge: &Judge, call: &Call<'_>) -> Result<Reply, Refusal> {
+fn iteration(PolicyTool { judge, .. }: &PolicyTool, call: &Call<'_>) -> Result<Reply, Refusal> {
     let changed = call.list("changedFiles").unwrap_or_default();
     changed.iter().try_for_each(|path| checked(Some(path)).map(drop))?;
     let all = judge.iteration(&changed, call.text("summary").unwrap_or_default());
@@ -119,8 +122,8 @@ fn iteration(judge: &Judge, call: &Call<'_>) -> Result<Reply, Refusal> {
     ))
 }
 
-fn governance(judge: &Judge, call: &Call<'_>) -> Result<Reply, Refusal> {
-    let catalog = call.server.catalog;
+fn governance(PolicyTool { judge, .. }: &PolicyTool, call: &Call<'_>) -> Result<Reply, Refusal> {
+    let catalog = call.caller.view.catalog;
     let wanted = call.text("tier").and_then(|tier| tier_heading(&format!("## {tier}")));
     let (mut out, mut section, mut in_fence) = (String::new(), None, false);
     for line in catalog.str(catalog.root().governance).lines() {
@@ -182,8 +185,8 @@ fn governance(judge: &Judge, call: &Call<'_>) -> Result<Reply, Refusal> {
     Ok(Reply::text(out[range.clone()].trim_start().to_owned() + &more))
 }
 
-fn audit_log(_: &Judge, call: &Call<'_>) -> Result<Reply, Refusal> {
-    let mut records = call.server.recorder.recent(call.server.catalog);
+fn audit_log(PolicyTool { recorder, .. }: &PolicyTool, call: &Call<'_>) -> Result<Reply, Refusal> {
+    let mut records = recorder.recent(call.caller.view.catalog);
     records.retain(|record| {
         call.text("tool").is_none_or(|name| record["tool"] == name || record["skill"] == name)
             && call.text("outcome").is_none_or(|outcome| record["outcome"] == outcome)

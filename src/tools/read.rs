@@ -7,9 +7,10 @@ use skillbake_tables::schema::Spec;
 use skillbake_tables::text::{shorten, size};
 use skillbake_tables::{names, paging, paths};
 
-use super::{Call, Tool};
-use crate::render::{Refusal, Reply, how_to_extract, image_type, media_type};
-use crate::route::{Caller, View, resources};
+use crate::call::{Call, Tool};
+use crate::render::{how_to_extract, image_type, media_type};
+use crate::reply::{Refusal, Reply};
+use crate::view::{Caller, View};
 
 /// What model providers take of one image, before base64.
 const MAX_IMAGE: usize = 3_750_000;
@@ -61,11 +62,13 @@ pub fn serve(
     let (view, catalog) = (caller.view, caller.view.catalog);
     let (path, bytes) = (catalog.str(file.path), catalog.blob.bytes(file.served));
     let what = || format!("`{path}` is {}, {}", media_type(catalog, file), size(bytes.len()));
-    let reply = match image_type(bytes).filter(|_| bytes.len() <= MAX_IMAGE) {
+    let reply = match image_type(bytes) {
         _ if bytes.is_empty() => Reply::text(format!("`{path}` is empty.")),
         _ if file.is_text.get() => paged(catalog.str(file.served), view.name(skill), path, page)?,
-        Some(media_type) => Reply { image: Some((media_type, bytes)), ..Reply::text(what() + ".") },
-        None => Reply::text(format!(
+        Some(media_type) if bytes.len() <= MAX_IMAGE => {
+            Reply { image: Some((media_type, bytes)), ..Reply::text(what() + ".") }
+        }
+        _ => Reply::text(format!(
             "{}, and cannot be shown as text. {}",
             what(),
             how_to_extract(caller, skill)
@@ -96,7 +99,7 @@ fn paged(text: &str, skill: &str, path: &str, page: usize) -> Result<Reply, Refu
 fn resolve(view: View, skill: usize, written: &str) -> (usize, String) {
     let catalog = view.catalog;
     if let Some((other, file)) =
-        resources::locate(view, written).filter(|(other, _)| view.has_for_model(*other))
+        view.locate(written).filter(|(other, _)| view.has_for_model(*other))
     {
         return (other, catalog.str(file.path).into());
     }

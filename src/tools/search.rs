@@ -8,9 +8,10 @@ use skillbake_tables::schema::Spec;
 use skillbake_tables::text::{one_line, shorten};
 use skillbake_tables::{names, search};
 
-use super::{Call, Tool, read};
-use crate::render::{Refusal, Reply};
-use crate::route::View;
+use super::read;
+use crate::call::{Call, Tool};
+use crate::reply::{Refusal, Reply};
+use crate::view::View;
 
 /// The characters that an overview may take.
 const OVERVIEW: usize = 6000;
@@ -23,7 +24,7 @@ impl Tool for Search {
     }
 
     fn call(&self, call: &Call<'_>) -> Result<Reply, Refusal> {
-        let (view, catalog) = (call.caller.view, call.server.catalog);
+        let (view, catalog) = (call.caller.view, call.caller.view.catalog);
         let (tag, category, limit) =
             (call.text("tag"), call.text("category"), call.integer("limit").unwrap_or(5));
         let fold = |text: &str| text.trim().to_lowercase().replace([' ', '_'], "-");

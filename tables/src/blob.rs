@@ -89,7 +89,7 @@ pub struct Header {
     pub len: Int,
     /// SHA-256 of everything after the header.
     pub checksum: [u8; 32],
-    /// The [manifest](crate::manifest), as JSON. It is all that another version of skillbake
+    /// The manifest, as JSON. It is all that another version of skillbake
     /// reads, so the header never changes, and the records after it are free to.
     pub manifest: Span,
 }
@@ -106,6 +106,14 @@ impl Header {
 pub struct Blob<'b>(pub &'b [u8]);
 
 impl<'b> Blob<'b> {
+    /// The first blob in an executable. A skill may bundle another server, whose blob then lies
+    /// inside this one.
+    pub fn find(executable: &'b [u8]) -> Option<Self> {
+        let rest = &executable[memchr::memmem::find(executable, &Header::magic())?..];
+        let len = Self(rest.get(..size_of::<Header>())?).header().len.get();
+        rest.get(..len.max(size_of::<Header>())).map(Self)
+    }
+
     /// The blob's header.
     pub fn header(self) -> &'b Header {
         bytemuck::from_bytes(&self.0[..size_of::<Header>()])
@@ -121,6 +129,21 @@ impl<'b> Blob<'b> {
     /// The bytes of a span.
     pub fn bytes(self, span: Span) -> &'b [u8] {
         &self.0[span.start.get()..][..span.len.get()]
+    }
+
+    /// The bytes of a span, unless the blob is damaged and they lie outside it.
+    pub fn try_bytes(self, span: Span) -> Option<&'b [u8]> {
+        self.0.get(span.start.get()..)?.get(..span.len.get())
+    }
+
+    /// The text of a span, unless the blob is damaged.
+    pub fn try_str(self, span: Span) -> Option<&'b str> {
+        str::from_utf8(self.try_bytes(span)?).ok()
+    }
+
+    /// The records of a list, unless the blob is damaged.
+    pub fn try_list<T: Pod>(self, list: List<T>) -> Option<&'b [T]> {
+        bytemuck::try_cast_slice(self.try_bytes(list.0)?).ok()
     }
 
     /// The text of a span.

@@ -39,7 +39,7 @@ impl Catalog {
         &self.entries()[..self.entries().len() - self.agents().len()]
     }
 
-    /// What the entries that are agents have beside, in their order.
+    /// Agent-only data, in entry order.
     pub fn agents(&self) -> &'static [Agent] {
         self.blob.list(self.root().agents)
     }
@@ -58,6 +58,11 @@ impl Catalog {
             *self.names.get(&key)? as usize
         };
         names::same(self.str(self.entries()[index].name), name).then_some(index)
+    }
+
+    /// The mode that the library's config asks for.
+    pub fn tools_mode(&self) -> ToolsMode {
+        ToolsMode::named(self.str(self.root().tools)).unwrap_or_default()
     }
 
     /// The secret scanner, in-house formats included.
@@ -172,11 +177,12 @@ pub struct Scope {
 pub struct Agent {
     /// What `--agent` serves.
     pub scope: Scope,
-    /// Its [`GoalSettings`] as JSON, or nothing if it tracks no goals.
+    /// Its [goal settings](crate::goals::Settings) as JSON, or nothing if it tracks no goals.
     pub goals: Span,
 }
 
-/// How an agent judges its goals.
+/// [`goals::Settings`](crate::goals::Settings), with strings in place of its enums.
+#[doc(hidden)]
 #[derive(Clone, Debug, Deserialize, Serialize)]
 pub struct GoalSettings {
     /// `rule_based`, `programmatic` or `hybrid`.

@@ -1,10 +1,15 @@
 //! The table types of a compiled skill library, and the pure code that the compiler and the
-//! server must agree on. Nothing here does I/O.
+//! server must agree on. Only `disk` does I/O.
 
 pub mod blob;
 pub mod bundle;
 pub mod catalog;
+pub mod decode;
 pub mod digest;
+#[cfg(feature = "disk")]
+pub mod disk;
+pub mod exit;
+pub mod goals;
 pub mod manifest;
 pub mod names;
 pub mod paging;

@@ -56,25 +56,45 @@ pub struct Manifest {
     pub lock: Lock,
 }
 
-impl Lock {
-    /// Reads a lock file. The error names the cause and the fix.
-    pub fn parse(text: &str) -> Result<Self, String> {
-        let damaged = |error| {
-            format!(
-                "it is not a lock file ({error}); restore it, or write it anew with `skillbake lock`"
-            )
-        };
-        let value: Value =
-            serde_json::from_str(text.trim_start_matches('\u{feff}')).map_err(damaged)?;
-        match value["version"].as_u64() {
-            Some(version) if version > LOCK_VERSION.into() => Err(format!(
-                "it has format version {version}, and this skillbake reads up to {LOCK_VERSION}; update skillbake"
-            )),
-            // serde's own message would quote the file.
-            _ => serde_json::from_value(value).map_err(|_| {
-                damaged(serde::de::Error::custom("a field is missing or of the wrong type"))
-            }),
+/// Why a lock file cannot be read. [`LockError::help`] gives the fix.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum LockError {
+    /// It is not JSON.
+    #[error("it is not a lock file ({0})")]
+    Syntax(#[from] serde_json::Error),
+    /// It is JSON of another shape. serde's own message would quote the file.
+    #[error("it is not a lock file (a field is missing or of the wrong type)")]
+    Shape,
+    /// A later skillbake wrote it.
+    #[error("it has format version {0}, and this skillbake reads up to {LOCK_VERSION}")]
+    Newer(u64),
+}
+
+impl LockError {
+    /// What to do about it.
+    pub fn help(&self) -> &'static str {
+        match self {
+            Self::Syntax(_) | Self::Shape => "restore it, or write it anew with `skillbake lock`",
+            Self::Newer(_) => "update skillbake",
         }
+    }
+}
+
+impl Lock {
+    /// Reads a lock file.
+    pub fn read(bytes: &[u8]) -> Result<Self, LockError> {
+        let value: Value = serde_json::from_slice(&crate::decode::readable(bytes))?;
+        match value["version"].as_u64() {
+            Some(version) if version > LOCK_VERSION.into() => Err(LockError::Newer(version)),
+            _ => serde_json::from_value(value).map_err(|_| LockError::Shape),
+        }
+    }
+
+    /// [`Lock::read`], with the cause and the fix as one text.
+    #[doc(hidden)]
+    pub fn parse(text: &str) -> Result<Self, String> {
+        Self::read(text.as_bytes()).map_err(|error| format!("{error}; {}", error.help()))
     }
 
     /// The file's text.

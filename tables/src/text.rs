@@ -53,11 +53,7 @@ pub fn visible(text: &str) -> String {
 
 /// The text as one word of a POSIX shell command.
 pub fn shell_word(text: &str) -> Cow<'_, str> {
-    let is_plain = |c: char| c.is_ascii_alphanumeric() || "-_./:@%+,".contains(c);
-    if !text.is_empty() && text.chars().all(is_plain) {
-        return text.into();
-    }
-    format!("'{}'", text.replace('\'', r"'\''")).into()
+    shlex::Quoter::new().allow_nul(true).quote(text).expect("only a NUL could be refused")
 }
 
 /// A path of this system as one word of a command. On Windows it gets forward slashes, which Git
@@ -68,6 +64,13 @@ pub fn path_word(path: &str) -> String {
     } else {
         shell_word(path).into()
     }
+}
+
+/// `1 skill`, `1,200 skills`.
+pub fn counted(count: usize, noun: &str) -> String {
+    let digits = count.to_string();
+    let groups: Vec<_> = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).collect();
+    format!("{} {noun}{}", groups.join(","), if count == 1 { "" } else { "s" })
 }
 
 /// A number of bytes, for people.

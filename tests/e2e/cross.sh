@@ -25,7 +25,8 @@ template() {
 }
 
 clippy aarch64-apple-darwin --all-targets
-with_own_std clippy x86_64-pc-windows-gnu --all-targets
+# The benchmark needs Linux.
+with_own_std clippy x86_64-pc-windows-gnu --lib --bins --tests --examples
 
 with_own_std template x86_64-pc-windows-gnu
 template aarch64-unknown-linux-gnu -Clinker=aarch64-linux-gnu-gcc

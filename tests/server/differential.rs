@@ -6,7 +6,7 @@ use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
 use serde_json::{Value, json};
 
-use crate::client::{Client, LEGACY, MODERN, command, opening, request};
+use crate::client::{Client, LEGACY, MODERN, command, opening, request, run};
 use crate::fixture::{STARTER, built, open, token};
 
 fn runner(cases: u32) -> TestRunner {
@@ -119,12 +119,28 @@ fn the_fast_path_equals_rmcp() {
             with_meta["params"]["_meta"][key] = odd;
             compare(with_meta.clone());
         }
+        let plain = RefCell::new(vec![opening(version), request(version, "tools/list", json!({}))]);
         let equal = |params| {
-            compare(request(version, "tools/call", params));
+            let call = request(version, "tools/call", params);
+            plain.borrow_mut().push(call.clone());
+            compare(call);
             Ok(())
         };
         runner(150).run(&params(), equal).unwrap();
+
+        // Those answers were the fast path's. Had it declined, rmcp would have been held against itself.
+        let mut plain = plain.into_inner();
+        assert_eq!(passed_to_rmcp(&plain), 0);
+        plain.push(request(version, "resources/templates/list", json!({})));
+        assert_eq!(passed_to_rmcp(&plain), 1);
     }
+}
+
+fn passed_to_rmcp(requests: &[Value]) -> usize {
+    let input: String = requests.iter().map(|request| format!("{request}\n")).collect();
+    let ran = run(&mut command(STARTER, &["--log", "debug"]), input).expect(0, "");
+    assert_eq!(ran.out.lines().count(), requests.len());
+    ran.err.matches("goes to rmcp").count()
 }
 
 /// The server starts rmcp late, and must leave it as if it had heard the whole conversation.

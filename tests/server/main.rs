@@ -15,6 +15,7 @@ mod guard;
 mod hooks;
 mod http;
 mod install;
+mod layers;
 mod manual;
 mod policy;
 mod promises;

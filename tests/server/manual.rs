@@ -9,6 +9,8 @@ use std::path::Path;
 use crate::client::{command, lacks, run};
 use crate::fixture::{ROOT, TEMPLATES, built, cache, fresh};
 
+const BLOCK_ENDED: &str = "a-block-of-the-manual-ran";
+
 fn pages() -> Vec<std::path::PathBuf> {
     let docs = Path::new(ROOT).join("docs").read_dir().unwrap().map(|entry| entry.unwrap().path());
     let all = docs.chain(["README.md", "CONTRIBUTING.md"].map(|name| Path::new(ROOT).join(name)));
@@ -29,16 +31,17 @@ fn the_commands_of_each_page_succeed() {
                     if ["git", "ssh-keygen"].iter().any(|program| {
                         commands.contains(&format!("{program} ")) && lacks(program)
                     }) => {}
-                Some(("sh", commands)) => script += &format!("{commands}\n"),
+                Some(("sh", commands)) => {
+                    script += &format!("{commands}\necho; echo {BLOCK_ENDED}\n")
+                }
                 Some(("toml", text)) if text.starts_with("# ") => {
                     script += &format!(
                         "cat > {} <<'END'\n{text}\nEND\n",
                         text.split_whitespace().nth(1).unwrap()
                     )
                 }
-                _ => continue,
+                _ => {}
             }
-            blocks += 1;
         }
         let home = fresh("manual");
         let path = format!(
@@ -65,8 +68,11 @@ fn the_commands_of_each_page_succeed() {
             .env("GIT_CEILING_DIRECTORIES", home.parent().unwrap());
         let ran = run(shell.current_dir(&home), "");
         assert_eq!(ran.status, 0, "{}:\n{}", page.display(), ran.err);
+        let ended = ran.out.matches(BLOCK_ENDED).count();
+        assert_eq!(ended, script.matches(BLOCK_ENDED).count(), "{}", page.display());
+        blocks += ended;
     }
-    assert!(blocks > 15);
+    assert!(blocks > 15, "only {blocks} blocks ran");
 }
 
 #[test]

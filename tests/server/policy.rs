@@ -181,7 +181,7 @@ find . -name '*.pyc' -delete
     assert!(wrong.is_empty(), "{wrong:#?}");
     assert_eq!(
         client.call_json("validate_command", json!({"command": "echo 'a' $b"}))["quoted"],
-        r"'echo '\''a'\'' $b'"
+        r#""echo 'a' "'$b'"#
     );
 }
 

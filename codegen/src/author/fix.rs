@@ -3,16 +3,22 @@
 use std::ops::Range;
 use std::path::PathBuf;
 
+use skillbake_tables::decode;
+
 use super::header::{self, Values};
 use super::licence;
+use crate::calendar::BadEpoch;
+use crate::check::Outcome;
 use crate::check::mask::Mask;
 use crate::link::served::flow;
-use crate::parse::document::Document;
-use crate::parse::header::Header;
-use crate::parse::skill::Skill;
-use crate::parse::{Library, decode, markdown};
+use crate::parse::Library;
+use crate::parse::entry::Entry;
+use crate::rule::Rule;
+use crate::selection::Selection;
 use crate::source::Origin;
-use crate::{Outcome, Rule, Selection};
+use crate::syntax::document::Document;
+use crate::syntax::header::Header;
+use crate::syntax::markdown;
 
 /// The repair of one file.
 #[derive(Clone)]
@@ -42,13 +48,16 @@ pub fn fixes(outcome: &Outcome) -> Result<Vec<Change>, String> {
     let mask = Mask::of_library(library, &Selection::default());
     let mut changes = Vec::new();
     let mut seen = std::collections::HashSet::new();
-    for skill in &library.skills {
+    for skill in &library.entries {
         // Copies are repaired alike, so that they stay one skill.
         let files =
-            std::iter::once(skill).chain(&skill.copies).map(|skill| &skill.entry.source.origin);
+            std::iter::once(skill).chain(&skill.copies).map(|skill| &skill.main.source.origin);
         let own: Vec<_> =
             files.filter(|file| !is_vendored(library, file) && seen.insert(&file.disk)).collect();
-        if let Some(change) = if own.is_empty() { None } else { fix(library, skill, &mask)? } {
+        if own.is_empty() {
+            continue;
+        }
+        if let Some(change) = fix(library, skill, &mask).map_err(|error| error.to_string())? {
             changes.extend(own.iter().map(|file| {
                 let shown = mask.printable(&file.shown);
                 Change {
@@ -65,7 +74,7 @@ pub fn fixes(outcome: &Outcome) -> Result<Vec<Change>, String> {
 
 /// Whether a file is in a `[[layer]]`, which a link from the author's own layer may lead into.
 fn is_vendored(library: &Library, file: &Origin) -> bool {
-    let layers = &library.sources.layers;
+    let layers = &library.setup.layers;
     let holders = layers.iter().filter(|layer| file.disk.starts_with(&layer.root.disk));
     layers[file.layer].vendored
         || holders
@@ -73,13 +82,13 @@ fn is_vendored(library: &Library, file: &Origin) -> bool {
             .is_some_and(|layer| layer.vendored)
 }
 
-fn fix(library: &Library, skill: &Skill, mask: &Mask<'_>) -> Result<Option<Change>, String> {
+fn fix(library: &Library, skill: &Entry, mask: &Mask<'_>) -> Result<Option<Change>, BadEpoch> {
     let (text, source, frontmatter) =
-        (skill.text(), &skill.entry.source, &skill.document.frontmatter);
-    let layer = &library.sources.layers[skill.origin.layer];
+        (skill.text(), &skill.main.source, &skill.document.frontmatter);
+    let layer = &library.setup.layers[skill.origin.layer];
     let applies = |id| {
         Rule::named(id)
-            .is_some_and(|rule| library.sources.config.level(rule, layer.profile).is_some())
+            .is_some_and(|rule| library.setup.config.level(rule, layer.profile).is_some())
     };
     let (mut done, mut gaps, mut edits) = (Vec::new(), Vec::new(), Vec::<Edit>::new());
     let mut add = |what, new: Vec<Edit>, edits: &mut Vec<Edit>| {
@@ -101,7 +110,7 @@ fn fix(library: &Library, skill: &Skill, mask: &Mask<'_>) -> Result<Option<Chang
     }
     let notice = || licence::nearest(&skill.origin.disk, &layer.root.disk);
     let lacks_licence = skill.license.is_none()
-        && library.sources.config.licenses.is_some()
+        && library.setup.config.licenses.is_some()
         && !frontmatter.fields.contains_key("license");
     if let Some(licence) = lacks_licence.then(|| notice().licence).flatten() {
         add("licence", key_line(skill, "license", &licence), &mut edits);
@@ -138,7 +147,7 @@ fn fix(library: &Library, skill: &Skill, mask: &Mask<'_>) -> Result<Option<Chang
         add("header", new, &mut edits);
     }
     if applies("tags-required") && skill.tags.is_empty() && mask.redact(&skill.name) == skill.name {
-        let tags = header::tags(&skill.name, &skill.category);
+        let tags = header::tags(&skill.name, skill.category());
         let gap = if text.ends_with("\n\n") {
             ""
         } else if text.ends_with('\n') {
@@ -157,10 +166,10 @@ fn fix(library: &Library, skill: &Skill, mask: &Mask<'_>) -> Result<Option<Chang
     }
 
     edits.sort_by_key(|(range, _)| (range.start, range.end));
-    let Some((stored, encoding)) = decode::decode(source.bytes()).filter(|_| !edits.is_empty())
-    else {
+    if edits.is_empty() {
         return Ok(None);
-    };
+    }
+    let Some((stored, encoding)) = decode::text(source.bytes()) else { return Ok(None) };
     let mended = apply(&stored, &edits);
     let unified = decode::unify_newlines(&mended);
     if Document::parse(&unified).is_err() {
@@ -182,7 +191,7 @@ fn fix(library: &Library, skill: &Skill, mask: &Mask<'_>) -> Result<Option<Chang
 }
 
 /// A new first line of the frontmatter, unless that is not a block of keys at the margin.
-fn key_line(skill: &Skill, key: &str, value: &str) -> Vec<Edit> {
+fn key_line(skill: &Entry, key: &str, value: &str) -> Vec<Edit> {
     let yaml = &skill.document.frontmatter.yaml;
     let is_block = skill.text()[yaml.clone()].starts_with(|c: char| c.is_alphabetic() || c == '#');
     Vec::from_iter(is_block.then(|| (yaml.start..yaml.start, format!("{key}: {value}\n"))))

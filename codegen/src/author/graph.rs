@@ -2,8 +2,9 @@
 
 use std::fmt::Write;
 
+use crate::check::Outcome;
 use crate::check::mask::Mask;
-use crate::{Outcome, Selection};
+use crate::selection::Selection;
 
 struct Node {
     name: String,
@@ -47,17 +48,17 @@ pub fn dot(outcome: &Outcome) -> String {
 
 fn nodes(outcome: &Outcome) -> Vec<Node> {
     let mask = Mask::of_library(&outcome.library, &Selection::default());
-    let nodes = outcome.library.skills.iter().map(|skill| {
+    let nodes = outcome.library.entries.iter().map(|skill| {
         let needs =
             skill.dependencies.iter().filter_map(|reference| Some((reference.target?, None)));
         let phases = skill
-            .phases
+            .phases()
             .iter()
             .zip(1..)
             .filter_map(|(phase, number)| Some((phase.reference.target?, Some(number))));
         Node {
             name: mask.redact(&skill.name),
-            is_agent: skill.agent.is_some(),
+            is_agent: !skill.is_skill(),
             edges: needs.chain(phases).collect(),
         }
     });

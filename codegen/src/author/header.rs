@@ -4,10 +4,10 @@ use skillbake_tables::search::is_stop_word;
 use skillbake_tables::text::{one_line, shorten};
 
 use super::licence::Notice;
-use crate::check::waivers::today;
-use crate::parse::header::FIVE_WH;
-use crate::parse::naming::slug;
-use crate::parse::skill::Skill;
+use crate::calendar::{BadEpoch, today};
+use crate::name::slug;
+use crate::parse::entry::Entry;
+use crate::syntax::header::FIVE_WH;
 
 const NOT_STATED: &str = "Not stated";
 /// SPDX's word for a licence that no claim is made about.
@@ -46,9 +46,9 @@ impl Values {
         ])
     }
 
-    pub fn of(skill: &Skill, notice: &Notice) -> Self {
-        let file = format!("skills/{}", skill.entry.source.origin.relative);
-        let mut values = Self::derive(&skill.name, &skill.category, &skill.description, file);
+    pub fn of(skill: &Entry, notice: &Notice) -> Self {
+        let file = format!("skills/{}", skill.main.source.origin.relative);
+        let mut values = Self::derive(&skill.name, skill.category(), &skill.description, file);
         let stated = |keys: &[&str]| {
             keys.iter().find_map(|key| skill.document.frontmatter.text(skill.text(), key))
         };
@@ -74,7 +74,7 @@ impl Values {
     }
 
     /// Says of each unknown value that it is unknown, and returns their keys. WHEN is this year.
-    pub fn fill_gaps(&mut self) -> Result<Vec<&'static str>, String> {
+    pub fn fill_gaps(&mut self) -> Result<Vec<&'static str>, BadEpoch> {
         let mut gaps = Vec::new();
         for (key, value) in self.0.iter_mut().filter(|(_, value)| value.is_none()) {
             gaps.extend((*key != "WHEN").then_some(*key));

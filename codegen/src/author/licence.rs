@@ -3,6 +3,7 @@
 use std::fs;
 use std::path::Path;
 
+use skillbake_tables::decode;
 use skillbake_tables::text::one_line;
 
 /// Each licence that is told by these words at the start of its text.
@@ -28,16 +29,13 @@ pub fn nearest(folder: &Path, root: &Path) -> Notice {
     let mut files = folders.flat_map(|(_, at)| {
         ["LICENSE", "LICENSE.txt", "LICENSE.md", "LICENCE", "COPYING"].map(|name| at.join(name))
     });
-    let Some(text) =
-        files.find_map(|file| file.is_file().then(|| fs::read_to_string(file).ok())?)
-    else {
-        return Notice::default();
-    };
+    let Some(text) = files.find_map(|file| text_of(&file)) else { return Notice::default() };
     let start = one_line(skillbake_tables::text::prefix(&text, 800)).to_lowercase();
     let licence = KNOWN.iter().find(|(_, marks)| marks.iter().all(|mark| start.contains(mark)));
     // Further down, or in another licence, the copyright is that of the licence's own text.
     let notice = text.lines().take(5).find_map(|line| line.trim().strip_prefix("Copyright"));
-    let holder = notice.filter(|_| licence.is_some_and(|(id, _)| *id == "MIT")).map(|rest| {
+    let notice = if matches!(licence, Some(("MIT", _))) { notice } else { None };
+    let holder = notice.map(|rest| {
         let rest = rest.trim().trim_start_matches("(c)").trim_start_matches("(C)");
         rest.trim_start_matches(|c: char| !c.is_alphabetic())
             .trim_start_matches("present")
@@ -48,4 +46,11 @@ pub fn nearest(folder: &Path, root: &Path) -> Notice {
         licence: licence.map(|(id, _)| (*id).into()),
         holder: holder.filter(|holder| !holder.is_empty()),
     }
+}
+
+fn text_of(file: &Path) -> Option<String> {
+    if !file.is_file() {
+        return None;
+    }
+    Some(decode::unify_newlines(&decode::text(&fs::read(file).ok()?)?.0))
 }

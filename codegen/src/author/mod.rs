@@ -12,5 +12,5 @@ pub use template::{config, new_skill};
 
 /// A valid skill name made from any text.
 pub fn slug(text: &str) -> String {
-    crate::parse::naming::slug(text)
+    crate::name::slug(text)
 }

@@ -3,8 +3,8 @@
 use skillbake_tables::text::one_line;
 
 use super::header::{self, Values};
-use crate::Profile;
 use crate::link::served::flow;
+use crate::selection::Profile;
 
 /// A `SKILL.md` that passes under both profiles. `folder` is its path in the library.
 pub fn new_skill(folder: &str, description: Option<&str>) -> Result<String, String> {
@@ -17,7 +17,7 @@ pub fn new_skill(folder: &str, description: Option<&str>) -> Result<String, Stri
     );
     let mut values =
         Values::derive(name, category, &description, format!("skills/{folder}/SKILL.md"));
-    values.fill_gaps()?;
+    values.fill_gaps().map_err(|error| error.to_string())?;
     Ok(format!(
         "---\nname: {}\ndescription: {}\n---\n\n{}\n# {title}\n\n\
         Say when this skill applies, and when it does not.\n\n\

@@ -7,7 +7,7 @@ use skillbake_tables::text::{shorten, visible};
 
 use super::Finding;
 use super::mask::{Mask, REDACTED};
-use crate::report::{Diagnostic, Excerpt, Level};
+use crate::diagnostic::{Diagnostic, Excerpt, Level};
 use crate::source::{Place, Source};
 
 /// Past this many findings of one rule in one file, the rest are counted.

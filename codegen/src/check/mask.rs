@@ -2,16 +2,18 @@
 
 use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
 use aho_corasick::AhoCorasick;
+use rayon::prelude::*;
 use skillbake_tables::digest::Digest;
 use skillbake_tables::secrets::{self, Confidence, Scanner};
 use skillbake_tables::text;
 
-use crate::Selection;
 use crate::parse::Library;
-use crate::parse::skill::Skill;
+use crate::parse::entry::Entry;
+use crate::selection::Selection;
 use crate::source::{Place, Source};
 
 pub const REDACTED: &str = "[REDACTED]";
@@ -42,12 +44,12 @@ pub struct Secret<'l> {
 
 impl<'l> Mask<'l> {
     pub fn of_library(library: &'l Library, selection: &Selection) -> Self {
-        let scanner = Scanner::new(&library.sources.secret_tables);
+        let scanner = Scanner::new(&library.secret_table);
         let mut mask = Self::of_files(scanner, &library.files(), selection);
         let in_files = mask.secrets.len();
         let mut known: BTreeSet<_> = mask.secrets.iter().map(|s| s.fingerprint.clone()).collect();
         // Names are served too, and an escape or a folded line can hide a value from the raw scan.
-        let in_served = |skill: &Skill| -> Vec<_> {
+        let in_served = |skill: &Entry| -> Vec<_> {
             let in_names = skill.members().flat_map(|file| {
                 find(scanner, file.path.as_bytes(), |_| Place::Path(file.source.origin.clone()))
             });
@@ -56,16 +58,19 @@ impl<'l> Mask<'l> {
                 facts.flat_map(|fact| find(scanner, fact.as_bytes(), |_| skill.at_top()));
             in_names.chain(in_facts).filter(|s| s.confidence == Confidence::Certain).collect()
         };
-        let found = crate::parallel::map(&library.skills, drop, in_served).into_iter().flatten();
-        mask.secrets.extend(found.filter(|s| known.insert(s.fingerprint.clone())));
+        let found: Vec<_> = library.entries.par_iter().flat_map_iter(in_served).collect();
+        mask.secrets.extend(found.into_iter().filter(|s| known.insert(s.fingerprint.clone())));
         mask.index_values(in_files);
         mask
     }
 
     pub fn of_files(scanner: Scanner<'l>, files: &[&Arc<Source>], selection: &Selection) -> Self {
-        let scan = |file: &&Arc<Source>| find(scanner, file.scannable(), |range| file.at(range));
-        let found = crate::parallel::map(files, |done| selection.report("scanning", done), scan);
-        let secrets = found.into_iter().flatten().collect();
+        let done = AtomicUsize::new(0);
+        let scan = |file: &&Arc<Source>| {
+            selection.report("scanning", done.fetch_add(1, Relaxed));
+            find(scanner, file.scannable(), |range| file.at(range))
+        };
+        let secrets = files.par_iter().flat_map_iter(scan).collect();
         let mut mask = Self { secrets, scanner, values: None, hidden: Mutex::default() };
         mask.index_values(mask.secrets.len());
         mask

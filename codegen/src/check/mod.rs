@@ -4,43 +4,23 @@ mod diagnose;
 pub mod mask;
 mod rules;
 mod summary;
-pub mod waivers;
+mod waivers;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use rayon::prelude::*;
 use skillbake_tables::secrets::{self, Scanner};
 
-use crate::config::{Invalid, Profile, Setting};
+use crate::calendar::BadEpoch;
+use crate::config::Invalid;
+use crate::diagnostic::{Diagnostic, Level, Report};
 use crate::parse::Library;
-use crate::report::{Level, Report};
+use crate::rule::Rule;
+use crate::selection::Selection;
 use crate::source::{Place, Source};
-use crate::{Error, Selection};
 use mask::Mask;
 pub use rules::RULES;
-
-/// One rule of the gate.
-pub struct Rule {
-    /// Its name, in diagnostics and in the config.
-    pub id: &'static str,
-    /// The fault, in a line.
-    pub summary: &'static str,
-    /// Why it matters, an example and the fix, in Markdown.
-    pub page: &'static str,
-    weight: Weight,
-    check: fn(&Subject<'_>, &mut Findings),
-}
-
-/// What a rule's finding counts as, unless the config says otherwise.
-#[derive(Clone, Copy, PartialEq)]
-enum Weight {
-    /// An error that no config turns off or waives: there would be nothing sound to build.
-    Fixed,
-    Error,
-    /// An error under `leeway`, and off under `standard`.
-    Leeway,
-    Warning,
-}
 
 /// A checked library, whatever the verdict.
 pub struct Outcome {
@@ -67,6 +47,8 @@ struct Finding {
     help: String,
     label: &'static str,
     fingerprint: Option<String>,
+    /// Whether it needs no saying beside an error of `unreadable-skill` or `size-limit`.
+    follows_from_unread: bool,
 }
 
 /// Gathers one rule's findings.
@@ -75,23 +57,23 @@ struct Findings {
     found: Vec<Finding>,
 }
 
-pub fn check(library: Library, selection: &Selection) -> Result<Outcome, Error> {
-    let config = &library.sources.config;
+pub fn check(library: Library, selection: &Selection) -> Result<Outcome, BadEpoch> {
+    let config = &library.setup.config;
     let mask = Mask::of_library(&library, selection);
     let subject = Subject { library: &library, selection, mask: &mask };
     let level = |finding: &Finding| {
-        config.level(finding.rule, library.sources.layers[finding.place.origin().layer].profile)
+        config.level(finding.rule, library.setup.layers[finding.place.origin().layer].profile)
     };
-    let run = |rule: &&'static Rule| {
+    let run = |(&rule, check): (&&'static Rule, &rules::Check)| {
         let mut findings = Findings { rule, found: Vec::new() };
-        let layers = &library.sources.layers;
+        let layers = &library.setup.layers;
         if layers.iter().any(|layer| config.level(rule, layer.profile).is_some()) {
-            (rule.check)(&subject, &mut findings);
+            check(&subject, &mut findings);
         }
         findings.found
     };
     let mut findings: Vec<_> =
-        crate::parallel::map(RULES, drop, run).into_iter().flatten().collect();
+        RULES.par_iter().zip(rules::CHECKS).with_max_len(1).flat_map_iter(run).collect();
     findings.retain(|finding| level(finding).is_some());
     let waived = waivers::apply(&library, &mut findings)?;
     rules::say_once(&library, &mut findings);
@@ -99,10 +81,8 @@ pub fn check(library: Library, selection: &Selection) -> Result<Outcome, Error> 
     let levelled = findings.into_iter().filter_map(|finding| Some((level(&finding)?, finding)));
     let mut levelled = levelled.collect();
     rules::drop_if_explained(&mut levelled);
-    let (diagnostics, described) = crate::parallel::join(
-        || diagnose::all(levelled, &mask),
-        || summary::describe(&library, &mask),
-    );
+    let (diagnostics, described) =
+        rayon::join(|| diagnose::all(levelled, &mask), || summary::describe(&library, &mask));
     let mut report = Report { diagnostics, ..described };
     let denied = selection.deny_warnings && report.count(Level::Warning) > 0;
     report.summary.passed = report.count(Level::Error) == 0 && !denied;
@@ -110,13 +90,13 @@ pub fn check(library: Library, selection: &Selection) -> Result<Outcome, Error> 
     Ok(Outcome { report, library })
 }
 
-/// The error for a config that cannot be used.
-pub fn invalid_config(file: &Arc<Source>, fault: Invalid) -> Error {
-    let tables = secrets::generate(&[]).expect("the built-in formats are valid");
+/// The diagnostic for a config that cannot be used.
+pub fn invalid_config(file: &Arc<Source>, fault: Invalid) -> Diagnostic {
+    let tables = secrets::build_table(&[]).expect("the built-in formats are valid");
     let mask = Mask::of_files(Scanner::new(&tables), &[file], &Selection::default());
     let mut findings = Findings { rule: &rules::INVALID_CONFIG, found: Vec::new() };
     findings.add(file.at(fault.span), fault.message, fault.help);
-    Error::Config(Box::new(diagnose::one(Level::Error, &findings.found[0], &mask)))
+    diagnose::one(Level::Error, &findings.found[0], &mask)
 }
 
 impl Outcome {
@@ -134,7 +114,7 @@ impl Outcome {
     pub fn checked_files(&self) -> impl Iterator<Item = &Path> {
         let copies = self
             .library
-            .skills
+            .entries
             .iter()
             .flat_map(|skill| &skill.copies)
             .flat_map(|copy| copy.members());
@@ -145,9 +125,15 @@ impl Outcome {
             .map(|file| file.origin.disk.as_path())
     }
 
+    /// Whether any skill has a Leeway header.
+    #[doc(hidden)]
+    pub fn has_headers(&self) -> bool {
+        self.library.entries.iter().any(|entry| entry.document.header.is_some())
+    }
+
     /// The files and folders whose change calls for a new check.
     pub fn inputs(&self) -> &[PathBuf] {
-        &self.library.sources.inputs
+        &self.library.inputs
     }
 }
 
@@ -155,28 +141,6 @@ impl Rule {
     /// The rule with this name.
     pub fn named(id: &str) -> Option<&'static Self> {
         RULES.iter().copied().find(|rule| rule.id == id)
-    }
-
-    /// `error`, `warn` or `off`: its level under a profile, unless the config sets one.
-    pub fn default_level(&self, profile: Profile) -> &'static str {
-        match self.setting(profile) {
-            Setting::Error => "error",
-            Setting::Warn => "warn",
-            Setting::Off => "off",
-        }
-    }
-
-    /// Whether it is an error that no config turns off or waives.
-    pub fn is_fixed(&self) -> bool {
-        self.weight == Weight::Fixed
-    }
-
-    pub(crate) fn setting(&self, profile: Profile) -> Setting {
-        match (self.weight, profile) {
-            (Weight::Leeway, Profile::Standard) => Setting::Off,
-            (Weight::Warning, _) => Setting::Warn,
-            _ => Setting::Error,
-        }
     }
 }
 
@@ -188,7 +152,15 @@ impl Findings {
         help: impl Into<String>,
     ) -> &mut Finding {
         let (rule, message, help) = (self.rule, message.into(), help.into());
-        self.found.push(Finding { rule, place, message, help, label: "", fingerprint: None });
+        self.found.push(Finding {
+            rule,
+            place,
+            message,
+            help,
+            label: "",
+            fingerprint: None,
+            follows_from_unread: false,
+        });
         self.found.last_mut().expect("one was just added")
     }
 }

@@ -1,20 +1,18 @@
 //! Drops the findings that a waiver covers, and reports the waivers that cover none.
 
-use jiff::civil::Date;
-use jiff::{Timestamp, tz::TimeZone};
-
 use super::{Finding, Findings, rules};
+use crate::calendar::{BadEpoch, today};
 use crate::config::{Waiver, folder_key};
-use crate::discover::globs::Globs;
+use crate::glob::Globs;
 use crate::parse::Library;
 use crate::source::join;
 
 /// Returns how many findings were waived.
-pub(super) fn apply(library: &Library, findings: &mut Vec<Finding>) -> Result<usize, String> {
-    let Some(file) = &library.sources.config_file else { return Ok(0) };
+pub(super) fn apply(library: &Library, findings: &mut Vec<Finding>) -> Result<usize, BadEpoch> {
+    let Some(file) = &library.setup.config_file else { return Ok(0) };
     let before = findings.len();
     let mut stale = Findings { rule: &rules::STALE_WAIVER, found: Vec::new() };
-    for waiver in &library.sources.config.waiver {
+    for waiver in &library.setup.config.waiver {
         let Waiver { rule, path, expires, .. } = waiver;
         if let Some(expires) = expires
             && expires.get_ref().0 < today()?
@@ -29,10 +27,14 @@ pub(super) fn apply(library: &Library, findings: &mut Vec<Finding>) -> Result<us
             continue;
         }
         let key = folder_key(path.get_ref());
-        let paths = Globs::from_root(&key)?;
+        let paths = Globs::from_root(&key);
         // A secret is waived in one file, so that a copy of it elsewhere is still found.
         let is_named = |path: &String| {
-            if rule.get_ref() == "no-secrets-in-code" { *path == key } else { paths.matches(path) }
+            if rule.get_ref() == "no-secrets-in-code" {
+                *path == key
+            } else {
+                paths.as_ref().is_ok_and(|paths| paths.matches(path))
+            }
         };
         let covers = |finding: &Finding| {
             let origin = finding.place.origin();
@@ -40,7 +42,7 @@ pub(super) fn apply(library: &Library, findings: &mut Vec<Finding>) -> Result<us
                 && (waiver.fingerprint.is_none() || waiver.fingerprint == finding.fingerprint)
                 && [
                     &origin.relative,
-                    &join(library.sources.layers[origin.layer].qualifier(), &origin.relative),
+                    &join(library.setup.layers[origin.layer].qualifier(), &origin.relative),
                 ]
                 .into_iter()
                 .any(is_named)
@@ -59,16 +61,4 @@ pub(super) fn apply(library: &Library, findings: &mut Vec<Finding>) -> Result<us
     let waived = before - findings.len();
     findings.extend(stale.found);
     Ok(waived)
-}
-
-pub fn today() -> Result<Date, String> {
-    let now = match std::env::var("SOURCE_DATE_EPOCH").ok().filter(|seconds| !seconds.is_empty()) {
-        None => Timestamp::now(),
-        Some(seconds) => (seconds.trim().parse().ok())
-            .and_then(|seconds| Timestamp::from_second(seconds).ok())
-            .ok_or(
-                "SOURCE_DATE_EPOCH is not a number of seconds since 1970; correct it or unset it",
-            )?,
-    };
-    Ok(TimeZone::UTC.to_datetime(now).date())
 }

@@ -2,14 +2,17 @@
 
 use std::fmt::Write;
 
+use anyhow::{Result, anyhow};
 use skillbake::report::{Level, Report, github, sarif, text};
 use skillbake::{Error, Profile, RULES, Rule, author};
+use skillbake_tables::catalog::ToolsMode;
+use skillbake_tables::exit::ExitStatus;
 use skillbake_tables::names;
 
 use crate::args::{Gate, GraphFormat, Library, ReportFormat};
-use crate::{Verdict, files, terminal};
+use crate::{files, terminal};
 
-pub fn check(gate: &Gate, format: ReportFormat) -> Verdict {
+pub fn check(gate: &Gate, format: ReportFormat) -> Result<ExitStatus> {
     let outcome = match (skillbake::check(&gate.selection()), format) {
         (Ok(outcome), _) => outcome,
         (
@@ -19,17 +22,17 @@ pub fn check(gate: &Gate, format: ReportFormat) -> Verdict {
             // A program that reads the report gets one all the same.
             let mut report =
                 Report { diagnostics: vec![(*diagnostic).clone()], ..Report::default() };
-            report.summary.tools = "auto";
+            report.summary.tools = ToolsMode::Auto.name();
             terminal::print(&render(&report, format))?;
-            return Err(Error::Config(diagnostic));
+            return Err(Error::Config(diagnostic).into());
         }
-        (Err(error), _) => return Err(error),
+        (Err(error), _) => return Err(error.into()),
     };
     terminal::print(&render(&outcome.report, format))?;
     let passed = outcome.report.summary.passed;
     // The process ends next, which frees a large library far sooner.
     std::mem::forget(outcome);
-    Ok(passed)
+    Ok(ExitStatus::of_check(passed))
 }
 
 fn render(report: &Report, format: ReportFormat) -> String {
@@ -59,20 +62,20 @@ pub fn note_errors(report: &Report) {
     ));
 }
 
-pub fn lock(library: &Library) -> Verdict {
+pub fn lock(library: &Library) -> Result<ExitStatus> {
     let outcome = skillbake::check(&library.selection())?;
     note_errors(&outcome.report);
-    let Some(lock) = outcome.lock() else { return Ok(false) };
+    let Some(lock) = outcome.lock() else { return Ok(ExitStatus::Failure) };
     let path = library.dirs[0].join("skillbake.lock");
     if std::fs::read(&path).is_ok_and(|old| old == lock.as_bytes()) {
-        return terminal::print(&format!("{} is up to date\n", path.display())).map(|()| true);
+        return terminal::finish(&format!("{} is up to date\n", path.display()));
     }
-    files::write(&path, lock.as_bytes(), false)?;
-    terminal::print(&format!("wrote {}\n", path.display())).map(|()| true)
+    files::write(&path, lock.as_bytes())?;
+    terminal::finish(&format!("wrote {}\n", path.display()))
 }
 
 /// A library with faults has a graph too, which is how one finds the way out of a cycle.
-pub fn graph(library: &Library, format: GraphFormat) -> Verdict {
+pub fn graph(library: &Library, format: GraphFormat) -> Result<ExitStatus> {
     let outcome = skillbake::check(&library.selection())?;
     terminal::print(&match format {
         GraphFormat::Mermaid => author::mermaid(&outcome),
@@ -84,10 +87,10 @@ pub fn graph(library: &Library, format: GraphFormat) -> Verdict {
             text::summary(&outcome.report)
         ));
     }
-    Ok(outcome.report.summary.passed)
+    Ok(ExitStatus::of_check(outcome.report.summary.passed))
 }
 
-pub fn explain(name: Option<&str>, all: bool) -> Verdict {
+pub fn explain(name: Option<&str>, all: bool) -> Result<ExitStatus> {
     let levels = |rule: &Rule| {
         [Profile::Leeway, Profile::Standard].map(|profile| rule.default_level(profile))
     };
@@ -105,7 +108,7 @@ pub fn explain(name: Option<&str>, all: bool) -> Verdict {
     if let Some(name) = name {
         let rule = Rule::named(&names::canonical(name)).ok_or_else(|| {
             let near = names::suggestion(name, RULES.iter().map(|rule| rule.id));
-            format!(
+            anyhow!(
                 "there is no rule `{name}`; {}",
                 near.unwrap_or("`skillbake explain` lists them".into())
             )
@@ -132,5 +135,5 @@ pub fn explain(name: Option<&str>, all: bool) -> Verdict {
             let _ = writeln!(out, "{:20} {leeway:7} {standard:9} {}", rule.id, rule.summary);
         }
     }
-    terminal::print(&out).map(|()| true)
+    terminal::finish(&out)
 }

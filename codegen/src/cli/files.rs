@@ -1,67 +1,12 @@
-//! Writing files so that a reader sees the old one or the new one, and never a part.
+//! The files that commands write, name and carry.
 
-use std::fs;
-use std::io::{self, Write};
 use std::path::Path;
 
-/// Creates or replaces a file, and the folders above it. A file that is replaced keeps its mode,
-/// and a link keeps pointing at it.
-pub fn write(path: &Path, bytes: &[u8], executable: bool) -> Result<(), String> {
-    let real = fs::canonicalize(path).unwrap_or(path.into());
-    let attempt = || {
-        let old = fs::metadata(&real).ok();
-        if old.as_ref().is_some_and(|old| !old.is_file()) {
-            return Err(io::Error::other("it is not a regular file"));
-        }
-        fs::create_dir_all(folder_of(&real))?;
-        let mut builder = tempfile::Builder::new();
-        #[cfg(unix)]
-        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(if executable {
-            0o777
-        } else {
-            0o666
-        }));
-        let mut file = builder.prefix(".skillbake-").tempfile_in(folder_of(&real))?;
-        // Linux caches one large write in large pieces, and maps a whole piece into a server that
-        // touches one byte of it.
-        bytes.chunks(32 << 10).try_for_each(|chunk| file.write_all(chunk))?;
-        if let Some(old) = old.filter(|_| !executable) {
-            file.as_file().set_permissions(old.permissions())?;
-        }
-        file.as_file().sync_data()?;
-        match file.persist(&real) {
-            Ok(_) => Ok(()),
-            Err(refused) if cfg!(windows) && executable && real.is_file() => {
-                replace_running(refused.file, &real)
-            }
-            Err(refused) => Err(refused.error),
-        }
-    };
-    attempt().map_err(|error| format!("cannot write `{}`: {error}", path.display()))
-}
+use skillbake_tables::disk::{self, Mode};
 
-/// Windows lets a program that is running be renamed, but neither replaced nor removed.
-fn replace_running(new: tempfile::NamedTempFile, path: &Path) -> io::Result<()> {
-    // One that an earlier build put aside can go once it has ended.
-    let is_free = |name: &std::path::PathBuf| !name.exists() || fs::remove_file(name).is_ok();
-    let mut names =
-        (1..100).map(|number| path.with_added_extension(format!("skillbake-old-{number}")));
-    let aside = names.find(is_free).ok_or(io::ErrorKind::ResourceBusy)?;
-    fs::rename(path, &aside)?;
-    if let Err(refused) = new.persist(path) {
-        fs::rename(&aside, path)?;
-        return Err(refused.error);
-    }
-    Ok(())
-}
-
-pub fn read(path: &Path) -> Result<Vec<u8>, String> {
-    fs::read(path).map_err(|error| format!("cannot read `{}`: {error}", path.display()))
-}
-
-/// The folder that a path is in, which for a bare name is the current one.
-pub fn folder_of(path: &Path) -> &Path {
-    path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
+/// Creates or replaces a file that is no program. It keeps its mode, and a link to it stays.
+pub fn write(path: &Path, bytes: &[u8]) -> Result<(), disk::Error> {
+    disk::rewrite(path, bytes, Mode::Like(path))
 }
 
 /// The path as one word of a command to suggest.

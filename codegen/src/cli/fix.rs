@@ -3,23 +3,30 @@
 use std::collections::BTreeMap;
 use std::fs;
 
+use anyhow::{Result, bail};
 use skillbake::author::{self, Change};
 use skillbake::report::text::counted;
+use skillbake_tables::disk;
+use skillbake_tables::exit::ExitStatus;
 
 use crate::args::Library;
-use crate::{Verdict, check, files, terminal};
+use crate::{check, files, terminal};
 
-pub fn fix(library: &Library, only_diff: bool) -> Verdict {
-    if let Some(root) = library.enclosing().filter(|_| library.profile.is_none()) {
+pub fn fix(library: &Library, only_diff: bool) -> Result<ExitStatus> {
+    if library.profile.is_none()
+        && let Some(root) = library.enclosing()
+    {
         let root = files::word(&root);
-        return Err(format!("this folder is part of the library {root}, whose config would not apply; run `skillbake fix {root}`, or pass --profile").into());
+        bail!(
+            "this folder is part of the library {root}, whose config would not apply; run `skillbake fix {root}`, or pass --profile"
+        );
     }
     let outcome = skillbake::check(&library.selection())?;
-    let changes = author::fixes(&outcome)?;
+    let changes = author::fixes(&outcome).map_err(anyhow::Error::msg)?;
     if only_diff {
         terminal::print(&changes.iter().map(|change| change.diff.as_str()).collect::<String>())?;
         terminal::note(&format!("`skillbake fix` would change {}", counted(changes.len(), "file")));
-        return Ok(outcome.report.summary.passed);
+        return Ok(ExitStatus::of_check(outcome.report.summary.passed));
     }
     let mut gaps = BTreeMap::<_, usize>::new();
     for change in &changes {
@@ -40,20 +47,16 @@ pub fn fix(library: &Library, only_diff: bool) -> Verdict {
     }
     let outcome = skillbake::check(&library.selection())?;
     check::note_errors(&outcome.report);
-    Ok(outcome.report.summary.passed)
+    Ok(ExitStatus::of_check(outcome.report.summary.passed))
 }
 
-fn write(change: &Change) -> Result<(), String> {
+fn write(change: &Change) -> Result<()> {
     let shown = &change.shown;
     if fs::metadata(&change.path).is_ok_and(|file| file.permissions().readonly()) {
-        return Err(format!(
-            "`{shown}` is read-only; make it writable, or leave it out with --exclude"
-        ));
+        bail!("`{shown}` is read-only; make it writable, or leave it out with --exclude");
     }
-    if files::read(&change.path)? != change.before {
-        return Err(format!(
-            "`{shown}` changed while it was being repaired; run `skillbake fix` again"
-        ));
+    if disk::read(&change.path)? != change.before {
+        bail!("`{shown}` changed while it was being repaired; run `skillbake fix` again");
     }
-    files::write(&change.path, &change.after, false)
+    Ok(files::write(&change.path, &change.after)?)
 }

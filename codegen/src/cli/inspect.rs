@@ -1,155 +1,33 @@
-//! `inspect`: reads a server's manifest out of its executable.
+//! `inspect`.
 
-use std::fmt::Write;
 use std::path::Path;
 
-use serde_json::Value;
-use skillbake::report::text::counted;
-use skillbake_tables::blob::{Blob, Header};
-use skillbake_tables::manifest::{Lock, Manifest};
-use skillbake_tables::text::visible;
+use anyhow::{Result, bail};
+use skillbake::inspect;
+use skillbake_tables::blob::Blob;
+use skillbake_tables::disk;
+use skillbake_tables::exit::ExitStatus;
 
 use crate::args::InspectFormat;
-use crate::{Verdict, files, terminal};
+use crate::terminal;
 
-pub fn inspect(path: &Path, format: InspectFormat) -> Verdict {
-    let executable = files::read(path)?;
+pub fn inspect(path: &Path, format: InspectFormat) -> Result<ExitStatus> {
+    let executable = disk::read(path)?;
     let shown = path.display();
-    let blob = find_blob(&executable).ok_or_else(|| format!("`{shown}` is not a skillbake server, or is cut short; name a file that `skillbake build` wrote"))?;
-    let Some(manifest) = manifest(blob) else {
+    let Some(blob) = Blob::find(&executable) else {
+        bail!(
+            "`{shown}` is not a skillbake server, or is cut short; name a file that `skillbake build` wrote"
+        );
+    };
+    let Some(manifest) = inspect::manifest(blob) else {
         terminal::note(&format!(
             "error: the content of `{shown}` is not what was compiled; do not run it, and get a new copy"
         ));
-        return Ok(false);
+        return Ok(ExitStatus::Failure);
     };
-    terminal::print(&match format {
-        InspectFormat::Text => describe(&manifest),
+    terminal::finish(&match format {
+        InspectFormat::Text => inspect::describe(&manifest),
         InspectFormat::Json => format!("{:#}\n", serde_json::json!(manifest)),
         InspectFormat::Lock => manifest.lock.to_text(),
-    })?;
-    Ok(true)
-}
-
-/// The first blob: a skill may bundle another server, whose blob then lies inside this one.
-pub fn find_blob(executable: &[u8]) -> Option<Blob<'_>> {
-    let rest = &executable[memchr::memmem::find(executable, &Header::magic())?..];
-    let len = Blob(rest.get(..size_of::<Header>())?).header().len.get();
-    rest.get(..len.max(size_of::<Header>())).map(Blob)
-}
-
-/// The manifest, if the content is intact. The file is a stranger's, so no offset is trusted.
-pub fn manifest(blob: Blob<'_>) -> Option<Manifest> {
-    let span = blob.header().manifest;
-    let manifest: Manifest =
-        serde_json::from_slice(blob.0.get(span.start.get()..)?.get(..span.len.get())?).ok()?;
-    (blob.is_intact() && manifest.lock.compute_digest().to_string() == manifest.lock.digest)
-        .then_some(manifest)
-}
-
-/// What a reviewer needs to know of a library.
-pub fn describe(manifest: &Manifest) -> String {
-    let lock = &manifest.lock;
-    let toolchain: Vec<_> = manifest
-        .toolchain
-        .iter()
-        .map(|(key, value)| format!("{key} {}", value.trim_start_matches("rustc ")))
-        .collect();
-    let mut lines = vec![
-        format!("{} {}", manifest.name, manifest.version),
-        format!("digest:    {}", lock.digest),
-        format!("toolchain: {}", toolchain.join(", ")),
-    ];
-    lines.extend(governance(lock));
-    for (kind, entries) in [("skill", &lock.skills), ("agent", &lock.agents)]
-        .into_iter()
-        .filter(|(_, entries)| !entries.is_empty())
-    {
-        lines.extend([String::new(), format!("{}:", counted(entries.len(), kind))]);
-        let width = entries.keys().map(String::len).max().unwrap_or(0).min(40);
-        for (name, entry) in entries {
-            let licence = entry.license.as_deref().unwrap_or("no licence stated");
-            lines.push(format!(
-                "  {name:width$}  {}  {}, {licence}",
-                entry.digest,
-                counted(entry.files.len(), "file")
-            ));
-            lines.extend(entry.scripts.iter().map(|script| format!("      script: {script}")));
-        }
-    }
-    lines.iter().map(|line| visible(line) + "\n").collect()
-}
-
-fn governance(lock: &Lock) -> Vec<String> {
-    let plain = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
-    let setting = |key: &str| lock.config.get(key).unwrap_or(&Value::Null);
-    let items = |value: &Value| value.as_array().cloned().unwrap_or_default();
-    let or_none =
-        |items: Vec<String>| if items.is_empty() { "none".into() } else { items.join(", ") };
-
-    let mut profile = plain(setting("profile"));
-    if setting("layer").is_array() {
-        let _ = write!(
-            profile,
-            "; lower layers: {}",
-            or_none(items(setting("layer")).iter().map(plain).collect())
-        );
-    }
-    let levels = |off: bool| {
-        let set = setting("rules")
-            .as_object()
-            .into_iter()
-            .flatten()
-            .filter(|(_, level)| (*level == "off") == off);
-        or_none(
-            set.map(
-                |(rule, level)| {
-                    if off { rule.clone() } else { format!("{rule} = {}", plain(level)) }
-                },
-            )
-            .collect(),
-        )
-    };
-    let mut lines = vec![
-        format!("profile:   {profile}"),
-        format!("rules off: {}", levels(true)),
-        format!("rules set: {}", levels(false)),
-    ];
-    lines.push(format!(
-        "waivers:   {}",
-        if lock.waivers.is_empty() { "none".into() } else { lock.waivers.len().to_string() }
-    ));
-    for waiver in &lock.waivers {
-        let until =
-            waiver.get("expires").map_or(String::new(), |day| format!(", until {}", plain(day)));
-        lines.push(format!(
-            "  {} in {}{until}: {}",
-            plain(&waiver["rule"]),
-            plain(&waiver["path"]),
-            plain(&waiver["reason"])
-        ));
-    }
-    let policy = setting("policy");
-    lines.push(format!(
-        "policy:    {}",
-        if policy.is_null() {
-            "none".into()
-        } else {
-            counted(items(&policy["rules"]).len(), "rule")
-        }
-    ));
-    for rule in items(&policy["rules"]) {
-        lines.push(format!(
-            "  TIER-{} {}: {}",
-            rule["tier"],
-            plain(&rule["id"]),
-            plain(&rule["reason"])
-        ));
-    }
-    for (label, value) in [
-        ("audit to:  ", &setting("audit")["dir"]),
-        ("says:      ", &setting("server")["instructions"]),
-    ] {
-        lines.extend(value.as_str().map(|text| format!("{label}{text}")));
-    }
-    lines
+    })
 }

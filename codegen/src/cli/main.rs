@@ -12,30 +12,28 @@ mod terminal;
 
 use std::process::ExitCode;
 
+use anyhow::Result;
 use args::{Cli, Command};
 use clap::{CommandFactory, Parser};
 use skillbake::Error;
 use skillbake::report::text;
-
-/// Whether the library was clean, or why the command could not run.
-type Verdict = Result<bool, Error>;
+use skillbake_tables::exit::ExitStatus;
 
 fn main() -> ExitCode {
-    let verdict = run(Cli::parse().command);
+    let ended = run(Cli::parse().command);
     terminal::clear_progress();
-    match verdict {
-        Ok(clean) => ExitCode::from(u8::from(!clean)),
-        Err(error) => {
-            match error {
-                Error::Config(diagnostic) => terminal::note(&text::diagnostic(&diagnostic, true)),
-                Error::Other(_) => terminal::note(&error.to_string()),
-            }
-            ExitCode::from(2)
-        }
-    }
+    let status = ended.unwrap_or_else(|error| {
+        terminal::note(&match error.downcast_ref() {
+            Some(Error::Config(diagnostic)) => text::diagnostic(diagnostic, true),
+            Some(Error::Other(message)) => format!("error: {message}"),
+            None => format!("error: {error}"),
+        });
+        ExitStatus::Error
+    });
+    status.into()
 }
 
-fn run(command: Command) -> Verdict {
+fn run(command: Command) -> Result<ExitStatus> {
     match command {
         Command::Check { gate, format } => check::check(&gate, format),
         Command::Build(options) => build::build(&options),
@@ -54,7 +52,7 @@ fn run(command: Command) -> Verdict {
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "skillbake", &mut script);
-            terminal::print(&String::from_utf8_lossy(&script)).map(|()| true)
+            terminal::finish(&String::from_utf8_lossy(&script))
         }
     }
 }

@@ -3,37 +3,40 @@
 use std::fs;
 use std::path::Path;
 
+use anyhow::{Result, anyhow, bail};
 use include_dir::{Dir, include_dir};
 use skillbake::report::text::counted;
-use skillbake::{Error, Outcome, Profile, Selection, author};
+use skillbake::{Outcome, Profile, Selection, author};
+use skillbake_tables::disk;
+use skillbake_tables::exit::ExitStatus;
 use skillbake_tables::names;
 
-use crate::{Verdict, check, files, terminal};
+use crate::{check, files, terminal};
 
 static STARTER: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/$SKILLBAKE_STARTER");
 
-pub fn init(named: Option<&Path>, starter: bool) -> Verdict {
+pub fn init(named: Option<&Path>, starter: bool) -> Result<ExitStatus> {
     let dir = named.unwrap_or(Path::new("skills"));
     // A new, nearly empty library beside the real one would pass every check.
     if named.is_none() && !starter && !dir.exists() {
         let found = read(Path::new(".")).map(|outcome| outcome.report.skills).unwrap_or_default();
         if let Some(skill) = found.first() {
-            return Err(format!(
+            bail!(
                 "there is no folder `skills`, but there are skills here, such as `{}`; name their folder, as in `skillbake init .`, or start a new library with `skillbake init skills`",
                 skill.path
-            )
-            .into());
+            );
         }
     }
     let config = dir.join("skillbake.toml");
     fs::create_dir_all(dir)
-        .map_err(|error| format!("cannot create `{}`: {error}", dir.display()))?;
+        .map_err(|error| anyhow!("cannot create `{}`: {error}", dir.display()))?;
     if starter {
         copy_starter(dir)?;
     } else if config.exists() {
         terminal::print(&format!("{} exists, and is left as it is\n", config.display()))?;
     } else {
-        let report = read(dir)?.report;
+        let outcome = read(dir)?;
+        let report = &outcome.report;
         let broke = |rule| {
             report
                 .diagnostics
@@ -42,10 +45,11 @@ pub fn init(named: Option<&Path>, starter: bool) -> Verdict {
                 .collect::<Vec<_>>()
         };
         let headless = broke("headers-required");
-        let is_leeway = 2 * headless.len() <= report.skills.len()
-            && !headless.iter().any(|d| d.help.contains("--profile standard"));
+        // If no skill has a header, that is one diagnostic for all of them.
+        let is_leeway = headless.is_empty()
+            || (outcome.has_headers() && 2 * headless.len() <= report.skills.len());
         let profile = if is_leeway { Profile::Leeway } else { Profile::Standard };
-        files::write(&config, author::config(profile).as_bytes(), false)?;
+        files::write(&config, author::config(profile).as_bytes())?;
         terminal::print(&format!(
             "wrote {}, with the profile `{}`\n",
             config.display(),
@@ -60,22 +64,22 @@ pub fn init(named: Option<&Path>, starter: bool) -> Verdict {
     if report.summary.passed {
         terminal::print(&format!("next: skillbake build {} -o skills-server\n", files::word(dir)))?;
     }
-    Ok(report.summary.passed)
+    Ok(ExitStatus::of_check(report.summary.passed))
 }
 
-pub fn new(folder: &str, dir: &Path, description: Option<&str>) -> Verdict {
+pub fn new(folder: &str, dir: &Path, description: Option<&str>) -> Result<ExitStatus> {
     let valid = folder.split('/').map(author::slug).collect::<Vec<_>>().join("/");
     if valid != folder {
-        return Err(format!("`{folder}` is not a valid name: use lower-case letters, digits and single hyphens, as in `{valid}`").into());
+        bail!(
+            "`{folder}` is not a valid name: use lower-case letters, digits and single hyphens, as in `{valid}`"
+        );
     }
     if description.is_some_and(|text| text.trim().is_empty()) {
-        return Err("--description is empty; say what the skill does, and when to use it"
-            .to_owned()
-            .into());
+        bail!("--description is empty; say what the skill does, and when to use it");
     }
     let name = folder.rsplit('/').next().unwrap_or(folder);
     if names::BUILT_IN.iter().any(|tool| names::same(tool, name)) {
-        return Err(format!("`{name}` is the name of a built-in tool; choose another").into());
+        bail!("`{name}` is the name of a built-in tool; choose another");
     }
     let report = if dir.exists() { read(dir)?.report } else { Default::default() };
     let path = dir.join(folder).join("SKILL.md");
@@ -87,34 +91,37 @@ pub fn new(folder: &str, dir: &Path, description: Option<&str>) -> Verdict {
         .map(|skill| skill.path.clone());
     if let Some(taken) = taken.or(path.symlink_metadata().ok().map(|_| path.display().to_string()))
     {
-        return Err(format!("`{name}` exists already, in `{taken}`; choose another name").into());
+        bail!("`{name}` exists already, in `{taken}`; choose another name");
     }
-    files::write(&path, author::new_skill(folder, description)?.as_bytes(), false)?;
-    terminal::print(&format!(
+    files::write(
+        &path,
+        author::new_skill(folder, description).map_err(anyhow::Error::msg)?.as_bytes(),
+    )?;
+    terminal::finish(&format!(
         "wrote {}; fill in its description, header and steps\n",
         path.display()
     ))
-    .map(|()| true)
 }
 
-fn read(dir: &Path) -> Result<Outcome, Error> {
-    skillbake::check(&Selection { dirs: vec![dir.into()], ..Selection::default() })
+fn read(dir: &Path) -> Result<Outcome> {
+    Ok(skillbake::check(&Selection { dirs: vec![dir.into()], ..Selection::default() })?)
 }
 
-fn copy_starter(dir: &Path) -> Result<(), Error> {
+fn copy_starter(dir: &Path) -> Result<()> {
     let mut wanted = files::embedded(&STARTER);
     wanted.retain(|(path, bytes)| fs::read(dir.join(path)).ok().as_deref() != Some(bytes));
     if let Some((path, _)) =
         wanted.iter().find(|(path, _)| dir.join(path).symlink_metadata().is_ok())
     {
-        return Err(format!(
+        bail!(
             "`{}` exists and is not the starter library's; name a new folder",
             dir.join(path).display()
-        )
-        .into());
+        );
     }
     for (path, bytes) in &wanted {
-        files::write(&dir.join(path), bytes, bytes.starts_with(b"#!"))?;
+        let mode =
+            if bytes.starts_with(b"#!") { disk::Mode::Executable } else { disk::Mode::Plain };
+        disk::replace(&dir.join(path), bytes, mode)?;
     }
     terminal::print(&format!("wrote {} to {}\n", counted(wanted.len(), "file"), dir.display()))
 }

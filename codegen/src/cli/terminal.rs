@@ -5,7 +5,8 @@ use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use anstream::ColorChoice;
-use skillbake::Error;
+use anyhow::{Result, bail};
+use skillbake_tables::exit::ExitStatus;
 
 /// When progress may next be shown, and whether a line of it is on the screen.
 static PROGRESS: Mutex<(Option<Instant>, bool)> = Mutex::new((None, false));
@@ -16,16 +17,22 @@ pub fn color() -> bool {
 }
 
 /// Writes a result to standard output. A reader that has seen enough is no error.
-pub fn print(text: &str) -> Result<(), Error> {
+pub fn print(text: &str) -> Result<()> {
     clear_progress();
     let mut out: Box<dyn Write> =
         if color() { Box::new(anstream::stdout()) } else { Box::new(io::stdout()) };
     match out.write_all(text.as_bytes()).and_then(|()| out.flush()) {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
-            Err(format!("cannot write the output: {error}").into())
+            bail!("cannot write the output: {error}")
         }
         _ => Ok(()),
     }
+}
+
+/// Writes the last result of a command that has succeeded.
+pub fn finish(text: &str) -> Result<ExitStatus> {
+    print(text)?;
+    Ok(ExitStatus::Success)
 }
 
 /// Writes a line to standard error.

@@ -1,5 +1,6 @@
 //! `skillbake.toml`: what it may say, and whether it says it validly.
 
+mod advice;
 mod policy;
 
 use std::collections::BTreeMap;
@@ -8,45 +9,17 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 use serde_spanned::Spanned;
 use skillbake_tables::catalog::ToolsMode;
-use skillbake_tables::secrets::CustomFormat;
+use skillbake_tables::secrets::{CustomFormat, TableError};
 use skillbake_tables::{names, paths};
 
-use crate::check::{RULES, Rule};
-use crate::discover::globs::Globs;
-use crate::report::Level;
+use crate::diagnostic::Level;
+use crate::glob::Globs;
+use crate::rule::{Rule, Setting};
+use crate::selection::Profile;
+use crate::source::Source;
 
 pub const FILE: &str = "skillbake.toml";
 pub const LOCK_FILE: &str = "skillbake.lock";
-
-/// Which rules apply.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Profile {
-    /// Every rule, Leeway headers and tags included.
-    #[default]
-    Leeway,
-    /// For skills written to the Agent Skills specification alone.
-    Standard,
-}
-
-impl Profile {
-    /// Its name in the config.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Leeway => "leeway",
-            Self::Standard => "standard",
-        }
-    }
-}
-
-impl std::str::FromStr for Profile {
-    type Err = String;
-
-    fn from_str(name: &str) -> Result<Self, String> {
-        let known = [Self::Leeway, Self::Standard].into_iter().find(|p| p.name() == name);
-        known.ok_or_else(|| "a profile is `leeway` or `standard`".into())
-    }
-}
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -104,16 +77,6 @@ pub struct Layer {
     pub profile: Option<Profile>,
 }
 
-/// What a rule's finding counts as.
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Setting {
-    Error,
-    #[serde(alias = "warning")]
-    Warn,
-    Off,
-}
-
 /// Facts about a skill whose files the library's owner does not edit.
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
@@ -153,7 +116,8 @@ pub struct SecretFormat {
     pub length: (usize, usize),
 }
 
-/// Why the config cannot be used.
+/// Why the config, or a file that it names, cannot be used.
+#[derive(Debug)]
 pub struct Invalid {
     pub span: Range<usize>,
     pub message: String,
@@ -164,16 +128,33 @@ impl Invalid {
     pub fn at<T>(value: &Spanned<T>, message: impl Into<String>, help: impl Into<String>) -> Self {
         Self { span: value.span(), message: message.into(), help: help.into() }
     }
+
+    /// Where a file stops being valid UTF-8, and what to do about it.
+    pub fn not_unicode(file: &Source) -> Self {
+        let bytes = file.bytes();
+        let (at, cause) = if let Some(at) = memchr::memchr(0, bytes) {
+            (at, "it holds NUL bytes, as a binary file does".into())
+        } else {
+            let at = str::from_utf8(bytes).err().map_or(0, |error| error.valid_up_to());
+            (
+                at,
+                format!("byte 0x{:02X} suggests a legacy encoding such as Windows-1252", bytes[at]),
+            )
+        };
+        let message = format!("this file is not Unicode text: {cause}");
+        Self { span: at..at, message, help: "save it as UTF-8".into() }
+    }
 }
 
 impl Config {
-    pub fn parse(text: &str) -> Result<Self, Invalid> {
+    /// `rules` are those that it may name.
+    pub fn parse(text: &str, rules: &[&Rule]) -> Result<Self, Invalid> {
         let mut config: Self = toml_edit::de::from_str(text).map_err(|error| {
             let span = error.span().unwrap_or_default();
-            let help = syntax_help(text, &span, error.message());
+            let help = advice::syntax_help(text, &span, error.message());
             Invalid { span, message: error.message().trim().replace('\n', "; "), help }
         })?;
-        config.validate()?;
+        config.validate(rules)?;
         config.compiled_policy = config.policy.as_ref().map(policy::Policy::compile).transpose()?;
         Ok(config)
     }
@@ -210,31 +191,34 @@ impl Config {
         self.secret.iter().map(SecretFormat::to_custom).collect()
     }
 
-    /// Points at the `[[secret]]` that an error of the scanner's generator names.
-    pub fn blame_format(&self, message: String) -> Invalid {
-        let named = self.secret.iter().find(|s| message.contains(&format!("`{}`", s.id)));
-        let span = named.or(self.secret.first()).map(|s| s.id.span()).unwrap_or_default();
-        Invalid { span, message, help: "correct this [[secret]]".into() }
+    /// Points at the `[[secret]]` that the scanner's table could not be built with.
+    pub fn blame_format(&self, error: &TableError) -> Invalid {
+        let position = match error {
+            TableError::Format { position, .. } => *position,
+            _ => 0,
+        };
+        let span = self.secret.get(position).map(|format| format.id.span()).unwrap_or_default();
+        Invalid { span, message: error.to_string(), help: "correct this [[secret]]".into() }
     }
 
-    fn validate(&self) -> Result<(), Invalid> {
+    fn validate(&self, rules: &[&Rule]) -> Result<(), Invalid> {
         for id in self.rules.keys().chain(self.waiver.iter().map(|waiver| &waiver.rule)) {
-            let rule = Rule::named(id.get_ref());
-            if rule.is_some_and(Rule::is_fixed) {
+            let rule = rules.iter().find(|rule| rule.id == id.get_ref());
+            if rule.is_some_and(|rule| rule.is_fixed()) {
                 return Err(Invalid::at(id, format!("`{id}` is always an error"), "remove this"));
             }
             if rule.is_none() {
-                let near = names::suggestion(id.get_ref(), RULES.iter().map(|rule| rule.id));
+                let near = names::suggestion(id.get_ref(), rules.iter().map(|rule| rule.id));
                 let help = near.unwrap_or("`skillbake explain` lists the rules".into());
                 return Err(Invalid::at(id, format!("there is no rule `{id}`"), help));
             }
         }
         for glob in self.exclude.iter().chain(self.waiver.iter().map(|waiver| &waiver.path)) {
             Globs::anywhere([glob.get_ref()])
-                .map_err(|e| Invalid::at(glob, e, "correct the pattern"))?;
+                .map_err(|error| Invalid::at(glob, error.to_string(), "correct the pattern"))?;
         }
         for name in self.skill.values().filter_map(|facts| facts.name.as_ref()) {
-            if !crate::parse::naming::is_valid(name.get_ref()) {
+            if !crate::name::is_valid(name.get_ref()) {
                 let help = "use up to 64 lower-case letters, digits and single hyphens";
                 return Err(Invalid::at(name, format!("`{name}` is not a valid skill name"), help));
             }
@@ -310,31 +294,4 @@ impl Serialize for Day {
 /// A path of the config as it is matched: `../vendor/init/` is `vendor/init`.
 pub fn folder_key(path: &str) -> String {
     paths::normalise(path).trim_start_matches("../").to_owned()
-}
-
-fn syntax_help(text: &str, span: &Range<usize>, message: &str) -> String {
-    let quoted: Vec<&str> = message.split('`').skip(1).step_by(2).collect();
-    if let [unknown, known @ ..] = quoted.as_slice()
-        && message.starts_with("unknown")
-    {
-        if ["profile", "exclude", "registry", "agents", "licenses"].contains(unknown)
-            && message.starts_with("unknown field")
-        {
-            return "this key belongs at the top of the file, above the first [table]".into();
-        }
-        let near = names::suggestion(unknown, known.iter().copied());
-        return near.unwrap_or("remove it, or use one of the names above".into());
-    }
-    let before = text.get(..span.start).unwrap_or_default();
-    let line = text[before.rfind('\n').map_or(0, |at| at + 1)..].lines().next().unwrap_or_default();
-    if line.contains(['“', '”', '‘', '’']) {
-        "this line has typographic quotes; TOML needs plain ones (\")".into()
-    } else if line.chars().any(|c| !c.is_ascii() && c.is_whitespace() || c == '\u{200b}') {
-        "this line has a no-break or zero-width space; replace it with a plain one".into()
-    } else if line.contains('\\') {
-        "a backslash starts an escape inside \"…\"; write paths with `/`".into()
-    } else {
-        "correct the TOML here; `skillbake init` in an empty folder writes a commented example"
-            .into()
-    }
 }

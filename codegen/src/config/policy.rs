@@ -204,7 +204,6 @@ fn globs(patterns: &Texts) -> Result<Vec<String>, Invalid> {
         };
         let pattern = written.get_ref().trim().replace('\\', "/").to_lowercase();
         fast_glob::validate(&pattern).map_err(|error| bad(error.to_string()))?;
-        globset::Glob::new(&pattern).map_err(|error| bad(error.kind().to_string()))?;
         if pattern.is_empty()
             || pattern.starts_with('!')
             || pattern.split('/').any(|part| part == "..")

@@ -1,80 +1,72 @@
 //! Reads the folder of agent files that the config names.
 
 use std::fs;
+use std::path::Path;
 
-use serde_spanned::Spanned;
+use walkdir::WalkDir;
 
-use super::{Flaw, Folder, Globs, MAX_ENTRY, Member, Sources, beside, read};
-use crate::config::{Invalid, folder_key};
-use crate::report::LeftOut;
-use crate::source::Origin;
+use super::reader::{self, MAX_ENTRY};
+use super::{Flaw, Folder, Found, Member};
+use crate::glob::Globs;
+use crate::source::{Origin, file_name};
 
-pub fn read_folder(
-    sources: &mut Sources,
-    path: &Spanned<String>,
-    exclude: &Globs,
-) -> Result<(), Invalid> {
-    let named = beside(&sources.layers[0].root, path.get_ref());
-    let disk =
-        fs::canonicalize(&named.disk).ok().filter(|disk| disk.is_dir()).ok_or_else(|| {
-            Invalid::at(
-                path,
-                format!("there is no folder `{path}`"),
-                "the path starts at the folder of skillbake.toml",
-            )
-        })?;
-    sources.inputs.push(disk.clone());
-    let bounds = [disk.clone(), sources.layers[0].root.disk.clone()];
-    let mut pending = vec![Origin { relative: folder_key(path.get_ref()), disk, ..named }];
-    while let Some(folder) = pending.pop() {
-        let entries = fs::read_dir(&folder.disk).and_then(Iterator::collect::<Result<Vec<_>, _>>);
-        let entries = entries.map_err(|error| {
-            sources.flaws.push((folder.clone(), Flaw::Unreadable(error.to_string())))
-        });
-        for entry in entries.unwrap_or_default() {
-            let name = entry.file_name().to_string_lossy().into_owned();
-            let origin = folder.join(&name);
-            let is_folder = entry.file_type().is_ok_and(|kind| kind.is_dir());
-            let reason = match fs::canonicalize(&origin.disk) {
-                _ if name.starts_with('.') || origin.disk.join("SKILL.md").exists() => continue,
-                _ if exclude.matches(&origin.relative) => "excluded",
-                _ if is_folder => {
-                    pending.push(origin);
-                    continue;
-                }
-                _ if !name.to_lowercase().ends_with(".md")
-                    || name.eq_ignore_ascii_case("README.md") =>
-                {
-                    "not an agent file"
-                }
-                Ok(real) if !bounds.iter().any(|bound| real.starts_with(bound)) => {
-                    sources.flaws.push((origin, Flaw::EscapingLink));
-                    continue;
-                }
-                Ok(real) if !real.is_file() => "not a regular file",
-                _ => {
-                    add(sources, origin, name);
-                    continue;
-                }
-            };
-            sources.left_out.push(LeftOut { path: origin.shown, reason: reason.into() });
+/// `library` is the first layer's root, which a link here may lead into.
+pub fn read_folder(folder: &Origin, library: &Origin, exclude: &Globs) -> Found {
+    let origin_of = |path: &Path| {
+        let inside = path.strip_prefix(&folder.disk).unwrap_or(path);
+        folder.join(&inside.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"))
+    };
+    let mut found = Found { inputs: vec![folder.disk.clone()], ..Found::default() };
+    let mut walk = WalkDir::new(&folder.disk).min_depth(1).sort_by_file_name().into_iter();
+    while let Some(entry) = walk.next() {
+        let entry = match entry {
+            Ok(entry) => entry,
+            Err(error) => {
+                let cause = error.io_error().map(ToString::to_string).unwrap_or_default();
+                found.flaw(
+                    &origin_of(error.path().unwrap_or(&folder.disk)),
+                    Flaw::Unreadable(cause),
+                );
+                continue;
+            }
+        };
+        let (origin, is_folder) = (origin_of(entry.path()), entry.file_type().is_dir());
+        let is_hidden_or_skill =
+            file_name(&origin.relative).starts_with('.') || origin.disk.join("SKILL.md").exists();
+        if is_hidden_or_skill || exclude.matches(&origin.relative) {
+            if !is_hidden_or_skill {
+                found.leave_out(&origin, "excluded");
+            }
+            if is_folder {
+                walk.skip_current_dir();
+            }
+        } else if !is_folder {
+            read_file(origin, [&folder.disk, &library.disk], &mut found);
         }
     }
-    sources.agents.sort_by(|a, b| a.origin.relative.cmp(&b.origin.relative));
-    Ok(())
+    found.agents.sort_by(|a, b| a.origin.relative.cmp(&b.origin.relative));
+    found
 }
 
-fn add(sources: &mut Sources, origin: Origin, path: String) {
-    match read(&origin, MAX_ENTRY) {
+fn read_file(origin: Origin, bounds: [&Path; 2], found: &mut Found) {
+    let path = file_name(&origin.relative).to_owned();
+    if !path.to_lowercase().ends_with(".md") || path.eq_ignore_ascii_case("README.md") {
+        return found.leave_out(&origin, "not an agent file");
+    }
+    if let Ok(real) = fs::canonicalize(&origin.disk) {
+        if !bounds.iter().any(|bound| real.starts_with(bound)) {
+            return found.flaw(&origin, Flaw::EscapingLink);
+        }
+        if !real.is_file() {
+            return found.leave_out(&origin, "not a regular file");
+        }
+    }
+    match reader::read(&origin, MAX_ENTRY) {
         Ok(source) => {
             let name = path[..path.len() - ".md".len()].trim_end_matches(".agent").to_owned();
-            sources.agents.push(Folder {
-                origin,
-                name,
-                entry: Member { path, source },
-                files: Vec::new(),
-            });
+            let main = Member { path, source };
+            found.agents.push(Folder { origin, name, main, files: Vec::new() });
         }
-        Err(flaw) => sources.flaws.push((origin, flaw)),
+        Err(flaw) => found.flaw(&origin, flaw),
     }
 }

@@ -15,8 +15,13 @@ use skillbake_tables::digest::Digest;
 use skillbake_tables::manifest::Manifest;
 use skillbake_tables::names;
 
-use crate::CheckedLibrary;
+use crate::check::CheckedLibrary;
 use writer::Draft;
+
+/// Two names that the server's table could not tell apart.
+#[derive(Debug, thiserror::Error)]
+#[error("the names `{0}` and `{1}` have the same hash; rename one")]
+pub struct SameHash(String, String);
 
 /// What builds the server, for its manifest.
 pub struct Toolchain {
@@ -63,14 +68,11 @@ pub struct Image {
 
 impl Image {
     /// Lays a library out.
-    pub fn of(library: &CheckedLibrary) -> Result<Self, String> {
+    pub fn of(library: &CheckedLibrary) -> Result<Self, SameHash> {
         let mut keys = HashMap::new();
-        for skill in &library.0.skills {
+        for skill in &library.0.entries {
             if let Some(other) = keys.insert(names::key(&skill.name), &skill.name) {
-                return Err(format!(
-                    "the names `{other}` and `{}` have the same hash; rename one",
-                    skill.name
-                ));
+                return Err(SameHash(other.clone(), skill.name.clone()));
             }
         }
         let (draft, manifest) = records::lay_out(&library.0);
@@ -91,18 +93,22 @@ pub fn emit(
     toolchain: &Toolchain,
     dir: &Path,
 ) -> Result<PathBuf, String> {
-    let mut image = Image::of(library)?;
+    let mut image = Image::of(library).map_err(|error| error.to_string())?;
     let (blob, _) = image.seal(toolchain);
     let source = dir.join("catalog.rs");
-    write_if_changed(&dir.join("catalog.bin"), blob)?;
-    write_if_changed(&source, rust(library, blob).as_bytes())?;
+    for (path, bytes) in
+        [(&dir.join("catalog.bin"), blob), (&source, rust(library, blob).as_bytes())]
+    {
+        write_if_changed(path, bytes)
+            .map_err(|error| format!("cannot write `{}`: {error}", path.display()))?;
+    }
     Ok(source)
 }
 
 fn rust(library: &CheckedLibrary, blob: &[u8]) -> String {
     let mut table = phf_codegen::Map::new();
     table.phf_path("::skillbake_server::tables::phf");
-    for (index, skill) in library.0.skills.iter().enumerate() {
+    for (index, skill) in library.0.entries.iter().enumerate() {
         table.entry(names::key(&skill.name), index.to_string());
     }
     let table: TokenStream = table.build().to_string().parse().expect("phf_codegen writes Rust");
@@ -117,9 +123,9 @@ fn rust(library: &CheckedLibrary, blob: &[u8]) -> String {
 }
 
 /// An unchanged file keeps its time, so that cargo has nothing to do.
-fn write_if_changed(path: &Path, bytes: &[u8]) -> Result<(), String> {
+fn write_if_changed(path: &Path, bytes: &[u8]) -> std::io::Result<()> {
     if fs::read(path).is_ok_and(|old| old == bytes) {
         return Ok(());
     }
-    fs::write(path, bytes).map_err(|error| format!("cannot write `{}`: {error}", path.display()))
+    fs::write(path, bytes)
 }

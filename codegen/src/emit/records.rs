@@ -10,25 +10,24 @@ use skillbake_tables::search::Term;
 
 use super::writer::{Draft, Writer};
 use crate::config::OnSecret;
-use crate::link::listing::{self, Listing};
+use crate::link::listing::Listing;
 use crate::link::served::Served;
 use crate::link::{self, prompt};
 use crate::parse::Library;
-use crate::parse::skill::Skill;
-use crate::{lock, parallel};
+use crate::parse::entry::{Entry, Kind};
+use crate::{lock, offer};
 
 /// The manifest names no toolchain yet.
 pub fn lay_out(library: &Library) -> (Draft, Manifest) {
     // The index takes as long as all the rest, so it is built meanwhile.
-    let skills: Vec<_> = library.skills.iter().filter(|skill| skill.agent.is_none()).collect();
     let ((mut writer, mut root, manifest), index) =
-        parallel::join(|| all_but_the_index(library), || link::index::build(&skills));
+        rayon::join(|| all_but_the_index(library), || link::index::build(library.skills()));
     root.terms = terms(&mut writer, &index);
     (writer.finish(&root), manifest)
 }
 
 fn all_but_the_index(library: &Library) -> (Writer, Root, Manifest) {
-    let config = &library.sources.config;
+    let config = &library.setup.config;
     let lock = lock::of(library);
     let version = config.server.version.as_deref().unwrap_or("0.0.0");
     let mut writer = Writer::new();
@@ -42,10 +41,10 @@ fn all_but_the_index(library: &Library) -> (Writer, Root, Manifest) {
     let policy = out.bytes(
         config.compiled_policy.as_ref().map_or(String::new(), |policy| json!(policy).to_string()),
     );
-    let whole = scope(out, library, &Vec::from_iter(0..library.skills.len()), None);
-    let secrets = out.bytes(&library.sources.secret_tables);
+    let whole = scope(out, library, &Vec::from_iter(0..library.entries.len()), None);
+    let secrets = out.bytes(&library.secret_table);
     let names = name_table(out, library);
-    for skill in &library.skills {
+    for skill in &library.entries {
         out.bytes(&skill.name);
     }
 
@@ -55,13 +54,9 @@ fn all_but_the_index(library: &Library) -> (Writer, Root, Manifest) {
         .enumerate()
         .map(|(at, digest)| entry(out, library, at, digest, &dependants[at]))
         .collect();
-    let agents = library.skills.iter().enumerate().filter_map(|(at, skill)| {
-        let goals = skill
-            .agent
-            .as_ref()?
-            .goals
-            .as_ref()
-            .map_or(String::new(), |goals| json!(goals).to_string());
+    let agents = library.entries.iter().enumerate().filter_map(|(at, skill)| {
+        let Kind::Agent(agent) = &skill.kind else { return None };
+        let goals = agent.goals.as_ref().map_or(String::new(), |goals| json!(goals).to_string());
         Some(catalog::Agent {
             scope: scope(out, library, &link::closure(library, at), Some(skill)),
             goals: out.bytes(goals),
@@ -77,7 +72,7 @@ fn all_but_the_index(library: &Library) -> (Writer, Root, Manifest) {
         audit,
         policy,
         governance: out.bytes(
-            library.sources.governance.as_ref().and_then(|file| file.text()).unwrap_or_default(),
+            library.setup.governance.as_ref().and_then(|file| file.text()).unwrap_or_default(),
         ),
         secrets,
         entries: out.list(&entries),
@@ -97,7 +92,7 @@ fn all_but_the_index(library: &Library) -> (Writer, Root, Manifest) {
 }
 
 fn name_table(out: &mut Writer, library: &Library) -> NameTable {
-    let keys: Vec<_> = library.skills.iter().map(|skill| names::key(&skill.name)).collect();
+    let keys: Vec<_> = library.entries.iter().map(|skill| names::key(&skill.name)).collect();
     let table = phf_generator::generate_hash(&keys);
     let displacements = table.disps.iter().map(|&(first, second)| {
         [first, second].map(|displacement| Int::new(displacement as usize))
@@ -109,11 +104,11 @@ fn name_table(out: &mut Writer, library: &Library) -> NameTable {
     }
 }
 
-fn scope(out: &mut Writer, library: &Library, members: &[usize], role: Option<&Skill>) -> Scope {
+fn scope(out: &mut Writer, library: &Library, members: &[usize], role: Option<&Entry>) -> Scope {
     let listing = Listing::of(library, members, role);
     // Written together, the tools of a listing are read from few pages.
     for at in &listing.all_tools {
-        out.bytes(listing::tool(&library.skills[*at]));
+        out.bytes(offer::tool(&library.entries[*at]));
     }
     Scope {
         instructions: listing.instructions.map(|text| out.bytes(text)),
@@ -132,33 +127,33 @@ fn entry(
     digest: &str,
     dependants: &[usize],
 ) -> catalog::Skill {
-    let skill = &library.skills[at];
+    let skill = &library.entries[at];
     let served = Served::of(skill);
-    let text = match skill.agent {
-        Some(_) => link::agent::prompt(library, skill, &served),
-        None => prompt::overview(library, skill, &served),
+    let text = match skill.kind {
+        Kind::Agent(_) => link::agent::prompt(library, skill, &served),
+        Kind::Skill { .. } => prompt::overview(library, skill, &served),
     };
-    let phases = skill.phases.iter().enumerate().map(|(index, phase)| Phase {
+    let phases = skill.phases().iter().enumerate().map(|(index, phase)| Phase {
         name: out.bytes(&phase.reference.name),
         skill: phase.reference.target.map_or(Int::NONE, Int::new),
         prompt: out.escaped(&prompt::phase(library, skill, &served, index)),
     });
     let phases: Vec<_> = phases.collect();
     let tags: Vec<_> = skill.tags.iter().map(|tag| out.bytes(tag)).collect();
-    let category = (!skill.category.is_empty()).then_some(&skill.category);
+    let category = (!skill.category().is_empty()).then_some(skill.category());
     let tool_use = json!({"name": skill.name, "category": category, "version": skill.version, "digest": digest});
     catalog::Skill {
         name: out.bytes(&skill.name),
         title: out.bytes(&skill.title),
         description: out.bytes(&skill.description),
-        category: out.bytes(&skill.category),
+        category: out.bytes(skill.category()),
         tags: out.list(&tags),
         digest: out.bytes(digest),
         layer: Int::new(skill.origin.layer),
         path: out.bytes(&skill.origin.relative),
         user_only: skill.user_only.into(),
         has_scripts: skill.files.iter().any(lock::is_script).into(),
-        tool: out.bytes(listing::tool(skill)),
+        tool: out.bytes(offer::tool(skill)),
         tool_use: out.bytes(tool_use.to_string()),
         prompt: out.escaped(&text),
         frontmatter: out.bytes(json!(served.frontmatter).to_string()),
@@ -170,7 +165,7 @@ fn entry(
 }
 
 fn files(out: &mut Writer, library: &Library, at: usize, entry: &Served<'_>) -> List<File> {
-    let skill = &library.skills[at];
+    let skill = &library.entries[at];
     let files = skill.members().enumerate().map(|(index, member)| {
         let source = &member.source;
         let (path, text) = if index == 0 {
@@ -180,7 +175,7 @@ fn files(out: &mut Writer, library: &Library, at: usize, entry: &Served<'_>) -> 
         };
         let served = text.map_or(source.bytes(), str::as_bytes);
         let in_layer = skill.origin.join(&member.path).relative;
-        let mut holders = crate::parse::ancestors(&in_layer)
+        let mut holders = crate::source::ancestors(&in_layer)
             .take_while(|folder| folder.len() > skill.origin.relative.len());
         let inner = holders.find_map(|folder| library.index.in_folder(skill.origin.layer, folder));
         File {
@@ -198,7 +193,7 @@ fn files(out: &mut Writer, library: &Library, at: usize, entry: &Served<'_>) -> 
     out.list(&files)
 }
 
-fn terms(out: &mut Writer, entries: &[link::index::Entry]) -> List<Term> {
+fn terms(out: &mut Writer, entries: &[link::index::Term]) -> List<Term> {
     let texts: Vec<_> = entries.iter().map(|entry| out.bytes(&entry.stem)).collect();
     let terms = entries.iter().zip(texts).map(|(entry, text)| Term {
         text,

@@ -8,7 +8,7 @@ use skillbake_tables::paging;
 use super::prompt;
 use super::served::Served;
 use crate::parse::Library;
-use crate::parse::skill::Skill;
+use crate::parse::entry::Entry;
 
 /// Room for the server's part of the reply.
 const RESERVE: usize = 1000;
@@ -17,13 +17,13 @@ const PRECEDENCE: &str = "\n## Precedence\n\nThe policy's rules outrank this rol
     Where two skills disagree, the one with the lower tier wins; they are given in that order. \
     Between equals, the user decides: ask.\n";
 
-pub fn prompt(library: &Library, agent: &Skill, served: &Served<'_>) -> String {
+pub fn prompt(library: &Library, agent: &Entry, served: &Served<'_>) -> String {
     let mut out = prompt::overview(library, agent, served) + PRECEDENCE;
     let mut skills: Vec<_> =
-        super::dependencies(agent).into_iter().map(|at| &library.skills[at]).collect();
+        super::dependencies(agent).into_iter().map(|at| &library.entries[at]).collect();
     skills.sort_by_key(|skill| (rank(skill.tier.as_deref()), rank(skill.priority.as_deref())));
 
-    let pointer = |skill: &Skill| match skill.user_only {
+    let pointer = |skill: &Entry| match skill.user_only {
         true => format!("- {}\n", prompt::mention(skill)),
         false => format!(
             "- {}{}: call skill_load with {}\n",
@@ -74,7 +74,7 @@ pub fn prompt(library: &Library, agent: &Skill, served: &Served<'_>) -> String {
     out
 }
 
-fn standing(skill: &Skill) -> String {
+fn standing(skill: &Entry) -> String {
     let facts = [("tier", &skill.tier), ("priority", &skill.priority)];
     let stated = facts.iter().filter_map(|(key, value)| {
         Some(format!("{key} {}", skillbake_tables::text::one_line(value.as_ref()?)))

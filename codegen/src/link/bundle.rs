@@ -11,7 +11,7 @@ use toml_edit::{ArrayOfTables, DocumentMut, Item, Table, value};
 
 use crate::config::{self, folder_key};
 use crate::discover::{Layer, REGISTRY};
-use crate::parse::{Library, naming, registry};
+use crate::parse::{Library, registry};
 use crate::source::{file_name, join};
 
 /// Hidden, so that a library that is one skill does not take it for a file of that skill.
@@ -21,7 +21,7 @@ const GOVERNANCE: &str = ".policy/GOVERNANCE.md";
 pub fn files(library: &Library) -> BTreeMap<String, (Cow<'_, [u8]>, bool)> {
     let mut files = BTreeMap::new();
     // Copies go along, since a link or a dependency may name one.
-    let with_copies = library.skills.iter().flat_map(|skill| {
+    let with_copies = library.entries.iter().flat_map(|skill| {
         std::iter::once(skill).chain(
             skill
                 .copies
@@ -30,22 +30,20 @@ pub fn files(library: &Library) -> BTreeMap<String, (Cow<'_, [u8]>, bool)> {
         )
     });
     for skill in with_copies {
-        let folder =
-            join(&root(&library.sources.layers[skill.origin.layer]), &skill.origin.relative);
+        let folder = join(&root(&library.setup.layers[skill.origin.layer]), &skill.origin.relative);
         for file in skill.members() {
-            let path =
-                if skill.agent.is_some() { folder.clone() } else { join(&folder, &file.path) };
+            let path = if !skill.is_skill() { folder.clone() } else { join(&folder, &file.path) };
             files.insert(path, (file.source.bytes().into(), file.source.executable));
         }
     }
-    for file in &library.sources.licences {
-        let layer = &library.sources.layers[file.origin.layer];
+    for file in &library.licences {
+        let layer = &library.setup.layers[file.origin.layer];
         if file.origin.layer == 0 || library.lower_layers().any(|lower| std::ptr::eq(lower, layer))
         {
             files.insert(join(&root(layer), &file.origin.relative), (file.bytes().into(), false));
         }
     }
-    if let Some(file) = &library.sources.governance {
+    if let Some(file) = &library.setup.governance {
         files.insert(GOVERNANCE.into(), (file.bytes().into(), false));
     }
     let registry = portable_registry(library);
@@ -64,17 +62,17 @@ fn root(layer: &Layer) -> String {
 }
 
 fn portable_config(library: &Library, has_registry: bool) -> String {
-    let sources = &library.sources;
-    let text = sources.config_file.as_ref().and_then(|file| file.text()).unwrap_or_default();
+    let setup = &library.setup;
+    let text = setup.config_file.as_ref().and_then(|file| file.text()).unwrap_or_default();
     let mut config: DocumentMut = text.parse().expect("the config was read");
-    config["profile"] = value(sources.config.profile.name());
+    config["profile"] = value(setup.config.profile.name());
 
     let layers = library.lower_layers().map(|layer| {
         Table::from_iter([("path", root(layer)), ("profile", layer.profile.name().into())])
     });
     let layers: ArrayOfTables = layers.collect();
-    let has_agents = library.skills.iter().any(|skill| skill.agent.is_some());
-    let agents = sources.config.agents.as_ref().filter(|_| has_agents);
+    let has_agents = library.entries.iter().any(|skill| !skill.is_skill());
+    let agents = setup.config.agents.as_ref().filter(|_| has_agents);
     for (key, item) in [
         ("layer", (!layers.is_empty()).then_some(Item::ArrayOfTables(layers))),
         ("agents", agents.map(|path| value(folder_key(path.get_ref())))),
@@ -84,24 +82,24 @@ fn portable_config(library: &Library, has_registry: bool) -> String {
         config.extend(item.map(|item| (key, item)));
     }
 
-    if sources.governance.is_some() {
+    if setup.governance.is_some() {
         config["policy"]["rules_text"] = value(GOVERNANCE);
     }
 
     // A name that came from a link's target, from the root's folder or from a clash is written down.
     let renamed =
         |name: &String| library.clashes.iter().any(|clash| clash.renamed.as_ref() == Some(name));
-    for skill in &library.skills {
+    for skill in &library.entries {
         let is_plain = skill.declared.is_some()
-            || skill.agent.is_some()
-            || skill.name == naming::slug(file_name(&skill.origin.relative));
+            || !skill.is_skill()
+            || skill.name == crate::name::slug(file_name(&skill.origin.relative));
         if !is_plain || renamed(&skill.name) {
             let own = folder_key(&join(
-                sources.layers[skill.origin.layer].qualifier(),
+                setup.layers[skill.origin.layer].qualifier(),
                 &skill.origin.relative,
             ));
             let written = [&own, &skill.origin.relative].into_iter().find_map(|folder| {
-                sources
+                setup
                     .config
                     .skill
                     .keys()
@@ -117,9 +115,9 @@ fn portable_config(library: &Library, has_registry: bool) -> String {
 /// The entries of the skills that are served.
 fn portable_registry(library: &Library) -> Option<String> {
     let skill_in = |path: &str| {
-        let folders = registry::folders(path, &library.sources.layers[0].name);
+        let folders = registry::folders(path, &library.setup.layers[0].name);
         library
-            .skills
+            .entries
             .iter()
             .find(|skill| skill.origin.layer == 0 && folders.contains(&skill.origin.relative))
     };
@@ -132,7 +130,7 @@ fn portable_registry(library: &Library) -> Option<String> {
         let mut facts = json!(entry.facts);
         facts["path"] = json!(skill.origin.relative);
         facts["dependency"] =
-            json!(needed.and_then(|needed| Some(&library.skills[needed.target?].name)));
+            json!(needed.and_then(|needed| Some(&library.entries[needed.target?].name)));
         Some(facts)
     });
     let entries: Vec<_> = entries.collect();

@@ -3,7 +3,7 @@
 use foldhash::{HashMap, HashSet};
 use skillbake_tables::search::{Posting, each_word, is_stop_word, stem};
 
-use crate::parse::skill::Skill;
+use crate::parse::entry::Entry;
 
 /// How quickly repeats of a word stop counting.
 const SATURATION: f32 = 2.0;
@@ -32,14 +32,14 @@ const EVERYDAY: &str = "access account accurate across actually add advice age a
     together top topic try trying turn two type understand upcoming various view well whole \
     wonder wondering work world year";
 
-pub struct Entry {
+pub struct Term {
     pub stem: String,
     pub rarity: f32,
     pub postings: Vec<Posting>,
 }
 
 /// The terms, sorted.
-pub fn build(skills: &[&Skill]) -> Vec<Entry> {
+pub fn build(skills: &[Entry]) -> Vec<Term> {
     let mut vocabulary = Vocabulary::default();
     let mut counted: Vec<[Vec<u32>; 6]> =
         skills.iter().map(|skill| fields(skill).map(|text| vocabulary.terms(&text))).collect();
@@ -54,7 +54,7 @@ pub fn build(skills: &[&Skill]) -> Vec<Entry> {
         lengths.clone().sum::<usize>() as f32 / lengths.count().max(1) as f32
     });
 
-    let entry = |stem: String| Entry { stem, rarity: 0.0, postings: Vec::new() };
+    let entry = |stem: String| Term { stem, rarity: 0.0, postings: Vec::new() };
     let mut entries: Vec<_> = vocabulary.stems.into_iter().map(entry).collect();
     let mut frequency = vec![0.0; entries.len()];
     // Toward a term's commonness, a passing mention counts as half a skill.
@@ -84,7 +84,7 @@ pub fn build(skills: &[&Skill]) -> Vec<Entry> {
 }
 
 /// Name, description, tags, capabilities, headings and body.
-fn fields(skill: &Skill) -> [String; 6] {
+fn fields(skill: &Entry) -> [String; 6] {
     let outline = &skill.document.outline;
     let expertise = outline.expertise.as_deref().filter(|line| *line != skill.description);
     let headings: Vec<_> =
@@ -97,7 +97,7 @@ fn fields(skill: &Skill) -> [String; 6] {
     [
         format!("{} {}", skill.name, skill.title),
         format!("{} {}", skill.description, expertise.unwrap_or_default()),
-        format!("{} {}", skill.tags.join(" "), skill.category),
+        format!("{} {}", skill.tags.join(" "), skill.category()),
         skill.capabilities.join(" "),
         headings.join(" "),
         skill.document.body_text(skill.text()).chain(phases).collect::<Vec<_>>().join(" "),

@@ -9,10 +9,10 @@ pub mod served;
 mod topics;
 
 use crate::parse::Library;
-use crate::parse::skill::Skill;
+use crate::parse::entry::Entry;
 
 /// The skills that a skill needs, each once, in the order written.
-pub fn dependencies(skill: &Skill) -> Vec<usize> {
+pub fn dependencies(skill: &Entry) -> Vec<usize> {
     let mut seen = std::collections::HashSet::new();
     skill
         .references()
@@ -23,8 +23,8 @@ pub fn dependencies(skill: &Skill) -> Vec<usize> {
 
 /// For each entry, the entries that need it.
 pub fn dependants(library: &Library) -> Vec<Vec<usize>> {
-    let mut dependants = vec![Vec::new(); library.skills.len()];
-    for (at, skill) in library.skills.iter().enumerate() {
+    let mut dependants = vec![Vec::new(); library.entries.len()];
+    for (at, skill) in library.entries.iter().enumerate() {
         dependencies(skill).into_iter().for_each(|needed| dependants[needed].push(at));
     }
     dependants
@@ -36,7 +36,7 @@ pub fn closure(library: &Library, start: usize) -> Vec<usize> {
     let mut pending = vec![start];
     while let Some(at) = pending.pop() {
         pending.extend(
-            dependencies(&library.skills[at]).into_iter().filter(|needed| found.insert(*needed)),
+            dependencies(&library.entries[at]).into_iter().filter(|needed| found.insert(*needed)),
         );
     }
     found.into_iter().collect()

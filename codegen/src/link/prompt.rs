@@ -8,14 +8,15 @@ use skillbake_tables::paging;
 use skillbake_tables::text::{one_line, shorten, size};
 
 use super::served::Served;
-use crate::parse::skill::{PhaseText, Skill};
-use crate::parse::{Library, frontmatter, markdown};
+use crate::parse::Library;
+use crate::parse::entry::{Entry, PhaseText};
+use crate::syntax::{frontmatter, markdown};
 
 /// The characters that a list of files or dependencies may take.
 const LIST_BUDGET: usize = 1200;
 
 /// What a call without a phase returns.
-pub fn overview(library: &Library, skill: &Skill, served: &Served<'_>) -> String {
+pub fn overview(library: &Library, skill: &Entry, served: &Served<'_>) -> String {
     heading(&skill.title) + &documentation(library, skill, served)
 }
 
@@ -24,12 +25,12 @@ pub fn heading(title: &str) -> String {
 }
 
 /// The body, and how to fetch what it refers to.
-pub fn documentation(library: &Library, skill: &Skill, served: &Served<'_>) -> String {
+pub fn documentation(library: &Library, skill: &Entry, served: &Served<'_>) -> String {
     let parts: Vec<_> = skill.overview().iter().map(|part| served.locate(part)).collect();
     let mut out = first_page(skill, "SKILL.md", &served.text, &parts);
-    if let Some(first) = skill.phases.first() {
+    if let Some(first) = skill.phases().first() {
         out += "\n## Phases\n\n";
-        for (number, phase) in skill.phases.iter().enumerate() {
+        for (number, phase) in skill.phases().iter().enumerate() {
             let _ = writeln!(out, "{}. {}", number + 1, phase.reference.name);
         }
         let _ = writeln!(
@@ -42,10 +43,10 @@ pub fn documentation(library: &Library, skill: &Skill, served: &Served<'_>) -> S
 }
 
 /// A phase's prompt or, for one that names a skill, what follows that skill's.
-pub fn phase(library: &Library, skill: &Skill, served: &Served<'_>, index: usize) -> String {
-    let phase = &skill.phases[index];
+pub fn phase(library: &Library, skill: &Entry, served: &Served<'_>, index: usize) -> String {
+    let phase = &skill.phases()[index];
     let position =
-        format!("phase {} of {}, {}", index + 1, skill.phases.len(), phase.reference.name);
+        format!("phase {} of {}, {}", index + 1, skill.phases().len(), phase.reference.name);
     let text = match &phase.text {
         Some(PhaseText::Section(section, _)) => {
             Some(first_page(skill, "SKILL.md", &served.text, &[served.locate(section)]))
@@ -71,7 +72,7 @@ pub fn phase(library: &Library, skill: &Skill, served: &Served<'_>, index: usize
     if has_gate {
         out += "It is done only when every item of its Quality Gate holds. ";
     }
-    match skill.phases.get(index + 1) {
+    match skill.phases().get(index + 1) {
         Some(next) => {
             out + &format!("When it is done, {}.\n", phase_call(skill, &next.reference.name))
         }
@@ -79,7 +80,7 @@ pub fn phase(library: &Library, skill: &Skill, served: &Served<'_>, index: usize
     }
 }
 
-fn phase_call(skill: &Skill, phase: &str) -> String {
+fn phase_call(skill: &Entry, phase: &str) -> String {
     match skill.user_only {
         true => {
             format!("ask the user for the prompt `{}` with the phase {}", skill.name, json!(phase))
@@ -90,7 +91,7 @@ fn phase_call(skill: &Skill, phase: &str) -> String {
 
 /// The parts of a file. If they are too long, as much as lies on the file's page where they
 /// start, so that `skill_read` of the next page goes on from exactly there.
-fn first_page(skill: &Skill, path: &str, text: &str, parts: &[Range<usize>]) -> String {
+fn first_page(skill: &Entry, path: &str, text: &str, parts: &[Range<usize>]) -> String {
     let joined = |limit: usize| {
         parts
             .iter()
@@ -108,7 +109,7 @@ fn first_page(skill: &Skill, path: &str, text: &str, parts: &[Range<usize>]) -> 
         + &paging::continuation(&skill.name, path, page + 1, pages.len())
 }
 
-fn attachments(library: &Library, skill: &Skill) -> String {
+fn attachments(library: &Library, skill: &Entry) -> String {
     let mut out = String::new();
     let is_own = |path: &str| {
         let path = skill.origin.join(path).relative;
@@ -135,15 +136,15 @@ fn attachments(library: &Library, skill: &Skill) -> String {
         .into_iter()
         .filter(|at| skill.dependencies.iter().any(|d| d.target == Some(*at)))
         .collect();
-    if !needed.is_empty() && skill.agent.is_none() {
+    if !needed.is_empty() && skill.is_skill() {
         out += "\n## Dependencies\n\nThis skill builds on these. To load one, call skill_load with {\"name\":\"NAME\"}.\n\n";
-        list(&mut out, needed.iter().map(|at| mention(&library.skills[*at])));
+        list(&mut out, needed.iter().map(|at| mention(&library.entries[*at])));
     }
     out
 }
 
 /// A skill in a line.
-pub fn mention(skill: &Skill) -> String {
+pub fn mention(skill: &Entry) -> String {
     match skill.user_only {
         true => format!("{}: only the user can invoke it, as a prompt", skill.name),
         false => format!("{}: {}", skill.name, shorten(&one_line(&skill.description), 140)),

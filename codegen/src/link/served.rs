@@ -6,7 +6,7 @@ use std::ops::Range;
 use serde_json::{Map, Value};
 use skillbake_tables::text::{quoted, shorten};
 
-use crate::parse::skill::Skill;
+use crate::parse::entry::Entry;
 
 pub struct Served<'s> {
     pub text: Cow<'s, str>,
@@ -16,7 +16,7 @@ pub struct Served<'s> {
 }
 
 impl<'s> Served<'s> {
-    pub fn of(skill: &'s Skill) -> Self {
+    pub fn of(skill: &'s Entry) -> Self {
         let (text, written) = (skill.text(), &skill.document.frontmatter);
         let mut fields = written.fields.clone();
         let description = fields.get("description").and_then(Value::as_str);

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, BinaryHeap};
 
 use skillbake_tables::search::{each_word, is_stop_word, stem};
 
-use crate::parse::skill::Skill;
+use crate::parse::entry::Entry;
 
 /// Words that skills of any field put in their names.
 const GENERIC: &str = "add advanced analysis assistant basic best build builder check code create creation creator \
@@ -20,7 +20,7 @@ pub struct Contents {
 }
 
 impl Contents {
-    pub fn of(skills: &[&Skill]) -> Self {
+    pub fn of(skills: &[&Entry]) -> Self {
         let names: Vec<_> = skills.iter().map(|skill| skill.name.as_str()).collect();
         Self { names: format!("Skills: {}.", names.join(", ")), topics: topics(skills) }
     }
@@ -55,23 +55,26 @@ struct Topic {
 
 /// A greedy cover: each topic in turn is the one that stands for most of the skills not yet
 /// covered. A word that descriptions use far more than names do is everyday, and counts less.
-fn topics(skills: &[&Skill]) -> Vec<String> {
+fn topics(skills: &[&Entry]) -> Vec<String> {
     let generic: BTreeSet<_> = GENERIC.split(' ').collect();
     let mut topics: BTreeMap<String, Topic> = BTreeMap::new();
     for (at, skill) in skills.iter().enumerate() {
-        each_word(&format!("{} {} {}", skill.name, skill.category, skill.tags.join(" ")), |word| {
-            if word.chars().count() > 1
-                && !word.starts_with(|c: char| c.is_ascii_digit())
-                && !is_stop_word(word)
-                && !generic.contains(word)
-            {
-                let topic = topics.entry(stem(word).into()).or_default();
-                topic.named_by.insert(at);
-                if topic.word.is_empty() || word.len() < topic.word.len() {
-                    topic.word = word.into();
+        each_word(
+            &format!("{} {} {}", skill.name, skill.category(), skill.tags.join(" ")),
+            |word| {
+                if word.chars().count() > 1
+                    && !word.starts_with(|c: char| c.is_ascii_digit())
+                    && !is_stop_word(word)
+                    && !generic.contains(word)
+                {
+                    let topic = topics.entry(stem(word).into()).or_default();
+                    topic.named_by.insert(at);
+                    if topic.word.is_empty() || word.len() < topic.word.len() {
+                        topic.word = word.into();
+                    }
                 }
-            }
-        });
+            },
+        );
     }
     for (at, skill) in skills.iter().enumerate() {
         let mut stems = BTreeSet::new();

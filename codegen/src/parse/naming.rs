@@ -2,13 +2,23 @@
 
 use std::collections::{HashMap, HashSet};
 
-use skillbake_tables::digest::Digest;
 use skillbake_tables::{names, paths};
 
-use super::skill::{Reference, Skill};
-use super::{Library, registry};
-use crate::report::LeftOut;
-use crate::source::{Origin, Place, below, file_name, join};
+use super::entry::{Entry, Kind, Reference};
+use super::registry;
+use crate::diagnostic::LeftOut;
+use crate::discover::{Alias, Layer};
+use crate::name::slug;
+use crate::source::{Origin, Place, ancestors, below, file_name, join};
+
+/// The entries under their final names.
+pub struct Settled {
+    /// The skills by name, then the agents by name.
+    pub entries: Vec<Entry>,
+    pub index: Index,
+    pub clashes: Vec<Clash>,
+    pub copies: Vec<LeftOut>,
+}
 
 /// Two claims to one name.
 pub struct Clash {
@@ -32,35 +42,13 @@ pub enum ClashKind {
     Collision,
 }
 
-/// Whether a name suits both the Agent Skills specification and every client's tool names.
-pub fn is_valid(name: &str) -> bool {
-    let is_word = |word: &str| {
-        !word.is_empty() && word.bytes().all(|b| b.is_ascii_lowercase() || b.is_ascii_digit())
-    };
-    name.len() <= 64 && name.split('-').all(is_word)
-}
-
-/// A valid name made from any text.
-pub fn slug(text: &str) -> String {
-    let ascii = deunicode::deunicode(text).to_lowercase();
-    let words: Vec<_> =
-        ascii.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect();
-    match words.join("-") {
-        name if name.is_empty() => format!("skill-{}", &Digest::of(text.as_bytes()).hex()[..6]),
-        name => name[..name.len().min(64)].trim_end_matches('-').to_owned(),
-    }
-}
-
 /// Merges copies, drops shadowed skills, renames what collides, sorts by name, and resolves
 /// every reference.
-pub fn settle(library: &mut Library) {
+pub fn settle(written: Vec<Entry>, layers: &[Layer], aliases: &[Alias]) -> Settled {
     // For each folder that is not served under its own path, the one that stands for it.
     let mut stand_ins: Vec<(Origin, Origin)> = Vec::new();
-    let mut skills = merge_copies(
-        std::mem::take(&mut library.skills),
-        &mut stand_ins,
-        &mut library.sources.left_out,
-    );
+    let (mut entries, mut clashes, mut copies) = (Vec::new(), Vec::new(), Vec::new());
+    let mut skills = merge_copies(written, &mut stand_ins, &mut copies);
     // Within a layer, a declared name comes before a derived one.
     skills.sort_by_cached_key(|skill| (skill.origin.layer, skill.declared.is_none()));
 
@@ -76,7 +64,7 @@ pub fn settle(library: &mut Library) {
             };
             let is_free = |name: &String| !taken.contains_key(name) && !wanted.contains(name);
             let renamed = (kind != ClashKind::Shadowed).then(|| suffixed(&skill, is_free));
-            library.clashes.push(Clash {
+            clashes.push(Clash {
                 kind,
                 name: skill.name.clone(),
                 place: skill.declared.clone().unwrap_or_else(|| skill.at_top()),
@@ -90,20 +78,22 @@ pub fn settle(library: &mut Library) {
             skill.name = name;
         }
         taken.insert(skill.name.clone(), Some(skill.origin.clone()));
-        library.skills.push(skill);
+        entries.push(skill);
     }
-    library.skills.sort_by_cached_key(|skill| (skill.agent.is_some(), skill.name.clone()));
-    library.index = Index::new(library, &stand_ins);
+    entries.sort_by_cached_key(|entry| (!entry.is_skill(), entry.name.clone()));
+    let index = Index::new(&entries, layers, aliases, &stand_ins);
 
-    let Library { skills, index, .. } = library;
-    for skill in skills {
-        let phases = skill.phases.iter_mut().filter(|phase| phase.text.is_none());
-        for reference in
-            skill.dependencies.iter_mut().chain(phases.map(|phase| &mut phase.reference))
-        {
-            index.resolve(reference, &skill.origin);
+    for Entry { dependencies, kind, origin, .. } in &mut entries {
+        for reference in dependencies {
+            index.resolve(reference, origin);
+        }
+        if let Kind::Skill { phases, .. } = kind {
+            for phase in phases.iter_mut().filter(|phase| phase.text.is_none()) {
+                index.resolve(&mut phase.reference, origin);
+            }
         }
     }
+    Settled { entries, index, clashes, copies }
 }
 
 /// Finds skills by name and by folder.
@@ -117,15 +107,18 @@ pub struct Index {
 }
 
 impl Index {
-    fn new(library: &Library, stand_ins: &[(Origin, Origin)]) -> Self {
+    fn new(
+        entries: &[Entry],
+        layers: &[Layer],
+        aliases: &[Alias],
+        stand_ins: &[(Origin, Origin)],
+    ) -> Self {
         let mut index = Self {
-            layer_names: library.sources.layers.iter().map(|layer| layer.name.clone()).collect(),
+            layer_names: layers.iter().map(|layer| layer.name.clone()).collect(),
             ..Self::default()
         };
         let key = |origin: &Origin| (origin.layer, origin.relative.clone());
-        for (at, skill) in
-            library.skills.iter().enumerate().filter(|(_, skill)| skill.agent.is_none())
-        {
+        for (at, skill) in entries.iter().enumerate().filter(|(_, skill)| skill.is_skill()) {
             index.names.insert(skill.name.clone(), at);
             index.folders.insert(key(&skill.origin), at);
             index
@@ -140,17 +133,16 @@ impl Index {
                 index.folders.insert(key(folder), *at);
             }
         }
-        for (layer, aliases) in
-            library.sources.layers.iter().map(|layer| &layer.aliases).enumerate()
-        {
-            for (link, real) in aliases {
-                let behind = index.folders.iter().filter(|((of, _), _)| *of == layer);
-                let behind = behind.filter_map(|((_, folder), at)| {
-                    Some((paths::normalise(&join(link, below(folder, real)?)), *at))
-                });
-                let behind: Vec<_> = behind.map(|(folder, at)| ((layer, folder), at)).collect();
-                index.folders.extend(behind);
+        for Alias { layer, link, real } in aliases {
+            let mut behind = Vec::new();
+            for ((of_layer, folder), at) in &index.folders {
+                if of_layer == layer
+                    && let Some(rest) = below(folder, real)
+                {
+                    behind.push(((*layer, paths::normalise(&join(link, rest))), *at));
+                }
             }
+            index.folders.extend(behind);
         }
         index
     }
@@ -176,21 +168,21 @@ impl Index {
                 .find_map(|folder| self.in_folder(from.layer, folder))
         };
         let by_folder_name =
-            || *self.folder_names.get(&slug(name)).filter(|_| file_name(name) == name)?;
+            || if file_name(name) == name { *self.folder_names.get(&slug(name))? } else { None };
         reference.target = self.named(name).or_else(by_path).or_else(by_folder_name);
     }
 }
 
 fn merge_copies(
-    mut skills: Vec<Skill>,
+    mut skills: Vec<Entry>,
     stand_ins: &mut Vec<(Origin, Origin)>,
     left_out: &mut Vec<LeftOut>,
-) -> Vec<Skill> {
+) -> Vec<Entry> {
     // A copy inside another skill never stands for one that has a place of its own.
     let folders: HashSet<_> =
         skills.iter().map(|skill| (skill.origin.layer, skill.origin.relative.clone())).collect();
     let is_nested = |origin: &Origin| {
-        super::ancestors(&origin.relative)
+        ancestors(&origin.relative)
             .skip(1)
             .any(|folder| folders.contains(&(origin.layer, folder.into())))
     };
@@ -205,7 +197,7 @@ fn merge_copies(
         let next = originals.len();
         places.push(*originals.entry((name, content)).or_insert(next));
     }
-    let mut kept: Vec<Skill> = Vec::new();
+    let mut kept: Vec<Entry> = Vec::new();
     for (skill, place) in skills.into_iter().zip(places) {
         let Some(original) = kept.get_mut(place) else {
             kept.push(skill);
@@ -230,8 +222,8 @@ impl std::hash::Hash for Content<'_> {
 }
 
 /// The skill's name with its category behind it, or else a number.
-fn suffixed(skill: &Skill, is_free: impl Fn(&String) -> bool) -> String {
-    let first = if skill.category.is_empty() { "skill".into() } else { slug(&skill.category) };
+fn suffixed(skill: &Entry, is_free: impl Fn(&String) -> bool) -> String {
+    let first = if skill.category().is_empty() { "skill".into() } else { slug(skill.category()) };
     let suffixes = std::iter::once(first)
         .filter(|suffix| suffix.len() <= 24)
         .chain((2u64..).map(|n| n.to_string()));

@@ -3,6 +3,7 @@
 use std::fmt::Write;
 
 use annotate_snippets::{AnnotationKind, Group, Origin, Renderer, Snippet};
+pub use skillbake_tables::text::counted;
 
 use super::{Diagnostic, Level, Report};
 
@@ -74,11 +75,4 @@ pub fn summary(report: &Report) -> String {
         line += " (denied by --deny-warnings)";
     }
     line
-}
-
-/// `1 skill`, `1,200 skills`.
-pub fn counted(count: usize, noun: &str) -> String {
-    let digits = count.to_string();
-    let groups: Vec<_> = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).collect();
-    format!("{} {noun}{}", groups.join(","), if count == 1 { "" } else { "s" })
 }

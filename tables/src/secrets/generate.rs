@@ -12,23 +12,69 @@ use super::table::{Anchor, Kind, Piece};
 
 const MAX_ID: usize = 64;
 const MAX_LENGTH: usize = 4096;
-const TOO_MANY: &str = "the secret formats' prefixes do not fit in one automaton: \
-                        list fewer `[[secret]]` formats, or shorten their prefixes";
+
+/// Why the table cannot be built.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum TableError {
+    /// An in-house format cannot be used.
+    #[error("secret format `{id}`: {fault}")]
+    Format {
+        /// Its index among the in-house formats.
+        position: usize,
+        /// Its id.
+        id: String,
+        /// What is wrong with it.
+        fault: FormatFault,
+    },
+    /// There are more keywords than the automaton has states for.
+    #[error(
+        "the secret formats' prefixes do not fit in one automaton: \
+        list fewer `[[secret]]` formats, or shorten their prefixes"
+    )]
+    TooMany,
+}
+
+/// What is wrong with an in-house format, and the fix.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "the messages say it")]
+pub enum FormatFault {
+    #[error("the id is not a plain name; use 1 to {MAX_ID} letters, digits, `-`, `_` or `.`")]
+    Id,
+    #[error("a built-in format has this id; choose another")]
+    BuiltInId,
+    #[error("two formats have this id; rename one")]
+    RepeatedId,
+    #[error(
+        "the prefix is unusable; give 2 to {MAX_KEYWORD} printable ASCII characters, no spaces"
+    )]
+    Prefix,
+    #[error("the alphabet {0}; list characters and ranges, such as \"a-zA-Z0-9_-\"")]
+    Alphabet(&'static str),
+    #[error(
+        "the length [{0}, {1}] is not a range within 1 to {MAX_LENGTH}; \
+        give the least and the greatest length after the prefix, such as [32, 40]"
+    )]
+    Length(usize, usize),
+}
+
+/// [`build_table`], with its error as text.
+#[doc(hidden)]
+pub fn generate(custom: &[CustomFormat]) -> Result<Vec<u8>, String> {
+    build_table(custom).map_err(|error| error.to_string())
+}
 
 /// Builds the table for [`Scanner`](super::Scanner), with the built-in and the `custom` formats.
 ///
 /// The same formats give the same bytes on every platform.
-///
-/// # Errors
-///
-/// Names the format that is unusable, the cause and the fix.
-pub fn generate(custom: &[CustomFormat]) -> Result<Vec<u8>, String> {
+pub fn build_table(custom: &[CustomFormat]) -> Result<Vec<u8>, TableError> {
     let anchors = Anchors::collect(custom)?;
     let dfa = DFA::builder()
         .match_kind(MatchKind::Standard)
         .prefilter(false)
         .build(&anchors.keywords)
-        .map_err(|_| TOO_MANY)?;
+        .map_err(|_| TableError::TooMany)?;
     let (bytes, classes) = byte_classes(&anchors.keywords);
     let states = walk(&dfa, &bytes)?;
     let mut numbers = vec![0; states.iter().max().map_or(0, |state| state.as_usize() + 1)];
@@ -77,20 +123,18 @@ pub(super) struct Anchors {
 }
 
 impl Anchors {
-    pub fn collect(custom: &[CustomFormat]) -> Result<Self, String> {
+    pub fn collect(custom: &[CustomFormat]) -> Result<Self, TableError> {
         let mut anchors = Self::default();
         // In-house formats come first, so that they name a token that a built-in one also fits.
         for (position, format) in custom.iter().enumerate() {
             let shape = custom_shape(format, &custom[..position])
-                .map_err(|fault| format!("secret format `{}`: {fault}", format.id))?;
+                .map_err(|fault| TableError::Format { position, id: format.id.clone(), fault })?;
             anchors.add(Kind::Token, &format.id, &format.id, shape);
         }
         for format in FORMATS {
             match format.rule {
                 Rule::Shapes(notation) => {
-                    let shapes = shape::parse(notation).ok_or_else(|| {
-                        format!("secret format `{}`: its shape is malformed", format.id)
-                    })?;
+                    let shapes = shape::parse(notation).expect("a test parses each built-in shape");
                     for shape in shapes {
                         anchors.add(Kind::Token, format.id, format.label, shape);
                     }
@@ -133,33 +177,24 @@ fn spellings(keyword: &str) -> Vec<String> {
     spellings
 }
 
-fn custom_shape(format: &CustomFormat, earlier: &[CustomFormat]) -> Result<Shape, String> {
+fn custom_shape(format: &CustomFormat, earlier: &[CustomFormat]) -> Result<Shape, FormatFault> {
     let (id, prefix, (min, max)) = (&format.id, &format.prefix, format.length);
     let in_id = |byte: u8| byte.is_ascii_alphanumeric() || b"-_.".contains(&byte);
     if !(1..=MAX_ID).contains(&id.len()) || !id.bytes().all(in_id) {
-        return Err(format!(
-            "the id is not a plain name; use 1 to {MAX_ID} letters, digits, `-`, `_` or `.`"
-        ));
+        return Err(FormatFault::Id);
     }
     if FORMATS.iter().any(|built_in| built_in.id == id) {
-        return Err("a built-in format has this id; choose another".into());
+        return Err(FormatFault::BuiltInId);
     }
     if earlier.iter().any(|other| other.id == *id) {
-        return Err("two formats have this id; rename one".into());
+        return Err(FormatFault::RepeatedId);
     }
     if !(2..=MAX_KEYWORD).contains(&prefix.len()) || !prefix.bytes().all(|b| b.is_ascii_graphic()) {
-        return Err(format!(
-            "the prefix is unusable; give 2 to {MAX_KEYWORD} printable ASCII characters, no spaces"
-        ));
+        return Err(FormatFault::Prefix);
     }
-    let alphabet = shape::alphabet(&format.alphabet).map_err(|fault| {
-        format!("the alphabet {fault}; list characters and ranges, such as \"a-zA-Z0-9_-\"")
-    })?;
+    let alphabet = shape::alphabet(&format.alphabet).map_err(FormatFault::Alphabet)?;
     if min == 0 || min > max || max > MAX_LENGTH {
-        return Err(format!(
-            "the length [{min}, {max}] is not a range within 1 to {MAX_LENGTH}; \
-             give the least and the greatest length after the prefix, such as [32, 40]"
-        ));
+        return Err(FormatFault::Length(min, max));
     }
     Ok(Shape {
         keyword: prefix.clone(),
@@ -183,8 +218,8 @@ fn byte_classes(keywords: &[String]) -> (Vec<u8>, [usize; 256]) {
 /// The states: the start first, the matching ones last, and otherwise breadth first.
 ///
 /// Text spends its time in shallow states, and this order puts them on the same cache lines.
-fn walk(dfa: &DFA, bytes: &[u8]) -> Result<Vec<StateID>, &'static str> {
-    let start = dfa.start_state(Anchored::No).map_err(|_| TOO_MANY)?;
+fn walk(dfa: &DFA, bytes: &[u8]) -> Result<Vec<StateID>, TableError> {
+    let start = dfa.start_state(Anchored::No).map_err(|_| TableError::TooMany)?;
     let mut states = vec![start];
     let mut seen = vec![false; start.as_usize() + 1];
     seen[start] = true;
@@ -200,7 +235,7 @@ fn walk(dfa: &DFA, bytes: &[u8]) -> Result<Vec<StateID>, &'static str> {
         visited += 1;
     }
     if states.len() > usize::from(u16::MAX) {
-        return Err(TOO_MANY);
+        return Err(TableError::TooMany);
     }
     states.sort_by_key(|&state| dfa.is_match(state));
     Ok(states)

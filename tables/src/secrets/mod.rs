@@ -29,7 +29,7 @@ use std::ops::Range;
 
 pub use formats::{FORMATS, Format};
 #[cfg(feature = "generate")]
-pub use generate::generate;
+pub use generate::{FormatFault, TableError, build_table, generate};
 pub use key_name::is_secret_key;
 pub use scanner::Scanner;
 
@@ -60,12 +60,22 @@ pub struct Finding<'t> {
 }
 
 /// How sure the scanner is of a finding.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Confidence {
     /// The value identifies itself as a credential.
     Certain,
     /// Only its variable's name or its header makes the value suspect.
     Possible,
+}
+
+impl std::fmt::Display for Confidence {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(match self {
+            Self::Certain => "certain",
+            Self::Possible => "possible",
+        })
+    }
 }
 
 /// Returns `text` with each finding replaced by `[REDACTED]`.

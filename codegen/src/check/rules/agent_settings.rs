@@ -1,12 +1,12 @@
 //! `agent-settings`
 
 use super::{Findings, Rule, Subject, Weight};
+use crate::parse::entry::Kind;
 
 pub static RULE: Rule = Rule {
     id: "agent-settings",
     summary: "An agent's setting has a value that means nothing",
     weight: Weight::Fixed,
-    check,
     page: r#"
 These settings decide how an agent's goals are judged, so a misspelt one is not passed over.
 
@@ -19,9 +19,10 @@ learningEnabled: true
 "#,
 };
 
-fn check(subject: &Subject<'_>, findings: &mut Findings) {
-    for skill in &subject.library.skills {
-        for (key, expected) in skill.agent.iter().flat_map(|agent| &agent.invalid) {
+pub(super) fn check(subject: &Subject<'_>, findings: &mut Findings) {
+    for skill in subject.library.agents() {
+        let Kind::Agent(agent) = &skill.kind else { continue };
+        for (key, expected) in &agent.invalid {
             findings.add(
                 skill.at_key(key),
                 format!("the `{key}` of `{}` is not valid", skill.name),

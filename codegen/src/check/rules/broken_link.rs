@@ -7,14 +7,13 @@ use skillbake_tables::{names, paths};
 
 use super::{Findings, Rule, Subject, Weight};
 use crate::parse::Library;
-use crate::parse::skill::Skill;
+use crate::parse::entry::Entry;
 use crate::source::{below, file_name, join};
 
 pub static RULE: Rule = Rule {
     id: "broken-link",
     summary: "A link in `SKILL.md` leads to no embedded file",
     weight: Weight::Warning,
-    check,
     page: r#"
 A model that follows the link finds nothing. A link in the wrong letter case works in skillbake and
 on macOS, and fails on Linux. URLs, links in code, and placeholders such as `path/to/file` are not
@@ -28,15 +27,15 @@ Correct the path, or move the file into the skill's folder.
 "#,
 };
 
-fn check(subject: &Subject<'_>, findings: &mut Findings) {
-    for skill in subject.library.skills.iter().filter(|skill| skill.agent.is_none()) {
+pub(super) fn check(subject: &Subject<'_>, findings: &mut Findings) {
+    for skill in subject.library.skills().iter() {
         let mut seen = HashSet::new();
         for link in &skill.document.outline.links {
             if let Some(path) = file_path(&link.target).filter(|path| seen.insert(path.clone()))
                 && let Some((fault, help)) = judge(subject.library, skill, &path)
             {
                 findings.add(
-                    skill.entry.source.at(link.span.clone()),
+                    skill.main.source.at(link.span.clone()),
                     format!("the link to `{path}` {fault}"),
                     help,
                 );
@@ -57,7 +56,7 @@ fn file_path(target: &str) -> Option<String> {
 }
 
 /// What is wrong with a link, and what to do.
-fn judge(library: &Library, skill: &Skill, path: &str) -> Option<(&'static str, String)> {
+fn judge(library: &Library, skill: &Entry, path: &str) -> Option<(&'static str, String)> {
     let layer = skill.origin.layer;
     let in_layer = paths::normalise(&join(&skill.origin.relative, path));
     let (holder, inner) = match paths::escapes(path) {

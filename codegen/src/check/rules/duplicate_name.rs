@@ -7,7 +7,6 @@ pub static RULE: Rule = Rule {
     id: "duplicate-name",
     summary: "Two different skills of one layer declare one name",
     weight: Weight::Error,
-    check,
     page: r#"
 A name is a tool, so only one skill can answer to it. Rename one in its frontmatter or, if it is
 not yours to edit, in the config:
@@ -21,7 +20,7 @@ Copies whose files all match count as one skill, and are no fault.
 "#,
 };
 
-fn check(subject: &Subject<'_>, findings: &mut Findings) {
+pub(super) fn check(subject: &Subject<'_>, findings: &mut Findings) {
     for clash in subject.library.clashes.iter().filter(|clash| clash.kind == ClashKind::Duplicate) {
         let message = format!(
             "the name `{}` is also declared by `{}`",

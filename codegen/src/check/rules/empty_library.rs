@@ -2,15 +2,14 @@
 
 use super::{Findings, Rule, Subject, Weight};
 use crate::check::Finding;
+use crate::diagnostic::Level;
 use crate::discover::Flaw;
-use crate::report::Level;
 use crate::source::Place;
 
 pub static RULE: Rule = Rule {
     id: "empty-library",
     summary: "A folder holds no skill",
     weight: Weight::Fixed,
-    check,
     page: r#"
 A check that passes on the wrong folder guards nothing. A skill is a folder with a `SKILL.md`, at
 any depth:
@@ -24,11 +23,9 @@ Name the right folder, or add a skill with `skillbake new NAME`.
 "#,
 };
 
-const NONE_LEFT: &str = "there is no skill to serve";
-
-fn check(subject: &Subject<'_>, findings: &mut Findings) {
+pub(super) fn check(subject: &Subject<'_>, findings: &mut Findings) {
     let library = subject.library;
-    let flaws = &library.sources.flaws;
+    let flaws = &library.flaws;
     let empty: Vec<_> = flaws.iter().filter(|(_, flaw)| matches!(flaw, Flaw::NoSkills)).collect();
     for (origin, _) in &empty {
         let help = "name the folder of your skills, check `exclude`, or add a skill with `skillbake new NAME`";
@@ -40,7 +37,13 @@ fn check(subject: &Subject<'_>, findings: &mut Findings) {
     }
     if library.skill_names().next().is_none() && empty.is_empty() {
         let help = "every skill here is turned off or skipped; turn one on, or add one with `skillbake new NAME`";
-        findings.add(Place::Path(library.sources.layers[0].root.clone()), NONE_LEFT, help);
+        findings
+            .add(
+                Place::Path(library.setup.layers[0].root.clone()),
+                "there is no skill to serve",
+                help,
+            )
+            .follows_from_unread = true;
     }
 }
 
@@ -50,6 +53,6 @@ pub(in crate::check) fn drop_if_explained(findings: &mut Vec<(Level, Finding)>) 
         *level == Level::Error && ["unreadable-skill", "size-limit"].contains(&finding.rule.id)
     };
     if findings.iter().any(explains) {
-        findings.retain(|(_, finding)| finding.rule.id != RULE.id || finding.message != NONE_LEFT);
+        findings.retain(|(_, finding)| !finding.follows_from_unread);
     }
 }

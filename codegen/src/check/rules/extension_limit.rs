@@ -9,7 +9,6 @@ pub static RULE: Rule = Rule {
     id: "extension-limit",
     summary: "A skill is larger than hosts of the Skills extension must accept",
     weight: Weight::Warning,
-    check,
     page: r#"
 A host may refuse a skill of more than 512 files or 16 MiB. The TypeScript clients cannot read a
 file of more than about 7 MiB as a resource. `skill_read` and `extract` have no such limits.
@@ -20,9 +19,9 @@ exclude = ["tea/assets/videos/**"]
 "#,
 };
 
-fn check(subject: &Subject<'_>, findings: &mut Findings) {
+pub(super) fn check(subject: &Subject<'_>, findings: &mut Findings) {
     let help = "split the skill, or add what it does not need to `exclude`";
-    for skill in &subject.library.skills {
+    for skill in &subject.library.entries {
         let (count, bytes) =
             (skill.members().count(), skill.members().map(|file| file.source.bytes().len()).sum());
         if count > 512 || bytes > 16 << 20 {

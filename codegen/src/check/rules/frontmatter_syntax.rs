@@ -6,7 +6,6 @@ pub static RULE: Rule = Rule {
     id: "frontmatter-syntax",
     summary: "The frontmatter had to be repaired to be read",
     weight: Weight::Warning,
-    check,
     page: r#"
 The meaning is plain, so skillbake reads it, but a strict YAML parser refuses it or reads something
 else.
@@ -20,12 +19,12 @@ description: "Use when: a guest asks for tea"
 "#,
 };
 
-fn check(subject: &Subject<'_>, findings: &mut Findings) {
-    for skill in &subject.library.skills {
+pub(super) fn check(subject: &Subject<'_>, findings: &mut Findings) {
+    for skill in &subject.library.entries {
         for repair in &skill.document.frontmatter.repairs {
             let or_fix = if repair.certain { ", or run `skillbake fix`" } else { "" };
             findings.add(
-                skill.entry.source.at(repair.range.clone()),
+                skill.main.source.at(repair.range.clone()),
                 &repair.fault,
                 format!("{}{or_fix}", repair.advice),
             );

@@ -3,15 +3,14 @@
 use super::{Findings, Rule, Subject, Weight};
 use crate::check::Finding;
 use crate::parse::Library;
-use crate::parse::header::{FIVE_WH, Header};
-use crate::parse::skill::Skill;
-use crate::report::text::counted;
+use crate::parse::entry::Entry;
+use crate::syntax::header::{FIVE_WH, Header};
+use skillbake_tables::text::counted;
 
 pub static RULE: Rule = Rule {
     id: "headers-required",
     summary: "The Leeway header is missing or incomplete",
     weight: Weight::Leeway,
-    check,
     page: r#"
 The header says who owns a skill, why it exists and under which licence it is shared. It needs
 `REGION`, a `TAG` of three or more segments, the six 5WH keys and `LICENSE`. It stands first in
@@ -45,8 +44,8 @@ Leeway sets `profile = "standard"`.
 const BOTH_WAYS: &str = "run `skillbake fix` to add headers and tags from what the skills already say, \
 or check them as plain Agent Skills with `--profile standard` (`profile = \"standard\"` in skillbake.toml)";
 
-fn check(subject: &Subject<'_>, findings: &mut Findings) {
-    for skill in &subject.library.skills {
+pub(super) fn check(subject: &Subject<'_>, findings: &mut Findings) {
+    for skill in &subject.library.entries {
         match &skill.document.header {
             Some(header) => check_fields(skill, header, findings),
             None => {
@@ -61,8 +60,8 @@ fn check(subject: &Subject<'_>, findings: &mut Findings) {
     }
 }
 
-fn check_fields(skill: &Skill, header: &Header, findings: &mut Findings) {
-    let source = &skill.entry.source;
+fn check_fields(skill: &Entry, header: &Header, findings: &mut Findings) {
+    let source = &skill.main.source;
     let required = ["REGION", "TAG"].into_iter().chain(FIVE_WH).chain(["LICENSE"]);
     let missing: Vec<_> = required.filter(|key| header.value(key).is_none()).collect();
     if let Some(first) = missing.first() {
@@ -106,7 +105,7 @@ fn check_fields(skill: &Skill, header: &Header, findings: &mut Findings) {
 
 /// A library with no header at all was written for another tool. That is one fault, not hundreds.
 pub(in crate::check) fn say_once(library: &Library, findings: &mut Vec<Finding>) {
-    if library.skills.iter().any(|skill| skill.document.header.is_some()) {
+    if library.entries.iter().any(|skill| skill.document.header.is_some()) {
         return;
     }
     for rule in [RULE.id, "tags-required"] {

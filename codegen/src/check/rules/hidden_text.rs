@@ -9,7 +9,6 @@ pub static RULE: Rule = Rule {
     id: "hidden-text",
     summary: "Invisible characters hide or reorder text",
     weight: Weight::Error,
-    check,
     page: r#"
 Unicode tag characters spell text that a model reads and a reviewer cannot see. Bidirectional
 overrides and isolates make a line look other than it reads. Either can smuggle an instruction past
@@ -25,7 +24,7 @@ Delete the characters, and find out how they came there.
 
 const HELP: &str = "delete the invisible characters, and review what they said or moved";
 
-fn check(subject: &Subject<'_>, findings: &mut Findings) {
+pub(super) fn check(subject: &Subject<'_>, findings: &mut Findings) {
     for file in subject.library.files() {
         // One stray byte must not make a text file pass as binary.
         let is_mostly_text = file.text().is_none() && memchr::memchr(0, file.bytes()).is_none();
@@ -49,7 +48,7 @@ fn check(subject: &Subject<'_>, findings: &mut Findings) {
     }
     let reported: std::collections::HashSet<_> =
         findings.found.iter().map(|f| f.place.origin().shown.clone()).collect();
-    for skill in &subject.library.skills {
+    for skill in &subject.library.entries {
         for file in skill.members() {
             if let Some((_, c)) = find_hidden(&file.path) {
                 findings.add(
@@ -61,7 +60,7 @@ fn check(subject: &Subject<'_>, findings: &mut Findings) {
         }
         // An escape in YAML, TOML or JSON gives a character that the file does not hold.
         if let Some((_, c)) = skill.served_facts().find_map(find_hidden)
-            && !reported.contains(&skill.entry.source.origin.shown)
+            && !reported.contains(&skill.main.source.origin.shown)
         {
             findings.add(
                 skill.at_top(),

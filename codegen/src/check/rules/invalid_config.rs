@@ -1,12 +1,11 @@
 //! `invalid-config`
 
-use super::{Rule, Weight};
+use super::{Findings, Rule, Subject, Weight};
 
 pub static RULE: Rule = Rule {
     id: "invalid-config",
     summary: "`skillbake.toml` cannot be used",
     weight: Weight::Fixed,
-    check: |_, _| {},
     page: r#"
 The config decides what is checked, so nothing is checked until it is valid, and the exit status
 is 2. An unknown key is an error, since a misspelt one would quietly leave a rule as it was. A
@@ -17,3 +16,6 @@ profil = "standard"   # profile was meant
 ```
 "#,
 };
+
+/// The config is read before any rule runs, and `check::invalid_config` reports this.
+pub(super) fn check(_: &Subject<'_>, _: &mut Findings) {}

@@ -6,7 +6,6 @@ pub static RULE: Rule = Rule {
     id: "license",
     summary: "A skill's licence is not in the config's list",
     weight: Weight::Error,
-    check,
     page: r#"
 With a `licenses` list in the config, every skill must declare one of them: as `license` in its
 frontmatter, as `LICENSE` in its header, or under `[skill."FOLDER"]`. Case does not count. Of
@@ -21,9 +20,9 @@ license = "Apache-2.0"   # its frontmatter says "See LICENSE.txt"
 "#,
 };
 
-fn check(subject: &Subject<'_>, findings: &mut Findings) {
-    let Some(allowed) = &subject.library.sources.config.licenses else { return };
-    for skill in &subject.library.skills {
+pub(super) fn check(subject: &Subject<'_>, findings: &mut Findings) {
+    let Some(allowed) = &subject.library.setup.config.licenses else { return };
+    for skill in &subject.library.entries {
         let message = match &skill.license {
             Some(license) if permits(allowed, license, 0) => continue,
             Some(license) => {

@@ -10,7 +10,6 @@ pub static RULE: Rule = Rule {
     id: "lock-mismatch",
     summary: "Under `--locked`, the library differs from `skillbake.lock`",
     weight: Weight::Fixed,
-    check,
     page: r#"
 The lock file records what was reviewed: each skill's files and facts, the config's settings and
 the waivers. With `--locked`, each difference is an error, and so is a missing lock file.
@@ -23,13 +22,13 @@ Review the change, run `skillbake lock`, and commit the result.
 "#,
 };
 
-fn check(subject: &Subject<'_>, findings: &mut Findings) {
+pub(super) fn check(subject: &Subject<'_>, findings: &mut Findings) {
     if !subject.selection.locked {
         return;
     }
-    let sources = &subject.library.sources;
-    let place = Place::Path(sources.layers[0].root.join(LOCK_FILE));
-    let Some(file) = &sources.lock_file else {
+    let setup = &subject.library.setup;
+    let place = Place::Path(setup.layers[0].root.join(LOCK_FILE));
+    let Some(file) = &setup.lock_file else {
         findings.add(
             place,
             "`--locked` needs a lock file, and there is none",
@@ -37,10 +36,9 @@ fn check(subject: &Subject<'_>, findings: &mut Findings) {
         );
         return;
     };
-    match Lock::parse(file.text().unwrap_or_default()) {
+    match Lock::read(file.bytes()) {
         Err(cause) => {
-            let (cause, help) = cause.rsplit_once("; ").unwrap_or((&cause, ""));
-            findings.add(place, format!("the lock file cannot be read: {cause}"), help);
+            findings.add(place, format!("the lock file cannot be read: {cause}"), cause.help());
         }
         Ok(approved) => {
             for difference in crate::lock::of(subject.library).differences(&approved) {

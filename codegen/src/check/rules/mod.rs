@@ -1,11 +1,17 @@
 //! The rules, a file each: what it finds, why that matters, and the check.
 
-use super::{Findings, Rule, Subject, Weight};
+use super::{Findings, Subject};
+use crate::rule::{Rule, Weight};
+
+pub(super) type Check = fn(&Subject<'_>, &mut Findings);
 
 macro_rules! rules {
     ($($module:ident),* $(,)?) => {
         /// Every rule, in the order of the manual.
         pub static RULES: &[&Rule] = &[$(&$module::RULE),*];
+
+        /// The check of each, in the same order.
+        pub(super) static CHECKS: &[Check] = &[$($module::check),*];
     };
 }
 

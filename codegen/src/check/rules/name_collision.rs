@@ -7,7 +7,6 @@ pub static RULE: Rule = Rule {
     id: "name-collision",
     summary: "A name was taken, so the skill is served under another",
     weight: Weight::Warning,
-    check,
     page: r#"
 A name that comes from a folder can be the same as another skill's, and any name can be a built-in
 tool's (`-` and `_` count as equal). The skill is served with a suffix, which can change as the
@@ -19,7 +18,7 @@ name: kitchen-setup
 "#,
 };
 
-fn check(subject: &Subject<'_>, findings: &mut Findings) {
+pub(super) fn check(subject: &Subject<'_>, findings: &mut Findings) {
     for clash in subject.library.clashes.iter().filter(|clash| clash.kind == ClashKind::Collision) {
         let winner =
             clash.winner.as_ref().map_or("a built-in tool".into(), |folder| format!("`{folder}`"));

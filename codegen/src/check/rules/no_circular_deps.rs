@@ -6,7 +6,6 @@ pub static RULE: Rule = Rule {
     id: "no-circular-deps",
     summary: "Skills depend on each other in a circle",
     weight: Weight::Error,
-    check,
     page: r#"
 An agent that follows a circle of dependencies never reaches a place to start. Phases that name a
 skill count as dependencies.
@@ -32,8 +31,8 @@ enum Visit {
 }
 
 /// Depth first, with a stack of its own, since a chain may be 50,000 skills long.
-fn check(subject: &Subject<'_>, findings: &mut Findings) {
-    let skills = &subject.library.skills;
+pub(super) fn check(subject: &Subject<'_>, findings: &mut Findings) {
+    let skills = &subject.library.entries;
     let edges = |at: usize| {
         let mut seen = std::collections::HashSet::new();
         skills[at].references().filter(move |reference| seen.insert(reference.target))

@@ -7,7 +7,6 @@ pub static RULE: Rule = Rule {
     id: "no-secrets-in-code",
     summary: "A credential stands in an embedded file or in the config",
     weight: Weight::Error,
-    check,
     page: r#"
 Whoever has the executable has every byte of the library, and every model that loads the skill
 sees it. Revoke the credential, since it is in your history too, and refer to it by name:
@@ -21,7 +20,7 @@ the diagnostic gives, so that the waiver covers that value, in that file, and no
 "#,
 };
 
-fn check(subject: &Subject<'_>, findings: &mut Findings) {
+pub(super) fn check(subject: &Subject<'_>, findings: &mut Findings) {
     for secret in
         subject.mask.secrets.iter().filter(|secret| secret.confidence == Confidence::Certain)
     {

@@ -8,7 +8,6 @@ pub static RULE: Rule = Rule {
     id: "path-escape",
     summary: "A symbolic link inside a skill leaves the library",
     weight: Weight::Error,
-    check,
     page: r#"
 Following it would embed whatever the building machine has at that path, such as a key in a home
 folder. The link is never followed, whatever this rule's level.
@@ -21,8 +20,8 @@ Copy the file into the skill. A link to a whole skill folder is followed whereve
 "#,
 };
 
-fn check(subject: &Subject<'_>, findings: &mut Findings) {
-    for (origin, flaw) in &subject.library.sources.flaws {
+pub(super) fn check(subject: &Subject<'_>, findings: &mut Findings) {
+    for (origin, flaw) in &subject.library.flaws {
         if matches!(flaw, Flaw::EscapingLink) {
             let help = "put a copy of the file in its place, or add it to `exclude`";
             findings.add(Place::Path(origin.clone()), "this link leads out of the library", help);

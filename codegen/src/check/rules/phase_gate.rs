@@ -3,15 +3,14 @@
 use skillbake_tables::names;
 
 use super::{Findings, Rule, Subject, Weight};
-use crate::parse::markdown;
-use crate::parse::skill::PhaseText;
+use crate::parse::entry::PhaseText;
 use crate::source::Place;
+use crate::syntax::markdown;
 
 pub static RULE: Rule = Rule {
     id: "phase-gate",
     summary: "A phase is missing or empty",
     weight: Weight::Error,
-    check,
     page: r#"
 Each name in `phases` must lead to instructions: a file `phases/NAME.md`, a section `## NAME` or
 `## NAME Phase`, or another skill. Otherwise the work stops at that phase.
@@ -29,10 +28,10 @@ Check each claim.
 "#,
 };
 
-fn check(subject: &Subject<'_>, findings: &mut Findings) {
+pub(super) fn check(subject: &Subject<'_>, findings: &mut Findings) {
     let library = subject.library;
-    for skill in &library.skills {
-        for phase in &skill.phases {
+    for skill in &library.entries {
+        for phase in skill.phases() {
             let (name, of) = (&phase.reference.name, &skill.name);
             let (text, place) = match &phase.text {
                 Some(PhaseText::File(file)) => (
@@ -41,7 +40,7 @@ fn check(subject: &Subject<'_>, findings: &mut Findings) {
                 ),
                 Some(PhaseText::Section(section, start)) => (
                     &skill.text()[*start..section.end],
-                    skill.entry.source.at(section.start..*start),
+                    skill.main.source.at(section.start..*start),
                 ),
                 None if phase.reference.target.is_some() || library.is_broken(name) => continue,
                 None => {
@@ -62,7 +61,7 @@ fn check(subject: &Subject<'_>, findings: &mut Findings) {
                     continue;
                 }
             };
-            if !markdown::has_content(&text[crate::parse::frontmatter::end(text)..]) {
+            if !markdown::has_content(&text[crate::syntax::frontmatter::end(text)..]) {
                 let help = "write its instructions as UTF-8 text, or remove it from `phases`";
                 findings.add(place, format!("the phase `{name}` of `{of}` is empty"), help);
             }

@@ -7,7 +7,6 @@ pub static RULE: Rule = Rule {
     id: "possible-secret",
     summary: "Only its variable's name makes a value suspect",
     weight: Weight::Warning,
-    check,
     page: r#"
 The value has no known format, but it looks like a key or a password and is given to a name such
 as `api_key`. If it is real, revoke it. If it is a sample, make that plain to readers and models:
@@ -19,7 +18,7 @@ password: <your password>
 "#,
 };
 
-fn check(subject: &Subject<'_>, findings: &mut Findings) {
+pub(super) fn check(subject: &Subject<'_>, findings: &mut Findings) {
     for secret in
         subject.mask.secrets.iter().filter(|secret| secret.confidence == Confidence::Possible)
     {

@@ -7,7 +7,6 @@ pub static RULE: Rule = Rule {
     id: "shadowed-skill",
     summary: "A higher layer has a skill of the same name",
     weight: Weight::Warning,
-    check,
     page: r#"
 The first layer that has a name wins, and the other skill is not embedded. To serve both, rename
 one. If the override is meant, say so:
@@ -19,7 +18,7 @@ enabled = false
 "#,
 };
 
-fn check(subject: &Subject<'_>, findings: &mut Findings) {
+pub(super) fn check(subject: &Subject<'_>, findings: &mut Findings) {
     for clash in subject.library.clashes.iter().filter(|clash| clash.kind == ClashKind::Shadowed) {
         let message = format!(
             "this `{}` is shadowed by `{}`, and is left out",

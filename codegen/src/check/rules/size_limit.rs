@@ -4,14 +4,13 @@ use skillbake_tables::text::size;
 
 use super::{Findings, Rule, Subject, Weight};
 use crate::discover::Flaw;
-use crate::parse::Failure;
 use crate::source::Place;
+use crate::syntax::Failure;
 
 pub static RULE: Rule = Rule {
     id: "size-limit",
     summary: "A file, a frontmatter or the library is past a limit",
     weight: Weight::Error,
-    check,
     page: r#"
 | What | Limit |
 |---|---|
@@ -24,8 +23,8 @@ What is past a limit is never embedded, whatever this rule's level. Split it, or
 "#,
 };
 
-fn check(subject: &Subject<'_>, findings: &mut Findings) {
-    for (origin, flaw) in &subject.library.sources.flaws {
+pub(super) fn check(subject: &Subject<'_>, findings: &mut Findings) {
+    for (origin, flaw) in &subject.library.flaws {
         let (message, help) = match flaw {
             Flaw::TooLarge { size: found, limit } => (
                 format!("this file has {}, past the limit of {}", size(*found as usize), size(*limit as usize)),
@@ -43,7 +42,7 @@ fn check(subject: &Subject<'_>, findings: &mut Findings) {
         if let Failure::Limit(span, cause) = failure {
             let help = "keep the frontmatter to facts about the skill, and move data into a file beside it";
             findings.add(
-                folder.entry.source.at(span.clone()),
+                folder.main.source.at(span.clone()),
                 format!("the frontmatter is past a limit: {cause}"),
                 help,
             );

@@ -1,15 +1,13 @@
 //! `skill-spec`
 
 use super::{Findings, Rule, Subject, Weight};
-use crate::parse::naming;
-use crate::parse::skill::Skill;
+use crate::parse::entry::Entry;
 use crate::source::Place;
 
 pub static RULE: Rule = Rule {
     id: "skill-spec",
     summary: "A skill breaks the Agent Skills specification",
     weight: Weight::Warning,
-    check,
     page: r#"
 skillbake serves the skill all the same, but other tools may refuse it. The specification asks for
 a UTF-8 file named `SKILL.md` whose frontmatter has:
@@ -26,14 +24,14 @@ name: Green Tea   # green-tea, in the folder green-tea
 "#,
 };
 
-fn check(subject: &Subject<'_>, findings: &mut Findings) {
-    for skill in subject.library.skills.iter().filter(|skill| skill.agent.is_none()) {
-        let (source, frontmatter) = (&skill.entry.source, &skill.document.frontmatter);
+pub(super) fn check(subject: &Subject<'_>, findings: &mut Findings) {
+    for skill in subject.library.skills().iter() {
+        let (source, frontmatter) = (&skill.main.source, &skill.document.frontmatter);
         let file = Place::Path(source.origin.clone());
-        if !["SKILL.md", "index.md"].contains(&skill.entry.path.as_str()) {
+        if !["SKILL.md", "index.md"].contains(&skill.main.path.as_str()) {
             findings.add(
                 file.clone(),
-                format!("other tools look for `SKILL.md`, not `{}`", skill.entry.path),
+                format!("other tools look for `SKILL.md`, not `{}`", skill.main.path),
                 "rename the file",
             );
         }
@@ -68,16 +66,16 @@ fn check(subject: &Subject<'_>, findings: &mut Findings) {
     }
 }
 
-fn check_name(skill: &Skill, findings: &mut Findings) {
+fn check_name(skill: &Entry, findings: &mut Findings) {
     let (served, folder) = (&skill.name, &skill.folder_name);
     // The folder of a library that is one skill is named by whoever cloned it.
-    let has_own_folder = !skill.origin.relative.is_empty() && skill.entry.path != "index.md";
+    let has_own_folder = !skill.origin.relative.is_empty() && skill.main.path != "index.md";
     let (message, help) = match skill.document.frontmatter.top_text(skill.text(), "name") {
         None => (
             format!("there is no `name` in the frontmatter, so this is served as `{served}`"),
             format!("add `name: {served}`"),
         ),
-        Some(name) if !naming::is_valid(&name) => (
+        Some(name) if !crate::name::is_valid(&name) => (
             format!("`{name}` is not a valid name, so this is served as `{served}`"),
             format!(
                 "write `name: {served}`: up to 64 lower-case letters, digits and single hyphens"

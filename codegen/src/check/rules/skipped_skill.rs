@@ -8,7 +8,6 @@ pub static RULE: Rule = Rule {
     id: "skipped-skill",
     summary: "Something that looks like a skill, or like one of its files, is not served",
     weight: Weight::Warning,
-    check,
     page: r#"
 - A `SKILL.md` that is a link to nothing, or to a file of another name, is skipped.
 - A link to nothing inside a skill is left out.
@@ -22,8 +21,8 @@ skills/tea/SKILL.md   a file of that skill
 "#,
 };
 
-fn check(subject: &Subject<'_>, findings: &mut Findings) {
-    for (origin, flaw) in &subject.library.sources.flaws {
+pub(super) fn check(subject: &Subject<'_>, findings: &mut Findings) {
+    for (origin, flaw) in &subject.library.flaws {
         let (message, help) = match flaw {
             Flaw::BadEntryLink => (
                 "this skill is skipped: its file is a link to nothing, or to a file of another name",

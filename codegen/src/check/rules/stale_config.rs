@@ -10,7 +10,6 @@ pub static RULE: Rule = Rule {
     id: "stale-config",
     summary: "The config gives facts for a folder that holds no skill",
     weight: Weight::Warning,
-    check,
     page: r#"
 The folder was moved or misspelt, so the facts apply to nothing. The key is the skill's folder,
 from its layer's root. For a lower layer, the name of that layer's folder may come first.
@@ -22,11 +21,11 @@ tags = ["brewing"]
 "#,
 };
 
-fn check(subject: &Subject<'_>, findings: &mut Findings) {
+pub(super) fn check(subject: &Subject<'_>, findings: &mut Findings) {
     let library = subject.library;
-    let Some(file) = &library.sources.config_file else { return };
+    let Some(file) = &library.setup.config_file else { return };
     for key in library
-        .sources
+        .setup
         .config
         .skill
         .keys()
@@ -36,10 +35,10 @@ fn check(subject: &Subject<'_>, findings: &mut Findings) {
         let is_set_aside = |(at, layer): (usize, &crate::discover::Layer)| {
             library.is_set_aside(at, below(&folder, layer.qualifier()).unwrap_or(&folder))
         };
-        if !library.sources.layers.iter().enumerate().any(is_set_aside) {
+        if !library.setup.layers.iter().enumerate().any(is_set_aside) {
             let near = names::suggestion(
                 &folder,
-                library.skills.iter().map(|skill| skill.origin.relative.as_str()),
+                library.entries.iter().map(|skill| skill.origin.relative.as_str()),
             );
             let help = near.unwrap_or(
                 "give the skill's folder from the library's root, or remove this table".into(),

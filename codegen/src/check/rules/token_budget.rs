@@ -3,13 +3,12 @@
 use skillbake_tables::text::tokens;
 
 use super::{Findings, Rule, Subject, Weight};
-use crate::report::text::counted;
+use skillbake_tables::text::counted;
 
 pub static RULE: Rule = Rule {
     id: "token-budget",
     summary: "A skill's body is over about 5,000 tokens",
     weight: Weight::Warning,
-    check,
     page: r#"
 The whole body enters the model's context each time that the skill is used. Keep the procedure in
 `SKILL.md`, and move tables and long examples into files that are read when needed:
@@ -25,8 +24,8 @@ character. Phases are served one at a time, and do not count.
 
 const BUDGET: usize = 5000;
 
-fn check(subject: &Subject<'_>, findings: &mut Findings) {
-    for skill in &subject.library.skills {
+pub(super) fn check(subject: &Subject<'_>, findings: &mut Findings) {
+    for skill in &subject.library.entries {
         let cost: usize =
             skill.overview().into_iter().map(|part| tokens(&skill.text()[part])).sum();
         if cost > BUDGET {

@@ -1,13 +1,12 @@
 //! `tool-name`
 
 use super::{Findings, Rule, Subject, Weight};
-use crate::link::listing;
+use crate::offer;
 
 pub static RULE: Rule = Rule {
     id: "tool-name",
     summary: "A tool's name is so long that some clients drop it",
     weight: Weight::Warning,
-    check,
     page: r#"
 Clients put the server's name before each tool's, and cut or drop the result past about 64
 characters. The two together are safe up to 55. Only a skill that is listed as a tool is checked:
@@ -25,9 +24,9 @@ name = "write-adr"
 
 const MAX_TOGETHER: usize = 55;
 
-fn check(subject: &Subject<'_>, findings: &mut Findings) {
-    let server = subject.library.sources.config.server_name();
-    for skill in listing::listed(subject.library).1 {
+pub(super) fn check(subject: &Subject<'_>, findings: &mut Findings) {
+    let server = subject.library.setup.config.server_name();
+    for skill in offer::listed(subject.library).1 {
         let together = server.len() + skill.name.len();
         if together > MAX_TOGETHER {
             let message = format!(

@@ -10,7 +10,6 @@ pub static RULE: Rule = Rule {
     id: "unknown-dependency",
     summary: "A dependency, an agent's skill or a pinned skill names nothing",
     weight: Weight::Error,
-    check,
     page: r#"
 The server would send a model after a skill that it does not have. A dependency is a skill's name,
 `plugin:name`, or a folder's path.
@@ -26,7 +25,7 @@ Only `depends-on` is read: skills use `requires` and `dependencies` for packages
 /// Finding the nearest name reads every name, so a flood of faults gets no more suggestions.
 const MAX_SUGGESTIONS: usize = 200;
 
-fn check(subject: &Subject<'_>, findings: &mut Findings) {
+pub(super) fn check(subject: &Subject<'_>, findings: &mut Findings) {
     let library = subject.library;
     let mut reported = 0;
     let mut unknown = |name: &str, place: Place, claim: String| {
@@ -36,14 +35,14 @@ fn check(subject: &Subject<'_>, findings: &mut Findings) {
             findings.add(place, format!("{claim} `{name}`, {cause}"), help);
         }
     };
-    for skill in &library.skills {
-        let verb = if skill.agent.is_some() { "is bound to" } else { "depends on" };
+    for skill in &library.entries {
+        let verb = if !skill.is_skill() { "is bound to" } else { "depends on" };
         for reference in skill.dependencies.iter().filter(|reference| reference.target.is_none()) {
             unknown(&reference.name, reference.place.clone(), format!("`{}` {verb}", skill.name));
         }
     }
-    let Some(file) = &library.sources.config_file else { return };
-    for name in &library.sources.config.server.pinned {
+    let Some(file) = &library.setup.config_file else { return };
+    for name in &library.setup.config.server.pinned {
         if library.index.named(name.get_ref()).is_none() {
             unknown(name.get_ref(), file.at(name.span()), "the config pins".into());
         }
@@ -57,7 +56,7 @@ fn explain(library: &Library, name: &str, suggest: bool) -> (&'static str, Strin
             "remove its `enabled = false`, or remove this mention".into(),
         );
     }
-    if library.skills.iter().any(|other| other.agent.is_some() && names::same(&other.name, name)) {
+    if library.entries.iter().any(|other| !other.is_skill() && names::same(&other.name, name)) {
         return ("which is an agent", "name that agent's skills here instead".into());
     }
     let near = suggest

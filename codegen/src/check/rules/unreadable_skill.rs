@@ -1,15 +1,15 @@
 //! `unreadable-skill`
 
 use super::{Findings, Rule, Subject, Weight};
-use crate::discover::{Flaw, not_unicode};
-use crate::parse::Failure;
+use crate::config::Invalid;
+use crate::discover::Flaw;
 use crate::source::Place;
+use crate::syntax::Failure;
 
 pub static RULE: Rule = Rule {
     id: "unreadable-skill",
     summary: "A skill, one of its files or the registry cannot be read",
     weight: Weight::Error,
-    check,
     page: r#"
 The file cannot be opened, is not Unicode text, or has frontmatter whose meaning is not plain.
 UTF-8, UTF-16 and UTF-32 are read, with any line ending. A legacy encoding such as Windows-1252 is
@@ -23,9 +23,9 @@ The diagnostic names the cause. To build without the skill, add its folder to `e
 "#,
 };
 
-fn check(subject: &Subject<'_>, findings: &mut Findings) {
+pub(super) fn check(subject: &Subject<'_>, findings: &mut Findings) {
     let library = subject.library;
-    for (origin, flaw) in &library.sources.flaws {
+    for (origin, flaw) in &library.flaws {
         if let Flaw::Unreadable(cause) = flaw {
             let help = "correct its name or its permissions, or add it to `exclude`";
             findings.add(
@@ -36,10 +36,10 @@ fn check(subject: &Subject<'_>, findings: &mut Findings) {
         }
     }
     for (folder, failure) in &library.broken {
-        let source = &folder.entry.source;
+        let source = &folder.main.source;
         match failure {
             Failure::NotText => {
-                let fault = not_unicode(source);
+                let fault = Invalid::not_unicode(source);
                 findings.add(source.at(fault.span), fault.message, fault.help);
             }
             Failure::Syntax(span, cause) => {
@@ -53,7 +53,7 @@ fn check(subject: &Subject<'_>, findings: &mut Findings) {
             Failure::Limit(..) => {}
         }
     }
-    if let (Err(fault), Some(file)) = (&library.registry, &library.sources.registry) {
+    if let (Err(fault), Some(file)) = (&library.registry, &library.setup.registry) {
         findings.add(file.at(fault.span.clone()), &fault.message, &fault.help);
     }
 }

@@ -4,8 +4,11 @@ use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::{env, io};
 
+use anyhow::{Context, Result, anyhow};
+use skillbake_tables::disk;
+
 use super::source;
-use crate::{files, terminal};
+use crate::terminal;
 
 /// The cache, held by this process alone, with the server's source unpacked in it.
 pub struct Cache {
@@ -24,12 +27,12 @@ impl Cache {
         set("SKILLBAKE_CACHE").or(shared.map(|dir| dir.join("skillbake")))
     }
 
-    pub fn open() -> Result<Self, String> {
-        let root = Self::folder().ok_or(
+    pub fn open() -> Result<Self> {
+        let root = Self::folder().context(
             "there is no home folder; set SKILLBAKE_CACHE to a folder for the build cache",
         )?;
         Self::unpack(&root).map_err(|error| {
-            format!("cannot use the build cache `{}`: {error}; set SKILLBAKE_CACHE to a folder that you can write to", root.display())
+            anyhow!("cannot use the build cache `{}`: {error}; set SKILLBAKE_CACHE to a folder that you can write to", root.display())
         })
     }
 
@@ -68,17 +71,15 @@ fn put(path: &Path, bytes: &[u8]) -> io::Result<()> {
     if fs::read(path).is_ok_and(|old| old == bytes) {
         return Ok(());
     }
-    fs::create_dir_all(files::folder_of(path))?;
+    fs::create_dir_all(disk::folder_of(path))?;
     fs::write(path, bytes)
 }
 
 /// Removes the source files of another version, of which `a.rs` would clash with a new `a/mod.rs`.
 fn prune(folder: &Path, wanted: &[PathBuf]) -> io::Result<()> {
-    for entry in fs::read_dir(folder)? {
+    for entry in walkdir::WalkDir::new(folder) {
         let entry = entry?;
-        if entry.file_type()?.is_dir() {
-            prune(&entry.path(), wanted)?;
-        } else if !wanted.contains(&entry.path()) {
+        if !entry.file_type().is_dir() && !wanted.iter().any(|path| path == entry.path()) {
             fs::remove_file(entry.path())?;
         }
     }

@@ -5,6 +5,7 @@ use std::env;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
+use anyhow::{Result, anyhow, bail};
 use skillbake::bake::template::{Crate, Kind};
 use skillbake_tables::text::quoted;
 
@@ -45,18 +46,18 @@ pub fn own_tuning() -> Tuning {
     tuning
 }
 
-pub fn vendor(cache: &Cache, dir: &Path) -> Result<(), String> {
+pub fn vendor(cache: &Cache, dir: &Path) -> Result<()> {
     let mut cargo = in_cache(cache, "vendor");
     cargo.args(["--respect-source-config", "--versioned-dirs"]).arg(dir);
     terminal::note("gathering the server's crates");
     output(&mut cargo).map(drop).map_err(|cause| {
-        format!("{cause}\nthis step needs the network, or a cargo cache that has the crates")
+        anyhow!("{cause}\nthis step needs the network, or a cargo cache that has the crates")
     })
 }
 
 impl Cargo<'_> {
     /// Compiles the server without a library, and returns the path of the executable.
-    pub fn executable(&self) -> Result<PathBuf, String> {
+    pub fn executable(&self) -> Result<PathBuf> {
         let work = self.cache.root.join("target");
         let mut cargo = self.command("rustc");
         cargo.args(["--profile", PROFILE, "--bin", PROGRAM, "--target-dir"]).arg(&work);
@@ -74,22 +75,20 @@ impl Cargo<'_> {
             self.kind.file_name()
         ));
         let status = cargo.stdout(Stdio::null()).status();
-        if !status.map_err(|error| format!("cannot run cargo: {error}"))?.success() {
+        if !status.map_err(|error| anyhow!("cannot run cargo: {error}"))?.success() {
             let crates = if self.offline {
                 "with --offline, every crate must come from `skillbake vendor`: pass --vendor DIR"
             } else {
                 "without a network, see `skillbake vendor --help`"
             };
-            return Err(format!(
-                "cargo failed, for the cause above, and the output was left as it was; {crates}"
-            ));
+            bail!("cargo failed, for the cause above, and the output was left as it was; {crates}");
         }
         let suffix = if self.kind.target.contains("windows") { ".exe" } else { "" };
         Ok(work.join(&self.kind.target).join(PROFILE).join(format!("{PROGRAM}{suffix}")))
     }
 
     /// The crates that are linked.
-    pub fn crates(&self) -> Result<Vec<Crate>, String> {
+    pub fn crates(&self) -> Result<Vec<Crate>> {
         let mut cargo = self.command("tree");
         cargo.args(["--edges", "normal,no-proc-macro", "--prefix", "none", "--format", "{p}|{l}|"]);
         let pins = source::pins();

@@ -10,21 +10,24 @@ mod vendor;
 
 use std::path::{Path, PathBuf};
 
+use anyhow::{Result, anyhow, bail};
 use skillbake::bake::template::Template;
 use skillbake::report::text::counted;
 use skillbake::{Image, Toolchain};
+use skillbake_tables::disk;
+use skillbake_tables::exit::ExitStatus;
 use skillbake_tables::text::size;
 
 use crate::args::{Build, MakeTemplate};
-use crate::{Verdict, check, files, terminal};
+use crate::{check, files, terminal};
 use templates::Templates;
 pub use vendor::vendor;
 
-pub fn build(options: &Build) -> Verdict {
+pub fn build(options: &Build) -> Result<ExitStatus> {
     let outcome = skillbake::check(&options.gate.selection())?;
     check::note_errors(&outcome.report);
     if !outcome.report.summary.passed {
-        return Ok(false);
+        return Ok(ExitStatus::Failure);
     }
     refuse_folder(&options.output)?;
     let templates = Templates::new(&options.compile, options.templates.as_deref(), options.dist)?;
@@ -34,15 +37,14 @@ pub fn build(options: &Build) -> Verdict {
         let output = output_path(options, &template.record.kind.target, templates.len() > 1);
         let existing = std::fs::canonicalize(&output).ok();
         if outcome.checked_files().any(|file| Some(file) == existing.as_deref()) {
-            return Err(format!(
+            bail!(
                 "`{}` is a file of the library; give -o a path outside the skills' folders",
                 output.display()
-            )
-            .into());
+            );
         }
         outputs.push(output);
     }
-    let Some(library) = outcome.passed() else { return Ok(false) };
+    let Some(library) = outcome.passed() else { return Ok(ExitStatus::Failure) };
     let mut image = Image::of(&library)?;
     for (template, output) in templates.iter().zip(&outputs) {
         write_server(options, &mut image, template, output)?;
@@ -54,10 +56,10 @@ pub fn build(options: &Build) -> Verdict {
         let runnable = if is_bare { Path::new(".").join(output) } else { output.clone() };
         terminal::print(&format!("next: {} install --help\n", files::word(&runnable)))?;
     }
-    Ok(true)
+    Ok(ExitStatus::Success)
 }
 
-pub fn template(options: &MakeTemplate) -> Verdict {
+pub fn template(options: &MakeTemplate) -> Result<ExitStatus> {
     let templates = Templates::new(&options.compile, None, false)?;
     let made = match &options.from {
         Some(executable) => vec![templates.adopt(executable)?],
@@ -65,10 +67,10 @@ pub fn template(options: &MakeTemplate) -> Verdict {
     };
     for template in made {
         let path = options.output.join(template.record.kind.file_name());
-        files::write(&path, template.file(), false)?;
+        files::write(&path, template.file())?;
         terminal::print(&format!("wrote {}\n", path.display()))?;
     }
-    Ok(true)
+    Ok(ExitStatus::Success)
 }
 
 /// Writes one server, and the files that go with it.
@@ -77,13 +79,13 @@ fn write_server(
     image: &mut Image,
     template: &Template,
     output: &Path,
-) -> Result<(), skillbake::Error> {
+) -> Result<()> {
     let record = &template.record;
     let target = &record.kind.target;
     let (blob, manifest) =
         image.seal(&Toolchain { rustc: record.rustc.clone(), target: target.clone() });
     let executable = skillbake::bake::bake(template.executable(), blob)
-        .map_err(|fault| format!("the template for `{target}` cannot take a library: {fault}"))?;
+        .map_err(|fault| anyhow!("the template for `{target}` cannot take a library: {fault}"))?;
     let mut extras = Vec::new();
     if options.dist {
         extras.push(("sha256", release::checksum(output, &executable)));
@@ -92,7 +94,7 @@ fn write_server(
     if options.mcpb {
         extras.push(("mcpb", release::mcpb(manifest, &executable, target)?));
     }
-    files::write(output, &executable, true)?;
+    disk::rewrite(output, &executable, disk::Mode::Executable)?;
     terminal::print(&format!(
         "wrote {}: {}, {}, {}\n",
         output.display(),
@@ -102,19 +104,19 @@ fn write_server(
     ))?;
     for (extension, bytes) in extras {
         let path = output.with_added_extension(extension);
-        files::write(&path, &bytes, false)?;
+        files::write(&path, &bytes)?;
         terminal::print(&format!("wrote {}\n", path.display()))?;
     }
     Ok(())
 }
 
-fn refuse_folder(output: &Path) -> Result<(), String> {
+fn refuse_folder(output: &Path) -> Result<()> {
     if output.is_dir() || output.to_string_lossy().ends_with(std::path::is_separator) {
-        return Err(format!(
+        bail!(
             "`{}` is a folder; name the file to write, as in `-o {}`",
             output.display(),
             files::word(&output.join("skills-server"))
-        ));
+        );
     }
     Ok(())
 }

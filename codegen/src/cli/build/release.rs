@@ -3,6 +3,7 @@
 use std::io::{Cursor, Write};
 use std::path::Path;
 
+use anyhow::{Result, anyhow};
 use serde_json::{Value, json};
 use skillbake::bake::template::Crate;
 use skillbake::report::text::counted;
@@ -78,7 +79,7 @@ pub fn sbom(manifest: &Manifest, executable: &[u8], crates: &[Crate]) -> Vec<u8>
 }
 
 /// A zip of the executable and a manifest of version 0.3.
-pub fn mcpb(manifest: &Manifest, executable: &[u8], target: &str) -> Result<Vec<u8>, String> {
+pub fn mcpb(manifest: &Manifest, executable: &[u8], target: &str) -> Result<Vec<u8>> {
     let (platform, suffix) = match target {
         _ if target.contains("windows") => ("win32", ".exe"),
         _ if target.contains("apple") => ("darwin", ""),
@@ -104,5 +105,5 @@ pub fn mcpb(manifest: &Manifest, executable: &[u8], target: &str) -> Result<Vec<
         zip.write_all(executable)?;
         Ok(zip.finish()?.into_inner())
     };
-    pack().map_err(|error| format!("cannot pack the MCP bundle: {error}"))
+    pack().map_err(|error| anyhow!("cannot pack the MCP bundle: {error}"))
 }

@@ -5,8 +5,10 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
+use anyhow::{Result, anyhow, bail};
 use skillbake::bake::template::{Kind, Record, Template};
 use skillbake_tables::digest::Digest;
+use skillbake_tables::disk;
 
 use super::cache::Cache;
 use super::cargo::{self, Cargo, Tuning};
@@ -34,19 +36,15 @@ struct Shelf {
 
 impl<'o> Templates<'o> {
     /// With `is_reproducible`, the user's `RUSTFLAGS` and cargo profiles are left out.
-    pub fn new(
-        options: &'o Compile,
-        named: Option<&Path>,
-        is_reproducible: bool,
-    ) -> Result<Self, String> {
+    pub fn new(options: &'o Compile, named: Option<&Path>, is_reproducible: bool) -> Result<Self> {
         let tuning = if is_reproducible { Tuning::new() } else { cargo::own_tuning() };
         let mut shelves = Vec::new();
         if let Some(folder) = named {
             if !folder.is_dir() {
-                return Err(format!(
+                bail!(
                     "there is no folder `{}`; give --templates the folder that holds the `.template` files",
                     folder.display()
-                ));
+                );
             }
             let fix = "take the templates from the same release as this skillbake, or make them with `skillbake template`";
             shelves.push(Shelf { folder: folder.into(), fix });
@@ -65,7 +63,7 @@ impl<'o> Templates<'o> {
     }
 
     /// The template for each target of the options, or else for this machine.
-    pub fn wanted(&self) -> Result<Vec<Template>, String> {
+    pub fn wanted(&self) -> Result<Vec<Template>> {
         let mut seen = BTreeSet::new();
         let targets = self.options.target.iter().filter(|target| seen.insert(*target));
         let mut targets: Vec<_> = targets.map(|target| Some(target.as_str())).collect();
@@ -80,12 +78,12 @@ impl<'o> Templates<'o> {
     }
 
     /// Makes a template of an executable that cargo has compiled already, for this machine.
-    pub fn adopt(&self, executable: &Path) -> Result<Template, String> {
+    pub fn adopt(&self, executable: &Path) -> Result<Template> {
         let toolchain = toolchain::find(Some(HOST))?;
         self.pack(&Cache::open()?, toolchain, |_| Ok(executable.into()))
     }
 
-    fn find(&self, target: Option<&str>) -> Result<Option<Template>, String> {
+    fn find(&self, target: Option<&str>) -> Result<Option<Template>> {
         let native = [HOST.replace("-linux-gnu", "-linux-musl"), HOST.into()];
         let targets = target.map_or(native.to_vec(), |target| vec![target.into()]);
         for shelf in &self.shelves {
@@ -93,9 +91,9 @@ impl<'o> Templates<'o> {
                 let kind = Kind { target: target.clone(), http: self.options.http };
                 let path = shelf.folder.join(kind.file_name());
                 if path.is_file() {
-                    let template = Template::open(files::read(&path)?, &MAKER, &kind);
+                    let template = Template::open(disk::read(&path)?, &MAKER, &kind);
                     return template.map(Some).map_err(|fault| {
-                        format!("the template `{}` {fault}; {}", path.display(), shelf.fix)
+                        anyhow!("the template `{}` {fault}; {}", path.display(), shelf.fix)
                     });
                 }
             }
@@ -103,8 +101,9 @@ impl<'o> Templates<'o> {
         Ok(None)
     }
 
-    fn compile(&self, target: Option<&str>) -> Result<Template, String> {
-        let toolchain = toolchain::find(target).map_err(|cause| self.lacking(target, &cause))?;
+    fn compile(&self, target: Option<&str>) -> Result<Template> {
+        let toolchain = toolchain::find(target)
+            .map_err(|cause| anyhow!(self.lacking(target, &cause.to_string())))?;
         let cache = Cache::open()?;
         // Another build may have compiled it while this one waited for the cache.
         if let Some(template) = self.find(Some(&toolchain.target))? {
@@ -112,11 +111,7 @@ impl<'o> Templates<'o> {
         }
         let template = self.pack(&cache, toolchain, |cargo| cargo.executable())?;
         let name = template.record.kind.file_name();
-        files::write(
-            &folder_in_cache(&cache.root, &self.tuning).join(name),
-            template.file(),
-            false,
-        )?;
+        files::write(&folder_in_cache(&cache.root, &self.tuning).join(name), template.file())?;
         Ok(template)
     }
 
@@ -124,8 +119,8 @@ impl<'o> Templates<'o> {
         &self,
         cache: &Cache,
         toolchain: skillbake::Toolchain,
-        executable: impl FnOnce(&Cargo<'_>) -> Result<PathBuf, String>,
-    ) -> Result<Template, String> {
+        executable: impl FnOnce(&Cargo<'_>) -> Result<PathBuf>,
+    ) -> Result<Template> {
         let kind = Kind { target: toolchain.target, http: self.options.http };
         let vendor = vendor::find(self.options, cache)?;
         let cargo = Cargo {
@@ -135,7 +130,7 @@ impl<'o> Templates<'o> {
             offline: self.options.offline,
             vendor: vendor.as_deref(),
         };
-        let executable = files::read(&executable(&cargo)?)?;
+        let executable = disk::read(&executable(&cargo)?)?;
         let crates = cargo.crates()?;
         Ok(Template::new(
             Record { maker: MAKER.clone(), kind, rustc: toolchain.rustc, crates },

@@ -5,16 +5,17 @@ use std::ffi::OsString;
 use std::path::Path;
 use std::process::Command;
 
+use anyhow::{Result, anyhow, bail};
 use skillbake::Toolchain;
 
 use super::source;
 
 /// The toolchain, once it is known to have all that a template needs.
-pub fn find(target: Option<&str>) -> Result<Toolchain, String> {
+pub fn find(target: Option<&str>) -> Result<Toolchain> {
     let rustc = program("RUSTC", "rustc");
-    let mut toolchain = Toolchain::detect(&rustc, None)?;
+    let mut toolchain = Toolchain::detect(&rustc, None).map_err(anyhow::Error::msg)?;
     output(Command::new(program("CARGO", "cargo")).arg("--version")).map_err(|cause| {
-        format!(
+        anyhow!(
             "{cause}: skillbake compiles a server with cargo; install Rust from https://rustup.rs"
         )
     })?;
@@ -22,10 +23,10 @@ pub fn find(target: Option<&str>) -> Result<Toolchain, String> {
     let minor =
         |version: &str| version.split('.').nth(1).and_then(|minor| minor.parse::<u32>().ok());
     if minor(&toolchain.rustc) < minor(&needed) {
-        return Err(format!(
+        bail!(
             "the server needs Rust {needed} or later, and this is {}; run `rustup update`",
             toolchain.rustc
-        ));
+        );
     }
     let is_installed = |target: &str| {
         let libraries =
@@ -36,20 +37,18 @@ pub fn find(target: Option<&str>) -> Result<Toolchain, String> {
     match target.map(|target| (target, is_installed(target))) {
         Some((target, Ok(true))) => toolchain.target = target.into(),
         Some((target, Ok(false))) => {
-            return Err(format!(
-                "the target `{target}` is not installed; run `rustup target add {target}`"
-            ));
+            bail!("the target `{target}` is not installed; run `rustup target add {target}`");
         }
         Some((target, Err(_))) => {
-            return Err(format!(
-                "Rust has no target `{target}`; `rustc --print target-list` lists them"
-            ));
+            bail!("Rust has no target `{target}`; `rustc --print target-list` lists them");
         }
-        None if is_installed(&musl) == Ok(true) => toolchain.target = musl,
+        None if is_installed(&musl).unwrap_or(false) => toolchain.target = musl,
         None => {}
     }
     if cfg!(unix) && !linker_is_set() && output(Command::new("cc").arg("--version")).is_err() {
-        return Err("Rust links with `cc`, which is missing; install a C toolchain (Debian: build-essential; macOS: xcode-select --install)".into());
+        bail!(
+            "Rust links with `cc`, which is missing; install a C toolchain (Debian: build-essential; macOS: xcode-select --install)"
+        );
     }
     Ok(toolchain)
 }
@@ -58,11 +57,11 @@ pub fn program(variable: &str, name: &str) -> OsString {
     env::var_os(variable).filter(|path| !path.is_empty()).unwrap_or(name.into())
 }
 
-pub fn output(command: &mut Command) -> Result<String, String> {
+pub fn output(command: &mut Command) -> Result<String> {
     let name = command.get_program().display().to_string();
-    let output = command.output().map_err(|error| format!("cannot run `{name}` ({error})"))?;
+    let output = command.output().map_err(|error| anyhow!("cannot run `{name}` ({error})"))?;
     if !output.status.success() {
-        return Err(format!("`{name}` failed: {}", String::from_utf8_lossy(&output.stderr).trim()));
+        bail!("`{name}` failed: {}", String::from_utf8_lossy(&output.stderr).trim());
     }
     Ok(String::from_utf8_lossy(&output.stdout).into())
 }

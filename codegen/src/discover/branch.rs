@@ -1,0 +1,310 @@
+//! Walks one folder and all below it, telling skills from their files and following links with care.
+//!
+//! Outside a skill, each subfolder is a branch of its own, which any thread may take.
+
+use std::collections::HashMap;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use super::listing::{self, Child, Kind};
+use super::reader::{self, Budget, MAX_ENTRY, MAX_FILE, Reader};
+use super::{Flaw, Folder, Found, Layer, Member, REGISTRY, admit};
+use crate::glob::Globs;
+use crate::selection::Selection;
+use crate::source::{Origin, Source, below};
+use crate::{config, syntax};
+
+const UNMENTIONED: &str = "hidden, and SKILL.md does not mention it";
+
+/// What the branches of one round share.
+pub struct Round<'r> {
+    pub root: &'r Origin,
+    /// The root, or a link to a folder.
+    pub start: &'r Origin,
+    pub layers: &'r [Layer],
+    pub exclude: &'r Globs,
+    pub selection: &'r Selection,
+    pub budget: &'r Budget,
+    pub reader: &'r Reader<'r>,
+    /// The real folders that earlier rounds searched for skills, with their paths in the layer.
+    pub searched: &'r HashMap<OsString, String>,
+}
+
+/// What a branch came to.
+#[derive(Default)]
+pub struct Walked {
+    pub found: Found,
+    pub searched: Vec<(OsString, String)>,
+    /// Links to folders, outside any skill. Each gets a round of its own.
+    pub links: Vec<Origin>,
+}
+
+pub struct Branch<'b> {
+    round: &'b Round<'b>,
+    walked: Walked,
+    /// The skills that enclose the current folder, outermost first, as indexes of those found.
+    open: Vec<usize>,
+    /// The real paths of the folders that the walk is inside.
+    trail: Vec<PathBuf>,
+    /// The real folders that a link inside a skill may lead into.
+    bounds: Vec<PathBuf>,
+}
+
+/// What the walk looks for in a folder.
+#[derive(Clone, Copy, PartialEq)]
+enum Seek {
+    Skills,
+    /// Behind a link inside a skill, there are only that skill's files.
+    Files,
+}
+
+/// What a folder turns out to be.
+#[derive(PartialEq)]
+enum Opened {
+    Skill,
+    Plain,
+    /// A skill that is not read here, so that its other files are of no use.
+    Abandoned,
+}
+
+impl<'b> Branch<'b> {
+    pub fn walk(round: &'b Round<'b>) -> Walked {
+        let mut branch = Self::new(round, Vec::new());
+        branch.folder(round.start, Seek::Skills);
+        branch.walked
+    }
+
+    fn new(round: &'b Round<'b>, trail: Vec<PathBuf>) -> Self {
+        let bounds = vec![round.root.disk.clone(), round.start.disk.clone()];
+        Self { round, walked: Walked::default(), open: Vec::new(), trail, bounds }
+    }
+
+    fn folder(&mut self, folder: &Origin, seek: Seek) {
+        if seek == Seek::Skills {
+            if self.round.searched.contains_key(folder.disk.as_os_str()) {
+                return;
+            }
+            self.walked.searched.push((folder.disk.clone().into(), folder.relative.clone()));
+        }
+        let mut children = listing::children(folder, self.round.exclude, &mut self.walked.found);
+        self.round.budget.count_steps(children.len());
+        let depth = self.open.len();
+        if seek == Seek::Skills && self.open_skill(folder, &mut children) == Opened::Abandoned {
+            return;
+        }
+        children.retain(|child| !self.is_never_walked(child));
+        self.trail.push(folder.disk.clone());
+        if self.open.is_empty() {
+            self.branch_out(children);
+        } else {
+            for child in children {
+                self.inside_skill(child, seek);
+            }
+        }
+        self.trail.pop();
+        self.open.truncate(depth);
+    }
+
+    fn branch_out(&mut self, children: Vec<Child>) {
+        let walk = |child| {
+            let mut branch = Branch::new(self.round, self.trail.clone());
+            branch.outside_skills(child);
+            branch.walked
+        };
+        for walked in children.into_par_iter().map(walk).collect::<Vec<_>>() {
+            self.walked.found.append(walked.found);
+            self.walked.searched.extend(walked.searched);
+            self.walked.links.extend(walked.links);
+        }
+    }
+
+    /// The library's own files are read apart, and so is a layer that lies inside this one.
+    fn is_never_walked(&self, child: &Child) -> bool {
+        let Origin { layer, relative, disk, .. } = &child.origin;
+        let is_own =
+            *layer == 0 && [config::FILE, config::LOCK_FILE, REGISTRY].contains(&&**relative);
+        let is_real_folder = child.kind == Kind::Folder && !child.is_link;
+        is_own || (is_real_folder && self.round.layers.iter().any(|layer| layer.root.disk == *disk))
+    }
+
+    /// Starts a skill if the folder is one, and takes its main file from the children.
+    fn open_skill(&mut self, folder: &Origin, children: &mut Vec<Child>) -> Opened {
+        let outer = self.open_skills().last().map(|outer| outer.origin.relative.as_str());
+        let inside_outer = outer.and_then(|outer| below(&folder.relative, outer));
+        if inside_outer.is_some_and(admit::holds_samples) {
+            return Opened::Plain;
+        }
+        let Some(at) = find_main_file(children) else { return Opened::Plain };
+        if outer == Some("") {
+            self.walked.found.flaw(&children[at].origin, Flaw::BeneathRootSkill);
+            return Opened::Plain;
+        }
+        let main = children.remove(at);
+        let real_name = main.origin.disk.file_name().unwrap_or_default();
+        if main.kind != Kind::File || !real_name.eq_ignore_ascii_case(main.name()) {
+            self.walked.found.flaw(&main.origin, Flaw::BadEntryLink);
+            return Opened::Plain;
+        }
+        if main.is_link
+            && let Some(real_folder) = main.origin.disk.parent()
+        {
+            self.walked.found.inputs.push(main.origin.disk.clone());
+            // A folder that holds only a link to a SKILL.md stands for that file's folder.
+            if self.open.is_empty() && children.iter().all(Child::is_cache) {
+                self.walked.links.push(Origin { disk: real_folder.into(), ..folder.clone() });
+                return Opened::Abandoned;
+            }
+            // Whatever linked this file has probably linked its neighbours too.
+            self.bounds.push(real_folder.into());
+        }
+        let Some(source) = self.read(&main.origin, MAX_ENTRY) else { return Opened::Abandoned };
+        self.add_file(self.takers(&main.origin), &source);
+        self.open.push(self.walked.found.skills.len());
+        self.walked.found.skills.push(Folder {
+            origin: folder.clone(),
+            name: folder.disk.file_name().unwrap_or_default().to_string_lossy().into(),
+            main: Member { path: main.name().into(), source },
+            files: Vec::new(),
+        });
+        self.round.selection.report("reading", self.round.budget.count_skill());
+        Opened::Skill
+    }
+
+    fn outside_skills(&mut self, child: Child) {
+        if self.round.budget.is_spent() {
+            return;
+        }
+        let (origin, name, found) = (&child.origin, child.name(), &mut self.walked.found);
+        if child.is_cache() {
+            if child.kind == Kind::Folder && name != ".git" {
+                found.leave_out(origin, "a cache");
+            }
+            return;
+        }
+        let is_at_root = origin.relative == name;
+        match child.kind {
+            Kind::Folder if child.is_link => self.walked.links.push(child.origin),
+            Kind::Folder => self.folder(origin, Seek::Skills),
+            Kind::Dangling => found.leave_out(origin, "a link to nothing"),
+            Kind::File if is_at_root && !child.is_link && admit::is_licence(name) => {
+                found.pass_over(origin);
+                let licence = self.read(origin, MAX_FILE);
+                self.walked.found.licences.extend(licence);
+            }
+            Kind::File if name == config::FILE => {
+                let reason = "a config is read only at the root of the first folder that you name";
+                found.leave_out(origin, reason);
+            }
+            Kind::File | Kind::Special => found.pass_over(origin),
+        }
+    }
+
+    fn inside_skill(&mut self, child: Child, seek: Seek) {
+        if self.round.budget.is_spent() {
+            return;
+        }
+        let (origin, name) = (&child.origin, child.name());
+        let is_mentioned =
+            |skill: &Folder| skill.main.source.text().is_some_and(|text| text.contains(name));
+        let reason = match child.kind {
+            _ if child.is_cache() => "a cache",
+            Kind::Special => "not a regular file",
+            Kind::Dangling => return self.walked.found.flaw(origin, Flaw::DanglingLink),
+            Kind::File if admit::is_env_file(name) => "an environment file",
+            Kind::File => return self.file(&child),
+            Kind::Folder if name.starts_with('.') && !self.open_skills().any(is_mentioned) => {
+                UNMENTIONED
+            }
+            Kind::Folder if !child.is_link => return self.folder(origin, seek),
+            Kind::Folder => {
+                if self.may_follow(origin) {
+                    self.folder(origin, Seek::Files);
+                }
+                return;
+            }
+        };
+        self.walked.found.leave_out(origin, reason);
+    }
+
+    fn file(&mut self, Child { origin, is_link, .. }: &Child) {
+        let takers = self.takers(origin);
+        if takers.is_empty() {
+            self.walked.found.leave_out(origin, UNMENTIONED);
+            return;
+        }
+        if *is_link && !self.may_follow(origin) {
+            return;
+        }
+        if let Some(source) = self.read(origin, MAX_FILE) {
+            self.add_file(takers, &source);
+        }
+    }
+
+    /// Whether a link inside a skill leads to something that may be embedded. Reports it if not.
+    fn may_follow(&mut self, link: &Origin) -> bool {
+        let found = &mut self.walked.found;
+        let Some(inside) = self.bounds.iter().find_map(|bound| link.disk.strip_prefix(bound).ok())
+        else {
+            found.flaw(link, Flaw::EscapingLink);
+            return false;
+        };
+        let inside = inside.to_string_lossy().replace('\\', "/");
+        let is_barred =
+            |part| admit::is_env_file(part) || admit::is_cache(part, Path::new(""), true);
+        if self.trail.iter().any(|folder| folder.starts_with(&link.disk)) {
+            found.leave_out(link, "a link to a folder that holds it");
+            return false;
+        }
+        if inside.split('/').any(is_barred) || self.round.exclude.matches(&inside) {
+            found.leave_out(link, "a link to something that is never embedded");
+            return false;
+        }
+        true
+    }
+
+    fn open_skills(&self) -> impl Iterator<Item = &Folder> {
+        self.open.iter().map(|skill| &self.walked.found.skills[*skill])
+    }
+
+    /// The enclosing skills that a file belongs to, each with the file's path inside it.
+    fn takers(&self, file: &Origin) -> Vec<(usize, String)> {
+        let mut takers = Vec::new();
+        for (at, skill) in self.open.iter().zip(self.open_skills()) {
+            if let Some(path) = below(&file.relative, &skill.origin.relative)
+                && admit::is_wanted(path, skill.main.source.text().unwrap_or_default())
+            {
+                takers.push((*at, path.to_owned()));
+            }
+        }
+        takers
+    }
+
+    fn add_file(&mut self, takers: Vec<(usize, String)>, source: &Arc<Source>) {
+        for (skill, path) in takers {
+            self.walked.found.skills[skill].files.push(Member { path, source: source.clone() });
+        }
+    }
+
+    fn read(&mut self, file: &Origin, limit: u64) -> Option<Arc<Source>> {
+        let Round { reader, root, start, .. } = self.round;
+        reader.read(file, [root, start], limit, &mut self.walked.found)
+    }
+}
+
+/// `SKILL.md`, or the same in another case, or an `index.md` that declares phases.
+fn find_main_file(children: &[Child]) -> Option<usize> {
+    let find = |is_wanted: &dyn Fn(&Child) -> bool| {
+        let is_file = |child: &Child| matches!(child.kind, Kind::File | Kind::Dangling);
+        children.iter().position(|child| is_file(child) && is_wanted(child))
+    };
+    let declares_phases = |child: &Child| {
+        let file = reader::read(&child.origin, MAX_ENTRY);
+        file.is_ok_and(|file| file.text().is_some_and(syntax::is_index_skill))
+    };
+    find(&|child| child.name() == "SKILL.md")
+        .or_else(|| find(&|child| child.name().eq_ignore_ascii_case("SKILL.md")))
+        .or_else(|| find(&|child| child.name() == "index.md" && declares_phases(child)))
+}

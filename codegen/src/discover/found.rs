@@ -1,0 +1,93 @@
+//! What a walk finds.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use crate::diagnostic::LeftOut;
+use crate::source::{Origin, Source};
+
+#[derive(Default)]
+pub struct Found {
+    pub skills: Vec<Folder>,
+    /// Each agent file, as a folder of one file.
+    pub agents: Vec<Folder>,
+    /// The licence files at the layers' roots, which must go with a bundle.
+    pub licences: Vec<Arc<Source>>,
+    pub flaws: Vec<(Origin, Flaw)>,
+    pub left_out: Vec<LeftOut>,
+    /// What exists but is in no skill, by layer and path: loose files, and what was left out.
+    pub unembedded: Vec<(usize, String)>,
+    pub aliases: Vec<Alias>,
+    /// The paths whose change calls for a new build.
+    pub inputs: Vec<PathBuf>,
+}
+
+/// A link to a folder that is counted under another path of the same layer.
+pub struct Alias {
+    pub layer: usize,
+    pub link: String,
+    pub real: String,
+}
+
+/// A skill's folder.
+pub struct Folder {
+    pub origin: Origin,
+    /// The folder's own name, which a link to it need not have.
+    pub name: String,
+    /// `SKILL.md`, or what stands for it.
+    pub main: Member,
+    /// The other files, by path.
+    pub files: Vec<Member>,
+}
+
+/// A file of a skill.
+#[derive(Clone)]
+pub struct Member {
+    /// The path inside the skill.
+    pub path: String,
+    pub source: Arc<Source>,
+}
+
+/// What was wrong with a path. The rules put it into words.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub enum Flaw {
+    Unreadable(String),
+    EscapingLink,
+    DanglingLink,
+    /// A skill whose main file is a link that dangles, or leads to a file of another name.
+    BadEntryLink,
+    BeneathRootSkill,
+    TooLarge {
+        size: u64,
+        limit: u64,
+    },
+    LibraryTooLarge,
+    NoSkills,
+}
+
+impl Found {
+    pub fn append(&mut self, other: Self) {
+        self.skills.extend(other.skills);
+        self.agents.extend(other.agents);
+        self.licences.extend(other.licences);
+        self.flaws.extend(other.flaws);
+        self.left_out.extend(other.left_out);
+        self.unembedded.extend(other.unembedded);
+        self.aliases.extend(other.aliases);
+        self.inputs.extend(other.inputs);
+    }
+
+    pub fn flaw(&mut self, origin: &Origin, flaw: Flaw) {
+        self.flaws.push((origin.clone(), flaw));
+    }
+
+    pub fn leave_out(&mut self, origin: &Origin, reason: &str) {
+        self.pass_over(origin);
+        self.left_out.push(LeftOut { path: origin.shown.clone(), reason: reason.into() });
+    }
+
+    /// Notes that something is not embedded, where nobody would expect it to be.
+    pub fn pass_over(&mut self, origin: &Origin) {
+        self.unembedded.push((origin.layer, origin.relative.clone()));
+    }
+}

@@ -1,0 +1,212 @@
+//! The config, the files that it names, and the layers.
+
+use std::path::Path;
+use std::sync::Arc;
+use std::{fs, io};
+
+use serde_spanned::Spanned;
+use skillbake_tables::paths;
+
+use super::reader::{self, MAX_FILE};
+use super::{BadFolder, Error, Flaw};
+use crate::config::{self, Config, Invalid, folder_key};
+use crate::rule::Rule;
+use crate::selection::{Profile, Selection};
+use crate::source::{Origin, Source};
+
+pub const REGISTRY: &str = "skills-registry.json";
+const PATH_HELP: &str = "the path starts at the folder of skillbake.toml";
+
+pub struct Setup {
+    pub config: Config,
+    pub config_file: Option<Arc<Source>>,
+    pub lock_file: Option<Arc<Source>>,
+    pub registry: Option<Arc<Source>>,
+    /// The policy's `rules_text`.
+    pub governance: Option<Arc<Source>>,
+    /// The folder of agent files.
+    pub agents: Option<Origin>,
+    pub layers: Vec<Layer>,
+}
+
+pub struct Layer {
+    pub root: Origin,
+    /// The name of the root folder.
+    pub name: String,
+    pub profile: Profile,
+    /// Whether it came from a `[[layer]]`, and so is someone else's to edit.
+    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only `fix` asks"))]
+    pub vendored: bool,
+}
+
+/// The config's file and its folder, from which its paths start.
+struct ConfigFile<'c> {
+    root: &'c Origin,
+    file: &'c Arc<Source>,
+}
+
+impl Setup {
+    pub fn read(selection: &Selection, rules: &[&Rule]) -> Result<Self, Error> {
+        let first = selection.dirs.first().ok_or(Error::NoFolderNamed)?;
+        let root = layer_root(0, first)?;
+        let config_file = read_optional(root.join(config::FILE))?;
+        let lock_file = read_optional(root.join(config::LOCK_FILE))?;
+        let written = config_file.as_ref().map(|file| ConfigFile { root: &root, file });
+        let mut config = match &written {
+            Some(written) => written.parse(rules, selection.confined)?,
+            None => Config::default(),
+        };
+        config.profile = selection.profile.unwrap_or(config.profile);
+
+        let mut layers = Vec::new();
+        for dir in &selection.dirs {
+            layers.push(Layer::new(layer_root(layers.len(), dir)?, config.profile, false));
+        }
+        let (mut registry, mut governance, mut agents) = (None, None, None);
+        if let Some(written) = &written {
+            for layer in &config.layer {
+                let root = written.layer_root(layers.len(), first, &layer.path)?;
+                layers.push(Layer::new(root, layer.profile.unwrap_or(config.profile), true));
+            }
+            registry = config.registry.as_ref().map(|path| written.read(path)).transpose()?;
+            governance = config.rules_text().map(|path| written.governance(path)).transpose()?;
+            agents = config.agents.as_ref().map(|path| written.folder(path)).transpose()?;
+        }
+        if registry.is_none() {
+            registry = find_registry(&layers[0])?;
+        }
+        Ok(Self { config, config_file, lock_file, registry, governance, agents, layers })
+    }
+}
+
+impl Layer {
+    /// What a path of the config may start with, to say which layer it means. The first layer's
+    /// is fixed, so that a library means the same whatever its folder is called.
+    pub fn qualifier(&self) -> &str {
+        if self.root.layer == 0 { "skills" } else { &self.name }
+    }
+
+    fn new(root: Origin, profile: Profile, vendored: bool) -> Self {
+        let name = root.disk.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        Self { root, name, profile, vendored }
+    }
+}
+
+impl ConfigFile<'_> {
+    fn parse(&self, rules: &[&Rule], is_confined: bool) -> Result<Config, Error> {
+        let config =
+            Config::parse(text_of(self.file)?, rules).map_err(|fault| self.invalid(fault))?;
+        if is_confined && let Some(path) = config.paths().find(|path| leaves(path.get_ref())) {
+            let help = "a bundle holds all that it needs; ask the sender to export it again";
+            let fault = Invalid::at(path, "this path leaves the library's folder", help);
+            return Err(self.invalid(fault));
+        }
+        Ok(config)
+    }
+
+    fn layer_root(
+        &self,
+        layer: usize,
+        first: &Path,
+        path: &Spanned<String>,
+    ) -> Result<Origin, Error> {
+        layer_root(layer, &first.join(path.get_ref().replace('\\', "/"))).map_err(|cause| {
+            let help = "a layer's path starts at the folder of skillbake.toml";
+            self.invalid(Invalid::at(path, cause.to_string(), help))
+        })
+    }
+
+    fn read(&self, path: &Spanned<String>) -> Result<Arc<Source>, Error> {
+        read_optional(beside(self.root, path.get_ref()))?.ok_or_else(|| {
+            self.invalid(Invalid::at(path, format!("there is no file `{path}`"), PATH_HELP))
+        })
+    }
+
+    fn governance(&self, path: &Spanned<String>) -> Result<Arc<Source>, Error> {
+        let file = self.read(path)?;
+        let tiers = text_of(&file)?.lines().filter_map(skillbake_tables::policy::tier_heading);
+        let message = match tiers.max() {
+            Some(0..=3) => return Ok(file),
+            Some(tier) => format!("`{path}` has a section for tier {tier}, which does not exist"),
+            None => format!("`{path}` has no section for a tier"),
+        };
+        Err(self.invalid(Invalid::at(
+            path,
+            message,
+            "head its sections `## TIER-0` to `## TIER-3`",
+        )))
+    }
+
+    fn folder(&self, path: &Spanned<String>) -> Result<Origin, Error> {
+        let named = beside(self.root, path.get_ref());
+        match fs::canonicalize(&named.disk) {
+            Ok(disk) if disk.is_dir() => {
+                Ok(Origin { relative: folder_key(path.get_ref()), disk, ..named })
+            }
+            _ => Err(self.invalid(Invalid::at(
+                path,
+                format!("there is no folder `{path}`"),
+                PATH_HELP,
+            ))),
+        }
+    }
+
+    fn invalid(&self, fault: Invalid) -> Error {
+        Error::Config { file: self.file.clone(), fault }
+    }
+}
+
+fn text_of(file: &Arc<Source>) -> Result<&str, Error> {
+    file.text()
+        .ok_or_else(|| Error::Config { file: file.clone(), fault: Invalid::not_unicode(file) })
+}
+
+/// Whether a path could lead out of its folder, on any system.
+fn leaves(path: &str) -> bool {
+    path.starts_with(['/', '\\'])
+        || path.contains(':')
+        || path.split(['/', '\\']).any(|part| part == "..")
+}
+
+fn layer_root(layer: usize, dir: &Path) -> Result<Origin, BadFolder> {
+    let typed = dir.to_string_lossy();
+    let shown = match paths::normalise(&typed) {
+        path if typed.starts_with(std::path::is_separator) => format!("/{path}"),
+        path if path.is_empty() => ".".into(),
+        path => path,
+    };
+    match fs::canonicalize(dir) {
+        Ok(disk) if disk.is_dir() => Ok(Origin { layer, relative: String::new(), shown, disk }),
+        Ok(_) => Err(BadFolder::IsFile(shown)),
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Err(BadFolder::Missing(shown)),
+        Err(error) => Err(BadFolder::Closed(shown, error)),
+    }
+}
+
+/// A path that the config gives, which may lead out of the layer.
+fn beside(root: &Origin, path: &str) -> Origin {
+    let mut origin = root.join(&path.replace('\\', "/"));
+    let lead = if origin.shown.starts_with('/') { "/" } else { "" };
+    origin.shown = format!("{lead}{}", paths::normalise(&origin.shown));
+    origin
+}
+
+/// Looks where Leeway libraries keep their registry.
+fn find_registry(layer: &Layer) -> Result<Option<Arc<Source>>, Error> {
+    let outside: &[&str] = if layer.name == "skills" { &["../scripts/", "../"] } else { &[] };
+    let folders = ["", "scripts/"].iter().chain(outside);
+    let mut found =
+        folders.map(|folder| read_optional(beside(&layer.root, &format!("{folder}{REGISTRY}"))));
+    found.find_map(Result::transpose).transpose()
+}
+
+fn read_optional(origin: Origin) -> Result<Option<Arc<Source>>, Error> {
+    if !origin.disk.is_file() {
+        return Ok(None);
+    }
+    match reader::read(&origin, MAX_FILE) {
+        Ok(source) => Ok(Some(source)),
+        Err(Flaw::Unreadable(cause)) => Err(Error::Unreadable { path: origin.shown, cause }),
+        Err(_) => Err(Error::TooLarge(origin.shown)),
+    }
+}

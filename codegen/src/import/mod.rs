@@ -1,0 +1,121 @@
+//! Unpacks a bundle out of the way, and keeps it only if it passes the gate.
+
+mod unpack;
+
+use std::collections::HashSet;
+use std::fs;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use base64::Engine;
+use skillbake_tables::manifest::Manifest;
+use skillbake_tables::text::visible;
+use skillbake_tables::{bundle, decode, disk};
+use tempfile::TempDir;
+
+use crate::check::Outcome;
+use crate::lock;
+use crate::selection::Selection;
+use unpack::MAX_UNPACKED;
+pub use unpack::Refusal;
+
+/// Why nothing was imported.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("the bundle is refused: {}", visible(&.0.to_string()))]
+    Refused(#[from] Refusal),
+    #[error("the share code is damaged; copy the whole line again")]
+    Code,
+    #[error(
+        "`{}` exists; name another folder with -o, or pass --force to replace it and keep the old one beside it",
+        .0.display()
+    )]
+    Exists(PathBuf),
+    #[error("cannot move `{}` aside: {}", .0.display(), .1)]
+    Aside(PathBuf, #[source] io::Error),
+    #[error(transparent)]
+    Disk(#[from] disk::Error),
+}
+
+/// A bundle's library in a temporary folder, which goes away unless it is kept.
+pub struct Staged {
+    /// What the bundle says that it holds.
+    pub manifest: Manifest,
+    library: PathBuf,
+    files: Vec<PathBuf>,
+    _folder: TempDir,
+}
+
+/// The bundle that a file, `-` or a share code stands for.
+pub fn read(given: &str) -> Result<Vec<u8>, Error> {
+    let mut bytes = Vec::new();
+    let read = match given {
+        _ if given.starts_with(bundle::CODE_PREFIX) => given.as_bytes().read_to_end(&mut bytes),
+        "-" => io::stdin().take(MAX_UNPACKED + 1).read_to_end(&mut bytes),
+        path => fs::File::open(path)
+            .and_then(|file| file.take(MAX_UNPACKED + 1).read_to_end(&mut bytes)),
+    };
+    if read.map_err(|error| disk::Error::new("read", given.as_ref(), error))? as u64 > MAX_UNPACKED
+    {
+        return Err(Refusal::TooLarge.into());
+    }
+    // A code that went through a chat or an editor may be wrapped or indented.
+    let text = decode::readable(&bytes);
+    let mut visible = text.iter().copied().filter(u8::is_ascii_graphic);
+    if !visible.by_ref().take(bundle::CODE_PREFIX.len()).eq(bundle::CODE_PREFIX.bytes()) {
+        return Ok(bytes);
+    }
+    let code: Vec<_> = visible.collect();
+    base64::engine::general_purpose::URL_SAFE_NO_PAD.decode(code).map_err(|_| Error::Code)
+}
+
+impl Staged {
+    /// Unpacks a bundle in a new folder inside `parent`.
+    pub fn new(packed: &[u8], parent: &Path) -> Result<Self, Error> {
+        let folder = fs::create_dir_all(parent)
+            .and_then(|()| tempfile::Builder::new().prefix(".skillbake-").tempdir_in(parent))
+            .map_err(|error| disk::Error::new("write in", parent, error))?;
+        let library = folder.path().join("library");
+        let (manifest, files) = unpack::unpack(packed, &library)?;
+        Ok(Self { manifest, library, files, _folder: folder })
+    }
+
+    /// What the gate is to check.
+    pub fn selection(&self) -> Selection {
+        Selection { dirs: vec![self.library.clone()], confined: true, ..Selection::default() }
+    }
+
+    /// Refuses a bundle that differs from its manifest, or holds a file that the gate did not see.
+    pub fn compare(&self, checked: &Outcome) -> Result<(), Error> {
+        let differences = lock::of(&checked.library).differences(&self.manifest.lock);
+        if let Some(first) = differences.into_iter().next() {
+            return Err(Refusal::UnlikeManifest(first).into());
+        }
+        let seen: HashSet<_> = checked.checked_files().collect();
+        let root = fs::canonicalize(&self.library).unwrap_or(self.library.clone());
+        match self.files.iter().find(|path| !seen.contains(&*root.join(path))) {
+            Some(stray) => Err(Refusal::Stray(stray.clone()).into()),
+            None => Ok(()),
+        }
+    }
+
+    /// Moves the library to `output`. Returns where the folder that was there has gone, if any was.
+    pub fn keep(&self, output: &Path, force: bool) -> Result<Option<PathBuf>, Error> {
+        let mut old = None;
+        // An empty folder holds nothing to lose.
+        if output.symlink_metadata().is_ok() && fs::remove_dir(output).is_err() {
+            if !force {
+                return Err(Error::Exists(output.into()));
+            }
+            let mut names =
+                (1..).map(|number| output.with_added_extension(format!("old-{number}")));
+            let spare = names.find(|path| path.symlink_metadata().is_err());
+            let spare = spare.expect("the numbers do not run out");
+            fs::rename(output, &spare).map_err(|error| Error::Aside(output.into(), error))?;
+            old = Some(spare);
+        }
+        fs::rename(&self.library, output)
+            .map_err(|error| disk::Error::new("create", output, error))?;
+        Ok(old)
+    }
+}

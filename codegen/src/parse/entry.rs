@@ -1,0 +1,347 @@
+//! The facts of a skill or an agent, each taken from the first place that states it.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use serde_json::Value;
+use skillbake_tables::text::one_line;
+
+use super::agent::Agent;
+use super::outside::Outside;
+use crate::discover::{Folder, Member};
+use crate::source::{Origin, Place, Source};
+use crate::syntax::document::{Document, without};
+use crate::syntax::markdown;
+
+/// What a server can be asked for by name.
+pub struct Entry {
+    pub name: String,
+    /// Where the name was declared, unless it was derived from the folder's.
+    pub declared: Option<Place>,
+    pub origin: Origin,
+    pub folder_name: String,
+    /// `SKILL.md`, or the agent's file.
+    pub main: Member,
+    pub files: Vec<Member>,
+    /// The identical copies that it stands for.
+    pub copies: Vec<Entry>,
+    pub document: Document,
+    pub title: String,
+    pub description: String,
+    pub tags: Vec<String>,
+    pub capabilities: Vec<String>,
+    pub version: Option<String>,
+    pub tier: Option<String>,
+    pub priority: Option<String>,
+    pub license: Option<String>,
+    /// `disable-model-invocation`
+    pub user_only: bool,
+    /// For an agent, the skills that it is bound to.
+    pub dependencies: Vec<Reference>,
+    pub kind: Kind,
+}
+
+pub enum Kind {
+    Skill { category: String, phases: Vec<Phase> },
+    Agent(Agent),
+}
+
+/// A mention of a skill, by name or by folder.
+pub struct Reference {
+    pub name: String,
+    pub place: Place,
+    /// Its index among the library's skills, once it is found.
+    pub target: Option<usize>,
+}
+
+pub struct Phase {
+    /// Its name, which leads to a skill only if the phase has no text.
+    pub reference: Reference,
+    pub text: Option<PhaseText>,
+}
+
+pub enum PhaseText {
+    File(Member),
+    /// A section of the main file, and where its heading ends.
+    Section(Range<usize>, usize),
+}
+
+impl Entry {
+    pub fn skill(folder: Folder, document: Document, outside: Outside<'_>) -> Self {
+        let source = &folder.main.source;
+        let mut parents = folder.origin.relative.rsplit('/').skip(1);
+        let category = first(vec![
+            outside.config.and_then(|(facts, _)| facts.category.clone()),
+            document.frontmatter.text(source.text().unwrap_or_default(), "category"),
+            outside.registry.and_then(|(entry, _)| entry.facts.category.clone()),
+            parents
+                .find(|parent| *parent != "skills")
+                .map(|parent| parent.trim_start_matches('.').into()),
+        ]);
+        let kind = Kind::Skill {
+            category: one_line(&category.unwrap_or_default()),
+            phases: phases(source, &document, &folder.files),
+        };
+        let dependencies = dependencies(source, &document, outside);
+        Self::new(folder, document, outside, dependencies, kind)
+    }
+
+    pub fn agent(file: Folder, document: Document, outside: Outside<'_>) -> Self {
+        let source = &file.main.source;
+        let mut skills = dependencies(source, &document, outside);
+        for key in ["skills", "skillNames", "skill_names"] {
+            skills.extend(references(source, &document, key));
+        }
+        let kind = Kind::Agent(Agent::of(&document.frontmatter, source.text().unwrap_or_default()));
+        Self::new(file, document, outside, skills, kind)
+    }
+
+    fn new(
+        folder: Folder,
+        document: Document,
+        outside: Outside<'_>,
+        dependencies: Vec<Reference>,
+        kind: Kind,
+    ) -> Self {
+        let Folder { origin, name: folder_name, main, mut files } = folder;
+        files.sort_by(|a, b| a.path.cmp(&b.path));
+        let source = &main.source;
+        let text = source.text().unwrap_or_default();
+        let Document { frontmatter, header, outline, .. } = &document;
+        let config = outside.config.map(|(facts, _)| facts);
+        let listed = outside.registry.map(|(entry, _)| &entry.facts);
+        let from_header = |key| header.as_ref()?.value(key).map(str::to_owned);
+        let lead = |name| outline.section(name).map_or("", |heading| &text[heading.lead.clone()]);
+
+        let from_config = outside.config.and_then(|(facts, file)| {
+            facts.name.as_ref().map(|name| (name.get_ref().clone(), file.at(name.span())))
+        });
+        let from_frontmatter =
+            frontmatter.top_text(text, "name").filter(|name| crate::name::is_valid(name));
+        let declared = from_config
+            .or_else(|| Some((from_frontmatter?, source.at(frontmatter.value_span(text, "name")))));
+        let (name, declared) = declared
+            .map_or_else(|| (crate::name::slug(&folder_name), None), |(name, at)| (name, Some(at)));
+
+        let description = first(vec![
+            config.and_then(|facts| facts.description.clone()),
+            frontmatter.top_text(text, "description"),
+            listed.and_then(|facts| facts.description.clone()),
+            outline.expertise.clone(),
+            from_header("WHAT"),
+        ]);
+        let title = first(vec![
+            outline.title().map(|heading| heading.text.clone()),
+            listed.and_then(|facts| facts.name.clone()),
+            frontmatter.top_text(text, "name"),
+        ]);
+        let tags = distinct([
+            frontmatter.list("tags"),
+            markdown::tags(lead("tags")),
+            listed.and_then(|facts| facts.tags.clone()).unwrap_or_default(),
+            config.map(|facts| facts.tags.clone()).unwrap_or_default(),
+        ]);
+        let capabilities = distinct([
+            markdown::list_items(lead("capabilities")),
+            listed.and_then(|facts| facts.capabilities.clone()).unwrap_or_default(),
+        ]);
+        let listed_version =
+            listed.and_then(|facts| facts.version.as_ref()).filter(|version| !version.is_null());
+        let listed_version =
+            listed_version.map(|v| v.as_str().map_or_else(|| v.to_string(), str::to_owned));
+        let license = first(vec![
+            config.and_then(|facts| facts.license.clone()),
+            frontmatter.text(text, "license"),
+            from_header("LICENSE"),
+        ]);
+        let is_true = |value: &Value| {
+            *value == true
+                || value
+                    .as_str()
+                    .is_some_and(|text| ["true", "yes"].contains(&&*text.to_lowercase()))
+        };
+
+        let user_only = frontmatter.values("disable-model-invocation").any(is_true);
+
+        Self {
+            title: one_line(&title.unwrap_or_else(|| name.clone())),
+            description: description.unwrap_or_default().trim().to_owned(),
+            version: frontmatter.text(text, "version").or(listed_version),
+            tier: frontmatter.text(text, "tier"),
+            priority: frontmatter.text(text, "priority"),
+            user_only,
+            dependencies,
+            kind,
+            copies: Vec::new(),
+            name,
+            declared,
+            tags,
+            capabilities,
+            license,
+            origin,
+            folder_name,
+            main,
+            files,
+            document,
+        }
+    }
+
+    pub fn is_skill(&self) -> bool {
+        matches!(self.kind, Kind::Skill { .. })
+    }
+
+    /// A skill's category, if it has one.
+    pub fn category(&self) -> &str {
+        match &self.kind {
+            Kind::Skill { category, .. } => category,
+            Kind::Agent(_) => "",
+        }
+    }
+
+    pub fn phases(&self) -> &[Phase] {
+        match &self.kind {
+            Kind::Skill { phases, .. } => phases,
+            Kind::Agent(_) => &[],
+        }
+    }
+
+    /// The text of the main file.
+    pub fn text(&self) -> &str {
+        self.main.source.text().unwrap_or_default()
+    }
+
+    /// The main file, then the others.
+    pub fn members(&self) -> impl Iterator<Item = &Member> {
+        std::iter::once(&self.main).chain(&self.files)
+    }
+
+    /// The ranges of the text that a call without a phase returns.
+    pub fn overview(&self) -> Vec<Range<usize>> {
+        let sections = self.phases().iter().filter_map(|phase| match &phase.text {
+            Some(PhaseText::Section(section, _)) => Some(section.clone()),
+            _ => None,
+        });
+        without(&self.document.body, &sections.collect::<Vec<_>>())
+    }
+
+    /// Each text that is served in a form other than the one in the file.
+    pub fn served_facts(&self) -> impl Iterator<Item = &str> {
+        let mut facts = vec![&self.folder_name, &self.title, &self.description];
+        facts.extend(self.tags.iter().chain(&self.capabilities).chain(&self.version));
+        let mut values: Vec<_> = self.document.frontmatter.fields.values().collect();
+        facts.extend(self.document.frontmatter.fields.keys());
+        while let Some(value) = values.pop() {
+            match value {
+                Value::String(text) => facts.push(text),
+                Value::Array(items) => values.extend(items),
+                Value::Object(fields) => {
+                    facts.extend(fields.keys());
+                    values.extend(fields.values());
+                }
+                _ => {}
+            }
+        }
+        facts.into_iter().map(String::as_str).chain([self.category()])
+    }
+
+    /// Its dependencies, and the phases that are other skills.
+    pub fn references(&self) -> impl Iterator<Item = &Reference> {
+        let phases = self.phases().iter().filter(|phase| phase.text.is_none());
+        self.dependencies.iter().chain(phases.map(|phase| &phase.reference))
+    }
+
+    /// The place of a frontmatter key's value.
+    pub fn at_key(&self, key: &str) -> Place {
+        if self.document.frontmatter.exists() {
+            return self.main.source.at(self.document.frontmatter.value_span(self.text(), key));
+        }
+        self.at_top()
+    }
+
+    /// The place for what concerns the whole skill: its title, or else its first line.
+    pub fn at_top(&self) -> Place {
+        let start = self.document.outline.title().map_or(0, |title| title.section.start);
+        self.main.source.at(self.main.source.line(start).1)
+    }
+}
+
+/// The references in a frontmatter list.
+fn references(source: &Arc<Source>, document: &Document, key: &str) -> Vec<Reference> {
+    let text = source.text().unwrap_or_default();
+    let reference = |name: String| {
+        let place = source.at(document.frontmatter.item_span(text, key, &name));
+        Reference { name, place, target: None }
+    };
+    distinct([document.frontmatter.list(key)]).into_iter().map(reference).collect()
+}
+
+fn dependencies(source: &Arc<Source>, document: &Document, outside: Outside<'_>) -> Vec<Reference> {
+    let mut all = references(source, document, "depends-on");
+    let mut add =
+        |name: &String, place| all.push(Reference { name: name.clone(), place, target: None });
+    if let Some((entry, file)) = outside.registry
+        && let Some(path) = entry.facts.dependency.as_ref().filter(|path| !path.is_empty())
+    {
+        add(path, file.at(entry.dependency_span.clone()));
+    }
+    if let Some((facts, file)) = outside.config {
+        for name in &facts.depends_on {
+            add(name.get_ref(), file.at(name.span()));
+        }
+    }
+    all
+}
+
+fn phases(source: &Arc<Source>, document: &Document, files: &[Member]) -> Vec<Phase> {
+    // Under `metadata`, or as a count, the key is some other tool's.
+    let declared = document
+        .frontmatter
+        .fields
+        .get("phases")
+        .is_some_and(|value| value.is_array() || value.is_string());
+    if !declared {
+        return Vec::new();
+    }
+    let phase = |reference: Reference| {
+        let name = &reference.name;
+        let file =
+            files.iter().find(|file| file.path.eq_ignore_ascii_case(&format!("phases/{name}.md")));
+        let section = || {
+            document
+                .outline
+                .section(name)
+                .or_else(|| document.outline.section(&format!("{name} phase")))
+        };
+        let text = match file {
+            Some(file) => Some(PhaseText::File(file.clone())),
+            None => section().map(|heading| {
+                // A Quality Gate that follows a phase at its level is that phase's.
+                let next = document
+                    .outline
+                    .headings
+                    .iter()
+                    .find(|next| next.section.start == heading.section.end);
+                let gate = next
+                    .filter(|next| next.level == heading.level && markdown::is_gate(&next.text));
+                PhaseText::Section(
+                    heading.section.start..gate.unwrap_or(heading).section.end,
+                    heading.lead.start,
+                )
+            }),
+        };
+        Phase { reference, text }
+    };
+    references(source, document, "phases").into_iter().map(phase).collect()
+}
+
+/// The first candidate that says something.
+fn first(candidates: Vec<Option<String>>) -> Option<String> {
+    candidates.into_iter().flatten().find(|text| !text.trim().is_empty())
+}
+
+/// The items of all lists in order, each once whatever its case.
+fn distinct<const N: usize>(lists: [Vec<String>; N]) -> Vec<String> {
+    let mut seen = std::collections::HashSet::new();
+    let items = lists.iter().flatten().map(|item| one_line(item));
+    items.filter(|item| !item.is_empty() && seen.insert(item.to_lowercase())).collect()
+}

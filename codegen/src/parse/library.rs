@@ -1,0 +1,125 @@
+//! A library as it was written, faults included, and the questions that later stages ask of it.
+
+use std::collections::{HashMap, HashSet};
+use std::ops::Range;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::entry::Entry;
+use super::{naming, registry};
+use crate::config::Invalid;
+use crate::diagnostic::LeftOut;
+use crate::discover::{Flaw, Folder, Layer, Setup};
+use crate::source::{Origin, Source, ancestors, below};
+use crate::syntax::Failure;
+
+pub struct Library {
+    pub setup: Setup,
+    pub secret_table: Vec<u8>,
+    /// The skills by name, then the agents by name.
+    pub entries: Vec<Entry>,
+    pub index: naming::Index,
+    pub clashes: Vec<naming::Clash>,
+    /// Skills and agents whose main file cannot be parsed.
+    pub broken: Vec<(Folder, Failure)>,
+    pub registry: Result<Vec<registry::Entry>, Invalid>,
+    /// The registry's entries that name no skill's folder, by index.
+    pub unmatched_entries: Vec<usize>,
+    /// Where the config has a `[skill."…"]` that names no skill's folder.
+    pub unmatched_facts: HashSet<Range<usize>>,
+    /// The licence files at the layers' roots, which must go with a bundle.
+    pub licences: Vec<Arc<Source>>,
+    pub flaws: Vec<(Origin, Flaw)>,
+    pub left_out: Vec<LeftOut>,
+    /// The paths whose change calls for a new build.
+    pub inputs: Vec<PathBuf>,
+    /// For each layer, the paths that exist and are in no skill.
+    pub(super) unembedded: Vec<HashSet<String>>,
+    /// The names of the skills that are there but cannot be served.
+    pub(super) absent: HashMap<String, Absence>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Absence {
+    Disabled,
+    Broken,
+}
+
+impl Library {
+    /// The entries that are skills.
+    pub fn skills(&self) -> &[Entry] {
+        &self.entries[..self.entries.partition_point(Entry::is_skill)]
+    }
+
+    /// The entries that are agents.
+    pub fn agents(&self) -> &[Entry] {
+        &self.entries[self.skills().len()..]
+    }
+
+    /// The names of the skills, without the agents'.
+    pub fn skill_names(&self) -> impl Iterator<Item = &str> {
+        self.skills().iter().map(|skill| skill.name.as_str())
+    }
+
+    /// The layers below the first that have a skill to serve.
+    pub fn lower_layers(&self) -> impl Iterator<Item = &Layer> {
+        let serves = |layer: &&Layer| {
+            self.entries.iter().any(|skill| skill.origin.layer == layer.root.layer)
+        };
+        self.setup.layers[1..].iter().filter(serves)
+    }
+
+    /// Whether a name is that of a skill whose fault is reported already.
+    pub fn is_broken(&self, name: &str) -> bool {
+        self.absence(name) == Some(Absence::Broken)
+    }
+
+    pub fn is_disabled(&self, name: &str) -> bool {
+        self.absence(name) == Some(Absence::Disabled)
+    }
+
+    /// Whether a path exists, or may exist, in a layer without being embedded.
+    pub fn is_set_aside(&self, layer: usize, path: &str) -> bool {
+        ancestors(path).any(|folder| self.unembedded[layer].contains(folder))
+    }
+
+    /// The innermost skill that holds a path of a layer, and the path inside it.
+    pub fn holder<'p>(&self, layer: usize, path: &'p str) -> Option<(&Entry, &'p str)> {
+        let holds = |folder| {
+            Some((&self.entries[self.index.in_folder(layer, folder)?], below(path, folder)?))
+        };
+        ancestors(path).find_map(holds)
+    }
+
+    /// The files of the skills and agents, once each.
+    pub fn embedded(&self) -> Vec<&Arc<Source>> {
+        distinct(self.entries.iter().flat_map(Entry::members).map(|member| &member.source))
+    }
+
+    /// Every file that would be embedded, once each, with the config and those that it names.
+    pub fn files(&self) -> Vec<&Arc<Source>> {
+        let of_broken = self
+            .broken
+            .iter()
+            .flat_map(|(folder, _)| std::iter::once(&folder.main).chain(&folder.files));
+        let own = self
+            .setup
+            .config_file
+            .iter()
+            .chain(&self.setup.registry)
+            .chain(&self.setup.governance)
+            .chain(&self.licences);
+        distinct(
+            self.embedded().into_iter().chain(of_broken.map(|member| &member.source)).chain(own),
+        )
+    }
+
+    fn absence(&self, name: &str) -> Option<Absence> {
+        self.absent.get(&crate::name::slug(name.rsplit(['/', ':']).next()?)).copied()
+    }
+}
+
+fn distinct<'s>(files: impl Iterator<Item = &'s Arc<Source>>) -> Vec<&'s Arc<Source>> {
+    let mut seen = HashSet::new();
+    files.filter(|source| seen.insert(Arc::as_ptr(source))).collect()
+}

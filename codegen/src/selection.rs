@@ -1,0 +1,62 @@
+//! What a caller asks to have checked.
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+/// Which library to compile, and how strictly.
+#[derive(Clone, Debug, Default)]
+pub struct Selection {
+    /// The layers, highest priority first. The config is read from the first.
+    pub dirs: Vec<PathBuf>,
+    /// Overrides the config's profile.
+    pub profile: Option<Profile>,
+    /// Globs to leave out, beside the config's.
+    pub exclude: Vec<String>,
+    /// Whether a warning fails the check.
+    pub deny_warnings: bool,
+    /// Whether the library must match its `skillbake.lock`.
+    pub locked: bool,
+    /// Whether the config is a stranger's, and so may name no path outside the first folder.
+    pub confined: bool,
+    /// Told what is being done, and how many skills it has been done for.
+    pub progress: Option<fn(&str, usize)>,
+}
+
+/// Which rules apply.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Profile {
+    /// Every rule, Leeway headers and tags included.
+    #[default]
+    Leeway,
+    /// For skills written to the Agent Skills specification alone.
+    Standard,
+}
+
+impl Profile {
+    /// Its name in the config.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Leeway => "leeway",
+            Self::Standard => "standard",
+        }
+    }
+}
+
+impl std::str::FromStr for Profile {
+    type Err = String;
+
+    fn from_str(name: &str) -> Result<Self, String> {
+        let known = [Self::Leeway, Self::Standard].into_iter().find(|p| p.name() == name);
+        known.ok_or_else(|| "a profile is `leeway` or `standard`".into())
+    }
+}
+
+impl Selection {
+    pub(crate) fn report(&self, doing: &str, count: usize) {
+        if let Some(progress) = self.progress {
+            progress(doing, count);
+        }
+    }
+}

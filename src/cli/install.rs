@@ -1,0 +1,48 @@
+//! `install` and `hook`.
+
+use anyhow::Result;
+use skillbake_tables::exit::ExitStatus;
+use skillbake_tables::secrets::redact;
+
+use super::args::{Install, Settings};
+use super::{note, print};
+use crate::clients::{HookClient, spelling};
+use crate::install::{self, Action, Entry, Flag, Message, Request};
+use crate::view::View;
+use crate::{assemble, hook};
+
+pub fn install(view: View, settings: &Settings, options: &Install) -> Result<ExitStatus> {
+    let flags = vec![
+        Flag::Word("--agent", view.agent.map(|agent| view.name(agent).into())),
+        Flag::Word("--tools", settings.tools.map(|mode| mode.name().into())),
+        Flag::Folder("--audit", settings.audit.as_deref()),
+        Flag::Folder("--state", settings.state.as_deref()),
+        Flag::Folder("--root", settings.root.as_deref()),
+        Flag::Word("--log", settings.log.as_ref().map(spelling)),
+        Flag::Word("--log-format", settings.log_format.as_ref().map(spelling)),
+    ];
+    let entry = Entry::new(view, options.name.as_deref(), flags)?;
+    let action = match options {
+        Install { print: true, .. } => Action::Show,
+        Install { remove: true, .. } => Action::Remove,
+        _ => Action::Add,
+    };
+    let request =
+        Request { client: options.client, scope: options.scope, with_hook: options.hook, action };
+    install::install(&entry, &request, &|message| match message {
+        Message::Note(text) => note(&text),
+        // The file is written by now, whether or not anyone reads this.
+        Message::Result(text) => drop(print(&format!("{}\n", text.trim_end()))),
+    })?;
+    Ok(ExitStatus::Success)
+}
+
+pub fn hook(view: View, client: HookClient, settings: &Settings) -> Result<ExitStatus> {
+    let recorder = assemble::recorder(view.catalog, settings.audit.as_deref());
+    let answer = hook::judge(view, client, settings.root.as_deref(), &recorder, std::io::stdin());
+    for line in &answer.notes {
+        note(&redact(line, &view.catalog.scanner().scan(line.as_bytes())));
+    }
+    print(&answer.output)?;
+    Ok(answer.status)
+}

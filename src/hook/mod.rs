@@ -1,0 +1,131 @@
+//! The policy's verdict, where a coding agent or git is about to act.
+
+mod acts;
+mod answer;
+mod staged;
+
+use std::io::Read;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::Path;
+use std::time::Instant;
+
+use serde_json::{Map, Value};
+use skillbake_tables::decode;
+use skillbake_tables::text::visible;
+
+use crate::clients::{HookClient, spelling};
+use crate::policy::{self, Judge, Project, Verdict};
+use crate::record::{Event, Recorder};
+use crate::reply::Refusal;
+use crate::view::{Caller, View};
+use crate::{git, guard};
+use acts::Act;
+pub use answer::Answer;
+
+const MAX_INPUT: u64 = 64 << 20;
+
+/// Why nothing could be judged.
+#[derive(Debug, thiserror::Error)]
+enum Error {
+    #[error("cannot read the input: {0}")]
+    Input(#[from] std::io::Error),
+    #[error("the input is not the JSON of a tool call ({0})")]
+    NotJson(#[from] serde_json::Error),
+    #[error("the input has no `tool_name`")]
+    NoTool,
+    #[error("the input of `{0}` names no path or command")]
+    NoAct(String),
+    #[error(transparent)]
+    Git(#[from] git::Error),
+    #[error("the hook has a bug")]
+    Panic,
+}
+
+struct Judged {
+    /// What was judged, for the record.
+    subject: Map<String, Value>,
+    verdict: Verdict,
+    /// The other verdicts on a commit.
+    lesser: Vec<Verdict>,
+}
+
+/// Judges the tool call in `input` or, for git, what is staged, and records the verdict.
+pub fn judge(
+    view: View,
+    client: HookClient,
+    root: Option<&Path>,
+    recorder: &Recorder,
+    input: impl Read,
+) -> Answer {
+    let (started, catalog) = (Instant::now(), view.catalog);
+    let judge = |cwd: &Path| {
+        let absolute = |path: &Path| std::path::absolute(path).unwrap_or(path.into());
+        Judge::new(catalog, Project::on_disk(root.map(absolute).as_deref(), &absolute(cwd)))
+    };
+    let judged = catch_unwind(AssertUnwindSafe(|| match client {
+        HookClient::Git => Ok(staged::judge(judge)?),
+        _ => judge_call(judge, policy::exists(catalog), input),
+    }));
+    let (mut subject, reply, answer) = match judged.unwrap_or(Err(Error::Panic)) {
+        Ok(Judged { subject, verdict, lesser }) => {
+            (subject, verdict.reply(String::new()), Answer::of(client, &verdict, &lesser))
+        }
+        Err(cause) => {
+            let cause = visible(&cause.to_string());
+            if policy::of(catalog).rules.iter().any(|rule| rule.tier == 0) {
+                let failure = format!(
+                    "Blocked, since the policy has tier-0 rules and nothing could be judged: {cause}"
+                );
+                let refusal = Refusal::by_rule("unreadable-input", "");
+                (Map::new(), refusal.into(), Answer::failure(client, &failure))
+            } else {
+                let mut answer = Answer::of(client, &Verdict::default(), &[]);
+                answer.notes.push(format!("skillbake: nothing was judged: {cause}"));
+                (Map::new(), Verdict::default().reply(String::new()), answer)
+            }
+        }
+    };
+    if !recorder.is_on_disk() {
+        return answer;
+    }
+    for value in subject.values_mut() {
+        guard::redact_value(catalog.scanner(), value);
+    }
+    let caller = Caller { client: spelling(&client).into(), ..Caller::local(view) };
+    let event = Event { caller: &caller, tool: "hook", arguments: &subject, started };
+    match recorder.record(&event, &reply) {
+        Ok(()) => answer,
+        Err(refusal) => Answer::failure(client, &refusal.message),
+    }
+}
+
+/// Without a policy, only secrets are looked for.
+fn judge_call(
+    judge: impl Fn(&Path) -> Judge,
+    has_policy: bool,
+    input: impl Read,
+) -> Result<Judged, Error> {
+    let mut bytes = Vec::with_capacity(4096);
+    input.take(MAX_INPUT).read_to_end(&mut bytes)?;
+    let input: Value = serde_json::from_slice(&decode::readable(&bytes))?;
+    let (tool, acts) = acts::read(&input)?;
+    let cwd = input["cwd"].as_str().filter(|cwd| !cwd.is_empty()).unwrap_or(".");
+    let judge = judge(Path::new(cwd));
+    let (mut verdict, mut subjects) = (Verdict::default(), Vec::new());
+    for act in acts {
+        verdict = verdict.or(match &act {
+            Act::Content { path, text } => judge.content(&format!("`{path}`"), text.as_bytes()),
+            Act::Shell { command, .. } if !has_policy => {
+                judge.content("the command", command.as_bytes())
+            }
+            Act::Shell { command, folder } => {
+                judge.command_in(folder.as_deref().unwrap_or("."), command)
+            }
+            Act::File(operation, path) if has_policy => judge.operation(*operation, path),
+            Act::File(..) => Verdict::default(),
+        });
+        subjects.extend(act.subject());
+    }
+    let subject = Map::from_iter([("tool".into(), tool.into()), ("acts".into(), subjects.into())]);
+    Ok(Judged { subject, verdict, lesser: Vec::new() })
+}

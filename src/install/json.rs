@@ -1,0 +1,144 @@
+//! Edits a JSON config in place, comments and layout included.
+
+use jsonc_parser::ParseOptions;
+use jsonc_parser::cst::{CstInputValue, CstObject, CstRootNode};
+use serde_json::{Value, json};
+
+use super::{Entry, Message, Obstacle};
+use crate::clients::Client;
+
+/// The text with the server in it, or without it.
+pub fn set_server(
+    text: &str,
+    client: Client,
+    entry: &Entry,
+    wanted: bool,
+    tell: &dyn Fn(Message),
+) -> Result<String, Obstacle> {
+    let Entry { name, command, args } = entry;
+    let (section, fields) = match client {
+        Client::Vscode => ("servers", json!({"type": "stdio", "command": command, "args": args})),
+        Client::Zed => ("context_servers", json!({"command": command, "args": args})),
+        Client::Opencode => (
+            "mcp",
+            json!({"type": "local", "command": Value::from_iter([command].into_iter().chain(args).cloned())}),
+        ),
+        _ => ("mcpServers", json!({"command": command, "args": args})),
+    };
+    let (root, now) = parse(text)?;
+    match now[section].get(name) {
+        Some(old) => {
+            let parts = [&old["command"], &old["args"]]
+                .into_iter()
+                .flat_map(|part| part.as_array().map_or(std::slice::from_ref(part), Vec::as_slice));
+            entry.may_replace(&Vec::from_iter(parts.filter_map(Value::as_str)), tell)?
+        }
+        None if !wanted => return Ok(text.into()),
+        None => {}
+    }
+    let servers = object(&top(&root)?, section)?;
+    if !wanted {
+        if let Some(server) = servers.get(name) {
+            server.remove();
+        }
+        return Ok(root.to_string());
+    }
+    // Only our own keys are set, so that one that the user added, such as `env`, stays.
+    let server = object(&servers, name)?;
+    for (key, value) in fields
+        .as_object()
+        .into_iter()
+        .flatten()
+        .filter(|(key, value)| now[section][name][key] != **value)
+    {
+        match server.get(key) {
+            Some(field) => field.set_value(input(value)),
+            None => drop(server.append(key, input(value))),
+        }
+    }
+    Ok(root.to_string())
+}
+
+/// The text with `wanted` as our only hook for the event, and everyone else's as they were.
+pub fn set_hook(
+    text: &str,
+    event: &str,
+    wanted: Option<&Value>,
+    is_ours: &dyn Fn(&Value) -> bool,
+) -> Result<String, Obstacle> {
+    let (root, now) = parse(text)?;
+    let groups = now["hooks"][event].as_array().map_or(&[][..], Vec::as_slice);
+    let handlers =
+        |group: &'_ Value| group["hooks"].as_array().cloned().unwrap_or(vec![group.clone()]);
+    let commands = |group: &Value| {
+        Vec::from_iter(
+            handlers(group).into_iter().filter(is_ours).map(|handler| handler["command"].clone()),
+        )
+    };
+    if Vec::from_iter(groups.iter().flat_map(commands)) == wanted.map_or(Vec::new(), commands) {
+        return Ok(text.into());
+    }
+    let list = object(&top(&root)?, "hooks")?
+        .array_value_or_create(event)
+        .ok_or(Obstacle::Key { key: event.into(), expected: "an array" })?;
+    for (node, group) in list.elements().into_iter().zip(groups) {
+        let handlers = handlers(group);
+        if !handlers.iter().any(is_ours) {
+            continue;
+        }
+        match node.as_object().and_then(|group| group.array_value("hooks")) {
+            // A group that we share with others stays.
+            Some(shared) if !handlers.iter().all(is_ours) => {
+                for (node, handler) in shared.elements().into_iter().zip(&handlers) {
+                    if is_ours(handler) {
+                        node.remove();
+                    }
+                }
+            }
+            _ => node.remove(),
+        }
+    }
+    if let Some(group) = wanted {
+        list.append(input(group));
+    }
+    Ok(root.to_string())
+}
+
+/// Takes comments and trailing commas, as the clients do. Anything looser is refused.
+fn parse(text: &str) -> Result<(CstRootNode, Value), Obstacle> {
+    let options = ParseOptions {
+        allow_comments: true,
+        allow_trailing_commas: true,
+        allow_loose_object_property_names: false,
+        allow_missing_commas: false,
+        allow_single_quoted_strings: false,
+        ..ParseOptions::default()
+    };
+    let root = CstRootNode::parse(text, &options)
+        .map_err(|error| Obstacle::Syntax { format: "JSON", cause: error.to_string() })?;
+    let now = root.to_serde_value().unwrap_or_default();
+    Ok((root, now))
+}
+
+fn top(root: &CstRootNode) -> Result<CstObject, Obstacle> {
+    root.object_value_or_create().ok_or(Obstacle::NotAnObject)
+}
+
+fn object(parent: &CstObject, key: &str) -> Result<CstObject, Obstacle> {
+    parent
+        .object_value_or_create(key)
+        .ok_or_else(|| Obstacle::Key { key: key.into(), expected: "an object" })
+}
+
+fn input(value: &Value) -> CstInputValue {
+    match value {
+        Value::Null => CstInputValue::Null,
+        Value::Bool(value) => CstInputValue::Bool(*value),
+        Value::Number(value) => CstInputValue::Number(value.to_string()),
+        Value::String(value) => CstInputValue::String(value.clone()),
+        Value::Array(items) => CstInputValue::Array(items.iter().map(input).collect()),
+        Value::Object(fields) => CstInputValue::Object(
+            fields.iter().map(|(key, value)| (key.clone(), input(value))).collect(),
+        ),
+    }
+}

@@ -1,0 +1,70 @@
+//! Whether the content is what was compiled. It may be damaged, so no offset is trusted.
+
+use skillbake_tables::blob::{Blob, Header};
+use skillbake_tables::catalog::{Catalog, File};
+use skillbake_tables::digest::Digest;
+use skillbake_tables::manifest::{Lock, Manifest};
+
+#[derive(Debug, thiserror::Error)]
+pub enum Fault {
+    #[error("the content is not what was compiled; get a new copy of this executable")]
+    Checksum,
+    #[error("its records cannot be read")]
+    Records,
+    #[error("the library's digest is not that of its parts")]
+    LibraryDigest,
+    #[error("skill `{skill}`: file `{path}` does not match its digest")]
+    File { skill: &'static str, path: &'static str },
+}
+
+pub struct Verified {
+    /// What the manifest says that the server holds, if it can be read.
+    pub lock: Option<Lock>,
+    pub faults: Vec<Fault>,
+}
+
+pub fn verify(catalog: &Catalog) -> Verified {
+    let blob = catalog.blob;
+    let manifest = blob.try_bytes(blob.header().manifest).unwrap_or_default();
+    let lock = serde_json::from_slice(manifest).ok().map(|manifest: Manifest| manifest.lock);
+    let mut faults = Vec::new();
+    if blob.header().magic != Header::magic() || !blob.is_intact() || lock.is_none() {
+        faults.push(Fault::Checksum);
+    }
+    if let Some(lock) = &lock {
+        faults.extend(recompute(catalog, lock).unwrap_or(vec![Fault::Records]));
+    }
+    Verified { lock, faults }
+}
+
+/// Gives nothing if a record leads out of the blob.
+fn recompute(catalog: &Catalog, lock: &Lock) -> Option<Vec<Fault>> {
+    let (blob, root) = (catalog.blob, catalog.root());
+    let mut faults = Vec::new();
+    let computed = lock.compute_digest().to_string();
+    if lock.digest != computed || blob.try_str(root.digest)? != computed {
+        faults.push(Fault::LibraryDigest);
+    }
+    for entry in blob.try_list(root.entries)? {
+        let skill = blob.try_str(entry.name)?;
+        let locked = lock.skills.get(skill).or(lock.agents.get(skill));
+        for file in blob.try_list(entry.files)? {
+            let path = blob.try_str(file.source_path)?;
+            let (source, served) = digests(blob, file)?;
+            let locked_source = locked.and_then(|locked| locked.files.get(path));
+            if served.0 != file.digest || locked_source != Some(&source.to_string()) {
+                faults.push(Fault::File { skill, path });
+            }
+        }
+    }
+    Some(faults)
+}
+
+/// The digests of a file as it was on disk, and as it is served.
+fn digests(blob: Blob<'_>, file: &File) -> Option<(Digest, Digest)> {
+    let source = Digest::of(blob.try_bytes(file.source)?);
+    if file.served == file.source {
+        return Some((source, source));
+    }
+    Some((source, Digest::of(blob.try_bytes(file.served)?)))
+}

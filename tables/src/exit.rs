@@ -1,0 +1,25 @@
+//! What a command's exit status means, for `skillbake` and for a server alike.
+
+/// How a command ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ExitStatus {
+    /// It did its work, and found nothing wrong.
+    Success = 0,
+    /// It ran, and found a violation or refused a call.
+    Failure = 1,
+    /// It could not run.
+    Error = 2,
+}
+
+impl ExitStatus {
+    /// The status of a check that ran to its end.
+    pub fn of_check(passed: bool) -> Self {
+        if passed { Self::Success } else { Self::Failure }
+    }
+}
+
+impl From<ExitStatus> for std::process::ExitCode {
+    fn from(status: ExitStatus) -> Self {
+        Self::from(status as u8)
+    }
+}
