@@ -87,9 +87,10 @@ impl View {
         self.has(entry) && !self.entry(entry).user_only.get()
     }
 
-    /// The entry with this name, which may be written `plugin:name`.
+    /// The entry with this name, which may be written `plugin:name`, or as the skill writes it.
     pub fn find(self, name: &str) -> Option<usize> {
-        self.catalog.find(name.rsplit(':').next()?).filter(|entry| self.has(*entry))
+        let named = self.catalog.find(name.rsplit(':').next()?);
+        named.or_else(|| self.catalog.find_alias(name)).filter(|entry| self.has(*entry))
     }
 
     pub fn find_for_model(self, name: &str) -> Option<usize> {

@@ -3,6 +3,7 @@
 #![expect(clippy::print_stdout, reason = "the figures are the result")]
 
 mod bench;
+mod growth;
 mod library;
 mod load;
 mod measure;
@@ -13,9 +14,10 @@ use bench::Bench;
 
 type Section = (&'static str, fn(&Bench));
 
-const SECTIONS: [Section; 8] = [
+const SECTIONS: [Section; 9] = [
     ("check", tooling::check),
     ("build", tooling::build),
+    ("growth", growth::growth),
     ("calls", serving::calls),
     ("start", serving::start),
     ("search", serving::search),

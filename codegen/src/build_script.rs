@@ -9,7 +9,7 @@ use skillbake_tables::exit::ExitStatus;
 use crate::emit::{Toolchain, emit};
 use crate::error::Error;
 use crate::gate;
-use crate::report::{Level, text};
+use crate::report::text;
 use crate::selection::Selection;
 
 /// Compiles the library in `default_dir`, or in the path list `SKILLBAKE_SKILLS`, for
@@ -42,11 +42,11 @@ fn run(default_dir: &Path) -> Result<ExitCode, Error> {
         println!("cargo::rerun-if-changed={}", path.display());
     }
     eprint!("{}", text::render(&outcome.report, false));
-    let warnings = outcome.report.count(Level::Warning);
+    let remarks = outcome.report.diagnostics.len();
     let Some(library) = outcome.passed() else { return Ok(ExitCode::FAILURE) };
-    if warnings > 0 {
-        let warnings = text::counted(warnings, "warning");
-        println!("cargo::warning=the skills have {warnings}; `skillbake check` shows them");
+    if remarks > 0 {
+        let remarks = text::counted(remarks, "finding");
+        println!("cargo::warning=the skills pass with {remarks}; `skillbake check` shows them");
     }
     let out =
         env::var_os("OUT_DIR").ok_or("OUT_DIR is not set; call this from build.rs".to_owned())?;

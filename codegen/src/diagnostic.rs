@@ -46,8 +46,11 @@ pub struct Listed {
 pub struct Diagnostic {
     /// The rule's name.
     pub rule: &'static str,
-    /// Whether it fails the check.
+    /// Whether it fails the check. A [note](Self::is_note) has the lower level.
+    #[serde(skip)]
     pub level: Level,
+    #[serde(rename = "level")]
+    pub(crate) severity: Severity,
     /// The file or folder, as the user would type it.
     pub path: String,
     /// From 1.
@@ -83,6 +86,15 @@ pub enum Level {
     Warning,
 }
 
+/// A [`Level`], with notes told apart from warnings.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Severity {
+    Error,
+    Warning,
+    Note,
+}
+
 /// A path that is not embedded.
 #[derive(Clone, Debug, Serialize)]
 pub struct LeftOut {
@@ -112,17 +124,30 @@ pub struct Summary {
 }
 
 impl Report {
-    /// The number of diagnostics of one level.
+    /// The number of diagnostics of one level, notes aside.
     pub fn count(&self, level: Level) -> usize {
-        self.diagnostics.iter().filter(|diagnostic| diagnostic.level == level).count()
+        let counts = |found: &&Diagnostic| found.level == level && !found.is_note();
+        self.diagnostics.iter().filter(counts).count()
+    }
+
+    /// The diagnostics that are notes.
+    pub fn notes(&self) -> impl Iterator<Item = &Diagnostic> {
+        self.diagnostics.iter().filter(|diagnostic| diagnostic.is_note())
     }
 }
 
-impl Level {
-    pub(crate) fn name(self) -> &'static str {
+impl Diagnostic {
+    /// Whether it is only shown, and fails no check, even under `--deny-warnings`.
+    pub fn is_note(&self) -> bool {
+        self.severity == Severity::Note
+    }
+}
+
+impl Severity {
+    pub(crate) fn level(self) -> Level {
         match self {
-            Self::Error => "error",
-            Self::Warning => "warning",
+            Self::Error => Level::Error,
+            Self::Warning | Self::Note => Level::Warning,
         }
     }
 }

@@ -1,23 +1,63 @@
 //! The front end that `build.rs` and the command share: discover, parse and check.
 
+use skillbake_tables::manifest::Lock;
+
 use crate::check::{self, Outcome, RULES};
+use crate::discover::{self, Reading};
 use crate::error::Error;
+use crate::lock;
+use crate::parse::{self, Library};
+use crate::rule::Edition;
 use crate::selection::Selection;
-use crate::{discover, parse};
 
 /// The walk descends on these threads, as deep as the system lets a path be.
 const STACK_SIZE: usize = 64 << 20;
 
 /// Reads a library and runs every rule on it.
 pub fn check(selection: &Selection) -> Result<Outcome, Error> {
+    check_against(selection, None)
+}
+
+/// Like [`check`], for a library that should be the `approved` one. Under `--locked`, its lock file
+/// says which that is.
+pub fn check_against(selection: &Selection, approved: Option<&Lock>) -> Result<Outcome, Error> {
     let threads = rayon::ThreadPoolBuilder::new().stack_size(STACK_SIZE).build();
     let threads =
         threads.map_err(|error| Error::Other(format!("cannot start a thread: {error}")))?;
     threads.install(|| {
-        let sources = discover::discover(selection, RULES).map_err(explain)?;
-        let library = parse::parse(sources, selection);
-        check::check(library, selection).map_err(|error| Error::Other(error.to_string()))
+        let (library, outdated) = read_as_approved(selection, approved)?;
+        check::check(library, selection, &outdated).map_err(|error| Error::Other(error.to_string()))
     })
+}
+
+/// A library that the first release approved is read as that release read it, if only so it
+/// matches. Then the second result says how the current reading differs.
+fn read_as_approved(
+    selection: &Selection,
+    approved: Option<&Lock>,
+) -> Result<(Library, Vec<String>), Error> {
+    let current = read(selection, Reading::Current)?;
+    let in_file = match &current.setup.lock_file {
+        Some(file) if selection.locked => Lock::read(file.bytes()).ok(),
+        _ => None,
+    };
+    if current.setup.config.edition == Edition::First
+        && let Some(approved) = approved.or(in_file.as_ref())
+    {
+        let outdated = lock::of(&current).differences(approved);
+        if !outdated.is_empty() {
+            let earlier = read(selection, Reading::FirstRelease)?;
+            if lock::of(&earlier).differences(approved).is_empty() {
+                return Ok((earlier, outdated));
+            }
+        }
+    }
+    Ok((current, Vec::new()))
+}
+
+fn read(selection: &Selection, reading: Reading) -> Result<Library, Error> {
+    let sources = discover::discover(selection, RULES, reading).map_err(explain)?;
+    Ok(parse::parse(sources, selection))
 }
 
 fn explain(error: discover::Error) -> Error {

@@ -10,6 +10,7 @@ use skillbake_tables::manifest::{self, LOCK_VERSION, Lock};
 use crate::discover::Member;
 use crate::parse::Library;
 use crate::parse::entry::Entry;
+use crate::rule::Edition;
 
 /// Nothing in it depends on where the library lies, or on the platform that reads it.
 pub fn of(library: &Library) -> Lock {
@@ -46,7 +47,9 @@ pub fn is_script(file: &Member) -> bool {
 fn settings(library: &Library) -> BTreeMap<String, Value> {
     let config = &library.setup.config;
     let profiles: Vec<_> = library.lower_layers().map(|layer| layer.profile).collect();
+    let edition = if config.edition == Edition::First { None } else { Some(config.edition as u8) };
     let settings = [
+        ("edition", json!(edition)),
         ("profile", json!(config.profile)),
         ("layer", json!(profiles)),
         ("exclude", json!(config.exclude)),

@@ -90,7 +90,7 @@ pub enum Command {
     },
     /// Write the whole library as a share bundle, for `skillbake import`
     Export {
-        /// The file to write
+        /// The file to write, or `-` for standard output
         #[arg(short, long, value_name = "FILE", required_unless_present = "code")]
         output: Option<PathBuf>,
         /// Give it as one line of text
@@ -170,6 +170,9 @@ pub struct Install {
     /// Take the entry out again
     #[arg(long, conflicts_with = "print")]
     pub remove: bool,
+    /// Replace or remove an entry of that name even if it is not a skillbake server's
+    #[arg(long)]
+    pub force: bool,
 }
 
 #[derive(Subcommand)]
@@ -177,7 +180,13 @@ pub enum Audit {
     /// Check the hash chain, and print its head
     Verify(AuditLog),
     /// Write DIR/metrics/execution-metrics.json and DIR/reports/compliance-report.md
-    Report(AuditLog),
+    Report {
+        #[command(flatten)]
+        log: AuditLog,
+        /// Replace those files even if they are not earlier reports
+        #[arg(long)]
+        force: bool,
+    },
 }
 
 #[derive(Args)]

@@ -2,27 +2,33 @@
 
 use anyhow::Result;
 use skillbake_tables::catalog::Catalog;
+use skillbake_tables::decode;
+use skillbake_tables::disk::{self, Mode};
 use skillbake_tables::exit::ExitStatus;
 
 use super::args::Audit;
 use super::{finish, print};
-use crate::record::report::report;
+use crate::record::report::{self, report};
 use crate::record::verify::{Expected, verify};
-use skillbake_tables::disk::{self, Mode};
 
 pub fn audit(catalog: &Catalog, command: &Audit) -> Result<ExitStatus> {
-    let (Audit::Verify(log) | Audit::Report(log)) = command;
+    let (Audit::Verify(log) | Audit::Report { log, .. }) = command;
     let expected = Expected { head: log.head.as_deref(), pruned: log.pruned };
     let chain = match command {
         Audit::Verify(_) => verify(&log.dir, &expected, |_| {})?,
-        Audit::Report(_) => {
+        Audit::Report { force, .. } => {
             let report = report(catalog, &log.dir, &expected)?;
-            for (path, text) in [
-                ("metrics/execution-metrics.json", format!("{:#}\n", report.metrics)),
-                ("reports/compliance-report.md", report.page),
-            ] {
-                disk::replace(&log.dir.join(path), text.as_bytes(), Mode::Plain)?;
-                print(&format!("wrote {}\n", log.dir.join(path).display()))?;
+            let metrics = log.dir.join("metrics/execution-metrics.json");
+            let page = log.dir.join("reports/compliance-report.md");
+            if !force {
+                disk::refuse_foreign(&metrics, report::is_metrics)?;
+                disk::refuse_foreign(&page, report::is_page)?;
+            }
+            for (path, text) in [(metrics, format!("{:#}\n", report.metrics)), (page, report.page)]
+            {
+                let old = disk::read_if_there(&path)?.unwrap_or_default();
+                disk::rewrite(&path, &decode::stored_like(&old, &text), Mode::Plain)?;
+                print(&format!("wrote {}\n", path.display()))?;
             }
             report.chain
         }

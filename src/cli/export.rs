@@ -7,10 +7,12 @@ use base64::Engine;
 use skillbake_tables::bundle;
 use skillbake_tables::exit::ExitStatus;
 
-use super::{finish, note};
+use super::{note, print_bytes};
 use crate::render::archive::{self, Original};
 use crate::view::View;
 use skillbake_tables::disk::{self, Mode};
+
+const STANDARD_OUTPUT: [&str; 4] = ["-", "/dev/stdout", "/dev/fd/1", "/proc/self/fd/1"];
 
 pub fn export(view: View, output: Option<&Path>, as_code: bool, force: bool) -> Result<ExitStatus> {
     if view.agent.is_some() {
@@ -41,11 +43,15 @@ pub fn export(view: View, output: Option<&Path>, as_code: bool, force: bool) -> 
         )
         .into();
     }
-    let Some(path) = output else { return finish(&String::from_utf8_lossy(&packed)) };
-    if !force && disk::read_if_there(path)?.is_some_and(|old| old != packed) {
+    let is_file = |path: &&Path| !STANDARD_OUTPUT.iter().any(|name| *path == Path::new(name));
+    let Some(path) = output.filter(is_file) else {
+        print_bytes(&packed)?;
+        return Ok(ExitStatus::Success);
+    };
+    if !force && disk::read_if_there(path)?.is_some_and(|old| !old.is_empty() && old != packed) {
         bail!("`{}` exists; name another file, or pass --force to overwrite it", path.display());
     }
-    disk::replace(path, &packed, Mode::Plain)?;
+    disk::rewrite(path, &packed, Mode::Plain)?;
     note(&format!("wrote {}, which `skillbake import` unpacks", path.display()));
     Ok(ExitStatus::Success)
 }

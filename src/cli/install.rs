@@ -21,7 +21,8 @@ pub fn install(view: View, settings: &Settings, options: &Install) -> Result<Exi
         Flag::Word("--log", settings.log.as_ref().map(spelling)),
         Flag::Word("--log-format", settings.log_format.as_ref().map(spelling)),
     ];
-    let entry = Entry::new(view, options.name.as_deref(), flags)?;
+    let entry =
+        Entry { is_forced: options.force, ..Entry::new(view, options.name.as_deref(), flags)? };
     let action = match options {
         Install { print: true, .. } => Action::Show,
         Install { remove: true, .. } => Action::Remove,

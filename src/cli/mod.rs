@@ -123,8 +123,12 @@ fn setting<T: ValueEnum + Default>(flag: Option<T>, variable: &str) -> Result<T>
 
 /// Writes a result. A reader that has seen enough is no error.
 fn print(text: &str) -> Result<()> {
+    print_bytes(text.as_bytes())
+}
+
+fn print_bytes(bytes: &[u8]) -> Result<()> {
     let mut out = io::stdout().lock();
-    match out.write_all(text.as_bytes()).and_then(|()| out.flush()) {
+    match out.write_all(bytes).and_then(|()| out.flush()) {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
             bail!("cannot write the output: {error}")
         }

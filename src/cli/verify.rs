@@ -34,8 +34,9 @@ pub fn verify(catalog: &Catalog, approved: Option<&Path>) -> Result<ExitStatus> 
 fn read_lock(path: &Path) -> Result<Lock> {
     let path = if path.is_dir() { path.join("skillbake.lock") } else { path.into() };
     let shown = path.display();
-    let Some(bytes) = disk::read_if_there(&path)? else {
+    if !path.exists() {
         bail!("there is no file `{shown}`; `skillbake lock` writes one");
-    };
+    }
+    let bytes = disk::read(&path)?;
     Lock::read(&bytes).map_err(|error| anyhow!("cannot use `{shown}`: {error}; {}", error.help()))
 }

@@ -111,7 +111,7 @@ fn save(path: &Path, old: Option<&[u8]>, new: &[u8]) -> Result<(), Error> {
     if let Some(old) = old {
         disk::replace(&previous(path), old, Mode::Like(path))?;
     }
-    Ok(disk::replace(path, new, Mode::Like(path))?)
+    Ok(disk::rewrite(path, new, Mode::Plain)?)
 }
 
 fn lock(path: &Path) -> Result<File, Error> {
@@ -119,6 +119,7 @@ fn lock(path: &Path) -> Result<File, Error> {
     let opened = path
         .parent()
         .map_or(Ok(()), fs::create_dir_all)
+        .and_then(|()| disk::refuse_special(&lock))
         .and_then(|()| File::options().append(true).create(true).open(&lock));
     opened
         .and_then(|file| file.lock().map(|()| file))

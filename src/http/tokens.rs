@@ -50,7 +50,9 @@ pub enum LineFault {
 
 /// Reads the file, for a server that serves `served`.
 pub fn load(path: &Path, served: View) -> Result<Vec<Token>, Error> {
-    let tokens = parse(path, &text(path)?, served)?;
+    // It may be a pipe from a store of secrets.
+    let stored = if path.exists() { disk::read(path)? } else { Vec::new() };
+    let tokens = parse(path, &text(path, &stored)?, served)?;
     if tokens.is_empty() { Err(Error::Empty(path.into())) } else { Ok(tokens) }
 }
 
@@ -59,15 +61,18 @@ pub fn issue(path: &Path, name: &str, view: View) -> Result<String, Error> {
     let mut random = [0; 32];
     getrandom::fill(&mut random).map_err(Error::Random)?;
     let token = format!("skillbake_{}", Digest(random).hex());
-    let old = text(path)?;
-    let agent = view.agent.map_or(String::new(), |agent| format!(" {}", view.name(agent)));
-    let gap = if old.is_empty() || old.ends_with('\n') { "" } else { "\n" };
-    let new = format!("{old}{gap}{name} {}{agent}\n", Digest::of(token.as_bytes()));
     if !is_name(name) {
         return Err(Error::Name);
     }
+    disk::refuse_special(path).map_err(|error| disk::Error::new("write", path, error))?;
+    let _guard = disk::lock(path)?;
+    let stored = disk::read_if_there(path)?.unwrap_or_default();
+    let old = text(path, &stored)?;
+    let agent = view.agent.map_or(String::new(), |agent| format!(" {}", view.name(agent)));
+    let gap = if old.is_empty() || old.ends_with('\n') { "" } else { "\n" };
+    let new = format!("{old}{gap}{name} {}{agent}\n", Digest::of(token.as_bytes()));
     parse(path, &new, View::whole(view.catalog))?;
-    disk::rewrite(path, new.as_bytes(), Mode::Like(path))?;
+    disk::rewrite(path, &decode::stored_like(&stored, &new), Mode::Plain)?;
     Ok(token)
 }
 
@@ -79,14 +84,14 @@ pub fn find<'t>(known: &'t [Token], given: &str) -> Option<&'t Token> {
     })
 }
 
-fn text(path: &Path) -> Result<String, Error> {
-    let bytes = disk::read_if_there(path)?.unwrap_or_default();
-    String::from_utf8(decode::readable(&bytes).into()).map_err(|_| Error::NotText(path.into()))
+fn text(path: &Path, stored: &[u8]) -> Result<String, Error> {
+    let (text, _) = decode::text(stored).ok_or_else(|| Error::NotText(path.into()))?;
+    Ok(decode::unify_newlines(&text))
 }
 
 fn parse(path: &Path, text: &str, served: View) -> Result<Vec<Token>, Error> {
     let mut tokens: Vec<Token> = Vec::new();
-    for (line, number) in decode::unify_newlines(text).lines().zip(1..) {
+    for (line, number) in text.lines().zip(1..) {
         let bad = |fault| Error::Line { path: path.into(), number, fault };
         let words: Vec<_> = line.split('#').next().unwrap_or_default().split_whitespace().collect();
         let (name, digest, agent) = match words[..] {

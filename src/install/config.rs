@@ -21,6 +21,7 @@ pub fn show(file: &Path, changes: &[Change<'_>], tell: &dyn Fn(Message)) -> Resu
 
 pub fn edit(file: &Path, changes: &[Change<'_>], tell: &dyn Fn(Message)) -> Result<(), Error> {
     let left = |cause| Error::Left { file: file.into(), cause };
+    let _guard = disk::lock(file)?;
     let stored = disk::read_if_there(file)?;
     let (old, encoding) = match decode::text(stored.as_deref().unwrap_or_default()) {
         Some((text, encoding)) if encoding.is_utf8() => (text, encoding),
@@ -41,7 +42,7 @@ pub fn edit(file: &Path, changes: &[Change<'_>], tell: &dyn Fn(Message)) -> Resu
         done += &format!("; the old one is {}", backup.display());
     }
     // A config is often a link into a repository of dotfiles.
-    disk::rewrite(file, &encoding.encode(&new), Mode::Like(file))?;
+    disk::rewrite(file, &encoding.encode(&new), Mode::Plain)?;
     tell(Message::Result(done));
     Ok(())
 }

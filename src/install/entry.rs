@@ -1,6 +1,5 @@
 //! How a client starts this server.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use skillbake_tables::blob::Blob;
@@ -9,10 +8,24 @@ use skillbake_tables::disk;
 use super::{Error, Message, Obstacle};
 use crate::view::View;
 
+/// Every option that `install` writes into an entry. Each takes a value.
+const OPTIONS: [&str; 7] =
+    ["--agent", "--tools", "--audit", "--state", "--root", "--log", "--log-format"];
+
 pub struct Entry {
     pub name: String,
     pub command: String,
     pub args: Vec<String>,
+    /// Whether it takes the place of whatever has its name.
+    pub is_forced: bool,
+}
+
+/// Whose an existing entry is.
+#[derive(PartialEq)]
+pub(super) enum Owner {
+    Skillbake,
+    /// None of its keys is kept: they were meant for another program.
+    Stranger,
 }
 
 /// A server option, and its value if it was given.
@@ -43,31 +56,63 @@ impl Entry {
             return Err(Error::Name);
         }
         let command = absolute(&std::env::current_exe().map_err(Error::Executable)?)?;
-        Ok(Self { name, command, args })
+        Ok(Self { name, command, args, is_forced: false })
     }
 
     /// Refuses to touch an entry of this name that starts a program other than a skillbake server,
     /// and says what is replaced. `old` is that entry's command line.
-    pub(super) fn may_replace(&self, old: &[&str], tell: &dyn Fn(Message)) -> Result<(), Obstacle> {
-        let is_server = |path: &str| fs::read(path).is_ok_and(|bytes| Blob::find(&bytes).is_some());
-        if !old.first().is_some_and(|command| self.supersedes(command) || is_server(command)) {
-            return Err(Obstacle::NameTaken(self.name.clone()));
+    pub(super) fn may_replace(
+        &self,
+        old: &[&str],
+        tell: &dyn Fn(Message),
+    ) -> Result<Owner, Obstacle> {
+        let (command, args) = old.split_first().unwrap_or((&"", &[]));
+        let is_server = || {
+            let file = disk::read_if_there(command.as_ref()).ok().flatten();
+            file.is_some_and(|bytes| Blob::is_in_program(&bytes))
+        };
+        let has_our_options = args.chunks(2).all(|option| OPTIONS.contains(&option[0]));
+        let is_ours = *command == self.command
+            || (self.has_moved_from(command) && has_our_options)
+            || is_server();
+        if !is_ours {
+            return if self.is_forced {
+                Ok(Owner::Stranger)
+            } else {
+                Err(Obstacle::NameTaken(self.name.clone()))
+            };
         }
-        if old[0] != self.command || old[1..] != self.args {
-            tell(Message::Note(format!(
-                "note: `{}` was `{}`; to keep both, choose a name with --name",
-                self.name,
-                old.join(" ")
-            )));
+        // The arguments are not repeated: someone may have added a token to them.
+        let name = &self.name;
+        if *command != self.command {
+            let was =
+                format!("note: `{name}` was `{command}`; to keep both, choose a name with --name");
+            tell(Message::Note(was));
+        } else if *args != self.args {
+            let was = format!(
+                "note: `{name}` had other options; to keep both, choose a name with --name"
+            );
+            tell(Message::Note(was));
         }
-        Ok(())
+        Ok(Owner::Skillbake)
     }
 
-    /// Whether a program is this one, or is gone.
+    /// Whether a hook's program is this one, or was.
     pub(super) fn supersedes(&self, command: &str) -> bool {
-        let command = Path::new(command);
-        command == Path::new(&self.command) || (command.is_absolute() && !command.exists())
+        Path::new(command) == Path::new(&self.command)
+            || self.has_moved_from(command)
+            || (self.is_forced && is_gone(command.as_ref()))
     }
+
+    /// Any program may be missing for a while, so only one of this name is taken for this one.
+    fn has_moved_from(&self, command: &str) -> bool {
+        let command = Path::new(command);
+        is_gone(command) && command.file_name() == Path::new(&self.command).file_name()
+    }
+}
+
+fn is_gone(program: &Path) -> bool {
+    program.is_absolute() && !program.exists()
 }
 
 fn absolute(path: &Path) -> Result<String, Error> {

@@ -39,6 +39,7 @@ pub fn pre_commit(entry: &Entry, action: Action, tell: &dyn Fn(Message)) -> Resu
     }
     let folder = git::output(&["rev-parse", "--git-path", "hooks"])?;
     let file = Path::new(folder.trim_end()).join("pre-commit");
+    let _guard = disk::lock(&file)?;
     let old = disk::read_if_there(&file)?;
     if let Some(old) = &old {
         let text = String::from_utf8_lossy(old);
@@ -54,7 +55,7 @@ pub fn pre_commit(entry: &Entry, action: Action, tell: &dyn Fn(Message)) -> Resu
     } else if action == Action::Remove || old.as_deref() == Some(script.as_bytes()) {
         format!("{shown} needs no change")
     } else {
-        disk::replace(&file, script.as_bytes(), Mode::Executable)?;
+        disk::rewrite(&file, script.as_bytes(), Mode::Executable)?;
         format!("wrote {shown}")
     };
     tell(Message::Result(done));

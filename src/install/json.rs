@@ -4,6 +4,7 @@ use jsonc_parser::ParseOptions;
 use jsonc_parser::cst::{CstInputValue, CstObject, CstRootNode};
 use serde_json::{Value, json};
 
+use super::entry::Owner;
 use super::{Entry, Message, Obstacle};
 use crate::clients::Client;
 
@@ -15,7 +16,7 @@ pub fn set_server(
     wanted: bool,
     tell: &dyn Fn(Message),
 ) -> Result<String, Obstacle> {
-    let Entry { name, command, args } = entry;
+    let Entry { name, command, args, .. } = entry;
     let (section, fields) = match client {
         Client::Vscode => ("servers", json!({"type": "stdio", "command": command, "args": args})),
         Client::Zed => ("context_servers", json!({"command": command, "args": args})),
@@ -25,8 +26,8 @@ pub fn set_server(
         ),
         _ => ("mcpServers", json!({"command": command, "args": args})),
     };
-    let (root, now) = parse(text)?;
-    match now[section].get(name) {
+    let (root, mut now) = parse(text)?;
+    let owner = match now[section].get(name) {
         Some(old) => {
             let parts = [&old["command"], &old["args"]]
                 .into_iter()
@@ -34,13 +35,16 @@ pub fn set_server(
             entry.may_replace(&Vec::from_iter(parts.filter_map(Value::as_str)), tell)?
         }
         None if !wanted => return Ok(text.into()),
-        None => {}
-    }
+        None => Owner::Skillbake,
+    };
     let servers = object(&top(&root)?, section)?;
+    if let Some(server) = servers.get(name)
+        && (!wanted || owner == Owner::Stranger)
+    {
+        server.remove();
+        now[section][name].take();
+    }
     if !wanted {
-        if let Some(server) = servers.get(name) {
-            server.remove();
-        }
         return Ok(root.to_string());
     }
     // Only our own keys are set, so that one that the user added, such as `env`, stays.

@@ -68,7 +68,9 @@ pub enum Obstacle {
     NotAnObject,
     #[error("its `{key}` is not {expected}; correct it")]
     Key { key: String, expected: &'static str },
-    #[error("it has another server named `{0}`; choose a name with --name")]
+    #[error(
+        "it has another server named `{0}`; choose a name with --name, or pass --force to replace it"
+    )]
     NameTaken(String),
     #[error(
         "it runs something other than this server; add or remove this line there:\n{0} || exit 1"
@@ -100,6 +102,8 @@ pub fn install(entry: &Entry, request: &Request, tell: &dyn Fn(Message)) -> Resu
     for (file, changes) in &edits {
         if action == Action::Show {
             config::show(file, changes, tell)?;
+        } else if action == Action::Remove && !file.exists() {
+            tell(Message::Result(format!("{} needs no change", file.display())));
         } else {
             config::edit(file, changes, tell)?;
         }

@@ -2,6 +2,7 @@
 
 use toml_edit::{Array, DocumentMut, Item, Table, value};
 
+use super::entry::Owner;
 use super::{Entry, Message, Obstacle};
 
 const SECTION: &str = "mcp_servers";
@@ -21,7 +22,7 @@ pub fn set_server(
         Obstacle::Syntax { format: "TOML", cause }
     })?;
     let before = config.to_string();
-    match config.get(SECTION).and_then(|servers| servers.get(&entry.name)) {
+    let owner = match config.get(SECTION).and_then(|servers| servers.get(&entry.name)) {
         Some(old) => {
             let args = old
                 .get("args")
@@ -35,8 +36,8 @@ pub fn set_server(
             )?
         }
         None if !wanted => return Ok(text.into()),
-        None => {}
-    }
+        None => Owner::Skillbake,
+    };
     let mut implicit = Table::new();
     implicit.set_implicit(true);
     let section = config.entry(SECTION).or_insert(Item::Table(implicit));
@@ -49,6 +50,9 @@ pub fn set_server(
         .as_table_like_mut()
         .ok_or(Obstacle::Key { key: SECTION.into(), expected: "a table" })?;
     if wanted {
+        if owner == Owner::Stranger {
+            servers.remove(&entry.name);
+        }
         let server = servers.entry(&entry.name).or_insert(empty);
         if server.get("command").and_then(Item::as_str) != Some(&entry.command) {
             server["command"] = value(&entry.command);

@@ -10,6 +10,7 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 use serde_json::Value;
 use skillbake_tables::digest::Digest;
+use skillbake_tables::disk;
 
 pub const VERSION: u32 = 1;
 pub const CURRENT: &str = "tool-calls.log";
@@ -140,11 +141,13 @@ impl Log {
 
     fn last_rotated(&self) -> io::Result<Link> {
         let newest = segments(&self.folder)?.into_iter().rfind(|path| !path.ends_with(CURRENT));
-        let tail = newest.map(|path| read_tail(&mut File::open(path)?, MAX_LINE)).transpose()?;
+        let tail =
+            newest.map(|path| read_tail(&mut open_existing(&path)?, MAX_LINE)).transpose()?;
         Ok(tail.and_then(|tail| last_link(&tail)).unwrap_or_else(Link::origin))
     }
 
     fn open(&self, name: &str) -> io::Result<File> {
+        disk::refuse_special(&self.folder.join(name))?;
         let open = || {
             File::options()
                 .read(true)
@@ -159,6 +162,14 @@ impl Log {
     fn unwritable(&self, source: io::Error) -> Unwritable {
         Unwritable { folder: self.folder.clone(), source }
     }
+}
+
+/// Opens one of the log's files for reading. The error names it.
+pub fn open_existing(path: &Path) -> io::Result<File> {
+    disk::open(path).map_err(|error| {
+        let name = path.file_name().unwrap_or_default().display();
+        io::Error::new(error.kind(), format!("`{name}`: {error}"))
+    })
 }
 
 /// The log's files, oldest first.

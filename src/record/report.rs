@@ -7,6 +7,7 @@ use std::path::Path;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use skillbake_tables::catalog::Catalog;
+use skillbake_tables::decode;
 use skillbake_tables::text::visible;
 
 use super::verify::{Error, Expected, Verified, verify};
@@ -14,6 +15,7 @@ use super::verify::{Error, Expected, Verified, verify};
 /// Callers choose some keys, so past this many the rest share a row.
 const MAX_KEYS: usize = 20_000;
 const OTHERS: &str = "(others)";
+const PAGE_TITLE: &str = "# Compliance report: ";
 
 pub struct Report {
     pub metrics: Value,
@@ -127,7 +129,7 @@ fn page(metrics: &Value) -> String {
     let text = |value: &Value| plain(value.as_str().unwrap_or_default());
     let entries = |key: &str| metrics[key].as_object().into_iter().flatten();
     let mut out = format!(
-        "# Compliance report: {}\n\nLibrary: {}\n\n",
+        "{PAGE_TITLE}{}\n\nLibrary: {}\n\n",
         text(&metrics["library"]["name"]),
         text(&metrics["library"]["digest"])
     );
@@ -192,4 +194,15 @@ fn plain(text: &str) -> String {
         .replace("://", "&#58;//")
         .replace("www.", "www&#46;");
     escaped[1..].into()
+}
+
+/// Whether a file is the page of an earlier report.
+pub fn is_page(file: &[u8]) -> bool {
+    decode::text(file).is_some_and(|(text, _)| text.starts_with(PAGE_TITLE))
+}
+
+/// Whether a file is the metrics of an earlier report.
+pub fn is_metrics(file: &[u8]) -> bool {
+    let metrics: Value = serde_json::from_slice(&decode::readable(file)).unwrap_or_default();
+    ["library", "by_tool"].iter().all(|key| metrics.get(key).is_some())
 }

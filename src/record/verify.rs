@@ -66,10 +66,9 @@ pub fn verify(
     let unreadable = |source| Error::Unreadable { folder: folder.clone(), source };
     // Under the lock, the list of files, the current file and the head are of one moment.
     let snapshot = || -> io::Result<_> {
-        let mut head = File::open(folder.join(chain::HEAD)).ok();
+        let mut head = open_if_there(&folder.join(chain::HEAD))?;
         head.iter().try_for_each(File::lock_shared)?;
-        let current = File::open(folder.join(chain::CURRENT))
-            .ok()
+        let current = open_if_there(&folder.join(chain::CURRENT))?
             .map(|file| file.metadata().map(|about| file.take(about.len())));
         Ok((
             chain::segments(&folder)?,
@@ -88,7 +87,7 @@ pub fn verify(
         let is_current = path.ends_with(chain::CURRENT);
         let file = current
             .take_if(|_| is_current)
-            .map_or_else(|| File::open(path).map(|file| file.take(u64::MAX)), Ok);
+            .map_or_else(|| chain::open_existing(path).map(|file| file.take(u64::MAX)), Ok);
         let mut reader = BufReader::with_capacity(64 << 10, file.map_err(unreadable)?);
         for number in 1u64.. {
             line.clear();
@@ -158,5 +157,12 @@ fn follow(last: &Link, next: Option<(Link, bool)>, may_start_here: bool) -> Resu
         Some((link, true)) if link.seq != due => Err(Break::Gap { due, found: link.seq }),
         Some((link, true)) if link.prev != last.hash => Err(Break::Unlinked { due }),
         Some((link, true)) => Ok(link),
+    }
+}
+
+fn open_if_there(path: &Path) -> io::Result<Option<File>> {
+    match chain::open_existing(path) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
+        opened => opened.map(Some),
     }
 }

@@ -114,6 +114,13 @@ impl<'b> Blob<'b> {
         rest.get(..len.max(size_of::<Header>())).map(Self)
     }
 
+    /// Whether a file is a program with a blob in it, whole or not.
+    pub fn is_in_program(file: &[u8]) -> bool {
+        let elf_pe_and_mach_o: [&[u8]; 3] = [b"\x7fELF", b"MZ", b"\xcf\xfa\xed\xfe"];
+        elf_pe_and_mach_o.iter().any(|start| file.starts_with(start))
+            && memchr::memmem::find(file, &Header::magic()).is_some()
+    }
+
     /// The blob's header.
     pub fn header(self) -> &'b Header {
         bytemuck::from_bytes(&self.0[..size_of::<Header>()])

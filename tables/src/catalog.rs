@@ -60,6 +60,13 @@ impl Catalog {
         names::same(self.str(self.entries()[index].name), name).then_some(index)
     }
 
+    /// The index of the skill with this [`Alias`].
+    pub fn find_alias(&self, name: &str) -> Option<usize> {
+        let aliases = self.blob.list(self.root().aliases);
+        let at = aliases.binary_search_by_key(&name, |alias| self.str(alias.name)).ok()?;
+        Some(aliases[at].entry.get())
+    }
+
     /// The mode that the library's config asks for.
     pub fn tools_mode(&self) -> ToolsMode {
         ToolsMode::named(self.str(self.root().tools)).unwrap_or_default()
@@ -115,6 +122,18 @@ pub struct Root {
     pub sources: List<SourceFile>,
     /// The entries, by name.
     pub names: NameTable,
+    /// See [`Catalog::find_alias`]. Sorted by name.
+    pub aliases: List<Alias>,
+}
+
+/// A name that a skill gives itself and that no tool can have, such as `紅茶`.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct Alias {
+    /// The name, as it was written.
+    pub name: Span,
+    /// The skill's index.
+    pub entry: Int,
 }
 
 /// A perfect hash from [`names::key`] to an entry, as `phf_generator` works it out.

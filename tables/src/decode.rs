@@ -24,6 +24,21 @@ enum Form {
     },
 }
 
+/// `new`, whose lines end in LF, in the encoding and with the line endings of the file `old`.
+pub fn stored_like(old: &[u8], new: &str) -> Vec<u8> {
+    let (old, encoding) = text(old).unwrap_or_default();
+    encoding.encode(&new.replace('\n', newline_of(&old)))
+}
+
+/// How the first line of a text ends.
+pub fn newline_of(text: &str) -> &'static str {
+    match text.find(['\r', '\n']).map(|at| &text.as_bytes()[at..]) {
+        Some([b'\r', b'\n', ..]) => "\r\n",
+        Some([b'\r', ..]) => "\r",
+        _ => "\n",
+    }
+}
+
 /// The text of a Unicode file, line endings untouched and without its byte-order mark. A legacy
 /// encoding gives nothing: which one it is could only be guessed.
 pub fn text(bytes: &[u8]) -> Option<(Cow<'_, str>, Encoding)> {

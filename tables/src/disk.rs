@@ -1,14 +1,18 @@
 //! Reads files, and replaces them so that a reader sees the old one or the new one, never a part.
 
-use std::fs;
-use std::io::{self, Write};
+use std::fs::{self, File, Metadata};
+use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
 use tempfile::NamedTempFile;
 
+use crate::digest::Digest;
+
 /// Linux caches one large write in large pieces, and maps a whole piece into a server that touches
 /// one byte of it.
 const CHUNK: usize = 32 << 10;
+/// Links may lead in a circle.
+const MAX_HOPS: usize = 40;
 
 /// What could not be done to which file.
 #[derive(Debug, thiserror::Error)]
@@ -19,15 +23,21 @@ pub struct Error {
     source: io::Error,
 }
 
-/// What mode a written file gets.
+/// What mode a written file gets. One that is replaced keeps its own, and its owner.
 #[derive(Clone, Copy)]
 pub enum Mode<'m> {
-    /// That of this file, if it exists: a backup must be as private as its original.
+    /// That of another file, with its owner: a backup must be as private as its original.
     Like(&'m Path),
     /// That of any new file.
     Plain,
-    /// That of a new program.
+    /// That of a program.
     Executable,
+}
+
+/// Keeps other processes from changing a file, until it is dropped.
+#[must_use]
+pub struct Guard {
+    _locked: File,
 }
 
 impl Error {
@@ -37,17 +47,48 @@ impl Error {
     }
 }
 
-/// A file's bytes.
+/// All that a file or a pipe gives.
 pub fn read(path: &Path) -> Result<Vec<u8>, Error> {
     fs::read(path).map_err(|error| Error::new("read", path, error))
 }
 
-/// A file's bytes, or nothing if it does not exist.
+/// A regular file's bytes, or nothing if it does not exist.
 pub fn read_if_there(path: &Path) -> Result<Option<Vec<u8>>, Error> {
-    match read(path) {
-        Err(error) if error.source.kind() == io::ErrorKind::NotFound => Ok(None),
-        other => other.map(Some),
+    let mut bytes = Vec::new();
+    match open(path).and_then(|mut file| file.read_to_end(&mut bytes)) {
+        Ok(_) => Ok(Some(bytes)),
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
+        Err(error) => Err(Error::new("read", path, error)),
     }
+}
+
+/// Opens a regular file for reading. Opening a pipe would wait for a writer that may never come.
+pub fn open(path: &Path) -> io::Result<File> {
+    refuse_special(path)?;
+    File::open(path)
+}
+
+/// Fails if the path leads to a folder, a pipe or a device.
+pub fn refuse_special(path: &Path) -> io::Result<()> {
+    if fs::metadata(path).is_ok_and(|about| !about.is_file()) {
+        return Err(io::Error::other("it is not a regular file; remove it, or name another"));
+    }
+    Ok(())
+}
+
+/// Fails if writing to a path would lose something: a file that is neither empty nor, by `is_own`,
+/// an earlier output of the same kind.
+pub fn refuse_foreign(path: &Path, is_own: impl Fn(&[u8]) -> bool) -> Result<(), Error> {
+    /// No output is larger, so such a file need not be read.
+    const MAX_OWN: u64 = 2 << 30;
+
+    refuse_special(path).map_err(|error| Error::new("write", path, error))?;
+    let is_huge = fs::metadata(path).is_ok_and(|about| about.len() > MAX_OWN);
+    if is_huge || read_if_there(path)?.is_some_and(|old| !old.is_empty() && !is_own(&old)) {
+        let cause = "it is not what this command writes; move it, or pass --force to lose it";
+        return Err(Error::new("replace", path, io::Error::other(cause)));
+    }
+    Ok(())
 }
 
 /// Creates or replaces a file, and the folders above it. A link at `path` is itself replaced.
@@ -55,10 +96,35 @@ pub fn replace(path: &Path, bytes: &[u8], mode: Mode<'_>) -> Result<(), Error> {
     write(path, bytes, mode).map_err(|error| Error::new("write", path, error))
 }
 
-/// Like [`replace`], but a link stays and its target is replaced.
+/// Like [`replace`], but a link stays and its target is written.
 pub fn rewrite(path: &Path, bytes: &[u8], mode: Mode<'_>) -> Result<(), Error> {
-    let real = fs::canonicalize(path).unwrap_or(path.into());
-    write(&real, bytes, mode).map_err(|error| Error::new("write", path, error))
+    refuse_special(path)
+        .and_then(|()| write(&target(path)?, bytes, mode))
+        .map_err(|error| Error::new("write", path, error))
+}
+
+/// Waits until no other skillbake reads, changes and writes this file. It creates the file's folder.
+pub fn lock(path: &Path) -> Result<Guard, Error> {
+    let locked = || {
+        let real = target(path)?;
+        let folder = folder_of(&real);
+        fs::create_dir_all(folder)?;
+        // The file itself is replaced, so it cannot hold the lock. Windows cannot lock a folder.
+        let holder = if cfg!(windows) {
+            let name = fs::canonicalize(folder)?.into_os_string().into_encoded_bytes();
+            let name = format!("skillbake-{}.lock", &Digest::of(&name).hex()[..16]);
+            File::options()
+                .write(true)
+                .create(true)
+                .truncate(false)
+                .open(std::env::temp_dir().join(name))?
+        } else {
+            File::open(folder)?
+        };
+        holder.lock()?;
+        Ok(Guard { _locked: holder })
+    };
+    locked().map_err(|error| Error::new("lock", path, error))
 }
 
 /// The folder that a path is in, which for a bare name is the current one.
@@ -69,23 +135,42 @@ pub fn folder_of(path: &Path) -> &Path {
     }
 }
 
+/// Where a path leads, even if nothing is there yet.
+fn target(path: &Path) -> io::Result<PathBuf> {
+    let mut path = path.to_owned();
+    for _ in 0..MAX_HOPS {
+        match fs::read_link(&path) {
+            Ok(next) => path = folder_of(&path).join(next),
+            Err(_) => return Ok(path),
+        }
+    }
+    Err(io::Error::other("its links lead in a circle"))
+}
+
 fn write(path: &Path, bytes: &[u8], mode: Mode<'_>) -> io::Result<()> {
-    if path.symlink_metadata().is_ok_and(|old| !old.is_file() && !old.is_symlink()) {
-        return Err(io::Error::other("it is not a regular file"));
+    let old = path.symlink_metadata().ok().filter(|old| !old.is_symlink());
+    if old.is_some() {
+        refuse_special(path)?;
     }
     let is_executable = matches!(mode, Mode::Executable);
+    let model = match mode {
+        Mode::Like(other) => fs::metadata(other).ok(),
+        Mode::Plain | Mode::Executable => old.clone(),
+    };
     fs::create_dir_all(folder_of(path))?;
     let mut builder = tempfile::Builder::new();
     #[cfg(unix)]
-    {
+    if model.is_none() {
         use std::os::unix::fs::PermissionsExt;
         builder.permissions(fs::Permissions::from_mode(if is_executable { 0o777 } else { 0o666 }));
     }
     let mut file = builder.prefix(".skillbake-").tempfile_in(folder_of(path))?;
-    if let Mode::Like(model) = mode
-        && let Ok(model) = fs::metadata(model)
-    {
-        file.as_file().set_permissions(model.permissions())?;
+    if let Some(model) = &model {
+        let can_stand_in = take_after(file.as_file(), model, is_executable)?;
+        // Then only writing into the old file keeps what it has. A program may be running, though.
+        if !can_stand_in && matches!(mode, Mode::Plain) {
+            return overwrite(path, bytes);
+        }
     }
     for chunk in bytes.chunks(CHUNK) {
         file.as_file_mut().write_all(chunk)?;
@@ -98,6 +183,37 @@ fn write(path: &Path, bytes: &[u8], mode: Mode<'_>) -> io::Result<()> {
         }
         Err(refused) => Err(refused.error),
     }
+}
+
+/// Gives a new file another's owner and mode. Returns whether it can now take that one's place:
+/// it cannot if this user may not give files away, or if the other has a second name.
+#[cfg(unix)]
+fn take_after(file: &File, model: &Metadata, is_executable: bool) -> io::Result<bool> {
+    use std::os::unix::fs::{MetadataExt, PermissionsExt, fchown};
+
+    let own = file.metadata()?;
+    let has_group = own.gid() == model.gid() || fchown(file, None, Some(model.gid())).is_ok();
+    let has_owner = own.uid() == model.uid() || fchown(file, Some(model.uid()), None).is_ok();
+    let mut mode = model.mode() & 0o777;
+    if is_executable && mode & 0o100 == 0 {
+        // Whoever may read it may run it.
+        mode |= (mode & 0o444) >> 2;
+    }
+    file.set_permissions(fs::Permissions::from_mode(mode))?;
+    Ok(has_group && has_owner && model.nlink() == 1)
+}
+
+/// Elsewhere a new file gets its access from its folder.
+#[cfg(not(unix))]
+fn take_after(_: &File, _: &Metadata, _: bool) -> io::Result<bool> {
+    Ok(true)
+}
+
+fn overwrite(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let mut file = File::options().write(true).open(path)?;
+    file.write_all(bytes)?;
+    file.set_len(bytes.len() as u64)?;
+    file.sync_data()
 }
 
 /// Windows lets a program that is running be renamed, but neither replaced nor removed.

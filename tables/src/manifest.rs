@@ -1,6 +1,6 @@
 //! What a library holds, by digest: the lock file, and the manifest that wraps it in a server.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -117,7 +117,8 @@ impl Lock {
             found.push(format!("config `{key}` was {change}"));
         }
         for (ours, theirs, change) in [(self, approved, "added"), (approved, self, "removed")] {
-            for waiver in ours.waivers.iter().filter(|w| !theirs.waivers.contains(w)) {
+            let theirs: HashSet<_> = theirs.waivers.iter().collect();
+            for waiver in ours.waivers.iter().filter(|waiver| !theirs.contains(waiver)) {
                 let field = |key: &str| waiver[key].as_str().unwrap_or_default();
                 found.push(format!(
                     "a waiver of `{}` for `{}` was {change}",

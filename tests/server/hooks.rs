@@ -136,7 +136,8 @@ fn a_real_commit_of_a_protected_file_or_a_token_is_stopped() {
 
     write(&repository, ".github/workflows/é i.yml", "");
     shell("git add .github && git commit -m two").expect(1, "protect-ci");
-    write(&repository, "new.txt", &secret);
+    // UTF-16 without a mark, which git takes for binary.
+    write(&repository, "new.txt", Vec::from_iter(secret.encode_utf16().flat_map(u16::to_le_bytes)));
     shell("git reset -q && git add new.txt && echo clean > new.txt && git commit -m two")
         .expect(1, "put a secret in `new.txt`");
     shell("git add new.txt && echo >> old.txt && git commit -qam two && git log --oneline | wc -l")

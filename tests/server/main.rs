@@ -11,6 +11,7 @@ mod agents;
 mod audit;
 mod building;
 mod differential;
+mod files;
 mod guard;
 mod hooks;
 mod http;

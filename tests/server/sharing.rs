@@ -72,15 +72,19 @@ fn export_import_and_build_give_the_same_digest() {
     write(&folder, "Lone Skill/SKILL.md", "---\ndescription: Alone.\n---\nIt has no name.");
     let lone = build(&folder.join("Lone Skill"), "lone", &["--profile", "standard"]);
     for (path, text) in [
-        ("a/SKILL.md", skill("a", "A.", "depends-on: [copy/b]\n", "x")),
+        ("a/SKILL.md", skill("a", "A.", "depends-on: [copy/b, by-link/c, 紅茶]\n", "x")),
         ("b/SKILL.md", skill("b", "B.", "", "x")),
         ("copy/b/SKILL.md", skill("b", "B.", "", "x")),
+        ("real/c/SKILL.md", skill("c", "C.", "", "x")),
+        ("black/SKILL.md", skill("紅茶", "Black tea.", "", "Boiling.")),
         ("LICENSE", "Ours.".into()),
     ] {
         write(&folder.join("with-links"), path, text);
     }
     std::os::unix::fs::symlink("../b", folder.join("with-links/a/b")).unwrap();
+    std::os::unix::fs::symlink("real", folder.join("with-links/by-link")).unwrap();
     let linked = build(&folder.join("with-links"), "linked", &["--profile", "standard"]);
+    server(&linked, &folder, &["call", "skill_load", r#"{"name": "紅茶"}"#]).expect(0, "Boiling.");
     for (name, original) in [("many", &*KITCHEN), ("one", &lone), ("linked", &linked)] {
         let file = format!("{name}.tar.gz");
         server(original, &folder, &["export", "-o", &file]).expect(0, "wrote");

@@ -86,10 +86,8 @@ fn fix(library: &Library, skill: &Entry, mask: &Mask<'_>) -> Result<Option<Chang
     let (text, source, frontmatter) =
         (skill.text(), &skill.main.source, &skill.document.frontmatter);
     let layer = &library.setup.layers[skill.origin.layer];
-    let applies = |id| {
-        Rule::named(id)
-            .is_some_and(|rule| library.setup.config.level(rule, layer.profile).is_some())
-    };
+    let applies =
+        |id| Rule::named(id).is_some_and(|rule| library.setup.config.applies(rule, layer.profile));
     let (mut done, mut gaps, mut edits) = (Vec::new(), Vec::new(), Vec::<Edit>::new());
     let mut add = |what, new: Vec<Edit>, edits: &mut Vec<Edit>| {
         done.extend((!new.is_empty()).then_some(what));
@@ -235,8 +233,7 @@ fn has_tags(text: &str) -> bool {
 /// Makes sorted edits, whose offsets count each line ending as one byte, in the text as stored.
 /// New lines end as its first does.
 fn apply(stored: &str, edits: &[Edit]) -> String {
-    let first = stored.find(['\r', '\n']).map_or("\n", |at| &stored[at..]);
-    let newline = if first.starts_with("\r\n") { "\r\n" } else { &first[..1] };
+    let newline = decode::newline_of(stored);
     let pairs: Vec<_> =
         stored.match_indices("\r\n").enumerate().map(|(before, (at, _))| at - before).collect();
     let locate = |offset: usize| offset + pairs.partition_point(|at| *at < offset);

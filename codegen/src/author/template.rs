@@ -39,7 +39,9 @@ pub fn new_skill(folder: &str, description: Option<&str>) -> Result<String, Stri
 /// A `skillbake.toml` that shows each setting.
 pub fn config(profile: Profile) -> String {
     format!(
-        r#"# "leeway" asks every skill for a Leeway header and tags; "standard" does not.
+        r#"# Rules that a later edition brings are only notes until you raise this.
+edition = 2
+# "leeway" asks every skill for a Leeway header and tags; "standard" does not.
 profile = "{}"
 # exclude = ["drafts/**"]
 # licenses = ["MIT", "Apache-2.0"]
@@ -51,7 +53,7 @@ version = "0.1.0"
 # pinned = ["house-style"]   # listed as tools however large the library grows
 # on_secret = "refuse"       # or redact
 
-# Each rule's level: error, warn or off. `skillbake explain` lists the rules.
+# Each rule's level: error, warn, note or off. `skillbake explain` lists the rules.
 # [rules]
 # broken-link = "error"
 

@@ -109,6 +109,11 @@ impl Template {
         Ok(Self { record, executable_start: file.len() - executable.len(), file })
     }
 
+    /// Whether a file is a template, of any version, whole or not.
+    pub fn is_one(file: &[u8]) -> bool {
+        file.starts_with(MARK.as_bytes())
+    }
+
     /// The server, with an empty slot.
     pub fn executable(&self) -> &[u8] {
         &self.file[self.executable_start..]

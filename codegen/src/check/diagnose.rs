@@ -7,7 +7,7 @@ use skillbake_tables::text::{shorten, visible};
 
 use super::Finding;
 use super::mask::{Mask, REDACTED};
-use crate::diagnostic::{Diagnostic, Excerpt, Level};
+use crate::diagnostic::{Diagnostic, Excerpt, Severity};
 use crate::source::{Place, Source};
 
 /// Past this many findings of one rule in one file, the rest are counted.
@@ -16,16 +16,16 @@ const MAX_ALIKE: usize = 1000;
 const REACH: usize = 100;
 const MAX_MESSAGE: usize = 4000;
 
-pub(super) fn all(mut findings: Vec<(Level, Finding)>, mask: &Mask<'_>) -> Vec<Diagnostic> {
+pub(super) fn all(mut findings: Vec<(Severity, Finding)>, mask: &Mask<'_>) -> Vec<Diagnostic> {
     let start = |finding: &Finding| match &finding.place {
         Place::Span(_, span) => span.start,
         Place::Path(_) => 0,
     };
-    findings.sort_by(|(_, a), (_, b)| kind(a).cmp(&kind(b)).then(start(a).cmp(&start(b))));
+    findings.sort_by(|a, b| kind(a).cmp(&kind(b)).then(start(&a.1).cmp(&start(&b.1))));
     let mut diagnostics = Vec::new();
-    for alike in findings.chunk_by(|(_, a), (_, b)| kind(a) == kind(b)) {
+    for alike in findings.chunk_by(|a, b| kind(a) == kind(b)) {
         diagnostics.extend(
-            alike.iter().take(MAX_ALIKE).map(|(level, finding)| one(*level, finding, mask)),
+            alike.iter().take(MAX_ALIKE).map(|(severity, finding)| one(*severity, finding, mask)),
         );
         if let Some(last) = diagnostics.last_mut().filter(|_| alike.len() > MAX_ALIKE) {
             last.message += &format!(" (and {} more in this file)", alike.len() - MAX_ALIKE);
@@ -35,11 +35,12 @@ pub(super) fn all(mut findings: Vec<(Level, Finding)>, mask: &Mask<'_>) -> Vec<D
     diagnostics
 }
 
-pub(super) fn one(level: Level, finding: &Finding, mask: &Mask<'_>) -> Diagnostic {
+pub(super) fn one(severity: Severity, finding: &Finding, mask: &Mask<'_>) -> Diagnostic {
     let words = |text: &str| shorten(&mask.printable(text), MAX_MESSAGE).into_owned();
     let mut diagnostic = Diagnostic {
         rule: finding.rule.id,
-        level,
+        level: severity.level(),
+        severity,
         path: mask.printable(&finding.place.origin().shown),
         line: 1,
         column: 1,
@@ -60,8 +61,9 @@ pub(super) fn one(level: Level, finding: &Finding, mask: &Mask<'_>) -> Diagnosti
     diagnostic
 }
 
-fn kind(finding: &Finding) -> (&str, &str) {
-    (&finding.place.origin().shown, finding.rule.id)
+/// The severity is part of it, so that a flood of notes hides no error.
+fn kind((severity, finding): &(Severity, Finding)) -> (&str, &str, u8) {
+    (&finding.place.origin().shown, finding.rule.id, *severity as u8)
 }
 
 fn excerpt(

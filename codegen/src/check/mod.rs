@@ -10,17 +10,21 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use rayon::prelude::*;
+use skillbake_tables::names;
 use skillbake_tables::secrets::{self, Scanner};
 
 use crate::calendar::BadEpoch;
 use crate::config::Invalid;
-use crate::diagnostic::{Diagnostic, Level, Report};
+use crate::diagnostic::{Diagnostic, Level, Report, Severity};
 use crate::parse::Library;
-use crate::rule::Rule;
+use crate::rule::{Edition, Rule};
 use crate::selection::Selection;
 use crate::source::{Place, Source};
 use mask::Mask;
 pub use rules::RULES;
+
+/// Finding the nearest name reads every name, so a rule stops suggesting after this many.
+const MAX_COMPARISONS: usize = 100_000;
 
 /// A checked library, whatever the verdict.
 pub struct Outcome {
@@ -37,6 +41,8 @@ struct Subject<'l> {
     library: &'l Library,
     selection: &'l Selection,
     mask: &'l Mask<'l>,
+    /// How a new lock file would differ from the one that decided how the library was read.
+    outdated: &'l [String],
 }
 
 /// A fault as a rule states it, before levels, waivers and masking.
@@ -47,6 +53,8 @@ struct Finding {
     help: String,
     label: &'static str,
     fingerprint: Option<String>,
+    /// The first edition that reports it, which may be later than its rule's.
+    since: Edition,
     /// Whether it needs no saying beside an error of `unreadable-skill` or `size-limit`.
     follows_from_unread: bool,
 }
@@ -55,19 +63,25 @@ struct Finding {
 struct Findings {
     rule: &'static Rule,
     found: Vec<Finding>,
+    comparisons: usize,
 }
 
-pub fn check(library: Library, selection: &Selection) -> Result<Outcome, BadEpoch> {
+pub fn check(
+    library: Library,
+    selection: &Selection,
+    outdated: &[String],
+) -> Result<Outcome, BadEpoch> {
     let config = &library.setup.config;
     let mask = Mask::of_library(&library, selection);
-    let subject = Subject { library: &library, selection, mask: &mask };
+    let subject = Subject { library: &library, selection, mask: &mask, outdated };
     let level = |finding: &Finding| {
-        config.level(finding.rule, library.setup.layers[finding.place.origin().layer].profile)
+        let layer = &library.setup.layers[finding.place.origin().layer];
+        config.severity(finding.rule, layer.profile, finding.since)
     };
     let run = |(&rule, check): (&&'static Rule, &rules::Check)| {
-        let mut findings = Findings { rule, found: Vec::new() };
+        let mut findings = Findings::of(rule);
         let layers = &library.setup.layers;
-        if layers.iter().any(|layer| config.level(rule, layer.profile).is_some()) {
+        if layers.iter().any(|layer| config.applies(rule, layer.profile)) {
             check(&subject, &mut findings);
         }
         findings.found
@@ -93,10 +107,11 @@ pub fn check(library: Library, selection: &Selection) -> Result<Outcome, BadEpoc
 /// The diagnostic for a config that cannot be used.
 pub fn invalid_config(file: &Arc<Source>, fault: Invalid) -> Diagnostic {
     let tables = secrets::build_table(&[]).expect("the built-in formats are valid");
-    let mask = Mask::of_files(Scanner::new(&tables), &[file], &Selection::default());
-    let mut findings = Findings { rule: &rules::INVALID_CONFIG, found: Vec::new() };
+    let mask =
+        Mask::of_files(Scanner::new(&tables), Edition::Second, &[file], &Selection::default());
+    let mut findings = Findings::of(&rules::INVALID_CONFIG);
     findings.add(file.at(fault.span), fault.message, fault.help);
-    diagnose::one(Level::Error, &findings.found[0], &mask)
+    diagnose::one(Severity::Error, &findings.found[0], &mask)
 }
 
 impl Outcome {
@@ -145,6 +160,31 @@ impl Rule {
 }
 
 impl Findings {
+    fn of(rule: &'static Rule) -> Self {
+        Self { rule, found: Vec::new(), comparisons: 0 }
+    }
+
+    /// ``did you mean `a`?``, if a candidate is near and the rule has not asked too often.
+    fn suggest<'c>(
+        &mut self,
+        name: &str,
+        candidates: impl Iterator<Item = &'c str>,
+    ) -> Option<String> {
+        self.suggest_if(name, candidates, |_| true)
+    }
+
+    fn suggest_if<'c>(
+        &mut self,
+        name: &str,
+        candidates: impl Iterator<Item = &'c str>,
+        is_eligible: impl Fn(&&str) -> bool,
+    ) -> Option<String> {
+        if self.comparisons > MAX_COMPARISONS {
+            return None;
+        }
+        names::suggestion(name, candidates.inspect(|_| self.comparisons += 1).filter(is_eligible))
+    }
+
     fn add(
         &mut self,
         place: Place,
@@ -159,6 +199,7 @@ impl Findings {
             help,
             label: "",
             fingerprint: None,
+            since: rule.since,
             follows_from_unread: false,
         });
         self.found.last_mut().expect("one was just added")

@@ -1,64 +1,89 @@
 //! Drops the findings that a waiver covers, and reports the waivers that cover none.
 
+use std::collections::HashMap;
+
 use super::{Finding, Findings, rules};
 use crate::calendar::{BadEpoch, today};
 use crate::config::{Waiver, folder_key};
-use crate::glob::Globs;
+use crate::glob::{Index, Pattern};
 use crate::parse::Library;
-use crate::source::join;
+use crate::source::{below, join};
+
+/// The waivers that are in force, each known by its place in the config.
+#[derive(Default)]
+struct InForce<'w> {
+    /// By rule and fingerprint.
+    indexes: HashMap<(&'w str, Option<&'w str>), Index>,
+    /// Each one's path, and the same as a pattern.
+    paths: HashMap<usize, (String, Pattern)>,
+}
 
 /// Returns how many findings were waived.
 pub(super) fn apply(library: &Library, findings: &mut Vec<Finding>) -> Result<usize, BadEpoch> {
     let Some(file) = &library.setup.config_file else { return Ok(0) };
-    let before = findings.len();
-    let mut stale = Findings { rule: &rules::STALE_WAIVER, found: Vec::new() };
-    for waiver in &library.setup.config.waiver {
-        let Waiver { rule, path, expires, .. } = waiver;
+    let waivers = &library.setup.config.waiver;
+    let mut stale = Findings::of(&rules::STALE_WAIVER);
+    let mut in_force = InForce::default();
+    let mut is_unused = vec![false; waivers.len()];
+    for (number, waiver @ Waiver { rule, path, expires, .. }) in waivers.iter().enumerate() {
         if let Some(expires) = expires
             && expires.get_ref().0 < today()?
         {
-            let message =
-                format!("the waiver of `{rule}` for `{path}` expired on {}", expires.get_ref().0);
-            stale.add(
-                file.at(expires.span()),
-                message,
-                "mend what it covered and remove it, or set a new date",
-            );
-            continue;
-        }
-        let key = folder_key(path.get_ref());
-        let paths = Globs::from_root(&key);
-        // A secret is waived in one file, so that a copy of it elsewhere is still found.
-        let is_named = |path: &String| {
-            if rule.get_ref() == "no-secrets-in-code" {
-                *path == key
-            } else {
-                paths.as_ref().is_ok_and(|paths| paths.matches(path))
-            }
-        };
-        let covers = |finding: &Finding| {
-            let origin = finding.place.origin();
-            finding.rule.id == rule.get_ref()
-                && (waiver.fingerprint.is_none() || waiver.fingerprint == finding.fingerprint)
-                && [
-                    &origin.relative,
-                    &join(library.setup.layers[origin.layer].qualifier(), &origin.relative),
-                ]
-                .into_iter()
-                .any(is_named)
-        };
-        let unwaived = findings.len();
-        findings.retain(|finding| !covers(finding));
-        if findings.len() == unwaived {
-            let help = "remove it; or, if the finding is still reported, correct its `path` (from the library's root; for a secret, one file) or `fingerprint`";
-            stale.add(
-                file.at(path.span()),
-                format!("the waiver of `{rule}` for `{path}` covers no finding"),
-                help,
-            );
+            let day = expires.get_ref().0;
+            let message = format!("the waiver of `{rule}` for `{path}` expired on {day}");
+            let help = "mend what it covered and remove it, or set a new date";
+            stale.add(file.at(expires.span()), message, help);
+        } else {
+            in_force.add(waiver, number);
+            is_unused[number] = true;
         }
     }
+
+    let before = findings.len();
+    findings.retain(|finding| {
+        let origin = finding.place.origin();
+        let qualified = join(library.setup.layers[origin.layer].qualifier(), &origin.relative);
+        let covering = [&origin.relative, &qualified].map(|path| in_force.first_for(finding, path));
+        let Some(number) = covering.into_iter().flatten().min() else { return true };
+        is_unused[number] = false;
+        false
+    });
     let waived = before - findings.len();
+
+    for (Waiver { rule, path, .. }, is_unused) in waivers.iter().zip(is_unused) {
+        if is_unused {
+            let message = format!("the waiver of `{rule}` for `{path}` covers no finding");
+            let help = "remove it; or, if the finding is still reported, correct its `path` (from the library's root; for a secret, one file) or `fingerprint`";
+            stale.add(file.at(path.span()), message, help);
+        }
+    }
     findings.extend(stale.found);
     Ok(waived)
+}
+
+impl<'w> InForce<'w> {
+    fn add(&mut self, waiver: &'w Waiver, number: usize) {
+        let path = folder_key(waiver.path.get_ref());
+        let Ok(pattern) = Pattern::anywhere(&format!("/{path}")) else { return };
+        let pattern = pattern.or_its_folder();
+        let key = (waiver.rule.get_ref().as_str(), waiver.fingerprint.as_deref());
+        self.indexes.entry(key).or_default().add(&pattern, number);
+        self.paths.insert(number, (path, pattern));
+    }
+
+    /// The first waiver that covers a finding at this path.
+    fn first_for(&self, finding: &Finding, path: &str) -> Option<usize> {
+        let covers = |number: &usize| {
+            let (written, pattern) = &self.paths[number];
+            // A secret is waived in one file, so that a copy of it elsewhere is still found.
+            if finding.rule.id == "no-secrets-in-code" {
+                return written == path;
+            }
+            // The path also stands for itself, since `[id]` may be a name.
+            pattern.covers(path) || (!written.is_empty() && below(path, written).is_some())
+        };
+        let keys = [None, finding.fingerprint.as_deref()].map(|print| (finding.rule.id, print));
+        let indexes = keys.iter().filter_map(|key| self.indexes.get(key));
+        indexes.flat_map(|index| index.candidates(path)).filter(covers).min()
+    }
 }

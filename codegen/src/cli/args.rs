@@ -68,6 +68,9 @@ pub enum Command {
     Lock {
         #[command(flatten)]
         library: Library,
+        /// Replace a newer skillbake's lock file, or what a link of that name leads to
+        #[arg(long)]
+        force: bool,
     },
     /// Print the graph of dependencies, phases and agents
     Graph {
@@ -145,6 +148,9 @@ pub struct Build {
     /// Write FILE.mcpb too, which desktop clients install with a click
     #[arg(long)]
     pub mcpb: bool,
+    /// Replace a file even if it is not one that `build` wrote
+    #[arg(long)]
+    pub force: bool,
 }
 
 #[derive(Args)]
@@ -154,6 +160,9 @@ pub struct MakeTemplate {
     pub output: PathBuf,
     #[command(flatten)]
     pub compile: Compile,
+    /// Replace a file even if it is no template
+    #[arg(long)]
+    pub force: bool,
     /// Take this build of `src/template.rs` as it is. The tests do so, to spare a compilation
     #[arg(long, value_name = "FILE", hide = true, conflicts_with = "target")]
     pub from: Option<PathBuf>,

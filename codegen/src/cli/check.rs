@@ -3,11 +3,12 @@
 use std::fmt::Write;
 
 use anyhow::{Result, anyhow};
-use skillbake::report::{Level, Report, github, sarif, text};
+use skillbake::report::{Diagnostic, Level, Report, github, sarif, text};
 use skillbake::{Error, Profile, RULES, Rule, author};
 use skillbake_tables::catalog::ToolsMode;
 use skillbake_tables::exit::ExitStatus;
-use skillbake_tables::names;
+use skillbake_tables::manifest::{Lock, LockError};
+use skillbake_tables::{decode, disk, names};
 
 use crate::args::{Gate, GraphFormat, Library, ReportFormat};
 use crate::{files, terminal};
@@ -46,31 +47,43 @@ fn render(report: &Report, format: ReportFormat) -> String {
     }
 }
 
-/// Shows the errors in full and only counts the warnings, for a command whose job is another.
+/// Shows the errors and the first notes in full and only counts the warnings, for a command whose
+/// job is another.
 pub fn note_errors(report: &Report) {
-    let shown = |level| {
-        level == Level::Error || (!report.summary.passed && report.count(Level::Error) == 0)
-    };
-    for diagnostic in report.diagnostics.iter().filter(|diagnostic| shown(diagnostic.level)) {
+    const MAX_NOTES: usize = 10;
+
+    let is_denied = !report.summary.passed && report.count(Level::Error) == 0;
+    let fails =
+        |found: &&Diagnostic| found.level == Level::Error || (is_denied && !found.is_note());
+    for diagnostic in report.notes().take(MAX_NOTES).chain(report.diagnostics.iter().filter(fails))
+    {
         terminal::note(&format!("{}\n\u{1b}[0m", text::diagnostic(diagnostic, true)));
     }
-    let hidden = report.count(Level::Warning) > 0 && !shown(Level::Warning);
-    terminal::note(&format!(
-        "{}{}",
-        text::summary(report),
-        if hidden { ", which `skillbake check` shows" } else { "" }
-    ));
+    let has_more =
+        (report.count(Level::Warning) > 0 && !is_denied) || report.notes().count() > MAX_NOTES;
+    let rest = if has_more { ", which `skillbake check` shows" } else { "" };
+    terminal::note(&format!("{}{rest}", text::summary(report)));
 }
 
-pub fn lock(library: &Library) -> Result<ExitStatus> {
+pub fn lock(library: &Library, force: bool) -> Result<ExitStatus> {
     let outcome = skillbake::check(&library.selection())?;
     note_errors(&outcome.report);
     let Some(lock) = outcome.lock() else { return Ok(ExitStatus::Failure) };
     let path = library.dirs[0].join("skillbake.lock");
-    if std::fs::read(&path).is_ok_and(|old| old == lock.as_bytes()) {
+    let old = disk::read_if_there(&path)?.unwrap_or_default();
+    let new = decode::stored_like(&old, &lock);
+    if new == old {
         return terminal::finish(&format!("{} is up to date\n", path.display()));
     }
-    files::write(&path, lock.as_bytes())?;
+    if !force {
+        // A damaged lock file is ours by its name, but a link may lead to anything.
+        disk::refuse_foreign(&path, |old| match Lock::read(old) {
+            Ok(_) => true,
+            Err(LockError::Newer(_)) => false,
+            Err(_) => !path.is_symlink(),
+        })?;
+    }
+    files::write(&path, &new)?;
     terminal::finish(&format!("wrote {}\n", path.display()))
 }
 
@@ -101,6 +114,12 @@ pub fn explain(name: Option<&str>, all: bool) -> Result<ExitStatus> {
             [leeway, standard] => {
                 format!("Level: {leeway} under `leeway`, {standard} under `standard`")
             }
+        };
+        let level = match rule.edition() {
+            edition @ 2.. if levels(rule) != ["note"; 2] => {
+                format!("{level}, and a note before edition {edition}")
+            }
+            _ => level,
         };
         format!("## {}\n\n{}. {level}.\n\n{}\n", rule.id, rule.summary, rule.page.trim())
     };

@@ -6,7 +6,7 @@ use skillbake_tables::disk::{self, Mode};
 
 /// Creates or replaces a file that is no program. It keeps its mode, and a link to it stays.
 pub fn write(path: &Path, bytes: &[u8]) -> Result<(), disk::Error> {
-    disk::rewrite(path, bytes, Mode::Like(path))
+    disk::rewrite(path, bytes, Mode::Plain)
 }
 
 /// The path as one word of a command to suggest.

@@ -55,6 +55,7 @@ fn write(change: &Change) -> Result<()> {
     if fs::metadata(&change.path).is_ok_and(|file| file.permissions().readonly()) {
         bail!("`{shown}` is read-only; make it writable, or leave it out with --exclude");
     }
+    let _guard = disk::lock(&change.path)?;
     if disk::read(&change.path)? != change.before {
         bail!("`{shown}` changed while it was being repaired; run `skillbake fix` again");
     }

@@ -16,7 +16,7 @@ pub fn import(options: &Import) -> Result<ExitStatus> {
         None => ".".into(),
     };
     let staged = Staged::new(&import::read(&options.bundle)?, &parent)?;
-    let outcome = skillbake::check(&staged.selection())?;
+    let outcome = staged.check()?;
     check::note_errors(&outcome.report);
     if !outcome.report.summary.passed {
         terminal::note("nothing was imported; ask the sender for a bundle that passes");

@@ -43,7 +43,7 @@ fn run(command: Command) -> Result<ExitStatus> {
         }
         Command::Fix { library, diff } => fix::fix(&library, diff),
         Command::Explain { rule, all } => check::explain(rule.as_deref(), all),
-        Command::Lock { library } => check::lock(&library),
+        Command::Lock { library, force } => check::lock(&library, force),
         Command::Graph { library, format } => check::graph(&library, format),
         Command::Inspect { file, format } => inspect::inspect(&file, format),
         Command::Import(options) => import::import(&options),

@@ -32,7 +32,7 @@ pub fn init(named: Option<&Path>, starter: bool) -> Result<ExitStatus> {
         .map_err(|error| anyhow!("cannot create `{}`: {error}", dir.display()))?;
     if starter {
         copy_starter(dir)?;
-    } else if config.exists() {
+    } else if config.symlink_metadata().is_ok() {
         terminal::print(&format!("{} exists, and is left as it is\n", config.display()))?;
     } else {
         let outcome = read(dir)?;
@@ -109,7 +109,9 @@ fn read(dir: &Path) -> Result<Outcome> {
 
 fn copy_starter(dir: &Path) -> Result<()> {
     let mut wanted = files::embedded(&STARTER);
-    wanted.retain(|(path, bytes)| fs::read(dir.join(path)).ok().as_deref() != Some(bytes));
+    wanted.retain(|(path, bytes)| {
+        disk::read_if_there(&dir.join(path)).ok().flatten().as_deref() != Some(bytes)
+    });
     if let Some((path, _)) =
         wanted.iter().find(|(path, _)| dir.join(path).symlink_metadata().is_ok())
     {

@@ -12,9 +12,10 @@ use skillbake_tables::catalog::ToolsMode;
 use skillbake_tables::secrets::{CustomFormat, TableError};
 use skillbake_tables::{names, paths};
 
-use crate::diagnostic::Level;
-use crate::glob::Globs;
-use crate::rule::{Rule, Setting};
+use crate::diagnostic::Severity;
+use crate::flag;
+use crate::glob::{self, Pattern};
+use crate::rule::{Edition, Rule, Setting};
 use crate::selection::Profile;
 use crate::source::Source;
 
@@ -24,6 +25,7 @@ pub const LOCK_FILE: &str = "skillbake.lock";
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Config {
+    pub edition: Edition,
     pub profile: Profile,
     pub exclude: Vec<Spanned<String>>,
     pub registry: Option<Spanned<String>>,
@@ -88,6 +90,9 @@ pub struct Facts {
     pub tags: Vec<String>,
     #[serde(alias = "depends_on")]
     pub depends_on: Vec<Spanned<String>>,
+    /// The skill that each of its dependencies means, where the name as written would not find it.
+    pub aliases: BTreeMap<String, String>,
+    #[serde(deserialize_with = "flag::deserialize")]
     pub enabled: Option<bool>,
 }
 
@@ -177,13 +182,22 @@ impl Config {
         self.server.name.as_ref().map_or("skills", |name| name.get_ref())
     }
 
-    /// The level of a rule in a layer with this profile, unless it is off.
-    pub fn level(&self, rule: &Rule, profile: Profile) -> Option<Level> {
-        let set = self.rules.iter().find(|(id, _)| id.get_ref() == rule.id).map(|(_, set)| *set);
+    /// Whether a rule is on in a layer with this profile.
+    pub fn applies(&self, rule: &Rule, profile: Profile) -> bool {
+        self.severity(rule, profile, rule.since).is_some()
+    }
+
+    /// What a finding counts as, unless its rule is off. `since` is the edition that brought it.
+    pub fn severity(&self, rule: &Rule, profile: Profile, since: Edition) -> Option<Severity> {
+        let set = self.rules.get(rule.id).copied();
+        // Whoever sets a rule's level knows of the rule, though not of what it learnt later.
+        let known = if set.is_some() { self.edition.max(rule.since) } else { self.edition };
         match set.unwrap_or(rule.setting(profile)) {
-            Setting::Error => Some(Level::Error),
-            Setting::Warn => Some(Level::Warning),
             Setting::Off => None,
+            _ if since > known => Some(Severity::Note),
+            Setting::Error => Some(Severity::Error),
+            Setting::Warn => Some(Severity::Warning),
+            Setting::Note => Some(Severity::Note),
         }
     }
 
@@ -213,10 +227,8 @@ impl Config {
                 return Err(Invalid::at(id, format!("there is no rule `{id}`"), help));
             }
         }
-        for glob in self.exclude.iter().chain(self.waiver.iter().map(|waiver| &waiver.path)) {
-            Globs::anywhere([glob.get_ref()])
-                .map_err(|error| Invalid::at(glob, error.to_string(), "correct the pattern"))?;
-        }
+        validate_patterns(self.exclude.iter())?;
+        validate_patterns(self.waiver.iter().map(|waiver| &waiver.path))?;
         for name in self.skill.values().filter_map(|facts| facts.name.as_ref()) {
             if !crate::name::is_valid(name.get_ref()) {
                 let help = "use up to 64 lower-case letters, digits and single hyphens";
@@ -251,6 +263,23 @@ impl Config {
         }
         self.waiver.iter().try_for_each(Waiver::validate)
     }
+}
+
+fn validate_patterns<'p>(all: impl Iterator<Item = &'p Spanned<String>>) -> Result<(), Invalid> {
+    let mut loose = 0;
+    for written in all {
+        let pattern = Pattern::anywhere(written.get_ref())
+            .map_err(|error| Invalid::at(written, error.to_string(), "correct the pattern"))?;
+        loose += usize::from(pattern.is_loose());
+        if loose > glob::MAX_LOOSE {
+            let limit = glob::MAX_LOOSE;
+            let message = format!("more than {limit} patterns have a wildcard in every part");
+            let help =
+                "each is tried on every path; merge them, or start them with a folder's name";
+            return Err(Invalid::at(written, message, help));
+        }
+    }
+    Ok(())
 }
 
 impl Waiver {

@@ -2,7 +2,13 @@
 
 use std::path::Path;
 
+use super::Reading;
 use crate::source::file_name;
+
+// Why something is left out.
+pub const IGNORED: &str = "ignored by git";
+pub const BACKUP: &str = "an editor's backup";
+pub const UNMENTIONED: &str = "hidden, and SKILL.md does not mention it";
 
 /// Whether a file or folder is something that a tool made and can make again.
 pub fn is_cache(name: &str, disk: &Path, is_dir: bool) -> bool {
@@ -26,6 +32,12 @@ pub fn is_env_file(name: &str) -> bool {
     name == ".env" || (name.starts_with(".env.") && !is_example)
 }
 
+pub fn is_backup(name: &str) -> bool {
+    let name = name.to_ascii_lowercase();
+    let is_of_emacs = name.starts_with(".#") || (name.starts_with('#') && name.ends_with('#'));
+    is_of_emacs || ["~", ".bak", ".orig"].iter().any(|end| name.ends_with(end))
+}
+
 pub fn is_licence(name: &str) -> bool {
     ["LICENSE", "LICENCE", "COPYING", "NOTICE"]
         .iter()
@@ -33,8 +45,25 @@ pub fn is_licence(name: &str) -> bool {
 }
 
 /// Whether a `SKILL.md` in this folder of another skill is a sample, not a skill.
-pub fn holds_samples(folder: &str) -> bool {
-    folder.split('/').any(|part| matches!(part, "assets" | "templates") || part.starts_with('.'))
+pub fn holds_samples(folder: &str, reading: Reading) -> bool {
+    let is_for_assets =
+        |part: &str| matches!(part, "assets" | "templates") || part.starts_with('.');
+    let is_for_tests =
+        |part: &str| matches!(part, "test" | "tests" | "__tests__" | "fixtures" | "testdata");
+    // `test/SKILL.md` itself is more likely a skill for testing.
+    let has_tests = reading == Reading::Current && folder != "test";
+    folder.split('/').any(|part| is_for_assets(part) || (has_tests && is_for_tests(part)))
+}
+
+/// Whether a skill's text gives this path inside the skill, in prose or in a link.
+pub fn is_named(path: &str, text: &str) -> bool {
+    mentions(text, path) || mentions(text, &path.replace(' ', "%20"))
+}
+
+/// Whether a skill's text may give the path of something in this folder of the skill.
+pub fn leads_into(folder: &str, text: &str) -> bool {
+    let folder = format!("{folder}/");
+    text.contains(&folder) || text.contains(&folder.replace(' ', "%20"))
 }
 
 /// Whether the file at `path` is visible, or else is mentioned by the skill's text: by its path,

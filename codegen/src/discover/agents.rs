@@ -1,17 +1,24 @@
 //! Reads the folder of agent files that the config names.
 
-use std::fs;
 use std::path::Path;
 
 use walkdir::WalkDir;
 
+use super::exclude::Excludes;
+use super::gitignore::{Honour, Ignores};
+use super::listing::{self, Child, Kind};
 use super::reader::{self, MAX_ENTRY};
-use super::{Flaw, Folder, Found, Member};
-use crate::glob::Globs;
+use super::{Flaw, Folder, Found, Member, Setup, admit};
 use crate::source::{Origin, file_name};
 
-/// `library` is the first layer's root, which a link here may lead into.
-pub fn read_folder(folder: &Origin, library: &Origin, exclude: &Globs) -> Found {
+pub fn read_folder(folder: &Origin, setup: &Setup, exclude: &Excludes) -> Found {
+    let read = |honour| walk(folder, setup, exclude, Ignores::new(folder, honour));
+    let found = read(if setup.is_checkout { Honour::All } else { Honour::Nothing });
+    // Like a layer, the folder was named, so it is wanted even if git ignores all that it holds.
+    if setup.is_checkout && found.agents.is_empty() { read(Honour::AllButBlankets) } else { found }
+}
+
+fn walk(folder: &Origin, setup: &Setup, exclude: &Excludes, ignores: Ignores<'_>) -> Found {
     let origin_of = |path: &Path| {
         let inside = path.strip_prefix(&folder.disk).unwrap_or(path);
         folder.join(&inside.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"))
@@ -33,33 +40,38 @@ pub fn read_folder(folder: &Origin, library: &Origin, exclude: &Globs) -> Found 
         let (origin, is_folder) = (origin_of(entry.path()), entry.file_type().is_dir());
         let is_hidden_or_skill =
             file_name(&origin.relative).starts_with('.') || origin.disk.join("SKILL.md").exists();
-        if is_hidden_or_skill || exclude.matches(&origin.relative) {
-            if !is_hidden_or_skill {
-                found.leave_out(&origin, "excluded");
-            }
-            if is_folder {
-                walk.skip_current_dir();
-            }
-        } else if !is_folder {
-            read_file(origin, [&folder.disk, &library.disk], &mut found);
+        if is_hidden_or_skill {
+            // It is no agent, and nobody would expect it to be.
+        } else if exclude.covers(&origin.relative, is_folder) {
+            found.leave_out(&origin, "excluded");
+        } else if ignores.covers(&folder.disk, &origin.disk, is_folder) {
+            found.leave_out(&origin, admit::IGNORED);
+        } else if is_folder {
+            continue;
+        } else {
+            let file = listing::follow(origin.clone(), Some(entry.file_type()), setup.is_checkout);
+            // A link may lead into the first layer too.
+            read_file(file, [&folder.disk, &setup.layers[0].root.disk], &mut found);
+        }
+        if is_folder {
+            walk.skip_current_dir();
         }
     }
+    found.append(ignores.finish());
     found.agents.sort_by(|a, b| a.origin.relative.cmp(&b.origin.relative));
     found
 }
 
-fn read_file(origin: Origin, bounds: [&Path; 2], found: &mut Found) {
+fn read_file(Child { origin, kind, .. }: Child, bounds: [&Path; 2], found: &mut Found) {
     let path = file_name(&origin.relative).to_owned();
     if !path.to_lowercase().ends_with(".md") || path.eq_ignore_ascii_case("README.md") {
         return found.leave_out(&origin, "not an agent file");
     }
-    if let Ok(real) = fs::canonicalize(&origin.disk) {
-        if !bounds.iter().any(|bound| real.starts_with(bound)) {
-            return found.flaw(&origin, Flaw::EscapingLink);
-        }
-        if !real.is_file() {
-            return found.leave_out(&origin, "not a regular file");
-        }
+    if !bounds.iter().any(|bound| origin.disk.starts_with(bound)) {
+        return found.flaw(&origin, Flaw::EscapingLink);
+    }
+    if matches!(kind, Kind::Folder | Kind::Special) {
+        return found.leave_out(&origin, "not a regular file");
     }
     match reader::read(&origin, MAX_ENTRY) {
         Ok(source) => {

@@ -9,23 +9,22 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::listing::{self, Child, Kind};
+use super::admit::{self, BACKUP, IGNORED, UNMENTIONED};
+use super::listing::{self, Child, Filter, Kind};
 use super::reader::{self, Budget, MAX_ENTRY, MAX_FILE, Reader};
-use super::{Flaw, Folder, Found, Layer, Member, REGISTRY, admit};
-use crate::glob::Globs;
+use super::{Flaw, Folder, Found, Member, REGISTRY, Reading, Setup};
+use crate::rule::Edition;
 use crate::selection::Selection;
 use crate::source::{Origin, Source, below};
-use crate::{config, syntax};
-
-const UNMENTIONED: &str = "hidden, and SKILL.md does not mention it";
+use crate::{config, key_store, syntax};
 
 /// What the branches of one round share.
 pub struct Round<'r> {
     pub root: &'r Origin,
     /// The root, or a link to a folder.
     pub start: &'r Origin,
-    pub layers: &'r [Layer],
-    pub exclude: &'r Globs,
+    pub setup: &'r Setup,
+    pub filter: &'r Filter<'r>,
     pub selection: &'r Selection,
     pub budget: &'r Budget,
     pub reader: &'r Reader<'r>,
@@ -59,6 +58,8 @@ enum Seek {
     Skills,
     /// Behind a link inside a skill, there are only that skill's files.
     Files,
+    /// In a folder that git ignores, only the files that the skill names.
+    NamedFiles,
 }
 
 /// What a folder turns out to be.
@@ -89,7 +90,7 @@ impl<'b> Branch<'b> {
             }
             self.walked.searched.push((folder.disk.clone().into(), folder.relative.clone()));
         }
-        let mut children = listing::children(folder, self.round.exclude, &mut self.walked.found);
+        let mut children = listing::children(folder, self.round.filter, &mut self.walked.found);
         self.round.budget.count_steps(children.len());
         let depth = self.open.len();
         if seek == Seek::Skills && self.open_skill(folder, &mut children) == Opened::Abandoned {
@@ -127,14 +128,17 @@ impl<'b> Branch<'b> {
         let is_own =
             *layer == 0 && [config::FILE, config::LOCK_FILE, REGISTRY].contains(&&**relative);
         let is_real_folder = child.kind == Kind::Folder && !child.is_link;
-        is_own || (is_real_folder && self.round.layers.iter().any(|layer| layer.root.disk == *disk))
+        is_own
+            || (is_real_folder
+                && self.round.setup.layers.iter().any(|layer| layer.root.disk == *disk))
     }
 
     /// Starts a skill if the folder is one, and takes its main file from the children.
     fn open_skill(&mut self, folder: &Origin, children: &mut Vec<Child>) -> Opened {
         let outer = self.open_skills().last().map(|outer| outer.origin.relative.as_str());
         let inside_outer = outer.and_then(|outer| below(&folder.relative, outer));
-        if inside_outer.is_some_and(admit::holds_samples) {
+        if inside_outer.is_some_and(|inside| admit::holds_samples(inside, self.round.setup.reading))
+        {
             return Opened::Plain;
         }
         let Some(at) = find_main_file(children) else { return Opened::Plain };
@@ -143,6 +147,10 @@ impl<'b> Branch<'b> {
             return Opened::Plain;
         }
         let main = children.remove(at);
+        if main.is_ignored && !folder.relative.is_empty() {
+            self.walked.found.leave_out(folder, "its main file is ignored by git");
+            return Opened::Abandoned;
+        }
         let real_name = main.origin.disk.file_name().unwrap_or_default();
         if main.kind != Kind::File || !real_name.eq_ignore_ascii_case(main.name()) {
             self.walked.found.flaw(&main.origin, Flaw::BadEntryLink);
@@ -184,12 +192,17 @@ impl<'b> Branch<'b> {
             }
             return;
         }
-        let is_at_root = origin.relative == name;
+        let is_current = self.round.setup.reading == Reading::Current;
+        let is_licence = origin.relative == name
+            && admit::is_licence(name)
+            && !(is_current && admit::is_backup(name));
         match child.kind {
+            Kind::Folder if child.is_ignored => found.leave_out(origin, IGNORED),
+            _ if child.is_ignored => found.pass_over(origin),
             Kind::Folder if child.is_link => self.walked.links.push(child.origin),
             Kind::Folder => self.folder(origin, Seek::Skills),
             Kind::Dangling => found.leave_out(origin, "a link to nothing"),
-            Kind::File if is_at_root && !child.is_link && admit::is_licence(name) => {
+            Kind::File if is_licence && !child.is_link => {
                 found.pass_over(origin);
                 let licence = self.read(origin, MAX_FILE);
                 self.walked.found.licences.extend(licence);
@@ -207,21 +220,27 @@ impl<'b> Branch<'b> {
             return;
         }
         let (origin, name) = (&child.origin, child.name());
-        let is_mentioned =
-            |skill: &Folder| skill.main.source.text().is_some_and(|text| text.contains(name));
-        let reason = match child.kind {
+        let is_mentioned = |skill: &Folder| skill.text().contains(name);
+        let private = self.why_private(&child, seek);
+        let reason = match (child.kind, private) {
             _ if child.is_cache() => "a cache",
-            Kind::Special => "not a regular file",
-            Kind::Dangling => return self.walked.found.flaw(origin, Flaw::DanglingLink),
-            Kind::File if admit::is_env_file(name) => "an environment file",
-            Kind::File => return self.file(&child),
-            Kind::Folder if name.starts_with('.') && !self.open_skills().any(is_mentioned) => {
+            (Kind::Special, _) => "not a regular file",
+            (Kind::Dangling, Some(reason)) => reason,
+            (Kind::Dangling, None) => return self.walked.found.flaw(origin, Flaw::DanglingLink),
+            (Kind::File, _) if admit::is_env_file(name) => "an environment file",
+            (Kind::File, _) => return self.file(&child, private),
+            (Kind::Folder, _) if name.starts_with('.') && !self.open_skills().any(is_mentioned) => {
                 UNMENTIONED
             }
-            Kind::Folder if !child.is_link => return self.folder(origin, seek),
-            Kind::Folder => {
-                if self.may_follow(origin) {
-                    self.folder(origin, Seek::Files);
+            (Kind::Folder, Some(reason)) if !self.is_led_into(origin) => reason,
+            (Kind::Folder, _) => {
+                let seek = match private {
+                    Some(_) => Seek::NamedFiles,
+                    None if child.is_link => Seek::Files,
+                    None => seek,
+                };
+                if !child.is_link || self.may_follow(&child) {
+                    self.folder(origin, seek);
                 }
                 return;
             }
@@ -229,22 +248,58 @@ impl<'b> Branch<'b> {
         self.walked.found.leave_out(origin, reason);
     }
 
-    fn file(&mut self, Child { origin, is_link, .. }: &Child) {
-        let takers = self.takers(origin);
+    /// Why something in a skill's folder is not meant for others, unless the skill names it.
+    fn why_private(&self, child: &Child, seek: Seek) -> Option<&'static str> {
+        let (real, is_folder) = (&child.origin.disk, child.kind == Kind::Folder);
+        let leads_to_ignored = || {
+            let bound = self.bounds.iter().rfind(|bound| real.starts_with(bound));
+            bound.is_some_and(|bound| self.round.filter.ignores.covers(bound, real, is_folder))
+        };
+        if child.is_ignored || seek == Seek::NamedFiles || (child.is_link && leads_to_ignored()) {
+            return Some(IGNORED);
+        }
+        let is_current = self.round.setup.reading == Reading::Current;
+        if is_current && !is_folder && admit::is_backup(child.name()) { Some(BACKUP) } else { None }
+    }
+
+    fn is_led_into(&self, folder: &Origin) -> bool {
+        self.open_skills().any(|skill| {
+            let inside = below(&folder.relative, &skill.origin.relative);
+            inside.is_some_and(|inside| admit::leads_into(inside, skill.text()))
+        })
+    }
+
+    fn file(&mut self, child: &Child, private: Option<&'static str>) {
+        let origin = &child.origin;
+        let mut takers = self.takers(origin);
+        if private.is_some() {
+            let skills = &self.walked.found.skills;
+            takers.retain(|(skill, path)| admit::is_named(path, skills[*skill].text()));
+        }
         if takers.is_empty() {
-            self.walked.found.leave_out(origin, UNMENTIONED);
+            return self.walked.found.leave_out(origin, private.unwrap_or(UNMENTIONED));
+        }
+        if child.is_link && !self.may_follow(child) {
             return;
         }
-        if *is_link && !self.may_follow(origin) {
-            return;
+        let Some(source) = self.read(origin, MAX_FILE) else { return };
+        // In the first edition a key store fails no check, so it is kept out here.
+        let setup = self.round.setup;
+        if setup.config.edition == Edition::First
+            && setup.reading == Reading::Current
+            && let Some(kind) = key_store::kind(&origin.relative, &source)
+        {
+            self.walked.found.flaw(origin, Flaw::KeyStore(kind));
+            return self.walked.found.leave_out(origin, kind);
         }
-        if let Some(source) = self.read(origin, MAX_FILE) {
-            self.add_file(takers, &source);
+        if private == Some(IGNORED) {
+            self.walked.found.flaw(origin, Flaw::IgnoredButNamed);
         }
+        self.add_file(takers, &source);
     }
 
     /// Whether a link inside a skill leads to something that may be embedded. Reports it if not.
-    fn may_follow(&mut self, link: &Origin) -> bool {
+    fn may_follow(&mut self, Child { origin: link, kind, .. }: &Child) -> bool {
         let found = &mut self.walked.found;
         let Some(inside) = self.bounds.iter().find_map(|bound| link.disk.strip_prefix(bound).ok())
         else {
@@ -258,7 +313,9 @@ impl<'b> Branch<'b> {
             found.leave_out(link, "a link to a folder that holds it");
             return false;
         }
-        if inside.split('/').any(is_barred) || self.round.exclude.matches(&inside) {
+        if inside.split('/').any(is_barred)
+            || self.round.filter.exclude.covers(&inside, *kind == Kind::Folder)
+        {
             found.leave_out(link, "a link to something that is never embedded");
             return false;
         }
@@ -274,7 +331,7 @@ impl<'b> Branch<'b> {
         let mut takers = Vec::new();
         for (at, skill) in self.open.iter().zip(self.open_skills()) {
             if let Some(path) = below(&file.relative, &skill.origin.relative)
-                && admit::is_wanted(path, skill.main.source.text().unwrap_or_default())
+                && admit::is_wanted(path, skill.text())
             {
                 takers.push((*at, path.to_owned()));
             }

@@ -63,6 +63,17 @@ pub enum Flaw {
     },
     LibraryTooLarge,
     NoSkills,
+    /// Git ignores it, and it is embedded because its skill names it.
+    IgnoredButNamed,
+    /// A key store of this kind, which was left out.
+    KeyStore(&'static str),
+}
+
+impl Folder {
+    /// The text of the main file, or nothing if it is not text.
+    pub fn text(&self) -> &str {
+        self.main.source.text().unwrap_or_default()
+    }
 }
 
 impl Found {

@@ -3,8 +3,11 @@
 mod admit;
 mod agents;
 mod branch;
+mod exclude;
 mod found;
+mod gitignore;
 mod listing;
+mod pointer;
 mod reader;
 mod setup;
 mod walk;
@@ -15,10 +18,11 @@ use std::sync::Arc;
 use skillbake_tables::secrets;
 
 use crate::config::Invalid;
-use crate::glob::{self, Globs};
+use crate::glob;
 use crate::rule::Rule;
 use crate::selection::Selection;
 use crate::source::Source;
+use exclude::Excludes;
 pub use found::{Alias, Flaw, Folder, Found, Member};
 pub use setup::{Layer, REGISTRY, Setup};
 
@@ -27,6 +31,18 @@ pub struct Sources {
     pub setup: Setup,
     pub found: Found,
     pub secret_table: Vec<u8>,
+    /// The patterns that matched nothing, by their place in the config's and then the command's.
+    pub unused_excludes: Vec<usize>,
+}
+
+/// Which files and skills a library is taken to hold.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Reading {
+    Current,
+    /// As skillbake 0.1 read it, for the lock files and bundles that it wrote: with what git
+    /// ignores, backups, key stores and the samples in `tests/`, and with no `!` in `exclude`,
+    /// no links in files, and no flag but `enabled: false`.
+    FirstRelease,
 }
 
 /// Why there is no library to check.
@@ -60,11 +76,15 @@ pub enum BadFolder {
 }
 
 /// `rules` are those that the config may name.
-pub fn discover(selection: &Selection, rules: &[&Rule]) -> Result<Sources, Error> {
-    let setup = Setup::read(selection, rules)?;
+pub fn discover(
+    selection: &Selection,
+    rules: &[&Rule],
+    reading: Reading,
+) -> Result<Sources, Error> {
+    let setup = Setup::read(selection, rules, reading)?;
     let config = &setup.config;
     let patterns = config.exclude.iter().map(|glob| glob.get_ref()).chain(&selection.exclude);
-    let exclude = Globs::anywhere(patterns)?;
+    let exclude = Excludes::new(&Vec::from_iter(patterns.map(String::as_str)), reading)?;
     let (table, mut found) = rayon::join(
         || secrets::build_table(&config.secret_formats()),
         || walk::read_layers(&setup, &exclude, selection),
@@ -74,9 +94,9 @@ pub fn discover(selection: &Selection, rules: &[&Rule]) -> Result<Sources, Error
         None => Error::Scanner(error),
     })?;
     if let Some(folder) = &setup.agents {
-        found.append(agents::read_folder(folder, &setup.layers[0].root, &exclude));
+        found.append(agents::read_folder(folder, &setup, &exclude));
     }
-    Ok(Sources { setup, found, secret_table })
+    Ok(Sources { setup, found, secret_table, unused_excludes: exclude.unused() })
 }
 
 impl BadFolder {

@@ -8,7 +8,7 @@ use serde_spanned::Spanned;
 use skillbake_tables::paths;
 
 use super::reader::{self, MAX_FILE};
-use super::{BadFolder, Error, Flaw};
+use super::{BadFolder, Error, Flaw, Reading};
 use crate::config::{self, Config, Invalid, folder_key};
 use crate::rule::Rule;
 use crate::selection::{Profile, Selection};
@@ -27,6 +27,10 @@ pub struct Setup {
     /// The folder of agent files.
     pub agents: Option<Origin>,
     pub layers: Vec<Layer>,
+    pub reading: Reading,
+    /// Whether the folders are read as a git checkout, with its ignored files and its links in
+    /// files. An unpacked bundle is none, whatever repository it lies in.
+    pub is_checkout: bool,
 }
 
 pub struct Layer {
@@ -46,7 +50,7 @@ struct ConfigFile<'c> {
 }
 
 impl Setup {
-    pub fn read(selection: &Selection, rules: &[&Rule]) -> Result<Self, Error> {
+    pub fn read(selection: &Selection, rules: &[&Rule], reading: Reading) -> Result<Self, Error> {
         let first = selection.dirs.first().ok_or(Error::NoFolderNamed)?;
         let root = layer_root(0, first)?;
         let config_file = read_optional(root.join(config::FILE))?;
@@ -75,7 +79,18 @@ impl Setup {
         if registry.is_none() {
             registry = find_registry(&layers[0])?;
         }
-        Ok(Self { config, config_file, lock_file, registry, governance, agents, layers })
+        let is_checkout = reading == Reading::Current && !selection.confined;
+        Ok(Self {
+            config,
+            config_file,
+            lock_file,
+            registry,
+            governance,
+            agents,
+            layers,
+            reading,
+            is_checkout,
+        })
     }
 }
 

@@ -3,17 +3,24 @@
 use std::collections::{HashMap, HashSet, VecDeque};
 
 use super::branch::{Branch, Round};
+use super::exclude::Excludes;
+use super::gitignore::{Honour, Ignores};
+use super::listing::Filter;
 use super::reader::{Budget, Reader};
 use super::{Alias, Flaw, Found, Setup};
-use crate::glob::Globs;
 use crate::selection::Selection;
 use crate::source::Origin;
 
-pub fn read_layers(setup: &Setup, exclude: &Globs, selection: &Selection) -> Found {
+pub fn read_layers(setup: &Setup, exclude: &Excludes, selection: &Selection) -> Found {
     let budget = Budget::default();
     let mut found = Found::default();
     for layer in &setup.layers {
-        let mut in_layer = read_layer(&layer.root, setup, exclude, selection, &budget);
+        let read = |honour| read_layer(&layer.root, setup, exclude, honour, selection, &budget);
+        let mut in_layer = read(if setup.is_checkout { Honour::All } else { Honour::Nothing });
+        // A folder that was named as a layer is wanted, even if git ignores all that it holds.
+        if setup.is_checkout && in_layer.skills.is_empty() {
+            in_layer = read(Honour::AllButBlankets);
+        }
         // How far each thread had come is a matter of chance, so none of it is kept.
         if budget.is_spent() {
             found.flaw(&layer.root, Flaw::LibraryTooLarge);
@@ -32,11 +39,14 @@ pub fn read_layers(setup: &Setup, exclude: &Globs, selection: &Selection) -> Fou
 fn read_layer(
     root: &Origin,
     setup: &Setup,
-    exclude: &Globs,
+    exclude: &Excludes,
+    honour: Honour,
     selection: &Selection,
     budget: &Budget,
 ) -> Found {
     let reader = Reader::new(budget);
+    let ignores = Ignores::new(root, honour);
+    let filter = Filter { exclude, ignores: &ignores, follows_pointers: setup.is_checkout };
     let mut found = Found::default();
     let mut searched = HashMap::new();
     // A link waits for its round, so that a folder is counted under its real path if it has one.
@@ -55,12 +65,11 @@ fn read_layer(
             found.leave_out(&start, "a link to a folder that holds the library");
             continue;
         }
-        let layers = &setup.layers;
         let round = Round {
             root,
             start: &start,
-            layers,
-            exclude,
+            setup,
+            filter: &filter,
             selection,
             budget,
             reader: &reader,
@@ -72,6 +81,7 @@ fn read_layer(
         searched.extend(walked.searched);
         starts.extend(walked.links);
     }
+    found.append(ignores.finish());
     // A file that several links lead to is reported once.
     let mut reported = HashSet::new();
     found.flaws.retain(|(origin, flaw)| reported.insert((origin.relative.clone(), flaw.clone())));

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 use skillbake_tables::blob::{Int, List};
-use skillbake_tables::catalog::{self, File, NameTable, Phase, Root, Scope, SourceFile};
+use skillbake_tables::catalog::{self, Alias, File, NameTable, Phase, Root, Scope, SourceFile};
 use skillbake_tables::digest::Digest;
 use skillbake_tables::manifest::Manifest;
 use skillbake_tables::names;
@@ -58,7 +58,7 @@ fn all_but_the_index(library: &Library) -> (Writer, Root, Manifest) {
         let Kind::Agent(agent) = &skill.kind else { return None };
         let goals = agent.goals.as_ref().map_or(String::new(), |goals| json!(goals).to_string());
         Some(catalog::Agent {
-            scope: scope(out, library, &link::closure(library, at), Some(skill)),
+            scope: scope(out, library, &library.closure(at), Some(skill)),
             goals: out.bytes(goals),
         })
     });
@@ -81,6 +81,7 @@ fn all_but_the_index(library: &Library) -> (Writer, Root, Manifest) {
         terms: out.list(&[]),
         sources: sources(out, library),
         names,
+        aliases: aliases(out, library),
     };
     let manifest = Manifest {
         name: config.server_name().into(),
@@ -102,6 +103,12 @@ fn name_table(out: &mut Writer, library: &Library) -> NameTable {
         displacements: out.list(&Vec::from_iter(displacements)),
         entries: out.indexes(&table.map),
     }
+}
+
+fn aliases(out: &mut Writer, library: &Library) -> List<Alias> {
+    let alias = |(name, at)| Alias { name: out.bytes(name), entry: Int::new(at) };
+    let aliases: Vec<_> = library.index.written_names().map(alias).collect();
+    out.list(&aliases)
 }
 
 fn scope(out: &mut Writer, library: &Library, members: &[usize], role: Option<&Entry>) -> Scope {

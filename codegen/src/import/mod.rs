@@ -14,8 +14,8 @@ use skillbake_tables::{bundle, decode, disk};
 use tempfile::TempDir;
 
 use crate::check::Outcome;
-use crate::lock;
 use crate::selection::Selection;
+use crate::{gate, lock};
 use unpack::MAX_UNPACKED;
 pub use unpack::Refusal;
 
@@ -31,6 +31,11 @@ pub enum Error {
         .0.display()
     )]
     Exists(PathBuf),
+    #[error(
+        "`{}` is or holds the current folder, which cannot be replaced; name a new folder with -o",
+        .0.display()
+    )]
+    Current(PathBuf),
     #[error("cannot move `{}` aside: {}", .0.display(), .1)]
     Aside(PathBuf, #[source] io::Error),
     #[error(transparent)]
@@ -80,9 +85,11 @@ impl Staged {
         Ok(Self { manifest, library, files, _folder: folder })
     }
 
-    /// What the gate is to check.
-    pub fn selection(&self) -> Selection {
-        Selection { dirs: vec![self.library.clone()], confined: true, ..Selection::default() }
+    /// Runs the gate on it.
+    pub fn check(&self) -> Result<Outcome, crate::error::Error> {
+        let dirs = vec![self.library.clone()];
+        let selection = Selection { dirs, confined: true, ..Selection::default() };
+        gate::check_against(&selection, Some(&self.manifest.lock))
     }
 
     /// Refuses a bundle that differs from its manifest, or holds a file that the gate did not see.
@@ -101,6 +108,12 @@ impl Staged {
 
     /// Moves the library to `output`. Returns where the folder that was there has gone, if any was.
     pub fn keep(&self, output: &Path, force: bool) -> Result<Option<PathBuf>, Error> {
+        let here = fs::canonicalize(".").unwrap_or_default();
+        let holds_here = fs::canonicalize(output).is_ok_and(|real| here.starts_with(real));
+        // A path that ends in `..` has no name that a number could be added to.
+        if holds_here || output.file_name().is_none() {
+            return Err(Error::Current(output.into()));
+        }
         let mut old = None;
         // An empty folder holds nothing to lose.
         if output.symlink_metadata().is_ok() && fs::remove_dir(output).is_err() {

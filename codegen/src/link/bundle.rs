@@ -4,15 +4,17 @@
 //! are rewritten to match, since theirs are paths on the author's machine.
 
 use std::borrow::Cow;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use serde_json::json;
+use skillbake_tables::paths;
 use toml_edit::{ArrayOfTables, DocumentMut, Item, Table, value};
 
 use crate::config::{self, folder_key};
 use crate::discover::{Layer, REGISTRY};
+use crate::parse::entry::Reference;
 use crate::parse::{Library, registry};
-use crate::source::{file_name, join};
+use crate::source::{Origin, file_name, join};
 
 /// Hidden, so that a library that is one skill does not take it for a file of that skill.
 const GOVERNANCE: &str = ".policy/GOVERNANCE.md";
@@ -86,40 +88,47 @@ fn portable_config(library: &Library, has_registry: bool) -> String {
         config["policy"]["rules_text"] = value(GOVERNANCE);
     }
 
-    // A name that came from a link's target, from the root's folder or from a clash is written down.
-    let renamed =
-        |name: &String| library.clashes.iter().any(|clash| clash.renamed.as_ref() == Some(name));
+    write_down_names(library, &mut config);
+    config.to_string()
+}
+
+/// A bundle has no links, and its root has another name. So a name that came from either, or from
+/// a clash, is written down, and so is the skill that a dependency found through them.
+fn write_down_names(library: &Library, config: &mut DocumentMut) {
+    let setup = &library.setup;
+    let renamed: HashSet<_> = library.clashes.iter().flat_map(|clash| &clash.renamed).collect();
+    let keys = setup.config.skill.keys().map(|key| key.get_ref());
+    let tables: HashMap<_, _> = keys.map(|key| (folder_key(key), key)).collect();
     for skill in &library.entries {
+        let Origin { layer, relative, .. } = &skill.origin;
+        let own = folder_key(&join(setup.layers[*layer].qualifier(), relative));
+        let table = tables.get(&own).or(tables.get(relative)).copied().unwrap_or(&own);
         let is_plain = skill.declared.is_some()
             || !skill.is_skill()
-            || skill.name == crate::name::slug(file_name(&skill.origin.relative));
-        if !is_plain || renamed(&skill.name) {
-            let own = folder_key(&join(
-                setup.layers[skill.origin.layer].qualifier(),
-                &skill.origin.relative,
-            ));
-            let written = [&own, &skill.origin.relative].into_iter().find_map(|folder| {
-                setup
-                    .config
-                    .skill
-                    .keys()
-                    .map(|key| key.get_ref())
-                    .find(|key| folder_key(key) == *folder)
-            });
-            config["skill"][written.unwrap_or(&own)]["name"] = value(&skill.name);
+            || skill.name == crate::name::slug(file_name(relative));
+        if !is_plain || renamed.contains(&skill.name) {
+            config["skill"][table]["name"] = value(&skill.name);
+        }
+        for Reference { name, target, .. } in skill.references() {
+            let Some(target) = *target else { continue };
+            let needed = &library.entries[target];
+            let is_real_path = [paths::normalise(name), paths::normalise(&join(relative, name))]
+                .contains(&needed.origin.relative);
+            if library.index.named(name).is_none() && !is_real_path {
+                config["skill"][table]["aliases"][name] = value(&needed.name);
+            }
         }
     }
-    config.to_string()
 }
 
 /// The entries of the skills that are served.
 fn portable_registry(library: &Library) -> Option<String> {
+    let in_first_layer = library.entries.iter().filter(|skill| skill.origin.layer == 0);
+    let by_folder: HashMap<_, _> =
+        in_first_layer.map(|skill| (&skill.origin.relative, skill)).collect();
     let skill_in = |path: &str| {
         let folders = registry::folders(path, &library.setup.layers[0].name);
-        library
-            .entries
-            .iter()
-            .find(|skill| skill.origin.layer == 0 && folders.contains(&skill.origin.relative))
+        folders.iter().find_map(|folder| by_folder.get(folder).copied())
     };
     let entries = library.registry.as_ref().ok()?.iter().filter_map(|entry| {
         let skill = skill_in(&entry.facts.path)?;

@@ -29,15 +29,3 @@ pub fn dependants(library: &Library) -> Vec<Vec<usize>> {
     }
     dependants
 }
-
-/// An entry and all that it needs, however indirectly, in order.
-pub fn closure(library: &Library, start: usize) -> Vec<usize> {
-    let mut found = std::collections::BTreeSet::from([start]);
-    let mut pending = vec![start];
-    while let Some(at) = pending.pop() {
-        pending.extend(
-            dependencies(&library.entries[at]).into_iter().filter(|needed| found.insert(*needed)),
-        );
-    }
-    found.into_iter().collect()
-}

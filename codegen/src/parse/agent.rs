@@ -2,6 +2,7 @@
 
 use skillbake_tables::goals::{Framework, RiskTolerance, Settings};
 
+use crate::flag;
 use crate::syntax::frontmatter::Frontmatter;
 
 pub struct Agent {
@@ -33,9 +34,7 @@ impl Agent {
             reader.setting("maxConcurrentGoals", "a whole number from 1 to 50", |value| {
                 value.parse().ok().filter(|count| (1..=50).contains(count))
             });
-        let learning = reader.setting("learningEnabled", "`true` or `false`", |value| {
-            value.to_lowercase().parse().ok()
-        });
+        let learning = reader.setting("learningEnabled", flag::EXPECTED, flag::of_text);
         let goals = framework.map(|framework| Settings {
             framework,
             risk_tolerance: risk_tolerance.unwrap_or_default(),

@@ -1,5 +1,6 @@
 //! The facts of a skill or an agent, each taken from the first place that states it.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -38,6 +39,8 @@ pub struct Entry {
     pub user_only: bool,
     /// For an agent, the skills that it is bound to.
     pub dependencies: Vec<Reference>,
+    /// What the config says that its references mean.
+    pub aliases: BTreeMap<String, String>,
     pub kind: Kind,
 }
 
@@ -154,14 +157,7 @@ impl Entry {
             frontmatter.text(text, "license"),
             from_header("LICENSE"),
         ]);
-        let is_true = |value: &Value| {
-            *value == true
-                || value
-                    .as_str()
-                    .is_some_and(|text| ["true", "yes"].contains(&&*text.to_lowercase()))
-        };
-
-        let user_only = frontmatter.values("disable-model-invocation").any(is_true);
+        let user_only = frontmatter.flag("disable-model-invocation") == Some(true);
 
         Self {
             title: one_line(&title.unwrap_or_else(|| name.clone())),
@@ -171,6 +167,7 @@ impl Entry {
             priority: frontmatter.text(text, "priority"),
             user_only,
             dependencies,
+            aliases: config.map(|facts| facts.aliases.clone()).unwrap_or_default(),
             kind,
             copies: Vec::new(),
             name,
@@ -268,11 +265,10 @@ impl Entry {
 /// The references in a frontmatter list.
 fn references(source: &Arc<Source>, document: &Document, key: &str) -> Vec<Reference> {
     let text = source.text().unwrap_or_default();
-    let reference = |name: String| {
-        let place = source.at(document.frontmatter.item_span(text, key, &name));
-        Reference { name, place, target: None }
-    };
-    distinct([document.frontmatter.list(key)]).into_iter().map(reference).collect()
+    let names = distinct([document.frontmatter.list(key)]);
+    let spans = document.frontmatter.item_spans(text, key, &names);
+    let reference = |(name, span)| Reference { name, place: source.at(span), target: None };
+    names.into_iter().zip(spans).map(reference).collect()
 }
 
 fn dependencies(source: &Arc<Source>, document: &Document, outside: Outside<'_>) -> Vec<Reference> {
@@ -292,14 +288,14 @@ fn dependencies(source: &Arc<Source>, document: &Document, outside: Outside<'_>)
     all
 }
 
+/// Under `metadata`, or as a count, the key is some other tool's.
+pub fn declares_phases(document: &Document) -> bool {
+    let phases = document.frontmatter.fields.get("phases");
+    phases.is_some_and(|value| value.is_array() || value.is_string())
+}
+
 fn phases(source: &Arc<Source>, document: &Document, files: &[Member]) -> Vec<Phase> {
-    // Under `metadata`, or as a count, the key is some other tool's.
-    let declared = document
-        .frontmatter
-        .fields
-        .get("phases")
-        .is_some_and(|value| value.is_array() || value.is_string());
-    if !declared {
+    if !declares_phases(document) {
         return Vec::new();
     }
     let phase = |reference: Reference| {

@@ -1,6 +1,6 @@
 //! A library as it was written, faults included, and the questions that later stages ask of it.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -16,6 +16,8 @@ use crate::syntax::Failure;
 pub struct Library {
     pub setup: Setup,
     pub secret_table: Vec<u8>,
+    /// The patterns that matched nothing, by their place in the config's and then the command's.
+    pub unused_excludes: Vec<usize>,
     /// The skills by name, then the agents by name.
     pub entries: Vec<Entry>,
     pub index: naming::Index,
@@ -89,6 +91,17 @@ impl Library {
             Some((&self.entries[self.index.in_folder(layer, folder)?], below(path, folder)?))
         };
         ancestors(path).find_map(holds)
+    }
+
+    /// An entry and all that it needs, however indirectly, in order.
+    pub fn closure(&self, start: usize) -> Vec<usize> {
+        let mut found = BTreeSet::from([start]);
+        let mut pending = vec![start];
+        while let Some(at) = pending.pop() {
+            let needed = self.entries[at].references().filter_map(|reference| reference.target);
+            pending.extend(needed.filter(|needed| found.insert(*needed)));
+        }
+        found.into_iter().collect()
     }
 
     /// The files of the skills and agents, once each.

@@ -14,7 +14,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use rayon::prelude::*;
 
 use crate::diagnostic::LeftOut;
-use crate::discover::{Flaw, Folder, Sources};
+use crate::discover::{Flaw, Folder, Reading, Sources};
 use crate::name::slug;
 use crate::selection::Selection;
 use crate::source::{Origin, ancestors, file_name};
@@ -44,14 +44,14 @@ struct Sorted {
 }
 
 pub fn parse(sources: Sources, selection: &Selection) -> Library {
-    let Sources { setup, found, secret_table } = sources;
+    let Sources { setup, found, secret_table, unused_excludes } = sources;
     let registry = setup.registry.as_deref().map_or(Ok(Vec::new()), registry::parse);
     let mut matcher = Matcher::new(&setup, registry.as_deref().unwrap_or_default());
     let mut jobs = Vec::new();
     for (folders, make) in [(found.skills, Entry::skill as Make), (found.agents, Entry::agent)] {
         jobs.extend(folders.into_iter().map(|folder| (matcher.find(&folder.origin), folder, make)));
     }
-    let sorted = read_all(jobs, selection);
+    let sorted = read_all(jobs, selection, setup.reading);
     let (unmatched_entries, unmatched_facts) = matcher.unmatched();
 
     let absent = absent_names(&sorted, &found.flaws);
@@ -92,6 +92,7 @@ pub fn parse(sources: Sources, selection: &Selection) -> Library {
         licences: found.licences,
         setup,
         secret_table,
+        unused_excludes,
         broken,
         registry,
         unmatched_entries,
@@ -102,11 +103,15 @@ pub fn parse(sources: Sources, selection: &Selection) -> Library {
     }
 }
 
-fn read_all(jobs: Vec<(Outside<'_>, Folder, Make)>, selection: &Selection) -> Sorted {
+fn read_all(
+    jobs: Vec<(Outside<'_>, Folder, Make)>,
+    selection: &Selection,
+    reading: Reading,
+) -> Sorted {
     let done = AtomicUsize::new(0);
     let read_one = |(outside, folder, make)| {
         selection.report("parsing", done.fetch_add(1, Relaxed));
-        read(folder, outside, make)
+        read(folder, outside, make, reading)
     };
     let mut sorted = Sorted::default();
     for read in jobs.into_par_iter().map(read_one).collect::<Vec<_>>() {
@@ -119,20 +124,34 @@ fn read_all(jobs: Vec<(Outside<'_>, Folder, Make)>, selection: &Selection) -> So
     sorted
 }
 
-fn read(folder: Folder, outside: Outside<'_>, make: Make) -> Read {
-    let document = folder.main.source.text().ok_or(Failure::NotText).and_then(Document::parse);
-    let enabled = outside
-        .config
-        .and_then(|(facts, _)| facts.enabled)
-        .or_else(|| document.as_ref().ok()?.frontmatter.fields.get("enabled")?.as_bool())
-        .or_else(|| outside.registry?.0.facts.enabled);
-    if enabled == Some(false) {
+fn read(folder: Folder, outside: Outside<'_>, make: Make, reading: Reading) -> Read {
+    let text = folder.main.source.text();
+    let document = text.ok_or(Failure::NotText).and_then(Document::parse);
+    let in_file = document.as_ref().ok().and_then(|document| match reading {
+        Reading::Current => document.frontmatter.flag("enabled"),
+        Reading::FirstRelease => document.frontmatter.fields.get("enabled")?.as_bool(),
+    });
+    let in_config = outside.config.and_then(|(facts, _)| facts.enabled);
+    let in_registry = outside.registry.and_then(|(entry, _)| entry.facts.enabled);
+    if in_config.or(in_file).or(in_registry) == Some(false) {
         return Read::Disabled(folder);
     }
-    match document {
+    match document.and_then(|document| within_limits(document, text.unwrap_or_default())) {
         Ok(document) => Read::Entry(make(folder, document, outside).into()),
         Err(failure) => Read::Broken(folder, failure),
     }
+}
+
+fn within_limits(document: Document, text: &str) -> Result<Document, Failure> {
+    /// Each phase's prompt lists all the others.
+    const MAX_PHASES: usize = 256;
+
+    let frontmatter = &document.frontmatter;
+    if entry::declares_phases(&document) && frontmatter.list("phases").len() > MAX_PHASES {
+        let span = frontmatter.value_span(text, "phases");
+        return Err(Failure::Limit(span, "it has more than 256 phases"));
+    }
+    Ok(document)
 }
 
 /// The names by which another skill might refer to one that is not served.

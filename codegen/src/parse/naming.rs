@@ -1,6 +1,6 @@
 //! Gives each skill a name of its own, and finds the skill that a reference means.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use skillbake_tables::{names, paths};
 
@@ -26,8 +26,10 @@ pub struct Clash {
     pub name: String,
     /// The claim that lost.
     pub place: Place,
+    /// The folder of the skill that made that claim.
+    pub loser: Origin,
     /// The folder of the skill that has the name, unless a built-in tool has it.
-    pub winner: Option<String>,
+    pub winner: Option<Origin>,
     /// The name that the loser got, unless it is left out.
     pub renamed: Option<String>,
 }
@@ -68,7 +70,8 @@ pub fn settle(written: Vec<Entry>, layers: &[Layer], aliases: &[Alias]) -> Settl
                 kind,
                 name: skill.name.clone(),
                 place: skill.declared.clone().unwrap_or_else(|| skill.at_top()),
-                winner: winner.as_ref().map(|winner| winner.shown.clone()),
+                loser: skill.origin.clone(),
+                winner: winner.clone(),
                 renamed: renamed.clone(),
             });
             let Some(name) = renamed else {
@@ -83,13 +86,13 @@ pub fn settle(written: Vec<Entry>, layers: &[Layer], aliases: &[Alias]) -> Settl
     entries.sort_by_cached_key(|entry| (!entry.is_skill(), entry.name.clone()));
     let index = Index::new(&entries, layers, aliases, &stand_ins);
 
-    for Entry { dependencies, kind, origin, .. } in &mut entries {
+    for Entry { dependencies, kind, origin, aliases, .. } in &mut entries {
         for reference in dependencies {
-            index.resolve(reference, origin);
+            index.resolve(reference, origin, aliases);
         }
         if let Kind::Skill { phases, .. } = kind {
             for phase in phases.iter_mut().filter(|phase| phase.text.is_none()) {
-                index.resolve(&mut phase.reference, origin);
+                index.resolve(&mut phase.reference, origin, aliases);
             }
         }
     }
@@ -100,7 +103,9 @@ pub fn settle(written: Vec<Entry>, layers: &[Layer], aliases: &[Alias]) -> Settl
 #[derive(Default)]
 pub struct Index {
     names: HashMap<String, usize>,
-    folders: HashMap<(usize, String), usize>,
+    /// By the names that skills give themselves and that no tool can have, where only one does.
+    written_names: BTreeMap<String, Option<usize>>,
+    folders: BTreeMap<(usize, String), usize>,
     /// By the folder's own name, where only one skill has it.
     folder_names: HashMap<String, Option<usize>>,
     layer_names: Vec<String>,
@@ -126,6 +131,15 @@ impl Index {
                 .entry(slug(&skill.folder_name))
                 .and_modify(|one| *one = None)
                 .or_insert(Some(at));
+            if let Some(written) = skill.document.frontmatter.top_text(skill.text(), "name")
+                && !crate::name::is_valid(&written)
+            {
+                index
+                    .written_names
+                    .entry(written)
+                    .and_modify(|one| *one = None)
+                    .or_insert(Some(at));
+            }
         }
         // Backwards, since a copy's original may itself be shadowed.
         for (folder, stand_in) in stand_ins.iter().rev() {
@@ -135,10 +149,10 @@ impl Index {
         }
         for Alias { layer, link, real } in aliases {
             let mut behind = Vec::new();
-            for ((of_layer, folder), at) in &index.folders {
-                if of_layer == layer
-                    && let Some(rest) = below(folder, real)
-                {
+            let from_real = index.folders.range((*layer, real.clone())..);
+            let alike = from_real.take_while(|(key, _)| key.0 == *layer && key.1.starts_with(real));
+            for ((_, folder), at) in alike {
+                if let Some(rest) = below(folder, real) {
                     behind.push(((*layer, paths::normalise(&join(link, rest))), *at));
                 }
             }
@@ -152,13 +166,23 @@ impl Index {
         self.names.get(&names::canonical(name.rsplit(':').next()?)).copied()
     }
 
+    /// Each name that a skill gives itself and that no tool can have, in order, with that skill.
+    pub fn written_names(&self) -> impl Iterator<Item = (&str, usize)> {
+        self.written_names.iter().filter_map(|(name, at)| Some((name.as_str(), (*at)?)))
+    }
+
     /// The skill that is, or stands for, this folder.
     pub fn in_folder(&self, layer: usize, folder: &str) -> Option<usize> {
         self.folders.get(&(layer, folder.to_owned())).copied()
     }
 
-    pub fn resolve(&self, reference: &mut Reference, from: &Origin) {
-        let name = &reference.name;
+    fn resolve(
+        &self,
+        reference: &mut Reference,
+        from: &Origin,
+        aliases: &BTreeMap<String, String>,
+    ) {
+        let name = aliases.get(&reference.name).unwrap_or(&reference.name);
         let by_path = || {
             let mut folders = registry::folders(name, &self.layer_names[from.layer]);
             folders.push(paths::normalise(&join(&from.relative, name)));
@@ -169,7 +193,9 @@ impl Index {
         };
         let by_folder_name =
             || if file_name(name) == name { *self.folder_names.get(&slug(name))? } else { None };
-        reference.target = self.named(name).or_else(by_path).or_else(by_folder_name);
+        let by_written_name = || *self.written_names.get(name)?;
+        reference.target =
+            self.named(name).or_else(by_path).or_else(by_folder_name).or_else(by_written_name);
     }
 }
 

@@ -28,6 +28,7 @@ pub struct Facts {
     pub capabilities: Option<Vec<String>>,
     pub tags: Option<Vec<String>>,
     pub dependency: Option<String>,
+    #[serde(default, deserialize_with = "crate::flag::deserialize")]
     pub enabled: Option<bool>,
 }
 

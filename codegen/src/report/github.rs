@@ -1,6 +1,7 @@
 //! A report as GitHub Actions workflow commands, which become annotations on a pull request.
 
 use super::{Diagnostic, Report, text};
+use crate::diagnostic::Severity;
 
 /// One command a diagnostic, then the summary.
 pub fn render(report: &Report) -> String {
@@ -8,10 +9,15 @@ pub fn render(report: &Report) -> String {
 }
 
 fn command(diagnostic: &Diagnostic) -> String {
-    let Diagnostic { rule, level, path, line, column, message, help, .. } = diagnostic;
+    let Diagnostic { rule, severity, path, line, column, message, help, .. } = diagnostic;
     let file = escape(path).replace(':', "%3A").replace(',', "%2C");
     let body = escape(&format!("{message}\nhelp: {help}"));
-    format!("::{} file={file},line={line},col={column},title={rule}::{body}\n", level.name())
+    let command = match severity {
+        Severity::Error => "error",
+        Severity::Warning => "warning",
+        Severity::Note => "notice",
+    };
+    format!("::{command} file={file},line={line},col={column},title={rule}::{body}\n")
 }
 
 fn escape(text: &str) -> String {

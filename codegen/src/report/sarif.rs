@@ -43,7 +43,7 @@ fn result(diagnostic: &Diagnostic) -> Value {
     let text = text.replace('[', "\\[").replace(']', "\\]").replace('{', "{{").replace('}', "}}");
     let mut result = json!({
         "ruleId": diagnostic.rule,
-        "level": diagnostic.level,
+        "level": diagnostic.severity,
         "message": {"text": text},
         "locations": [{"physicalLocation": {
             "artifactLocation": {"uri": uri},

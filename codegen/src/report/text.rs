@@ -6,6 +6,7 @@ use annotate_snippets::{AnnotationKind, Group, Origin, Renderer, Snippet};
 pub use skillbake_tables::text::counted;
 
 use super::{Diagnostic, Level, Report};
+use crate::diagnostic::Severity;
 
 const MAX_LEFT_OUT: usize = 20;
 
@@ -25,9 +26,10 @@ pub fn render(report: &Report, color: bool) -> String {
 
 /// One diagnostic, with its excerpt.
 pub fn diagnostic(diagnostic: &Diagnostic, color: bool) -> String {
-    let level = match diagnostic.level {
-        Level::Error => annotate_snippets::Level::ERROR,
-        Level::Warning => annotate_snippets::Level::WARNING,
+    let level = match diagnostic.severity {
+        Severity::Error => annotate_snippets::Level::ERROR,
+        Severity::Warning => annotate_snippets::Level::WARNING,
+        Severity::Note => annotate_snippets::Level::NOTE,
     };
     let group = Group::with_title(level.primary_title(&diagnostic.message).id(diagnostic.rule));
     let group = match &diagnostic.excerpt {
@@ -68,6 +70,10 @@ pub fn summary(report: &Report) -> String {
         counted(errors, "error"),
         counted(warnings, "warning"),
     );
+    let notes = report.notes().count();
+    if notes > 0 {
+        let _ = write!(line, ", {}", counted(notes, "note"));
+    }
     if summary.waived > 0 {
         let _ = write!(line, ", {} waived", summary.waived);
     }

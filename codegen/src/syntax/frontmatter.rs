@@ -6,6 +6,7 @@ use serde_json::{Map, Value};
 
 use super::repair::{self, Repair};
 use super::{Failure, lines, yaml};
+use crate::flag;
 
 const MAX_BYTES: usize = 64 << 10;
 
@@ -78,6 +79,11 @@ impl Frontmatter {
         self.fields.get(key).into_iter().chain(nested).filter(|value| !value.is_null())
     }
 
+    /// A key that says yes or no, at the top level or else under `metadata`.
+    pub fn flag(&self, key: &str) -> Option<bool> {
+        self.values(key).find_map(flag::of)
+    }
+
     /// A top-level scalar as its author wrote it: `1.10` stays `1.10`.
     pub fn top_text(&self, text: &str, key: &str) -> Option<String> {
         self.as_written(text, key, self.fields.get(key)?)
@@ -111,16 +117,30 @@ impl Frontmatter {
         with_key.min_by_key(|(indent, _)| *indent).map_or(fence, |(_, span)| span)
     }
 
-    /// Where an item of a key's list stands.
-    pub fn item_span(&self, text: &str, key: &str, item: &str) -> Range<usize> {
+    /// Where each item of a key's list stands.
+    pub fn item_spans(&self, text: &str, key: &str, items: &[String]) -> Vec<Range<usize>> {
+        if items.is_empty() {
+            return Vec::new();
+        }
         let value = self.value_span(text, key);
-        let rest = &text[value.start..self.yaml.end.max(value.start)];
+        let end = self.yaml.end.max(value.start);
         let in_name = |c: char| c.is_alphanumeric() || matches!(c, '-' | '_');
-        let whole = |at: &usize| {
-            !rest[..*at].ends_with(in_name) && !rest[at + item.len()..].starts_with(in_name)
+        let find = |item: &str, from: usize| {
+            let mut spans = text[from..end].match_indices(item).map(|(at, _)| from + at);
+            let is_whole = |at: &usize| {
+                !text[..*at].ends_with(in_name) && !text[at + item.len()..].starts_with(in_name)
+            };
+            spans.find(is_whole).map(|at| at..at + item.len())
         };
-        let found = rest.match_indices(item).map(|(at, _)| at).find(whole);
-        found.map_or(value.clone(), |at| value.start + at..value.start + at + item.len())
+        let mut spans = Vec::new();
+        // The items come in the order written, so each search starts where the last one ended.
+        let mut from = value.start;
+        for item in items {
+            let found = find(item, from).or_else(|| find(item, value.start));
+            from = found.as_ref().map_or(from, |span| span.end);
+            spans.push(found.unwrap_or(value.clone()));
+        }
+        spans
     }
 
     fn as_written(&self, text: &str, key: &str, value: &Value) -> Option<String> {

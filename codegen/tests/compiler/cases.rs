@@ -1,6 +1,5 @@
 //! Runs `tests/cases/*.txt`: a library's files, each under `-- PATH --`, then `-- $ COMMAND --`
 //! and what it prints. `-- PATH -> TARGET --` is a link.
-#![cfg(unix)]
 
 use std::fs;
 use std::path::Path;
@@ -12,6 +11,7 @@ use crate::folder::{Folder, HEADER, is_as_expected, random, skill, token};
 const CASES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/cases");
 
 #[test]
+#[cfg_attr(not(unix), ignore = "the cases have links, and quote the messages of Unix")]
 fn each_case_prints_what_it_holds() {
     let mut failed = Vec::new();
     for entry in fs::read_dir(CASES).unwrap() {
@@ -64,7 +64,10 @@ fn run(case: &str) -> String {
         match title.split_once(" -> ") {
             Some((link, target)) => {
                 fs::create_dir_all(folder.path(link).parent().unwrap()).unwrap();
+                #[cfg(unix)]
                 std::os::unix::fs::symlink(target, folder.path(link)).unwrap();
+                #[cfg(not(unix))]
+                folder.write(link, target);
             }
             None => folder.write(title, expand(title, body.trim_matches('\n')) + "\n"),
         }

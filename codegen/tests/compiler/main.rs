@@ -3,6 +3,8 @@
 
 mod authoring;
 mod cases;
+mod checkouts;
 mod folder;
 mod frontmatter;
+mod growth;
 mod reports;

@@ -16,6 +16,8 @@ pub struct Format {
     pub label: &'static str,
     #[cfg_attr(not(feature = "generate"), allow(dead_code))]
     pub(super) rule: Rule,
+    /// Whether it came with the second edition.
+    pub(super) is_later: bool,
 }
 
 /// How a format is recognised.
@@ -24,13 +26,17 @@ pub struct Format {
 pub(super) enum Rule {
     /// By its shapes.
     Shapes(&'static str),
-    /// By code of its own, at each of the keywords, which `|` separates.
-    Keywords(Kind, &'static str),
+    /// By code of its own, at each of the keywords.
+    Keywords(Kind, &'static [&'static str]),
 }
 
 /// What `scan_field` reports for a secret key that holds a literal. No keyword leads to it.
 pub(super) const SECRET_FIELD: Format =
-    coded("secret-field", "literal in a secret field", Kind::Named, "");
+    coded("secret-field", "literal in a secret field", Kind::Named, &[]);
+
+/// A value that follows its name without being assigned to it. `named-secret`'s keywords lead here.
+pub(super) const STATED_SECRET: Format =
+    coded("stated-secret", "value stated for a secret's name", Kind::Named, &[]).later();
 
 /// Every built-in format.
 #[rustfmt::skip]
@@ -65,6 +71,10 @@ pub const FORMATS: &[Format] = &[
     token("runpod-key", "RunPod API key", "rpa_{alnum:46}"),
     token("wandb-key", "Weights & Biases API key", "wandb_v1_{a-zA-Z0-9_:77}"),
     token("apify-token", "Apify API token", "apify_api_{alnum:34-38}"),
+    token("jina-key", "Jina AI API key", "jina_{url:60}").later(),
+    token("e2b-key", "E2B API key", "e2b_{hex:40}").later(),
+    token("browserbase-key", "Browserbase API key", "bb_(live|test)_{url:27}").later(),
+    token("context7-key", "Context7 API key", "ctx7sk-{a-f0-9-:36}").later(),
     // Clouds and hosting
     token("aws-access-key", "AWS access key ID", "(AKIA|ASIA|ABIA|ACCA){upper:16}"),
     token("google-client-secret", "Google OAuth client secret", "GOCSPX-{url:28}"),
@@ -92,6 +102,11 @@ pub const FORMATS: &[Format] = &[
     token("terraform-token", "HCP Terraform token", "{alnum:14}.atlasv1.{url:60-70}"),
     token("pulumi-token", "Pulumi access token", "pul-{hex:40}"),
     token("docker-swarm-token", "Docker Swarm join token", "SWMTKN-1-{lower:48-60}-{lower:24-30}"),
+    token("yandex-key", "Yandex Cloud API key", "AQVN{url:35-38}").later(),
+    token("amazon-client-secret", "Login with Amazon client secret", "amzn1.oa2-cs.v1.{hex:64}").later(),
+    token("mapbox-secret-token", "Mapbox secret token", "sk.eyJ{url:40-}.{url:20-24}").later(),
+    token("adafruit-key", "Adafruit IO key", "aio_{alnum:28}").later(),
+    token("arcjet-key", "Arcjet key", "ajkey_{lower:26}").later(),
     // Databases and data
     token("supabase-token", "Supabase access token", "sbp_(|oauth_){hex:40}"),
     token("supabase-secret-key", "Supabase secret key", "sb_secret_{url:31}"),
@@ -104,6 +119,7 @@ pub const FORMATS: &[Format] = &[
     token("aiven-password", "Aiven service password", "AVNS_{url:19}"),
     token("elastic-key", "Elastic Cloud API key", "essu_{a-zA-Z0-9+/_-:60-}{=:0-2}"),
     token("prefect-key", "Prefect API key", "pn(u|b)_{alnum:36}"),
+    token("clickhouse-secret", "ClickHouse Cloud API secret", "4b1d{alnum:38}").later(),
     // Source hosts and CI
     token("github-token", "GitHub personal access token", "ghp_{alnum:36-251}"),
     token("github-fine-grained-token", "GitHub fine-grained access token", "github_pat_{a-zA-Z0-9_:82}"),
@@ -111,6 +127,7 @@ pub const FORMATS: &[Format] = &[
     token("gitlab-token", "GitLab personal access token", "glpat-{a-zA-Z0-9_.-:20-320}"),
     token("gitlab-runner-token", "GitLab runner token", "glrt-{a-zA-Z0-9_.-:20-320} GR1348941{url:20}"),
     token("gitlab-service-token", "GitLab deploy, job or service token", "gl(dt|cbt|ptt|ft|imt|agent|oas|soat|ffct)-{url:20-80}"),
+    token("gitlab-session", "GitLab session cookie", "_gitlab_session=^{lower:32}").later(),
     token("bitbucket-token", "Bitbucket token or app password", "ATBB{alnum:32} BBDC-{base64:32-}{=:0-2}"),
     token("atlassian-token", "Atlassian API token", "AT(A|C)TT3{a-zA-Z0-9_=-:100-}"),
     token("sourcegraph-token", "Sourcegraph access token", "sgp_(|local_|{hex:16}_){hex:40}"),
@@ -145,6 +162,7 @@ pub const FORMATS: &[Format] = &[
     token("twilio-key", "Twilio API key", "SK{hex:32}"),
     token("sendgrid-key", "SendGrid API key", "SG.{url:22}.{url:43}"),
     token("mailchimp-key", "Mailchimp API key", "{hex:32}-us{digit:1-2}"),
+    token("mailgun-key", "Mailgun API key", "key-{hex:32}").later(),
     token("brevo-key", "Brevo API key", "x(keysib|smtpsib)-{hex:64}-{alnum:16}"),
     token("resend-key", "Resend API key", "re_{alnum:8}_{alnum:24}"),
     token("mailersend-token", "MailerSend API token", "mlsn.{alnum:30-100}"),
@@ -154,6 +172,8 @@ pub const FORMATS: &[Format] = &[
     token("stripe-key", "Stripe secret or restricted key", "(sk|rk)_(live|test|prod)_{alnum:24-247}"),
     token("stripe-webhook-secret", "Stripe or Svix webhook secret", "whsec_{base64:32-64}{=:0-2}"),
     token("square-token", "Square token or secret", "sq0(atp|csp)-{url:22-43}"),
+    token("square-access-token", "Square access token", "EAAA{url:60}").later(),
+    token("amazon-mws-token", "Amazon MWS token", "amzn.mws.{a-f0-9-:36}").later(),
     token("braintree-token", "Braintree access token", "access_token$production${lower:16}${hex:32}"),
     token("paddle-key", "Paddle API key", "pdl_(live|sdbx)_apikey_{lower:26}_{alnum:22}_{alnum:3}"),
     token("plaid-token", "Plaid access token", "access-(production|development)-{a-f0-9-:36}"),
@@ -169,6 +189,8 @@ pub const FORMATS: &[Format] = &[
     token("sentry-token", "Sentry auth token", "sntry(u|a)_{hex:64} sntrys_{a-zA-Z0-9+/=:60-}_{base64:43}"),
     token("grafana-token", "Grafana token", "glsa_{alnum:32}_{hex:8} (glc_|eyJrIjoi){base64:40-}{=:0-2}"),
     token("newrelic-key", "New Relic key", "NRAK-{upper:27} NRII-{url:32}"),
+    token("axiom-token", "Axiom token", "xa(a|p)t-{a-f0-9-:36}").later(),
+    token("honeycomb-key", "Honeycomb management key", "hc(a|x)mk_{lower:26}:{lower:32}").later(),
     token("dynatrace-token", "Dynatrace token", "dt0(c|s){digit:2}.{alnum:24}.{alnum:64}"),
     token("posthog-key", "PostHog personal API key", "phx_{url:41-49}"),
     token("segment-token", "Segment API token", "sgp_{alnum:64}"),
@@ -196,26 +218,41 @@ pub const FORMATS: &[Format] = &[
     token("canva-secret", "Canva client secret", "cnvca{url:51}"),
     token("frameio-token", "Frame.io token", "fio-u-{url:64}"),
     // No one vendor's
-    coded("private-key", "private key", Kind::Pem, "PRIVATE KEY-----|PRIVATE KEY BLOCK-----"),
-    coded("jwt", "JSON Web Token", Kind::Jwt, "eyJ"),
-    coded("url-password", "password in a URL", Kind::Url, "://|:\\/\\/"),
-    coded("command-password", "password in a command", Kind::UserOption, " -u |--user "),
-    coded("authorization-header", "credential in an authorization header", Kind::Header, "bearer |basic |token "),
-    coded("named-secret", "value of a secret-named variable", Kind::Named, "pass|pwd|secret|token|key|auth|credential"),
+    coded("private-key", "private key", Kind::Pem, &["PRIVATE KEY-----", "PRIVATE KEY BLOCK-----"]),
+    coded("jwt", "JSON Web Token", Kind::Jwt, &["eyJ"]),
+    coded("url-password", "password in a URL", Kind::Url, &["://", ":\\/\\/"]),
+    coded("command-password", "password in a command", Kind::UserOption, &[" -u ", "--user "]),
+    coded("authorization-header", "credential in an authorization header", Kind::Header, &["bearer ", "basic ", "token "]),
+    coded("named-secret", "value of a secret-named variable", Kind::Named, &["pass", "pwd", "secret", "token", "key", "auth", "credential"]),
+    coded("flag-password", "password after a command's flag", Kind::Flag, &[" -p", " -P", " -a ", " -w ", " -k ", " -U "]).later(),
+    coded("sql-password", "password in SQL", Kind::Sql, &["identified ", "password for "]).later(),
+    coded("default-secret", "default value of a secret", Kind::Fallback, &["default", "fallback", "|| ", "?? ", "?: ", " or \"", " or '", "_or(", "_or_else(", "rElse(", "getenv(", "environ.get("]).later(),
+    STATED_SECRET,
     SECRET_FIELD,
 ];
 
+/// The formats that came with the second edition.
+pub(super) fn later() -> impl Iterator<Item = &'static Format> {
+    FORMATS.iter().filter(|format| format.is_later)
+}
+
+impl Format {
+    const fn later(self) -> Self {
+        Self { is_later: true, ..self }
+    }
+}
+
 const fn token(id: &'static str, label: &'static str, shapes: &'static str) -> Format {
     let rule = Rule::Shapes(shapes);
-    Format { id, label, rule }
+    Format { id, label, rule, is_later: false }
 }
 
 const fn coded(
     id: &'static str,
     label: &'static str,
     kind: Kind,
-    keywords: &'static str,
+    keywords: &'static [&'static str],
 ) -> Format {
     let rule = Rule::Keywords(kind, keywords);
-    Format { id, label, rule }
+    Format { id, label, rule, is_later: false }
 }

@@ -140,7 +140,7 @@ impl Anchors {
                     }
                 }
                 Rule::Keywords(kind, keywords) => {
-                    for keyword in keywords.split_terminator('|').flat_map(spellings) {
+                    for keyword in keywords.iter().copied().flat_map(spellings) {
                         let shape = Shape { keyword, ..Shape::default() };
                         anchors.add(kind, format.id, format.label, shape);
                     }
@@ -183,7 +183,7 @@ fn custom_shape(format: &CustomFormat, earlier: &[CustomFormat]) -> Result<Shape
     if !(1..=MAX_ID).contains(&id.len()) || !id.bytes().all(in_id) {
         return Err(FormatFault::Id);
     }
-    if FORMATS.iter().any(|built_in| built_in.id == id) {
+    if FORMATS.iter().any(|built_in| built_in.id == id && !built_in.is_later) {
         return Err(FormatFault::BuiltInId);
     }
     if earlier.iter().any(|other| other.id == *id) {

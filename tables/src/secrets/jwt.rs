@@ -10,6 +10,9 @@ use super::{Confidence, placeholder, words, wrapped};
 const DEMO_CLAIMS: [&str; 5] =
     ["\"1234567890\"", "John Doe", "Jane Doe", "-demo\"", "example.com/is_root"];
 
+/// Supabase's `anon` key is meant for browsers, unlike its `service_role` key.
+const PUBLIC_CLAIMS: [&str; 2] = ["\"role\":\"anon\"", "\"role\": \"anon\""];
+
 pub(super) fn confirm(text: &[u8], start: usize) -> Verdict {
     if !starts_word(text, start) {
         return Verdict::Clean;
@@ -34,8 +37,9 @@ pub(super) fn confirm(text: &[u8], start: usize) -> Verdict {
     let mut buffer = [0; 768];
     let signed = memmem::find(wrapped::decode(header, &mut buffer), b"\"alg\"").is_some();
     let claims = wrapped::decode(claims, &mut buffer);
-    let demo = DEMO_CLAIMS.iter().any(|claim| memmem::find(claims, claim.as_bytes()).is_some());
-    if !signed || demo || placeholder::is_placeholder(signature) || words::is_wordy(signature) {
+    let has = |claim: &&str| memmem::find(claims, claim.as_bytes()).is_some();
+    let is_shown = DEMO_CLAIMS.iter().chain(&PUBLIC_CLAIMS).any(has);
+    if !signed || is_shown || placeholder::is_placeholder(signature) || words::is_wordy(signature) {
         return Verdict::CleanUpTo(end);
     }
     Verdict::Secret(start..end, Confidence::Certain)

@@ -4,6 +4,8 @@
 //! by the module for its kind, and dropped if it is a placeholder.
 
 mod automaton;
+mod command;
+mod fallback;
 mod field;
 mod formats;
 #[cfg(feature = "generate")]
@@ -18,10 +20,13 @@ mod reference;
 mod scanner;
 #[cfg(feature = "generate")]
 mod shape;
+mod stated;
 mod table;
+mod tabular;
 #[cfg(all(test, feature = "generate"))]
 mod tests;
 mod token;
+mod value;
 mod words;
 mod wrapped;
 
@@ -57,6 +62,14 @@ pub struct Finding<'t> {
     pub label: &'t str,
     /// How sure the scanner is.
     pub confidence: Confidence,
+}
+
+impl Finding<'_> {
+    /// Whether its format is an in-house one, or one that skillbake 0.1 had.
+    pub fn is_of_first_edition(&self) -> bool {
+        // An in-house format may have a later one's id, but then that id is its label too.
+        !formats::later().any(|format| format.id == self.format && format.label == self.label)
+    }
 }
 
 /// How sure the scanner is of a finding.

@@ -5,22 +5,15 @@ use std::ops::Range;
 use super::key_name::{self, Secrecy};
 use super::scanner::Verdict;
 use super::token::{count, starts_word};
+use super::value::{self, MIN_PASSWORD};
 use super::{Confidence, placeholder, reference, words, wrapped};
 
 /// How far a name may reach on each side of its keyword.
 const MAX_NAME: usize = 48;
-const MIN_PASSWORD: usize = 8;
-const MAX_VALUE: usize = 4096;
 
 /// `keyword` lies somewhere in a name, to which a value may be assigned.
 pub(super) fn confirm_assignment(text: &[u8], keyword: Range<usize>) -> Verdict {
-    let in_name = |byte| words::is_name_byte(byte) || byte == b'-';
-    let name_end = keyword.end + count(text[keyword.end..].iter().take(MAX_NAME), in_name);
-    let mut name_start = keyword.start;
-    name_start -= count(text[..name_start].iter().rev().take(MAX_NAME), in_name);
-    if name_start < keyword.start && text[..name_start].ends_with(b"\\") {
-        name_start += 1;
-    }
+    let Range { start: name_start, end: name_end } = name_around(text, keyword);
     // The end of a path such as `Service::ApiKey` is a type, not a variable.
     if text[..name_start].ends_with(b"::") {
         return Verdict::CleanUpTo(name_end);
@@ -29,22 +22,39 @@ pub(super) fn confirm_assignment(text: &[u8], keyword: Range<usize>) -> Verdict 
     let Some(at) = skip_operator(text, name_end, name.starts_with(b"--")) else {
         return Verdict::CleanUpTo(name_end);
     };
-    let (range, literal) = read_value(text, at);
+    let (range, literal) = value::read(text, at);
     let value = &text[range.clone()];
-    // Most values are plain words, which are cheaper to rule out than a name is to judge.
-    let plain = value.len() < 16 && value.iter().all(u8::is_ascii_lowercase);
-    if !literal || plain || value.len() < MIN_PASSWORD || placeholder::is_cut(&text[range.end..]) {
+    let is_short = value::is_plain(value) || value.len() < MIN_PASSWORD;
+    if !literal || is_short || placeholder::is_cut(&text[range.end..]) {
         return Verdict::CleanUpTo(range.end);
     }
-    let suspect = key_name::classify(name).is_some_and(|secrecy| match secrecy {
-        Secrecy::Password => is_password(value),
-        Secrecy::Key => is_key(value, 12),
-        Secrecy::Ambiguous => is_key(value, 20),
-    });
+    let suspect = key_name::classify(name).is_some_and(|secrecy| fits(secrecy, value))
+        && !is_shared_link(text, name_start..name_end, value);
     if suspect {
         return Verdict::Secret(range, Confidence::Possible);
     }
     Verdict::CleanUpTo(range.end)
+}
+
+/// The name that a keyword lies in.
+pub(super) fn name_around(text: &[u8], keyword: Range<usize>) -> Range<usize> {
+    let in_name = |byte| words::is_name_byte(byte) || byte == b'-';
+    let end = keyword.end + count(text[keyword.end..].iter().take(MAX_NAME), in_name);
+    let mut start =
+        keyword.start - count(text[..keyword.start].iter().rev().take(MAX_NAME), in_name);
+    if start < keyword.start && text[..start].ends_with(b"\\") {
+        start += 1;
+    }
+    start..end
+}
+
+/// Whether `value` looks like the kind of secret that its name promises.
+pub(super) fn fits(secrecy: Secrecy, value: &[u8]) -> bool {
+    match secrecy {
+        Secrecy::Password => is_password(value),
+        Secrecy::Key => is_key(value, 12),
+        Secrecy::Ambiguous => is_key(value, 20),
+    }
 }
 
 /// `keyword` is an authorization scheme and its space.
@@ -105,6 +115,18 @@ fn is_public(value: &[u8]) -> bool {
     address || path || STARTS.split(' ').any(|s| value.starts_with(s.as_bytes()))
 }
 
+/// Hosts of files put an id, as `token`, in the links that they give out to be shared.
+pub(super) fn is_shared_link(text: &[u8], name: Range<usize>, value: &[u8]) -> bool {
+    let is_in_query =
+        ["?", "&", "&amp;"].iter().any(|mark| text[..name.start].ends_with(mark.as_bytes()));
+    is_in_query && &text[name] == b"token" && is_uuid(value)
+}
+
+fn is_uuid(value: &[u8]) -> bool {
+    value.split(|&byte| byte == b'-').map(<[u8]>::len).eq([8, 4, 4, 4, 12])
+        && value.iter().all(|&byte| byte == b'-' || byte.is_ascii_hexdigit())
+}
+
 fn is_basic_login(value: &[u8]) -> bool {
     if value.len() < 12 {
         return false;
@@ -126,8 +148,8 @@ fn follows_header_name(before: &[u8]) -> bool {
 }
 
 /// Skips from the end of a name to its value, if it is given one.
-fn skip_operator(text: &[u8], name_end: usize, is_option: bool) -> Option<usize> {
-    let skip = |at: usize, set: &[u8]| at + count(text[at..].iter().take(32), |b| set.contains(&b));
+pub(super) fn skip_operator(text: &[u8], name_end: usize, is_option: bool) -> Option<usize> {
+    let skip = |at: usize, set: &[u8]| value::skip(text, at, set);
     let closed = skip(name_end, b"\\\"'`]*");
     let at = skip(closed, b" \t");
     let after = match &text[at..] {
@@ -152,44 +174,4 @@ fn skip_operator(text: &[u8], name_end: usize, is_option: bool) -> Option<usize>
         _ => return None,
     };
     Some(skip(after, b" \t"))
-}
-
-/// The value at `at`, less its quotes, and whether it is a literal rather than a piece of code.
-fn read_value(text: &[u8], at: usize) -> (Range<usize>, bool) {
-    let opener = at + count(text[at..].iter().take(7), |byte| byte == b'\\');
-    if let Some(&quote @ (b'"' | b'\'' | b'`')) = text.get(opener) {
-        let start = opener + 1;
-        let inside = |byte: u8| byte.is_ascii_graphic() && byte != quote && byte != b'\\';
-        let end = start + count(text[start..].iter().take(MAX_VALUE), inside);
-        let closer = end + count(text[end..].iter().take(7), |byte| byte == b'\\');
-        return (start..end, text.get(closer) == Some(&quote));
-    }
-    let inside = |byte: u8| byte.is_ascii_graphic() && !b"\"'`\\,;<>()[]{}|".contains(&byte);
-    // In a query string, `&name=` starts the next parameter.
-    let is_parameter = |rest: &[u8]| rest.get(count(rest, words::is_name_byte)) == Some(&b'=');
-    let stops = |&i: &usize| !inside(text[i]) || text[i] == b'&' && is_parameter(&text[i + 1..]);
-    let limit = text.len().min(at + MAX_VALUE);
-    let mut end = (at..limit).find(stops).unwrap_or(limit);
-    let mut literal = !matches!(text.get(end), Some(b'(' | b'[' | b'{'));
-    end -= count(text[at..end].iter().rev().take(3), |b| b == b'.' || b == b':');
-    literal &= !is_expression(&text[at..end]) && !is_number(&text[at..end]);
-    (at..end, literal)
-}
-
-/// Whether unquoted text is a number in code, such as `4096u32` or `0xC0000465`.
-fn is_number(value: &[u8]) -> bool {
-    let digits = match value {
-        [b'0', b'x', rest @ ..] => 2 + count(rest.iter().take(16), |b| b.is_ascii_hexdigit()),
-        _ => count(value, |byte| byte.is_ascii_digit()),
-    };
-    digits > 0 && value.len() - digits <= "_u64".len()
-}
-
-/// Whether unquoted text is a path in code, such as `self.v2_key` or `Kdf::Pbkdf2`.
-fn is_expression(value: &[u8]) -> bool {
-    let in_path = |&byte: &u8| words::is_name_byte(byte) || b".:&*?!".contains(&byte);
-    let mut parts = value.split(|byte| b"._:".contains(byte));
-    value.iter().all(in_path)
-        && value.iter().any(|byte| b"._:".contains(byte))
-        && (parts.all(|part| part.len() <= 8) || words::word_share(value) >= 50)
 }

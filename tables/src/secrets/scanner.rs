@@ -3,9 +3,11 @@
 use std::ops::Range;
 
 use super::automaton::Automaton;
-use super::formats::SECRET_FIELD;
+use super::formats::{SECRET_FIELD, STATED_SECRET};
 use super::table::{Anchor, Kind};
-use super::{Confidence, Finding, field, jwt, login, named, pem, token, wrapped};
+use super::{
+    Confidence, Finding, command, fallback, field, jwt, login, named, pem, stated, token, wrapped,
+};
 
 /// How many layers of base64 are taken off. A Kubernetes secret of a Docker config has two.
 const MAX_WRAPPING: usize = 2;
@@ -14,6 +16,7 @@ const MAX_WRAPPING: usize = 2;
 #[derive(Clone, Copy)]
 pub struct Scanner<'t> {
     automaton: Automaton<'t>,
+    only_first_edition: bool,
 }
 
 impl<'t> Scanner<'t> {
@@ -24,7 +27,12 @@ impl<'t> Scanner<'t> {
     /// If `table` did not come from `generate`: a guard that found nothing would be worse.
     pub fn new(table: &'t [u8]) -> Self {
         let automaton = Automaton::new(table).expect("the secret table comes from `generate`");
-        Self { automaton }
+        Self { automaton, only_first_edition: false }
+    }
+
+    /// A scanner that finds only what [`Finding::is_of_first_edition`].
+    pub fn first_edition(self) -> Self {
+        Self { only_first_edition: true, ..self }
     }
 
     /// Every secret in `text`, sorted and without overlaps, in time linear in its length.
@@ -58,7 +66,7 @@ impl<'t> Scanner<'t> {
             if !effort.allows(end) {
                 return;
             }
-            match confirm(text, anchor, keyword) {
+            match confirm(text, anchor, keyword.clone()) {
                 Verdict::Clean => {}
                 Verdict::CleanUpTo(read) => effort.spend(end..read),
                 Verdict::Secret(range, confidence) => {
@@ -69,9 +77,24 @@ impl<'t> Scanner<'t> {
                         label: str::from_utf8(anchor.label).unwrap_or_default(),
                         confidence,
                     });
+                    return;
                 }
             }
+            if anchor.kind == Kind::Named {
+                stated::each_value(text, keyword, &mut |range| {
+                    let (format, label) = (STATED_SECRET.id, STATED_SECRET.label);
+                    findings.push(Finding {
+                        range,
+                        format,
+                        label,
+                        confidence: Confidence::Possible,
+                    });
+                });
+            }
         });
+        if self.only_first_edition {
+            findings.retain(Finding::is_of_first_edition);
+        }
         if layers > 0 {
             wrapped::each_text(text, &mut |range, decoded| {
                 let mut inner = self.scan_layers(decoded, layers - 1).into_iter();
@@ -102,6 +125,9 @@ fn confirm(text: &[u8], anchor: &Anchor<'_>, keyword: Range<usize>) -> Verdict {
         Kind::UserOption => login::confirm_option(text, keyword.end),
         Kind::Header => named::confirm_header(text, keyword),
         Kind::Named => named::confirm_assignment(text, keyword),
+        Kind::Flag => command::confirm_flag(text, keyword),
+        Kind::Sql => command::confirm_sql(text, keyword.end),
+        Kind::Fallback => fallback::confirm(text, keyword),
     }
 }
 
@@ -134,7 +160,7 @@ impl Effort {
 
 /// Joins findings that overlap, so that redaction leaves no part of either.
 ///
-/// The first certain one gives the name.
+/// The first certain one gives the name, or else one of the first edition.
 fn merge(findings: &mut Vec<Finding<'_>>) {
     findings.sort_by_key(|finding| finding.range.start);
     findings.dedup_by(|next, kept| {
@@ -142,7 +168,9 @@ fn merge(findings: &mut Vec<Finding<'_>>) {
             return false;
         }
         let range = kept.range.start..kept.range.end.max(next.range.end);
-        if (kept.confidence, next.confidence) == (Confidence::Possible, Confidence::Certain) {
+        let outranks = next.confidence == Confidence::Certain
+            || (next.is_of_first_edition() && !kept.is_of_first_edition());
+        if kept.confidence == Confidence::Possible && outranks {
             *kept = next.clone();
         }
         kept.range = range;

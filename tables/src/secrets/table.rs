@@ -33,12 +33,25 @@ pub(super) enum Kind {
     UserOption,
     Header,
     Named,
+    Flag,
+    Sql,
+    Fallback,
 }
 
 impl Kind {
     /// Every kind, at the index that is stored for it.
-    pub const ALL: [Self; 7] =
-        [Self::Token, Self::Jwt, Self::Pem, Self::Url, Self::UserOption, Self::Header, Self::Named];
+    pub const ALL: [Self; 10] = [
+        Self::Token,
+        Self::Jwt,
+        Self::Pem,
+        Self::Url,
+        Self::UserOption,
+        Self::Header,
+        Self::Named,
+        Self::Flag,
+        Self::Sql,
+        Self::Fallback,
+    ];
 }
 
 /// A keyword and what to check around it.

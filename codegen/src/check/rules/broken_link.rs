@@ -1,19 +1,21 @@
 //! `broken-link`
 
-use std::collections::HashSet;
+use std::cell::OnceCell;
+use std::collections::{HashMap, HashSet};
 
 use percent_encoding::percent_decode_str;
 use skillbake_tables::{names, paths};
 
-use super::{Findings, Rule, Subject, Weight};
+use super::{Edition, Findings, Rule, Subject, Weight};
 use crate::parse::Library;
 use crate::parse::entry::Entry;
-use crate::source::{below, file_name, join};
+use crate::source::{ancestors, file_name, join};
 
 pub static RULE: Rule = Rule {
     id: "broken-link",
     summary: "A link in `SKILL.md` leads to no embedded file",
     weight: Weight::Warning,
+    since: Edition::First,
     page: r#"
 A model that follows the link finds nothing. A link in the wrong letter case works in skillbake and
 on macOS, and fails on Linux. URLs, links in code, and placeholders such as `path/to/file` are not
@@ -27,18 +29,40 @@ Correct the path, or move the file into the skill's folder.
 "#,
 };
 
+/// The paths in one skill.
+struct Contents<'s> {
+    skill: &'s Entry,
+    /// Those of its files, and of the folders that hold them.
+    paths: HashSet<&'s str>,
+    /// Only a link that is broken needs these.
+    near: OnceCell<Near<'s>>,
+}
+
+/// The file that a link may have meant.
+#[derive(Default)]
+struct Near<'s> {
+    by_lower_case: HashMap<String, &'s str>,
+    by_name: HashMap<&'s str, &'s str>,
+}
+
+struct Judge<'j> {
+    library: &'j Library,
+    findings: &'j mut Findings,
+    /// By the skill's name.
+    contents: HashMap<&'j str, Contents<'j>>,
+}
+
 pub(super) fn check(subject: &Subject<'_>, findings: &mut Findings) {
-    for skill in subject.library.skills().iter() {
+    let mut judge = Judge { library: subject.library, findings, contents: HashMap::new() };
+    for skill in subject.library.skills() {
         let mut seen = HashSet::new();
         for link in &skill.document.outline.links {
-            if let Some(path) = file_path(&link.target).filter(|path| seen.insert(path.clone()))
-                && let Some((fault, help)) = judge(subject.library, skill, &path)
+            if let Some(path) = file_path(&link.target)
+                && seen.insert(path.clone())
+                && let Some((fault, help)) = judge.link(skill, &path)
             {
-                findings.add(
-                    skill.main.source.at(link.span.clone()),
-                    format!("the link to `{path}` {fault}"),
-                    help,
-                );
+                let place = skill.main.source.at(link.span.clone());
+                judge.findings.add(place, format!("the link to `{path}` {fault}"), help);
             }
         }
     }
@@ -55,42 +79,60 @@ fn file_path(target: &str) -> Option<String> {
     (path.contains(['.', '/']) && !is_pattern && !is_elsewhere).then(|| paths::normalise(path))
 }
 
-/// What is wrong with a link, and what to do.
-fn judge(library: &Library, skill: &Entry, path: &str) -> Option<(&'static str, String)> {
-    let layer = skill.origin.layer;
-    let in_layer = paths::normalise(&join(&skill.origin.relative, path));
-    let (holder, inner) = match paths::escapes(path) {
-        false => (skill, path),
-        true if paths::escapes(&in_layer) => {
-            return Some((
-                "leads out of the library",
-                "copy the file into the skill, or link to it by URL".into(),
-            ));
+impl<'j> Judge<'j> {
+    /// What is wrong with a link, and what to do.
+    fn link(&mut self, skill: &'j Entry, path: &str) -> Option<(&'static str, String)> {
+        let layer = skill.origin.layer;
+        let in_layer = paths::normalise(&join(&skill.origin.relative, path));
+        let (holder, inner) = if !paths::escapes(path) {
+            (skill, path)
+        } else if paths::escapes(&in_layer) {
+            let help = "copy the file into the skill, or link to it by URL";
+            return Some(("leads out of the library", help.into()));
+        } else {
+            self.library.holder(layer, &in_layer).unwrap_or((skill, path))
+        };
+        let contents = self.contents.entry(&holder.name).or_insert_with(|| Contents::of(holder));
+        if contents.paths.contains(inner) {
+            return None;
         }
-        true => library.holder(layer, &in_layer).unwrap_or((skill, path)),
-    };
-    if inner.is_empty() || holder.members().any(|file| below(&file.path, inner).is_some()) {
-        return None;
+        if let Some(file) = contents.near().by_lower_case.get(&inner.to_lowercase()) {
+            return Some(("has the wrong letter case", format!("the file is `{file}`")));
+        }
+        if self.library.is_set_aside(layer, &in_layer) {
+            let help = "only a skill's own files are embedded, less those left out; move it into the skill, or remove the link";
+            return Some(("leads to something that is not embedded", help.into()));
+        }
+        let near = match contents.near().by_name.get(file_name(inner)) {
+            Some(moved) if !paths::escapes(inner) => Some(format!("did you mean `{moved}`?")),
+            _ => {
+                let files = holder.members().map(|file| file.path.as_str());
+                self.findings.suggest_if(inner, files, |file| names::is_slip(inner, file))
+            }
+        };
+        Some((
+            "leads nowhere",
+            near.unwrap_or("add the file, or correct or remove the link".into()),
+        ))
     }
-    if let Some(file) = holder
-        .members()
-        .find(|file| below(&file.path.to_lowercase(), &inner.to_lowercase()).is_some())
-    {
-        return Some(("has the wrong letter case", format!("the file is `{}`", file.path)));
+}
+
+impl<'s> Contents<'s> {
+    fn of(skill: &'s Entry) -> Self {
+        let paths = skill.members().flat_map(|file| ancestors(&file.path)).collect();
+        Self { skill, paths, near: OnceCell::new() }
     }
-    if library.is_set_aside(layer, &in_layer) {
-        let help = "only a skill's own files are embedded, less those left out; move it into the skill, or remove the link";
-        return Some(("leads to something that is not embedded", help.into()));
+
+    fn near(&self) -> &Near<'s> {
+        self.near.get_or_init(|| {
+            let mut near = Near::default();
+            for file in self.skill.members() {
+                near.by_name.entry(file_name(&file.path)).or_insert(&file.path);
+                for path in ancestors(&file.path) {
+                    near.by_lower_case.entry(path.to_lowercase()).or_insert(&file.path);
+                }
+            }
+            near
+        })
     }
-    let moved = holder
-        .members()
-        .find(|file| file_name(&file.path) == file_name(inner) && !paths::escapes(inner));
-    let near = moved.map(|file| format!("did you mean `{}`?", file.path)).or_else(|| {
-        let is_close = |file: &&str| names::is_slip(inner, file);
-        names::suggestion(
-            inner,
-            holder.members().map(|file| file.path.as_str()).take(1000).filter(is_close),
-        )
-    });
-    Some(("leads nowhere", near.unwrap_or("add the file, or correct or remove the link".into())))
 }

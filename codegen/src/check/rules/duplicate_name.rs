@@ -1,12 +1,20 @@
 //! `duplicate-name`
 
-use super::{Findings, Rule, Subject, Weight};
-use crate::parse::naming::ClashKind;
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+
+use skillbake_tables::text::quoted;
+
+use super::{Edition, Findings, Rule, Subject, Weight};
+use crate::glob;
+use crate::parse::Library;
+use crate::parse::naming::{Clash, ClashKind};
+use crate::source::{Origin, ancestors};
 
 pub static RULE: Rule = Rule {
     id: "duplicate-name",
     summary: "Two different skills of one layer declare one name",
     weight: Weight::Error,
+    since: Edition::First,
     page: r#"
 A name is a tool, so only one skill can answer to it. Rename one in its frontmatter or, if it is
 not yours to edit, in the config:
@@ -16,19 +24,82 @@ not yours to edit, in the config:
 name = "vendor-init"
 ```
 
-Copies whose files all match count as one skill, and are no fault.
+Copies whose files all match count as one skill, and are no fault. Where a repository keeps a
+variant for each agent, as in `.claude/skills` and `.cursor/skills`, the diagnostic gives the
+`exclude` that keeps one.
 "#,
 };
 
 pub(super) fn check(subject: &Subject<'_>, findings: &mut Findings) {
-    for clash in subject.library.clashes.iter().filter(|clash| clash.kind == ClashKind::Duplicate) {
-        let message = format!(
-            "the name `{}` is also declared by `{}`",
-            clash.name,
-            clash.winner.as_deref().unwrap_or_default()
-        );
-        let help =
-            "rename one of them, here or with `name` under [skill.\"FOLDER\"] in skillbake.toml";
+    let library = subject.library;
+    let clashes: Vec<_> =
+        library.clashes.iter().filter(|clash| clash.kind == ClashKind::Duplicate).collect();
+    let variants = spare_variants(&clashes);
+    let mut advice = Some(exclude_advice(library, &variants));
+    for clash in clashes {
+        let winner = clash.winner.as_ref().map_or("", |winner| &winner.shown);
+        let message = format!("the name `{}` is also declared by `{winner}`", clash.name);
+        let help = match &advice {
+            _ if !variants.contains_key(clash.name.as_str()) => {
+                "rename one of them, here or with `name` under [skill.\"FOLDER\"] in skillbake.toml"
+                    .into()
+            }
+            Some(short) if short.len() < MAX_REPEATED => short.clone(),
+            _ => advice
+                .take()
+                .unwrap_or("the `exclude` that is given for another name covers this one".into()),
+        };
         findings.add(clash.place.clone(), message, help);
     }
+}
+
+/// Longer advice is given once.
+const MAX_REPEATED: usize = 400;
+
+/// For each name whose claims are one skill's variants for several agents, all but one of them.
+fn spare_variants<'c>(clashes: &[&'c Clash]) -> BTreeMap<&'c str, Vec<&'c Origin>> {
+    let mut claims = BTreeMap::<_, Vec<_>>::new();
+    for clash in clashes {
+        let of_name = claims.entry(clash.name.as_str()).or_insert(Vec::from_iter(&clash.winner));
+        of_name.push(&clash.loser);
+    }
+    claims.retain(|_, folders| {
+        // One that is in no agent's folder comes first, and is the one to keep.
+        folders.sort_by_key(|folder| agent_folder(&folder.relative));
+        let is_apart =
+            folders.is_sorted_by(|a, b| agent_folder(&a.relative) < agent_folder(&b.relative));
+        folders.remove(0);
+        is_apart
+    });
+    claims
+}
+
+/// The hidden folder that a skill lies in, such as `.claude`.
+fn agent_folder(path: &str) -> Option<&str> {
+    path.split('/').find(|segment| segment.starts_with('.'))
+}
+
+fn exclude_advice(library: &Library, variants: &BTreeMap<&str, Vec<&Origin>>) -> String {
+    if variants.is_empty() {
+        return String::new();
+    }
+    let spare: HashSet<_> = variants.values().flatten().map(|folder| &folder.relative).collect();
+    let (dropped, kept): (Vec<_>, Vec<_>) =
+        library.entries.iter().partition(|skill| spare.contains(&skill.origin.relative));
+    let needed: HashSet<_> =
+        kept.iter().flat_map(|skill| ancestors(&skill.origin.relative)).collect();
+    let mut folders = BTreeSet::new();
+    for skill in dropped.into_iter().flat_map(|skill| std::iter::once(skill).chain(&skill.copies)) {
+        let own = skill.origin.relative.as_str();
+        // The folder of all that agent's skills goes as a whole, unless one is found only there.
+        let parent = ancestors(own).nth(1).filter(|parent| !needed.contains(parent));
+        folders.insert(parent.unwrap_or(own));
+    }
+    let old = library.setup.config.exclude.iter().map(|pattern| pattern.get_ref().clone());
+    let patterns: Vec<_> =
+        old.chain(folders.into_iter().map(glob::literal)).map(|pattern| quoted(&pattern)).collect();
+    format!(
+        "these are variants for several agents; to keep one, put this at the top of skillbake.toml: exclude = [{}]",
+        patterns.join(", ")
+    )
 }

@@ -1,8 +1,8 @@
 //! `empty-library`
 
-use super::{Findings, Rule, Subject, Weight};
+use super::{Edition, Findings, Rule, Subject, Weight};
 use crate::check::Finding;
-use crate::diagnostic::Level;
+use crate::diagnostic::Severity;
 use crate::discover::Flaw;
 use crate::source::Place;
 
@@ -10,6 +10,7 @@ pub static RULE: Rule = Rule {
     id: "empty-library",
     summary: "A folder holds no skill",
     weight: Weight::Fixed,
+    since: Edition::First,
     page: r#"
 A check that passes on the wrong folder guards nothing. A skill is a folder with a `SKILL.md`, at
 any depth:
@@ -48,9 +49,9 @@ pub(super) fn check(subject: &Subject<'_>, findings: &mut Findings) {
 }
 
 /// That no skill is left needs no saying beside an error that says why.
-pub(in crate::check) fn drop_if_explained(findings: &mut Vec<(Level, Finding)>) {
-    let explains = |(level, finding): &(Level, Finding)| {
-        *level == Level::Error && ["unreadable-skill", "size-limit"].contains(&finding.rule.id)
+pub(in crate::check) fn drop_if_explained(findings: &mut Vec<(Severity, Finding)>) {
+    let explains = |(level, finding): &(Severity, Finding)| {
+        *level == Severity::Error && ["unreadable-skill", "size-limit"].contains(&finding.rule.id)
     };
     if findings.iter().any(explains) {
         findings.retain(|(_, finding)| !finding.follows_from_unread);

@@ -2,7 +2,7 @@
 
 use skillbake_tables::manifest::Lock;
 
-use super::{Findings, Rule, Subject, Weight};
+use super::{Edition, Findings, Rule, Subject, Weight};
 use crate::config::LOCK_FILE;
 use crate::source::Place;
 
@@ -10,6 +10,7 @@ pub static RULE: Rule = Rule {
     id: "lock-mismatch",
     summary: "Under `--locked`, the library differs from `skillbake.lock`",
     weight: Weight::Fixed,
+    since: Edition::First,
     page: r#"
 The lock file records what was reviewed: each skill's files and facts, the config's settings and
 the waivers. With `--locked`, each difference is an error, and so is a missing lock file.

@@ -1,7 +1,7 @@
 //! The rules, a file each: what it finds, why that matters, and the check.
 
 use super::{Findings, Subject};
-use crate::rule::{Rule, Weight};
+use crate::rule::{Edition, Rule, Weight};
 
 pub(super) type Check = fn(&Subject<'_>, &mut Findings);
 
@@ -24,9 +24,11 @@ mod extension_limit;
 mod frontmatter_syntax;
 mod headers_required;
 mod hidden_text;
+mod ignored_file;
 mod invalid_config;
 mod license;
 mod lock_mismatch;
+mod lock_outdated;
 mod name_collision;
 mod no_circular_deps;
 mod no_secrets_in_code;
@@ -42,8 +44,10 @@ mod stale_waiver;
 mod tags_required;
 mod token_budget;
 mod tool_name;
+mod unclear_flag;
 mod unknown_dependency;
 mod unreadable_skill;
+mod unused_exclude;
 
 rules![
     headers_required,
@@ -75,6 +79,10 @@ rules![
     extension_limit,
     stale_waiver,
     stale_config,
+    unused_exclude,
+    unclear_flag,
+    ignored_file,
+    lock_outdated,
 ];
 
 pub(super) use empty_library::drop_if_explained;

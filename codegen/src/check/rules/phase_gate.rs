@@ -1,8 +1,6 @@
 //! `phase-gate`
 
-use skillbake_tables::names;
-
-use super::{Findings, Rule, Subject, Weight};
+use super::{Edition, Findings, Rule, Subject, Weight};
 use crate::parse::entry::PhaseText;
 use crate::source::Place;
 use crate::syntax::markdown;
@@ -11,6 +9,7 @@ pub static RULE: Rule = Rule {
     id: "phase-gate",
     summary: "A phase is missing or empty",
     weight: Weight::Error,
+    since: Edition::First,
     page: r#"
 Each name in `phases` must lead to instructions: a file `phases/NAME.md`, a section `## NAME` or
 `## NAME Phase`, or another skill. Otherwise the work stops at that phase.
@@ -48,7 +47,7 @@ pub(super) fn check(subject: &Subject<'_>, findings: &mut Findings) {
                         .files
                         .iter()
                         .filter_map(|file| file.path.strip_prefix("phases/")?.strip_suffix(".md"));
-                    let near = names::suggestion(name, files.chain(library.skill_names()));
+                    let near = findings.suggest(name, files.chain(library.skill_names()));
                     let help =
                         format!("add `phases/{name}.md` or a `## {name}` section, or name a skill");
                     let help =

@@ -1,12 +1,13 @@
 //! `shadowed-skill`
 
-use super::{Findings, Rule, Subject, Weight};
+use super::{Edition, Findings, Rule, Subject, Weight};
 use crate::parse::naming::ClashKind;
 
 pub static RULE: Rule = Rule {
     id: "shadowed-skill",
     summary: "A higher layer has a skill of the same name",
     weight: Weight::Warning,
+    since: Edition::First,
     page: r#"
 The first layer that has a name wins, and the other skill is not embedded. To serve both, rename
 one. If the override is meant, say so:
@@ -23,7 +24,7 @@ pub(super) fn check(subject: &Subject<'_>, findings: &mut Findings) {
         let message = format!(
             "this `{}` is shadowed by `{}`, and is left out",
             clash.name,
-            clash.winner.as_deref().unwrap_or_default()
+            clash.winner.as_ref().map_or("", |winner| &winner.shown)
         );
         let help = "under [skill.\"FOLDER\"] in skillbake.toml, give it another `name`, or set `enabled = false` if this is meant";
         findings.add(clash.place.clone(), message, help);

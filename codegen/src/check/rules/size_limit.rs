@@ -2,8 +2,9 @@
 
 use skillbake_tables::text::size;
 
-use super::{Findings, Rule, Subject, Weight};
+use super::{Edition, Findings, Rule, Subject, Weight};
 use crate::discover::Flaw;
+use crate::parse::Library;
 use crate::source::Place;
 use crate::syntax::Failure;
 
@@ -11,19 +12,26 @@ pub static RULE: Rule = Rule {
     id: "size-limit",
     summary: "A file, a frontmatter or the library is past a limit",
     weight: Weight::Error,
+    since: Edition::First,
     page: r#"
 | What | Limit |
 |---|---|
 | `SKILL.md` | 1 MiB |
-| Its frontmatter | 64 KiB, 64 levels, 256 KiB with its aliases expanded |
+| Its frontmatter | 64 KiB, 64 levels, 256 KiB with its aliases expanded, 256 phases |
 | Any other file | 64 MiB |
 | A library | 50,000 skills, 256 MiB |
+| The skills that each agent reaches, added up over all agents | 250,000 |
 
-What is past a limit is never embedded, whatever this rule's level. Split it, or `exclude` it.
+A file or a skill that is past a limit is never embedded, whatever this rule's level. Split it, or
+`exclude` it.
 "#,
 };
 
+/// Each agent gets a listing of its own, of all the skills that it reaches.
+const MAX_REACHED: usize = 250_000;
+
 pub(super) fn check(subject: &Subject<'_>, findings: &mut Findings) {
+    check_agents(subject.library, findings);
     for (origin, flaw) in &subject.library.flaws {
         let (message, help) = match flaw {
             Flaw::TooLarge { size: found, limit } => (
@@ -46,6 +54,20 @@ pub(super) fn check(subject: &Subject<'_>, findings: &mut Findings) {
                 format!("the frontmatter is past a limit: {cause}"),
                 help,
             );
+        }
+    }
+}
+
+fn check_agents(library: &Library, findings: &mut Findings) {
+    let mut reached = 0;
+    for at in library.skills().len()..library.entries.len() {
+        reached += library.closure(at).len();
+        if reached > MAX_REACHED {
+            let message =
+                "with this one, the skills that the agents reach add up to more than 250,000";
+            let help = "bind the agents to fewer skills, shorten the chains of dependencies, or build two servers";
+            findings.add(library.entries[at].at_top(), message, help);
+            return;
         }
     }
 }

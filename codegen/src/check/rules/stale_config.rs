@@ -1,8 +1,6 @@
 //! `stale-config`
 
-use skillbake_tables::names;
-
-use super::{Findings, Rule, Subject, Weight};
+use super::{Edition, Findings, Rule, Subject, Weight};
 use crate::config::folder_key;
 use crate::source::below;
 
@@ -10,6 +8,7 @@ pub static RULE: Rule = Rule {
     id: "stale-config",
     summary: "The config gives facts for a folder that holds no skill",
     weight: Weight::Warning,
+    since: Edition::First,
     page: r#"
 The folder was moved or misspelt, so the facts apply to nothing. The key is the skill's folder,
 from its layer's root. For a lower layer, the name of that layer's folder may come first.
@@ -36,7 +35,7 @@ pub(super) fn check(subject: &Subject<'_>, findings: &mut Findings) {
             library.is_set_aside(at, below(&folder, layer.qualifier()).unwrap_or(&folder))
         };
         if !library.setup.layers.iter().enumerate().any(is_set_aside) {
-            let near = names::suggestion(
+            let near = findings.suggest(
                 &folder,
                 library.entries.iter().map(|skill| skill.origin.relative.as_str()),
             );

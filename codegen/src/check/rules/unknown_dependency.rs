@@ -2,7 +2,7 @@
 
 use skillbake_tables::names;
 
-use super::{Findings, Rule, Subject, Weight};
+use super::{Edition, Findings, Rule, Subject, Weight};
 use crate::parse::Library;
 use crate::source::Place;
 
@@ -10,6 +10,7 @@ pub static RULE: Rule = Rule {
     id: "unknown-dependency",
     summary: "A dependency, an agent's skill or a pinned skill names nothing",
     weight: Weight::Error,
+    since: Edition::First,
     page: r#"
 The server would send a model after a skill that it does not have. A dependency is a skill's name,
 `plugin:name`, or a folder's path.
@@ -22,16 +23,11 @@ Only `depends-on` is read: skills use `requires` and `dependencies` for packages
 "#,
 };
 
-/// Finding the nearest name reads every name, so a flood of faults gets no more suggestions.
-const MAX_SUGGESTIONS: usize = 200;
-
 pub(super) fn check(subject: &Subject<'_>, findings: &mut Findings) {
     let library = subject.library;
-    let mut reported = 0;
     let mut unknown = |name: &str, place: Place, claim: String| {
         if !library.is_broken(name) {
-            reported += 1;
-            let (cause, help) = explain(library, name, reported <= MAX_SUGGESTIONS);
+            let (cause, help) = explain(library, name, findings);
             findings.add(place, format!("{claim} `{name}`, {cause}"), help);
         }
     };
@@ -49,18 +45,17 @@ pub(super) fn check(subject: &Subject<'_>, findings: &mut Findings) {
     }
 }
 
-fn explain(library: &Library, name: &str, suggest: bool) -> (&'static str, String) {
+fn explain(library: &Library, name: &str, findings: &mut Findings) -> (&'static str, String) {
     if library.is_disabled(name) {
         return (
             "which is turned off",
             "remove its `enabled = false`, or remove this mention".into(),
         );
     }
-    if library.entries.iter().any(|other| !other.is_skill() && names::same(&other.name, name)) {
+    if library.agents().binary_search_by_key(&&names::canonical(name), |agent| &agent.name).is_ok()
+    {
         return ("which is an agent", "name that agent's skills here instead".into());
     }
-    let near = suggest
-        .then(|| names::suggestion(crate::source::file_name(name), library.skill_names()))
-        .flatten();
+    let near = findings.suggest(crate::source::file_name(name), library.skill_names());
     ("which is not in the library", near.unwrap_or("add that skill, or remove this mention".into()))
 }

@@ -14,12 +14,14 @@ use anyhow::{Result, anyhow, bail};
 use skillbake::bake::template::Template;
 use skillbake::report::text::counted;
 use skillbake::{Image, Toolchain};
+use skillbake_tables::blob::Blob;
 use skillbake_tables::disk;
 use skillbake_tables::exit::ExitStatus;
 use skillbake_tables::text::size;
 
 use crate::args::{Build, MakeTemplate};
 use crate::{check, files, terminal};
+use release::Extra;
 use templates::Templates;
 pub use vendor::vendor;
 
@@ -41,6 +43,12 @@ pub fn build(options: &Build) -> Result<ExitStatus> {
                 "`{}` is a file of the library; give -o a path outside the skills' folders",
                 output.display()
             );
+        }
+        if !options.force {
+            disk::refuse_foreign(&output, Blob::is_in_program)?;
+            for extra in extras(options) {
+                disk::refuse_foreign(&extra.beside(&output), |old| extra.is_one(old))?;
+            }
         }
         outputs.push(output);
     }
@@ -67,6 +75,9 @@ pub fn template(options: &MakeTemplate) -> Result<ExitStatus> {
     };
     for template in made {
         let path = options.output.join(template.record.kind.file_name());
+        if !options.force {
+            disk::refuse_foreign(&path, Template::is_one)?;
+        }
         files::write(&path, template.file())?;
         terminal::print(&format!("wrote {}\n", path.display()))?;
     }
@@ -86,13 +97,14 @@ fn write_server(
         image.seal(&Toolchain { rustc: record.rustc.clone(), target: target.clone() });
     let executable = skillbake::bake::bake(template.executable(), blob)
         .map_err(|fault| anyhow!("the template for `{target}` cannot take a library: {fault}"))?;
-    let mut extras = Vec::new();
-    if options.dist {
-        extras.push(("sha256", release::checksum(output, &executable)));
-        extras.push(("cdx.json", release::sbom(manifest, &executable, &record.crates)));
-    }
-    if options.mcpb {
-        extras.push(("mcpb", release::mcpb(manifest, &executable, target)?));
+    let mut beside = Vec::new();
+    for extra in extras(options) {
+        let bytes = match extra {
+            Extra::Checksum => release::checksum(output, &executable),
+            Extra::Sbom => release::sbom(manifest, &executable, &record.crates),
+            Extra::Mcpb => release::mcpb(manifest, &executable, target)?,
+        };
+        beside.push((extra.beside(output), bytes));
     }
     disk::rewrite(output, &executable, disk::Mode::Executable)?;
     terminal::print(&format!(
@@ -102,12 +114,22 @@ fn write_server(
         size(executable.len()),
         manifest.lock.digest
     ))?;
-    for (extension, bytes) in extras {
-        let path = output.with_added_extension(extension);
+    for (path, bytes) in beside {
         files::write(&path, &bytes)?;
         terminal::print(&format!("wrote {}\n", path.display()))?;
     }
     Ok(())
+}
+
+fn extras(options: &Build) -> Vec<Extra> {
+    let mut extras = Vec::new();
+    if options.dist {
+        extras.extend([Extra::Checksum, Extra::Sbom]);
+    }
+    if options.mcpb {
+        extras.push(Extra::Mcpb);
+    }
+    extras
 }
 
 fn refuse_folder(output: &Path) -> Result<()> {

@@ -1,7 +1,7 @@
 //! The files that go out with an executable: its checksum, its SBOM and its MCP bundle.
 
 use std::io::{Cursor, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow};
 use serde_json::{Value, json};
@@ -10,6 +10,47 @@ use skillbake::report::text::counted;
 use skillbake_tables::digest::Digest;
 use skillbake_tables::manifest::Manifest;
 use zip::write::SimpleFileOptions;
+
+/// How the description in an MCP bundle ends.
+const SERVED: &str = "served from one executable";
+
+/// A file that goes beside a server.
+#[derive(Clone, Copy)]
+pub enum Extra {
+    Checksum,
+    Sbom,
+    Mcpb,
+}
+
+impl Extra {
+    pub fn beside(self, server: &Path) -> PathBuf {
+        server.with_added_extension(match self {
+            Self::Checksum => "sha256",
+            Self::Sbom => "cdx.json",
+            Self::Mcpb => "mcpb",
+        })
+    }
+
+    /// Whether a file is one that an earlier build wrote.
+    pub fn is_one(self, file: &[u8]) -> bool {
+        match self {
+            Self::Checksum => {
+                let text = String::from_utf8_lossy(file);
+                let is_digest =
+                    |hex: &str| hex.len() == 64 && hex.bytes().all(|b| b.is_ascii_hexdigit());
+                text.lines().count() == 1 && text.split(' ').next().is_some_and(is_digest)
+            }
+            Self::Sbom => String::from_utf8_lossy(file).contains("\"skillbake:digest\""),
+            Self::Mcpb => mcpb_description(file).is_some_and(|text| text.ends_with(SERVED)),
+        }
+    }
+}
+
+fn mcpb_description(file: &[u8]) -> Option<String> {
+    let mut zip = zip::ZipArchive::new(Cursor::new(file)).ok()?;
+    let manifest: Value = serde_json::from_reader(zip.by_name("manifest.json").ok()?).ok()?;
+    manifest["description"].as_str().map(str::to_owned)
+}
 
 /// A line for `sha256sum --check`.
 pub fn checksum(output: &Path, executable: &[u8]) -> Vec<u8> {
@@ -90,7 +131,7 @@ pub fn mcpb(manifest: &Manifest, executable: &[u8], target: &str) -> Result<Vec<
         "manifest_version": "0.3",
         "name": manifest.name,
         "version": manifest.version,
-        "description": format!("{}, served from one executable", counted(manifest.lock.skills.len(), "agent skill")),
+        "description": format!("{}, {SERVED}", counted(manifest.lock.skills.len(), "agent skill")),
         "author": {"name": manifest.name},
         "server": {"type": "binary", "entry_point": entry, "mcp_config": {"command": format!("${{__dirname}}/{entry}"), "args": []}},
         "tools_generated": true,

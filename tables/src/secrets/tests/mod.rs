@@ -3,6 +3,7 @@
 mod automaton;
 mod carriers;
 mod custom;
+mod documents;
 mod fields;
 mod manual;
 mod near_misses;

@@ -1,0 +1,45 @@
+//! `unused-exclude`
+
+use super::{Edition, Findings, Rule, Subject, Weight};
+use crate::discover::Reading;
+use crate::source::Place;
+
+pub static RULE: Rule = Rule {
+    id: "unused-exclude",
+    summary: "A pattern of `exclude` matches nothing",
+    weight: Weight::Warning,
+    since: Edition::Second,
+    page: r#"
+If the pattern is misspelt, what it should keep out is embedded. A pattern with a `/` starts at its
+layer's root. Nothing inside an excluded folder is looked at, so no `!` can take it back.
+
+```toml
+exclude = ["skills/drafts"]          # the library's root is `skills`, so write "drafts"
+exclude = ["vendor", "!vendor/tea"]  # write "vendor/*"
+```
+"#,
+};
+
+pub(super) fn check(subject: &Subject<'_>, findings: &mut Findings) {
+    let setup = &subject.library.setup;
+    // A bundle holds nothing that its config excludes, and the first release knew no `!`.
+    if subject.selection.confined || setup.reading == Reading::FirstRelease {
+        return;
+    }
+    let in_config = &setup.config.exclude;
+    for number in &subject.library.unused_excludes {
+        let (pattern, place) = match in_config.get(*number).zip(setup.config_file.as_ref()) {
+            Some((pattern, file)) => (pattern.get_ref(), file.at(pattern.span())),
+            None => (
+                &subject.selection.exclude[number - in_config.len()],
+                Place::Path(setup.layers[0].root.clone()),
+            ),
+        };
+        let help = if pattern.starts_with('!') {
+            "nothing in an excluded folder can be taken back: exclude `FOLDER/*`, not `FOLDER`; or correct or remove this"
+        } else {
+            "correct it, or remove it; a pattern with a `/` starts at the library's root"
+        };
+        findings.add(place, format!("the pattern `{pattern}` matches nothing"), help);
+    }
+}

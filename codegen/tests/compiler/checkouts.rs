@@ -1,0 +1,132 @@
+//! Libraries as git and editors leave them on a disk.
+
+use serde_json::Value;
+
+use crate::folder::{Folder, random, rules, skill};
+
+fn files(report: &Value) -> Vec<&str> {
+    report["skills"][0]["files"].as_array().unwrap().iter().flat_map(Value::as_str).collect()
+}
+
+#[cfg(unix)]
+#[test]
+fn links_that_git_wrote_as_files_give_what_the_links_give() {
+    let links = [
+        (".gemini/skills/tea/SKILL.md", "../../../kitchen/tea/SKILL.md"),
+        (".claude/skills", "../kitchen"),
+        (".codex/skills/tea", "../../.claude/skills/tea"),
+        (".cursor/gone/SKILL.md", "../../kitchen/gone/SKILL.md"),
+        ("kitchen/tea/water.md", "../../shared/water.md"),
+        ("kitchen/tea/all", "../../shared"),
+        ("kitchen/tea/outside.md", "../../../outside.md"),
+        ("agents/host.md", "../shared/host.md"),
+    ];
+    let library = |as_files: bool| {
+        let folder = Folder::with(&[
+            (
+                "skills/skillbake.toml",
+                "agents = \"agents\"\n[rules]\npath-escape = \"warn\"\n".into(),
+            ),
+            ("skills/kitchen/tea/SKILL.md", skill("tea")),
+            ("skills/kitchen/tea/start.txt", "water.md\n".into()),
+            ("skills/shared/water.md", "Soft.\n".into()),
+            ("skills/shared/host.md", skill("host")),
+            ("outside.md", "Private.\n".into()),
+        ]);
+        for (link, target) in links {
+            let link = format!("skills/{link}");
+            folder.write(&link, target);
+            if !as_files {
+                std::fs::remove_file(folder.path(&link)).unwrap();
+                std::os::unix::fs::symlink(target, folder.path(&link)).unwrap();
+            }
+        }
+        folder
+    };
+    let (linked, written) = (library(false), library(true));
+    let report = written.report("--profile standard");
+    assert_eq!(report, linked.report("--profile standard"));
+    assert_eq!(
+        files(&report),
+        ["SKILL.md", "all/host.md", "all/water.md", "start.txt", "water.md"]
+    );
+    assert_eq!(written.run("fix").out, linked.run("fix").out);
+    for (link, target) in links {
+        assert_eq!(written.read(&format!("skills/{link}")), target);
+    }
+    let lock = |folder: &Folder| {
+        folder.run("lock --profile standard");
+        folder.read("skills/skillbake.lock")
+    };
+    assert_eq!(lock(&written), lock(&linked));
+}
+
+#[test]
+fn a_gitignore_counts_however_it_was_saved() {
+    let utf16: Vec<_> = "\u{feff}*.log\r\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for saved in [&b"\xef\xbb\xbf*.log\r\n"[..], b"# caf\xe9\r\n[\r\n*.log  \r\n", &utf16] {
+        let folder = Folder::with(&[("skills/tea/SKILL.md", skill("tea"))]);
+        folder.write("skills/tea/run.log", "Private.");
+        folder.write("skills/.gitignore", saved);
+        assert_eq!(files(&folder.report("")), ["SKILL.md"]);
+    }
+}
+
+#[test]
+fn a_key_in_der_is_a_secret_under_any_name_and_a_certificate_is_not() {
+    let body = random("der", 200).into_bytes();
+    let der = |start: &[u8]| [b"\x30\x81\xd0", start, &body].concat();
+    let folder = Folder::with(&[("skills/tea/SKILL.md", skill("tea"))]);
+    folder.write("skills/tea/certificate.der", der(b"\x30\x81\xa0\xa0\x03\x02\x01\x02"));
+    folder.write("skills/tea/public.der", der(b"\x30\x0d\x06\x09\x2a\x86\x48\x86\xf7\x0d\x01\x01"));
+    for (name, start) in [
+        ("pkcs1", &b"\x02\x01\x00\x02\x81"[..]),
+        ("pkcs8", b"\x02\x01\x00\x30\x0d"),
+        ("pkcs12", b"\x02\x01\x03\x30\x81"),
+        ("sec1", b"\x02\x01\x01\x04\x20"),
+        ("encrypted", b"\x30\x57\x06\x09\x2a\x86\x48\x86\xf7\x0d\x01\x05\x0d"),
+    ] {
+        folder.write(&format!("skills/tea/{name}.bin"), der(start));
+    }
+    let report = folder.report("--profile standard");
+    assert_eq!(files(&report), ["SKILL.md", "certificate.der", "public.der"]);
+    folder.write("skills/skillbake.toml", "edition = 2");
+    let report = folder.report("--profile standard");
+    assert_eq!(rules(&report), ["no-secrets-in-code"; 5]);
+    assert_eq!(report["summary"]["passed"], false);
+}
+
+#[test]
+fn what_is_newly_found_is_a_note_until_the_edition_or_the_rules_say_otherwise() {
+    let text = format!("{}sshpass -p {} ssh box\n", skill("tea"), random("edition", 20));
+    let folder = Folder::with(&[("skills/tea/SKILL.md", text)]);
+    for (config, levels) in [
+        ("", ["note", "note"]),
+        ("[rules]\nunused-exclude = \"error\"\npossible-secret = \"error\"", ["error", "note"]),
+        ("edition = 2", ["warning", "warning"]),
+        ("edition = 2\n[rules]\npossible-secret = \"note\"", ["warning", "note"]),
+    ] {
+        folder.write("skills/skillbake.toml", format!("exclude = [\"gone\"]\n{config}"));
+        let report = folder.report("--profile standard --deny-warnings");
+        assert_eq!(rules(&report), ["unused-exclude", "possible-secret"]);
+        assert_eq!([0, 1].map(|at| &report["diagnostics"][at]["level"]), levels, "{config}");
+        assert_eq!(report["summary"]["passed"], config.is_empty());
+    }
+    folder.write("skills/skillbake.toml", "edition = 3");
+    assert!(folder.run("check").err.contains("there is no edition 3"));
+}
+
+#[test]
+fn a_lock_file_keeps_its_line_endings() {
+    let folder = Folder::with(&[("skills/tea/SKILL.md", skill("tea"))]);
+    folder.run("lock --profile standard");
+    let lock = "skills/skillbake.lock";
+    folder.write(lock, folder.read(lock).replace('\n', "\r\n"));
+    assert!(folder.run("lock --profile standard").out.contains("is up to date"));
+    folder.write("skills/pot/SKILL.md", skill("pot"));
+    assert!(folder.run("lock --profile standard").out.contains("wrote"));
+    assert_eq!(folder.read(lock).matches('\n').count(), folder.read(lock).matches("\r\n").count());
+    folder.write(lock, "{\"version\": 99}");
+    assert!(folder.run("lock --profile standard").err.contains("--force"));
+    assert_eq!(folder.run("lock --profile standard --force").status, 0);
+}
