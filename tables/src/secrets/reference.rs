@@ -57,12 +57,14 @@ fn is_template(value: &[u8]) -> bool {
         || embedded.iter().any(|(open, close)| contains(value, open) && contains(value, close))
 }
 
-/// `$name`, or the bare name of an environment variable that holds a secret.
+/// `$name` or `$name$`, or the bare name of an environment variable that holds a secret.
 fn is_variable(value: &[u8]) -> bool {
     let is_name = |name: &[u8]| name.iter().all(|&byte| words::is_name_byte(byte));
     let upper_case = !value.iter().any(u8::is_ascii_lowercase);
     match value {
-        [b'$', name @ ..] => is_name(name) && (upper_case || !name.iter().any(u8::is_ascii_digit)),
+        [b'$', name @ .., b'$'] | [b'$', name @ ..] => {
+            is_name(name) && (upper_case || !name.iter().any(u8::is_ascii_digit))
+        }
         _ => {
             upper_case
                 && is_name(value)

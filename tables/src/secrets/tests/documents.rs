@@ -67,8 +67,13 @@ fn a_password_is_found_however_a_document_carries_it() {
         }
         // Now and then, chance makes something that reads as words.
         assert!(caught >= DRAWS - 3, "{caught} of {DRAWS} in {carrier}");
-        for placeholder in ["$DB_PASSWORD", "<your-password>", "your_password_here", "xxxxxxxxxxxx"]
-        {
+        for placeholder in [
+            "$DB_PASSWORD",
+            "$OraclePassword$",
+            "<your-password>",
+            "your_password_here",
+            "xxxxxxxxxxxx",
+        ] {
             assert_eq!(found(&carrier.replace('§', placeholder)), [], "{carrier}");
         }
     }
