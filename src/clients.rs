@@ -54,12 +54,35 @@ pub enum Error {
     NoHome,
 }
 
-fn scope_of(client: Client, given: Option<Scope>) -> Scope {
+pub fn scope_of(client: Client, given: Option<Scope>) -> Scope {
     given.unwrap_or(if matches!(client, Client::ClaudeCode | Client::Vscode) {
         Scope::Project
     } else {
         Scope::User
     })
+}
+
+impl HookClient {
+    /// The folder that the client was opened in, if it tells its hooks.
+    pub fn opened_folder(self) -> Option<PathBuf> {
+        let name = match self {
+            Self::ClaudeCode => "CLAUDE_PROJECT_DIR",
+            Self::Gemini => "GEMINI_PROJECT_DIR",
+            Self::Vscode | Self::Codex | Self::Git => return None,
+        };
+        variable(name).filter(|folder| folder.is_absolute())
+    }
+}
+
+/// The clients' own folders that a variable has moved, each with its usual name.
+pub fn own_folders() -> Vec<(PathBuf, &'static str)> {
+    let moved = [
+        (variable("CLAUDE_CONFIG_DIR"), "~/.claude"),
+        (variable("CODEX_HOME"), "~/.codex"),
+        (variable("COPILOT_HOME"), "~/.copilot"),
+        (variable("GEMINI_CLI_HOME").map(|home| home.join(".gemini")), "~/.gemini"),
+    ];
+    moved.into_iter().filter_map(|(folder, name)| Some((folder?, name))).collect()
 }
 
 pub fn config_file(client: Client, scope: Option<Scope>) -> Result<PathBuf, Error> {

@@ -2,7 +2,6 @@
 
 use anyhow::Result;
 use skillbake_tables::exit::ExitStatus;
-use skillbake_tables::secrets::redact;
 
 use super::args::{Install, Settings};
 use super::{note, print};
@@ -39,10 +38,10 @@ pub fn install(view: View, settings: &Settings, options: &Install) -> Result<Exi
 }
 
 pub fn hook(view: View, client: HookClient, settings: &Settings) -> Result<ExitStatus> {
-    let recorder = assemble::recorder(view.catalog, settings.audit.as_deref());
-    let answer = hook::judge(view, client, settings.root.as_deref(), &recorder, std::io::stdin());
+    let recorder = || assemble::recorder(view.catalog, settings.audit.as_deref());
+    let answer = hook::judge(view, client, settings.root.as_deref(), recorder, std::io::stdin());
     for line in &answer.notes {
-        note(&redact(line, &view.catalog.scanner().scan(line.as_bytes())));
+        note(line);
     }
     print(&answer.output)?;
     Ok(answer.status)

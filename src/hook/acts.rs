@@ -1,43 +1,28 @@
-//! What a coding agent's tool call is about to do. The clients' tools have different names, and
-//! one client may load another's hooks, so all of them are known to each.
+//! What a coding agent's tool call is about to do.
 
 use serde_json::Value;
+use skillbake_tables::judge::Shell;
 use skillbake_tables::policy::Operation::{self, Delete, Read, Write};
 use skillbake_tables::text::shell_word;
 
 use super::Error;
+use super::tools::{self, COMMAND_KEYS, CONTENT_KEYS, FOLDER_KEYS, Kind, PATH_KEYS, PATTERN_KEYS};
 
-const SHELL: &str =
-    "bash shell powershell runinterminal runterminalcommand runshellcommand execcommand";
-const WRITE: &str = "write edit multiedit notebookedit strreplace createfile createdirectory replacestringinfile \
-    multireplacestringinfile inserteditintofile editnotebookfile editfiles writefile replace";
-const READ: &str = "read notebookread readfile readmanyfiles";
-/// They read a path only if they are given one.
-const SEARCH: &str = "grep grepsearch searchfilecontent";
-
-const PATH_KEYS: [&str; 8] = [
-    "file_path",
-    "filePath",
-    "path",
-    "notebook_path",
-    "absolute_path",
-    "dirPath",
-    "files",
-    "paths",
-];
-const CONTENT_KEYS: [&str; 6] =
-    ["content", "new_string", "newString", "new_source", "newCode", "code"];
+const PATCH_START: &str = "*** Begin Patch";
 
 pub enum Act {
     File(Operation, String),
+    /// Reads the files that a glob matches.
+    Search(String),
     /// Text that is about to be written.
     Content {
         path: String,
         text: String,
     },
     Shell {
+        shell: Shell,
         command: String,
-        folder: Option<String>,
+        folder: String,
     },
 }
 
@@ -46,57 +31,106 @@ impl Act {
     pub fn subject(self) -> Option<String> {
         match self {
             Self::File(operation, path) => Some(format!("{} {path}", operation.name())),
+            Self::Search(glob) => Some(format!("read {glob}")),
             Self::Shell { command, .. } => Some(command),
             Self::Content { .. } => None,
         }
     }
 }
 
-/// The tool's name and its acts. A tool that is not known has none.
-pub fn read(input: &Value) -> Result<(&str, Vec<Act>), Error> {
+/// The tool's name and its acts. A tool that is not known has none. `shell` is the client's.
+pub fn read(input: &Value, shell: Shell) -> Result<(&str, Vec<Act>), Error> {
     let name = input["tool_name"].as_str().or(input["toolName"].as_str()).ok_or(Error::NoTool)?;
+    let Some(kind) = tools::kind(name) else { return Ok((name, Vec::new())) };
     let given = input.get("tool_input").or(input.get("toolArgs")).unwrap_or(&Value::Null);
     let parsed = given.as_str().and_then(|text| serde_json::from_str::<Value>(text).ok());
     let arguments = parsed.as_ref().unwrap_or(given);
-    let tool = name.to_lowercase().replace(['_', '-', ' '], "");
-    let is = |names: &str| names.split(' ').any(|name| name == tool);
-    let text =
-        |keys: &[&str]| keys.iter().find_map(|key| arguments[key].as_str()).or(arguments.as_str());
     let mut acts = Vec::new();
-    match () {
-        () if is(SHELL) => {
-            let words = arguments["command"].as_array().map(|words| {
-                words.iter().filter_map(Value::as_str).map(shell_word).collect::<Vec<_>>().join(" ")
-            });
-            let folder = ["dir_path", "workdir", "directory"]
-                .iter()
-                .find_map(|key| arguments[key].as_str())
-                .map(str::to_owned);
-            if let Some(command) = words.or(text(&["command", "cmd"]).map(str::to_owned)) {
-                // Codex also sends a patch through its shell.
-                patch(
-                    command.split_once("*** Begin Patch").map_or("", |(_, rest)| rest),
-                    &mut acts,
-                );
-                acts.push(Act::Shell { command, folder });
-            }
+    match kind {
+        Kind::Shell | Kind::MaybeShell => command(shell, arguments, &mut acts),
+        Kind::PowerShell => command(Shell::PowerShell, arguments, &mut acts),
+        Kind::Task => task(shell, arguments, &mut acts),
+        Kind::Patch | Kind::Write => {
+            // Copilot CLI reports a patch as an edit.
+            patch(text(arguments, &["input", "command", "patch"]).unwrap_or_default(), &mut acts);
+            files(Write, arguments, "", &mut acts);
         }
-        () if is("applypatch") => {
-            patch(text(&["input", "command", "patch"]).unwrap_or_default(), &mut acts)
-        }
-        () if is(WRITE) => files(Write, arguments, "", &mut acts),
-        () if is("delete deletefile") => files(Delete, arguments, "", &mut acts),
-        () if is(READ) || is(SEARCH) => {
-            files(Read, arguments, "", &mut acts);
-            let patterns = ["include", "glob", "includePattern"]
-                .iter()
-                .flat_map(|key| strings(&arguments[key]));
-            acts.extend(patterns.map(|path| Act::File(Read, path.into())));
-        }
-        () => return Ok((name, acts)),
+        Kind::Editor if arguments["command"] == "view" => files(Read, arguments, "", &mut acts),
+        Kind::Editor => files(Write, arguments, "", &mut acts),
+        Kind::Delete => files(Delete, arguments, "", &mut acts),
+        Kind::Read | Kind::MaybeRead => search(arguments, &mut acts),
     }
-    let is_understood = is(SEARCH) || acts.iter().any(|act| !matches!(act, Act::Content { .. }));
-    if is_understood { Ok((name, acts)) } else { Err(Error::NoAct(tool)) }
+    let may_do_nothing = matches!(kind, Kind::MaybeShell | Kind::MaybeRead);
+    if !may_do_nothing && acts.iter().all(|act| matches!(act, Act::Content { .. })) {
+        return Err(Error::NoAct(name.into()));
+    }
+    Ok((name, acts))
+}
+
+/// The first of these arguments that is given, or the whole input if that is one string.
+fn text<'v>(arguments: &'v Value, keys: &[&str]) -> Option<&'v str> {
+    keys.iter().find_map(|key| arguments[key].as_str()).or(arguments.as_str())
+}
+
+fn folder(arguments: &Value) -> &str {
+    FOLDER_KEYS.iter().find_map(|key| arguments[key].as_str()).unwrap_or(".")
+}
+
+fn quoted(words: &Value) -> String {
+    Vec::from_iter(strings(words).map(shell_word)).join(" ")
+}
+
+fn command(usual: Shell, arguments: &Value, acts: &mut Vec<Act>) {
+    let (shell, command) = match text(arguments, &COMMAND_KEYS) {
+        Some(command) => (named_shell(arguments).unwrap_or(usual), command.to_owned()),
+        None if arguments["command"].is_array() => (Shell::Bash, quoted(&arguments["command"])),
+        None => return,
+    };
+    // Codex also sends a patch through its shell.
+    patch(command.split_once(PATCH_START).map_or("", |(_, rest)| rest), acts);
+    acts.push(Act::Shell { shell, command, folder: folder(arguments).into() });
+}
+
+fn named_shell(arguments: &Value) -> Option<Shell> {
+    match skillbake_tables::paths::program(arguments["shell"].as_str()?).as_str() {
+        "pwsh" | "powershell" => Some(Shell::PowerShell),
+        _ => None,
+    }
+}
+
+/// A task of VS Code. Its arguments go to the shell as they are, unless they hold a space.
+fn task(shell: Shell, arguments: &Value, acts: &mut Vec<Act>) {
+    let task = &arguments["task"];
+    let Some(mut command) = task["command"].as_str().map(str::to_owned) else { return };
+    for word in strings(&task["args"]) {
+        command += " ";
+        command += &if word.contains(' ') { shell_word(word) } else { word.into() };
+    }
+    let folder = task["options"]["cwd"].as_str().or(arguments["workspaceFolder"].as_str());
+    let folder = folder.unwrap_or(".").replace("${workspaceFolder}", ".");
+    acts.push(Act::Shell { shell, command: command.replace("${workspaceFolder}", "."), folder });
+}
+
+/// The paths that a tool reads, and the names that it seeks in them.
+fn search(arguments: &Value, acts: &mut Vec<Act>) {
+    files(Read, arguments, "", acts);
+    let start = ["dir_path", "path"].iter().find_map(|key| arguments[key].as_str());
+    if let Some(folder) = arguments["dir_path"].as_str() {
+        acts.push(Act::File(Read, folder.into()));
+    }
+    for patterns in PATTERN_KEYS.iter().flat_map(|key| strings(&arguments[key])) {
+        if patterns.starts_with('!') {
+            continue;
+        }
+        for pattern in patterns.split(',') {
+            let pattern = pattern.trim().replace(['{', '}'], "");
+            let path = match start {
+                Some(folder) => format!("{folder:.4096}/{pattern}"),
+                None => pattern,
+            };
+            acts.push(Act::Search(path));
+        }
+    }
 }
 
 /// The paths and the new text in a tool's input, and in the lists of edits inside it.
@@ -111,10 +145,9 @@ fn files(operation: Operation, input: &Value, outer: &str, acts: &mut Vec<Act>) 
             .map(|text| Act::Content { path: path.into(), text: text.into() }),
     );
     let lists = input.as_object().into_iter().flatten().filter_map(|(_, value)| value.as_array());
-    lists
-        .flatten()
-        .filter(|edit| edit.is_object())
-        .for_each(|edit| files(operation, edit, path, acts));
+    for edit in lists.flatten().filter(|edit| edit.is_object()) {
+        files(operation, edit, path, acts);
+    }
 }
 
 fn strings(value: &Value) -> impl Iterator<Item = &str> {
@@ -134,7 +167,9 @@ fn patch(text: &str, acts: &mut Vec<Act>) {
             acts.last_mut(),
         ) {
             (Some((verb @ ("Add File" | "Update File" | "Delete File" | "Move to"), path)), _) => {
-                acts.extend((verb == "Move to").then(|| Act::File(Delete, current.into())));
+                if verb == "Move to" {
+                    acts.push(Act::File(Delete, current.into()));
+                }
                 current = path.trim();
                 acts.push(Act::File(
                     if verb == "Delete File" { Delete } else { Write },

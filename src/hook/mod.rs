@@ -3,6 +3,7 @@
 mod acts;
 mod answer;
 mod staged;
+mod tools;
 
 use std::io::Read;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -10,13 +11,16 @@ use std::path::Path;
 use std::time::Instant;
 
 use serde_json::{Map, Value};
+use skillbake_tables::catalog::Catalog;
 use skillbake_tables::decode;
+use skillbake_tables::judge::Shell;
+use skillbake_tables::secrets::redact;
 use skillbake_tables::text::visible;
 
 use crate::clients::{HookClient, spelling};
-use crate::policy::{self, Judge, Project, Verdict};
+use crate::policy::{self, Judge, Verdict};
 use crate::record::{Event, Recorder};
-use crate::reply::Refusal;
+use crate::reply::{Refusal, Reply};
 use crate::view::{Caller, View};
 use crate::{git, guard};
 use acts::Act;
@@ -54,36 +58,60 @@ pub fn judge(
     view: View,
     client: HookClient,
     root: Option<&Path>,
+    recorder: impl FnOnce() -> Recorder,
+    input: impl Read,
+) -> Answer {
+    let judged = catch_unwind(AssertUnwindSafe(|| {
+        let mut answer = judge_and_record(view, client, root, &recorder(), input);
+        for line in &mut answer.notes {
+            *line = redact(line, &view.catalog.scanner().scan(line.as_bytes()));
+        }
+        answer
+    }));
+    judged.unwrap_or_else(|_| unjudged(view.catalog, client, &Error::Panic).1)
+}
+
+/// The reply for the record, and the answer, when nothing could be judged.
+fn unjudged(catalog: &Catalog, client: HookClient, cause: &Error) -> (Reply, Answer) {
+    let cause = visible(&cause.to_string());
+    // A policy that cannot be read may have had such a rule.
+    let blocks = catch_unwind(AssertUnwindSafe(|| policy::of(catalog).has_blocking_rule()));
+    if blocks.unwrap_or(true) {
+        let failure = format!(
+            "Blocked, since the policy has tier-0 rules and nothing could be judged: {cause}"
+        );
+        return (
+            Refusal::by_rule("unreadable-input", "").into(),
+            Answer::failure(client, &failure),
+        );
+    }
+    let mut answer = Answer::of(client, &Verdict::default(), &[]);
+    answer.notes.push(format!("skillbake: nothing was judged: {cause}"));
+    (Verdict::default().reply(String::new()), answer)
+}
+
+fn judge_and_record(
+    view: View,
+    client: HookClient,
+    root: Option<&Path>,
     recorder: &Recorder,
     input: impl Read,
 ) -> Answer {
     let (started, catalog) = (Instant::now(), view.catalog);
     let judge = |cwd: &Path| {
         let absolute = |path: &Path| std::path::absolute(path).unwrap_or(path.into());
-        Judge::new(catalog, Project::on_disk(root.map(absolute).as_deref(), &absolute(cwd)))
+        let (root, opened) = (root.map(absolute), client.opened_folder());
+        Judge::new(catalog, policy::on_disk(root.as_deref(), opened.as_deref(), &absolute(cwd)))
     };
     let judged = catch_unwind(AssertUnwindSafe(|| match client {
         HookClient::Git => Ok(staged::judge(judge)?),
-        _ => judge_call(judge, policy::exists(catalog), input),
+        _ => judge_call(judge, client, policy::exists(catalog), input),
     }));
-    let (mut subject, reply, answer) = match judged.unwrap_or(Err(Error::Panic)) {
+    let (mut subject, (reply, answer)) = match judged.unwrap_or(Err(Error::Panic)) {
         Ok(Judged { subject, verdict, lesser }) => {
-            (subject, verdict.reply(String::new()), Answer::of(client, &verdict, &lesser))
+            (subject, (verdict.reply(String::new()), Answer::of(client, &verdict, &lesser)))
         }
-        Err(cause) => {
-            let cause = visible(&cause.to_string());
-            if policy::of(catalog).rules.iter().any(|rule| rule.tier == 0) {
-                let failure = format!(
-                    "Blocked, since the policy has tier-0 rules and nothing could be judged: {cause}"
-                );
-                let refusal = Refusal::by_rule("unreadable-input", "");
-                (Map::new(), refusal.into(), Answer::failure(client, &failure))
-            } else {
-                let mut answer = Answer::of(client, &Verdict::default(), &[]);
-                answer.notes.push(format!("skillbake: nothing was judged: {cause}"));
-                (Map::new(), Verdict::default().reply(String::new()), answer)
-            }
-        }
+        Err(cause) => (Map::new(), unjudged(catalog, client, &cause)),
     };
     if !recorder.is_on_disk() {
         return answer;
@@ -102,13 +130,16 @@ pub fn judge(
 /// Without a policy, only secrets are looked for.
 fn judge_call(
     judge: impl Fn(&Path) -> Judge,
+    client: HookClient,
     has_policy: bool,
     input: impl Read,
 ) -> Result<Judged, Error> {
     let mut bytes = Vec::with_capacity(4096);
     input.take(MAX_INPUT).read_to_end(&mut bytes)?;
     let input: Value = serde_json::from_slice(&decode::readable(&bytes))?;
-    let (tool, acts) = acts::read(&input)?;
+    // On Windows, Claude Code has Git Bash, and a tool of its own for PowerShell.
+    let shell = if client == HookClient::ClaudeCode { Shell::Bash } else { policy::USUAL_SHELL };
+    let (tool, acts) = acts::read(&input, shell)?;
     let cwd = input["cwd"].as_str().filter(|cwd| !cwd.is_empty()).unwrap_or(".");
     let judge = judge(Path::new(cwd));
     let (mut verdict, mut subjects) = (Verdict::default(), Vec::new());
@@ -118,11 +149,10 @@ fn judge_call(
             Act::Shell { command, .. } if !has_policy => {
                 judge.content("the command", command.as_bytes())
             }
-            Act::Shell { command, folder } => {
-                judge.command_in(folder.as_deref().unwrap_or("."), command)
-            }
-            Act::File(operation, path) if has_policy => judge.operation(*operation, path),
-            Act::File(..) => Verdict::default(),
+            _ if !has_policy => Verdict::default(),
+            Act::Shell { shell, command, folder } => judge.command(*shell, folder, command),
+            Act::File(operation, path) => judge.operation(*operation, path),
+            Act::Search(glob) => judge.search(glob),
         });
         subjects.extend(act.subject());
     }

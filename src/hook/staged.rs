@@ -15,7 +15,7 @@ pub fn judge(judge: impl Fn(&Path) -> Judge) -> Result<Judged, git::Error> {
     let top = git::output(&["rev-parse", "--show-toplevel"])?;
     let mut judge = judge(Path::new(top.trim_end_matches(['\n', '\r'])));
     // A link is committed as a link.
-    judge.project.follows_links = false;
+    judge.project.disk = None;
     let diff = ["diff", "--cached", "--raw", "-z", "--no-renames", "--no-abbrev", "--no-relative"];
     let changes = git::output(&diff)?;
     let mut objects = Objects::open()?;

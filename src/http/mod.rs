@@ -44,6 +44,9 @@ const PAGE: [(&str, &str, &str); 7] = [
     ("/page/tools.js", "text/javascript", include_str!("page/tools.js")),
 ];
 
+/// As on a main thread. Parsing a command takes the most, above all in a debug build.
+const STACK_SIZE: usize = 8 << 20;
+
 pub struct Options {
     pub address: SocketAddr,
     pub tokens: Option<Vec<Token>>,
@@ -94,8 +97,11 @@ pub fn serve(
         sockets: Arc::new(Semaphore::new(256)),
         stopping: watch::Sender::new(false),
     });
-    let runtime =
-        tokio::runtime::Builder::new_multi_thread().enable_all().build().map_err(Error::Runtime)?;
+    let runtime = tokio::runtime::Builder::new_multi_thread()
+        .thread_stack_size(STACK_SIZE)
+        .enable_all()
+        .build()
+        .map_err(Error::Runtime)?;
     let served = runtime.block_on(listen::listen(host.clone(), router(host), ready));
     runtime.shutdown_background();
     served

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use skillbake_tables::blob::Blob;
 use skillbake_tables::disk;
 
-use super::{Error, Message, Obstacle};
+use super::{Error, Message, Obstacle, travel};
 use crate::view::View;
 
 /// Every option that `install` writes into an entry. Each takes a value.
@@ -99,20 +99,20 @@ impl Entry {
 
     /// Whether a hook's program is this one, or was.
     pub(super) fn supersedes(&self, command: &str) -> bool {
-        Path::new(command) == Path::new(&self.command)
+        travel::leads_to(command, &self.command)
             || self.has_moved_from(command)
-            || (self.is_forced && is_gone(command.as_ref()))
+            || (self.is_forced && is_gone(command))
     }
 
     /// Any program may be missing for a while, so only one of this name is taken for this one.
     fn has_moved_from(&self, command: &str) -> bool {
-        let command = Path::new(command);
-        is_gone(command) && command.file_name() == Path::new(&self.command).file_name()
+        is_gone(command)
+            && travel::locate(command).file_name() == Path::new(&self.command).file_name()
     }
 }
 
-fn is_gone(program: &Path) -> bool {
-    program.is_absolute() && !program.exists()
+fn is_gone(program: &str) -> bool {
+    !travel::locate(program).exists()
 }
 
 fn absolute(path: &Path) -> Result<String, Error> {

@@ -4,20 +4,28 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 use skillbake_tables::disk::{self, Mode};
-use skillbake_tables::text::path_word;
 
+use super::hook_line::{self, is_ours};
 use super::{Action, Entry, Error, Message, Obstacle, json};
-use crate::clients::{Client, spelling};
+use crate::clients::{Client, Scope};
 use crate::git;
 
 /// What stands before the command in a pre-commit hook that `install` wrote.
 const SCRIPT_START: &str = "#!/bin/sh\n# Written by skillbake's `install git --hook`.\nexec ";
-/// PowerShell takes a quoted program for a string, unless this stands before it.
-const POWERSHELL_CALL: &str = "& ";
 
 /// The text of a coding agent's hook file, with our hook in it or without it.
-pub fn set(text: &str, entry: &Entry, client: Client, wanted: bool) -> Result<String, Obstacle> {
-    let handler = json!({"type": "command", "command": command(entry, client)});
+pub fn set(
+    text: &str,
+    entry: &Entry,
+    client: Client,
+    scope: Scope,
+    wanted: bool,
+) -> Result<String, Obstacle> {
+    let mut handler = json!({"type": "command", "command": hook_line::write(entry, client, scope)});
+    if client == Client::ClaudeCode {
+        // Without this, a hook that is killed or times out lets the call through.
+        handler["onFailure"] = "block".into();
+    }
     let (event, group) = match client {
         Client::ClaudeCode => ("PreToolUse", json!({"matcher": "*", "hooks": [handler]})),
         Client::Gemini => ("BeforeTool", json!({"matcher": ".*", "hooks": [handler]})),
@@ -31,7 +39,7 @@ pub fn set(text: &str, entry: &Entry, client: Client, wanted: bool) -> Result<St
 }
 
 pub fn pre_commit(entry: &Entry, action: Action, tell: &dyn Fn(Message)) -> Result<(), Error> {
-    let command = command(entry, Client::Git);
+    let command = hook_line::write(entry, Client::Git, Scope::User);
     let script = format!("{SCRIPT_START}{command}\n");
     if action == Action::Show {
         tell(Message::Result(script));
@@ -60,43 +68,4 @@ pub fn pre_commit(entry: &Entry, action: Action, tell: &dyn Fn(Message)) -> Resu
     };
     tell(Message::Result(done));
     Ok(())
-}
-
-fn command(entry: &Entry, client: Client) -> String {
-    let name = spelling(&client);
-    let mut words = vec![entry.command.as_str(), "hook", &name];
-    for flag in entry.args.chunks(2) {
-        // Only these options mean something to a hook.
-        if ["--audit", "--root"].contains(&flag[0].as_str()) {
-            words.extend(flag.iter().map(String::as_str));
-        }
-    }
-    let quote = if is_run_by_powershell(client) { powershell_word } else { path_word };
-    let line = words.into_iter().map(quote).collect::<Vec<_>>().join(" ");
-    if is_run_by_powershell(client) && line.starts_with('\'') {
-        return format!("{POWERSHELL_CALL}{line}");
-    }
-    line
-}
-
-/// Claude Code and git run their hooks with Git Bash.
-fn is_run_by_powershell(client: Client) -> bool {
-    cfg!(windows) && !matches!(client, Client::ClaudeCode | Client::Git)
-}
-
-fn powershell_word(path: &str) -> String {
-    let path = path.replace('\\', "/");
-    if path_word(&path) == path { path } else { format!("'{}'", path.replace('\'', "''")) }
-}
-
-/// Whether a hook's command line runs this server. Another server's policy must stay in force.
-fn is_ours(entry: &Entry, client: Client, line: &str) -> bool {
-    let Some((word, _)) = line.split_once(&format!(" hook {}", spelling(&client))) else {
-        return false;
-    };
-    if is_run_by_powershell(client) {
-        let word = word.trim_start_matches(POWERSHELL_CALL).trim_matches('\'');
-        return entry.supersedes(&word.replace("''", "'"));
-    }
-    matches!(shlex::split(word).as_deref(), Some([program]) if entry.supersedes(program))
 }

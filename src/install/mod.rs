@@ -2,9 +2,11 @@
 
 mod config;
 mod entry;
+mod hook_line;
 mod hooks;
 mod json;
 mod toml;
+mod travel;
 
 use std::path::PathBuf;
 
@@ -88,10 +90,17 @@ pub fn install(entry: &Entry, request: &Request, tell: &dyn Fn(Message)) -> Resu
         Client::Codex => toml::set_server(text, entry, wanted, tell),
         _ => json::set_server(text, client, entry, wanted, tell),
     };
-    let hook: Change<'_> = &|text| hooks::set(text, entry, client, wanted);
+    let hook: Change<'_> =
+        &|text| hooks::set(text, entry, client, clients::scope_of(client, scope), wanted);
     let mut edits = vec![(clients::config_file(client, scope)?, vec![server])];
     if with_hook {
         let file = clients::hook_file(client, scope)?;
+        if wanted
+            && clients::scope_of(client, scope) == Scope::Project
+            && let travel::Written::Absolute(program) = travel::program(&entry.command)
+        {
+            tell(Message::Note(travel::warning(&file, &program)));
+        }
         // Gemini keeps both in one file, which gets one backup.
         if edits[0].0 == file {
             edits[0].1.push(hook);

@@ -1,6 +1,7 @@
 //! What the policy says to an act.
 
 use serde_json::{Value, json};
+use skillbake_tables::judge::{Ground, Ruling};
 use skillbake_tables::policy::{Requirement, Rule};
 use skillbake_tables::secrets::Confidence;
 
@@ -20,9 +21,28 @@ pub struct Verdict {
 }
 
 impl Verdict {
-    pub fn of(rule: &Rule, act: String) -> Self {
-        let Rule { id, tier, reason, remediation, impacts, .. } = rule.clone();
-        Self { tier: Some(tier), rule: id, reason, act, remediation, impacts }
+    /// `quotable` makes the agent's own words fit to repeat.
+    pub fn of(ruling: Ruling<'_>, quotable: impl Fn(&str) -> String) -> Self {
+        let Ruling { tier, ground, act } = ruling;
+        let act = quotable(&act);
+        let (reason, remediation) = match &ground {
+            Ground::Rule(rule) => {
+                let Rule { id, reason, remediation, impacts, .. } = (*rule).clone();
+                return Self { tier: Some(tier), rule: id, reason, act, remediation, impacts };
+            }
+            Ground::Outside => {
+                ("The path leaves the project's root".into(), "Use a path inside the project")
+            }
+            Ground::Unlisted(program) => (
+                format!("`{}` is not among the allowed programs", quotable(program)),
+                "Use an allowed program, or ask the user",
+            ),
+            Ground::Unclear(cause) => (
+                format!("The command cannot be judged: {cause}"),
+                "Write it out as plain commands, or ask the user",
+            ),
+        };
+        Self::built_in(tier, ground.id(), act, reason, remediation)
     }
 
     pub fn secret(what: String, found: &Located) -> Self {
@@ -37,37 +57,6 @@ impl Verdict {
             format!("put a secret in {what}"),
             reason,
             "Name an environment variable or a secret store in its place",
-        )
-    }
-
-    pub fn outside(act: String, tier: u8) -> Self {
-        Self::built_in(
-            tier,
-            "outside-root",
-            act,
-            "The path leaves the project's root".into(),
-            "Use a path inside the project",
-        )
-    }
-
-    pub fn unlisted(act: String, program: &str) -> Self {
-        Self::built_in(
-            1,
-            "allow-commands",
-            act,
-            format!("`{program}` is not among the allowed programs"),
-            "Use an allowed program, or ask the user",
-        )
-    }
-
-    pub fn unclear(cause: &str) -> Self {
-        let reason = format!("The command cannot be judged: {cause}");
-        Self::built_in(
-            1,
-            "unparsed-command",
-            "run the command".into(),
-            reason,
-            "Write it out as plain commands, or ask the user",
         )
     }
 

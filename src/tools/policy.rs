@@ -4,6 +4,7 @@ use std::fmt::Write;
 use std::sync::Arc;
 
 use serde_json::{Value, json};
+use skillbake_tables::judge::{Ground, Ruling};
 use skillbake_tables::paging;
 use skillbake_tables::policy::{Operation, TOOLS, tier_heading};
 use skillbake_tables::schema::Spec;
@@ -11,7 +12,7 @@ use skillbake_tables::text::shell_word;
 
 use crate::call::{Call, Tool};
 use crate::guard::locate;
-use crate::policy::{Judge, Verdict};
+use crate::policy::{Judge, USUAL_SHELL, Verdict};
 use crate::record::Recorder;
 use crate::reply::{Refusal, Reply};
 
@@ -76,14 +77,14 @@ fn path(PolicyTool { judge, .. }: &PolicyTool, call: &Call<'_>) -> Result<Reply,
     let by_operation = Value::from_iter(
         verdicts.iter().map(|(name, verdict)| (*name, verdict.to_json()["tier"].take())),
     );
-    let outside = place
-        .inside
-        .is_none()
-        .then(|| Verdict::outside(judge.quotable(&format!("use `{path}`")), 1));
+    let mut outside = None;
+    if place.inside.is_none() {
+        outside = Some(Ruling { tier: 1, ground: Ground::Outside, act: format!("use `{path}`") });
+    }
     let verdict = verdicts
         .into_iter()
         .map(|(_, verdict)| verdict)
-        .chain(outside)
+        .chain([judge.verdict(outside)])
         .fold(Verdict::default(), Verdict::or);
     let normalised = place
         .inside
@@ -99,7 +100,7 @@ fn command(PolicyTool { judge, .. }: &PolicyTool, call: &Call<'_>) -> Result<Rep
     let command = call.text("command").unwrap_or_default();
     let quoted =
         Some(shell_word(&judge.redact(command)).into_owned()).filter(|quoted| paging::fits(quoted));
-    Ok(reply(&judge.command(command), json!({"quoted": quoted})))
+    Ok(reply(&judge.command(USUAL_SHELL, ".", command), json!({"quoted": quoted})))
 }
 
 fn scan(PolicyTool { judge, .. }: &PolicyTool, call: &Call<'_>) -> Result<Reply, Refusal> {
@@ -141,7 +142,7 @@ fn governance(PolicyTool { judge, .. }: &PolicyTool, call: &Call<'_>) -> Result<
             let _ = writeln!(out, "- TIER-{tier} {text}");
         }
     };
-    for rule in &judge.policy().rules {
+    for rule in &judge.rulebook().policy.rules {
         let operations: Vec<_> = rule.operations.iter().map(|operation| operation.name()).collect();
         let paths = (!rule.paths.is_empty())
             .then(|| format!("{} `{}`", operations.join(", "), rule.paths.join("`, `")));
@@ -149,12 +150,18 @@ fn governance(PolicyTool { judge, .. }: &PolicyTool, call: &Call<'_>) -> Result<
             .into_iter()
             .chain(rule.commands.iter().map(|words| format!("`{}`", words.join(" "))))
             .collect();
-        line(rule.tier, format!("{} ({}): {}", rule.id, ground.join("; "), rule.reason));
+        let except = match judge.rulebook().exceptions.get(&rule.id) {
+            Some(except) => {
+                format!("; except `{}`", [&except.paths[..], &except.flags].concat().join("`, `"))
+            }
+            None => String::new(),
+        };
+        line(rule.tier, format!("{} ({}{except}): {}", rule.id, ground.join("; "), rule.reason));
     }
-    if let Some(allowed) = &judge.policy().allow_commands {
+    if let Some(allowed) = &judge.rulebook().policy.allow_commands {
         line(1, format!("any program but `{}`", allowed.join("`, `")));
     }
-    for requirement in &judge.policy().requirements {
+    for requirement in &judge.rulebook().policy.requirements {
         let files = requirement.also_changed.iter().map(|glob| format!("a change to `{glob}`"));
         let asks: Vec<_> = files
             .chain(

@@ -10,6 +10,8 @@ pub mod digest;
 pub mod disk;
 pub mod exit;
 pub mod goals;
+#[doc(hidden)]
+pub mod judge;
 pub mod manifest;
 pub mod names;
 pub mod paging;

@@ -118,7 +118,7 @@ for (const [name, setUp] of Object.entries(platforms)) {
         ["claude-code", ".claude/settings.json", ""],
         ["gemini", ".gemini/settings.json", isWindows ? "& " : ""],
       ]) {
-        const commands = () => [...readFileSync(join(project, config), "utf8").matchAll(/"([^"]* hook [^"]*)"/g)].map((found) => found[1]);
+        const commands = () => [...readFileSync(join(project, config), "utf8").matchAll(/"command": ?"(.*? hook [\w-]+)/g)].map((found) => found[1]);
         const install = ["install", client, "--scope", "project", "--hook"];
         run(install);
         run(install);

@@ -127,7 +127,7 @@ fn a_hook_is_added_beside_others_and_runs_as_written() {
         let [_, ours] = &hooks().as_array().unwrap().clone()[..] else { panic!("{}", hooks()) };
         let line = ours["command"].as_str().or(ours["hooks"][0]["command"].as_str()).unwrap();
         run(
-            &mut command("sh", &["-c", line]),
+            command("sh", &["-c", line]).current_dir(&home),
             r#"{"tool_name": "Bash", "tool_input": {"command": "rm -rf /"}}"#,
         )
         .expect(0, "deny");
@@ -135,4 +135,51 @@ fn a_hook_is_added_beside_others_and_runs_as_written() {
         assert_eq!(hooks(), others);
     }
     install(&server, &home, &["zed", "--hook"]).expect(2, "no hook for zed");
+}
+
+#[test]
+fn a_projects_hook_travels_and_says_when_its_program_is_missing() {
+    let denied = r#"{"tool_name": "Bash", "tool_input": {"command": "rm -rf /"}}"#;
+    for (client, file, event) in [
+        ("claude-code", ".claude/settings.json", "PreToolUse"),
+        ("vscode", ".github/hooks/skillbake.json", "PreToolUse"),
+        ("gemini", ".gemini/settings.json", "BeforeTool"),
+        ("codex", ".codex/hooks.json", "PreToolUse"),
+    ] {
+        let folder = fresh("travelling-hook");
+        let (mine, theirs, tools) =
+            (folder.join("mine"), folder.join("their's"), folder.join("tools"));
+        let place = |server: &Path| {
+            std::fs::create_dir_all(server.parent().unwrap()).unwrap();
+            std::fs::hard_link(&*KITCHEN, server).unwrap();
+        };
+        let hook_of = |project: &Path| {
+            let hooks = serde_json::from_str::<Value>(&read(project, file)).unwrap();
+            let [ours] = &hooks["hooks"][event].as_array().unwrap()[..] else { panic!("{hooks}") };
+            let line = ours["command"].as_str().or(ours["hooks"][0]["command"].as_str()).unwrap();
+            let mut shell = command("/bin/sh", &["-c", line]);
+            shell.current_dir(project).env_clear().env("PATH", &tools);
+            shell
+        };
+        let args = [client, "--hook", "--scope", "project"];
+        place(&mine.join("our bin/server"));
+        install(&mine.join("our bin/server"), &mine, &args).expect(0, file);
+        std::fs::rename(&mine, &theirs).unwrap();
+        run(&mut hook_of(&theirs), denied).expect(0, "deny");
+        std::fs::remove_file(theirs.join("our bin/server")).unwrap();
+        run(&mut hook_of(&theirs), denied).expect(2, "our bin/server, which enforces");
+
+        place(&tools.join("server"));
+        install(&tools.join("server"), &theirs, &args)
+            .expect(0, "a teammate's machine will not have");
+        let mut on_path = command(tools.join("server"), &["install"]);
+        on_path.args(args).current_dir(&theirs).env_clear().env("PATH", &tools);
+        assert!(!run(&mut on_path, "").expect(0, file).err.contains("teammate"));
+        assert!(
+            hook_of(&theirs)
+                .get_args()
+                .any(|line| line.to_string_lossy().starts_with("server hook"))
+        );
+        run(&mut hook_of(&theirs), denied).expect(0, "deny");
+    }
 }

@@ -24,4 +24,5 @@ mod protocol;
 mod resources;
 mod sharing;
 mod skills;
+mod starter_policy;
 mod templates;

@@ -2,6 +2,8 @@
 
 mod advice;
 mod policy;
+pub mod policy_test;
+mod tier;
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -41,7 +43,7 @@ pub struct Config {
     policy: Option<policy::Policy>,
     /// `policy`, once it is checked.
     #[serde(skip)]
-    pub compiled_policy: Option<skillbake_tables::policy::Policy>,
+    pub compiled_policy: Option<skillbake_tables::judge::Rulebook>,
 }
 
 #[derive(Deserialize, Serialize)]
@@ -166,6 +168,10 @@ impl Config {
 
     pub fn rules_text(&self) -> Option<&Spanned<String>> {
         self.policy.as_ref()?.rules_text.as_ref()
+    }
+
+    pub fn policy_tests(&self) -> &[Spanned<policy_test::Case>] {
+        self.policy.as_ref().map_or(&[], |policy| &policy.test)
     }
 
     /// Every path that is read at build time.

@@ -1,10 +1,15 @@
 //! The config's `[policy]`: what it may say, and the checked form that the server gets.
 
+use std::collections::BTreeMap;
+
 use serde::Deserialize;
 use serde_spanned::Spanned;
+use skillbake_tables::judge::{Exceptions, Rulebook};
 use skillbake_tables::policy::{self, Operation};
 
 use super::Invalid;
+use super::policy_test::Case;
+use super::tier::tier;
 
 type Texts = Vec<Spanned<String>>;
 
@@ -15,6 +20,7 @@ pub struct Policy {
     allow_commands: Option<Texts>,
     rule: Vec<Rule>,
     require: Vec<Requirement>,
+    pub test: Vec<Spanned<Case>>,
 }
 
 #[derive(Deserialize)]
@@ -27,6 +33,10 @@ struct Rule {
     paths: Texts,
     #[serde(default)]
     commands: Texts,
+    #[serde(default)]
+    except_paths: Texts,
+    #[serde(default)]
+    except_flags: Texts,
     reason: Spanned<String>,
     remediation: Option<String>,
     user_impact: Option<String>,
@@ -46,8 +56,9 @@ struct Requirement {
 }
 
 impl Policy {
-    pub fn compile(&self) -> Result<policy::Policy, Invalid> {
+    pub fn compile(&self) -> Result<Rulebook, Invalid> {
         let mut rules: Vec<policy::Rule> = Vec::new();
+        let mut exceptions = BTreeMap::new();
         for written in &self.rule {
             let rule = written.compile()?;
             if let Some(conflict) = rules.iter().find_map(|earlier| conflict(earlier, &rule)) {
@@ -57,7 +68,13 @@ impl Policy {
                     "merge the two, or give each its own id and ground",
                 ));
             }
+            if let Some(except) = written.exceptions()? {
+                exceptions.insert(rule.id.clone(), except);
+            }
             rules.push(rule);
+        }
+        for case in &self.test {
+            Case::question(case)?;
         }
         rules.sort_by_key(|rule| rule.tier);
         let program = |name: &Spanned<String>| match words(name)?.as_slice() {
@@ -68,7 +85,7 @@ impl Policy {
                 "list programs here, and forbid some of their uses with a [[policy.rule]]",
             )),
         };
-        Ok(policy::Policy {
+        let policy = policy::Policy {
             rules,
             requirements: self
                 .require
@@ -80,11 +97,45 @@ impl Policy {
                 .as_ref()
                 .map(|names| names.iter().map(program).collect())
                 .transpose()?,
-        })
+        };
+        Ok(Rulebook { policy, exceptions })
     }
 }
 
 impl Rule {
+    fn exceptions(&self) -> Result<Option<Exceptions>, Invalid> {
+        for (key, exceptions, ground_key, ground) in [
+            ("except_paths", &self.except_paths, "paths", &self.paths),
+            ("except_flags", &self.except_flags, "commands", &self.commands),
+        ] {
+            if let Some(first) = exceptions.first()
+                && ground.is_empty()
+            {
+                let message = format!("`{key}` does nothing in a rule without `{ground_key}`");
+                return Err(Invalid::at(
+                    first,
+                    message,
+                    "remove it, or move it to the rule that it is meant for",
+                ));
+            }
+        }
+        for flag in &self.except_flags {
+            let name = flag.get_ref().trim_start_matches('-');
+            if name.is_empty() || name == flag.get_ref() || name.contains(' ') {
+                return Err(Invalid::at(
+                    flag,
+                    format!("`{flag}` is not one flag"),
+                    "write it with its dashes, as in `--dry-run`",
+                ));
+            }
+        }
+        if self.except_paths.is_empty() && self.except_flags.is_empty() {
+            return Ok(None);
+        }
+        let flags = self.except_flags.iter().map(|flag| flag.get_ref().clone()).collect();
+        Ok(Some(Exceptions { paths: globs(&self.except_paths)?, flags }))
+    }
+
     fn compile(&self) -> Result<policy::Rule, Invalid> {
         let id = &self.id;
         if id.get_ref().is_empty() || id.get_ref().len() > 100 {
@@ -176,20 +227,6 @@ fn conflict(a: &policy::Rule, b: &policy::Rule) -> Option<String> {
     let ground = path.or(command.map(|words| words.join(" ")))?;
     let differ = a.tier == b.tier && (&a.reason, &a.remediation) != (&b.reason, &b.remediation);
     differ.then(|| format!("`{}` and `{}` contradict each other: both are tier {} and cover `{ground}`, with different reasons or remedies", a.id, b.id, a.tier))
-}
-
-fn tier(given: &Spanned<serde_json::Value>) -> Result<u8, Invalid> {
-    let value = given.get_ref();
-    let number =
-        value.as_u64().or_else(|| value.as_str()?.trim_start_matches("TIER-").parse().ok());
-    let tier = number.filter(|tier| *tier <= 3).map(|tier| tier as u8);
-    tier.ok_or_else(|| {
-        Invalid::at(
-            given,
-            format!("there is no tier {value}"),
-            "0 blocks, 1 asks, 2 suggests and 3 informs",
-        )
-    })
 }
 
 /// As in `.gitignore`, a pattern without a slash matches at any depth.

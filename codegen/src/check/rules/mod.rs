@@ -34,6 +34,7 @@ mod no_circular_deps;
 mod no_secrets_in_code;
 mod path_escape;
 mod phase_gate;
+mod policy_test;
 mod possible_secret;
 mod shadowed_skill;
 mod size_limit;
@@ -64,6 +65,7 @@ rules![
     hidden_text,
     license,
     agent_settings,
+    policy_test,
     empty_library,
     lock_mismatch,
     invalid_config,

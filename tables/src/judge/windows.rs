@@ -1,7 +1,5 @@
 //! The several ways in which a path can be written on Windows, brought to one.
 
-use std::path::{Path, PathBuf};
-
 pub fn has_drive(path: &str) -> bool {
     matches!(path.as_bytes(), [drive, b':', ..] if drive.is_ascii_alphabetic())
 }
@@ -16,14 +14,6 @@ pub fn plain(cwd: &str, path: &str) -> String {
     let (drive, rest) = split_drive(cwd, &path);
     let names: Vec<_> = rest.split('/').map(without_decoration).collect();
     drive + &names.join("/")
-}
-
-/// Windows also knows a file by a short name, such as `GITHUB~1`.
-pub fn with_long_names(path: PathBuf) -> PathBuf {
-    let expand = |existing: &Path| {
-        Some(std::fs::canonicalize(existing).ok()?.join(path.strip_prefix(existing).ok()?))
-    };
-    path.ancestors().find_map(expand).unwrap_or(path)
 }
 
 fn split_drive<'p>(cwd: &str, path: &'p str) -> (String, &'p str) {

@@ -1,0 +1,126 @@
+//! Parses bash, within bounds that keep the parser's stack and time small.
+//!
+//! The parser recurses without a limit of its own. How deeply a text nests cannot be told without
+//! parsing it, so everything that could open a level is counted, wherever it stands.
+
+use std::borrow::Cow;
+
+use rable::Node;
+
+use super::INVALID;
+use crate::judge::args::is_one_of;
+use crate::judge::reader::{Reader, TOO_INVOLVED};
+
+const MAX_LENGTH: usize = 64 << 10;
+/// The parser reads a substitution again at each level around it.
+const MAX_SUBSTITUTIONS: usize = 64;
+/// Keywords, brackets and `!`.
+const MAX_OPENERS: usize = 300;
+/// Operators and line ends. Each may add a level to the tree, though a much cheaper one.
+const MAX_JOINTS: usize = 2000;
+const BYTE_COST: usize = 2;
+
+const KEYWORDS: &str = "if elif while until for select case time coproc function";
+
+/// Stands, with a number after it, where a here-document's body was.
+const MARK: char = '\u{e000}';
+
+pub fn parse(reader: &mut Reader<'_>, text: &str) -> Result<Vec<Node>, &'static str> {
+    if text.len() > MAX_LENGTH || !reader.spend(text.len() * BYTE_COST) || !is_within_bounds(text) {
+        return Err(TOO_INVOLVED);
+    }
+    match std::panic::catch_unwind(|| rable::parse(text, true)) {
+        Ok(Ok(nodes)) => Ok(nodes),
+        Ok(Err(_)) | Err(_) => Err(INVALID),
+    }
+}
+
+fn is_within_bounds(text: &str) -> bool {
+    let text = text.replace("\\\n", "");
+    let count = |text: &str, marks: &str| {
+        text.bytes().filter(|byte| marks.as_bytes().contains(byte)).count()
+    };
+    let substitutions: usize =
+        ["$(", "<(", ">("].iter().map(|mark| text.matches(mark).count()).sum();
+    let words = text.split(|c: char| !c.is_ascii_alphabetic());
+    let keywords = words.filter(|word| word.len() > 1 && is_one_of(word, KEYWORDS)).count();
+    let after = |mark| text.split_once(mark).map_or("", |(_, rest)| rest);
+    let arithmetic = after("((").rsplit_once("))").map_or("", |(inner, _)| inner);
+    let test = after("[[").rsplit_once("]]").map_or(after("[["), |(inner, _)| inner);
+    // In arithmetic and in a test, an operator opens a level too.
+    let operators = count(arithmetic, "+-*/%<>=?,~^&|") + count(test, "&|") / 2;
+    substitutions <= MAX_SUBSTITUTIONS
+        && keywords + operators + count(&text, "({[!") <= MAX_OPENERS
+        && count(&text, ";&|\n") <= MAX_JOINTS
+}
+
+/// The bodies of quoted here-documents, which the parser is not shown.
+#[derive(Default)]
+pub struct Bodies<'t>(Vec<Body<'t>>);
+
+struct Body<'t> {
+    delimiter: &'t str,
+    text: &'t str,
+    is_found: bool,
+}
+
+/// Agents write whole files through here-documents, and the brackets in one open nothing. So a
+/// text that is past the bounds gets a mark in place of each body.
+///
+/// That is a guess, since `<<` may itself stand in quotes. It holds only if the parser then finds
+/// every mark in such a here-document.
+pub fn set_bodies_aside(text: &str) -> (Cow<'_, str>, Bodies<'_>) {
+    let mut bodies = Vec::new();
+    if (text.len() <= MAX_LENGTH && is_within_bounds(text)) || text.contains(MARK) {
+        return (text.into(), Bodies(bodies));
+    }
+    let (mut kept, mut rest) = (String::new(), text);
+    while let Some((line, after)) = rest.split_once('\n')
+        && kept.len() <= MAX_LENGTH
+    {
+        kept.extend([line, "\n"]);
+        rest = after;
+        if let Some(delimiter) = quoted_delimiter(line) {
+            let lines = rest.split_inclusive('\n');
+            let inner = lines.take_while(|line| !line.trim_start().starts_with(delimiter));
+            let (body, after) = rest.split_at(inner.map(str::len).sum());
+            kept += &format!("{MARK}{}\n", bodies.len());
+            bodies.push(Body { delimiter, text: body, is_found: false });
+            rest = after;
+        }
+    }
+    ((kept + rest).into(), Bodies(bodies))
+}
+
+fn quoted_delimiter(line: &str) -> Option<&str> {
+    let word = line.split_once("<<")?.1.trim_start_matches(['-', ' ']);
+    let quote = word.chars().next().filter(|first| matches!(first, '\'' | '"'))?;
+    Some(word[1..].split_once(quote)?.0)
+}
+
+impl Bodies<'_> {
+    pub fn mark_found(&mut self, content: &str, delimiter: &str) {
+        if let Some((number, _)) = split_mark(content)
+            && let Some(body) = self.0.get_mut(number)
+        {
+            body.is_found = body.delimiter == delimiter;
+        }
+    }
+
+    pub fn were_all_found(&self) -> bool {
+        self.0.iter().all(|body| body.is_found)
+    }
+
+    /// A here-document's content, with its body back in place.
+    pub fn whole(&self, content: &str) -> String {
+        match split_mark(content) {
+            Some((number, rest)) if number < self.0.len() => [self.0[number].text, rest].concat(),
+            _ => content.into(),
+        }
+    }
+}
+
+fn split_mark(content: &str) -> Option<(usize, &str)> {
+    let (number, rest) = content.strip_prefix(MARK)?.split_once('\n')?;
+    Some((number.parse().ok()?, rest))
+}
