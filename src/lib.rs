@@ -23,6 +23,8 @@ mod record;
 mod render;
 mod reply;
 mod route;
+mod surrogates;
+mod sync;
 mod tools;
 mod verify;
 mod view;

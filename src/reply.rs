@@ -105,9 +105,13 @@ impl Reply {
         self.outcome == Outcome::Refused
     }
 
-    pub(crate) fn into_text(self, catalog: &Catalog) -> String {
+    pub(crate) fn baked_text(&self, catalog: &Catalog) -> String {
         let baked = format!("\"{}{}\"", catalog.str(self.baked[0]), catalog.str(self.baked[1]));
-        serde_json::from_str::<String>(&baked).expect("the compiler escaped it") + &self.text
+        serde_json::from_str(&baked).expect("the compiler escaped it")
+    }
+
+    pub(crate) fn into_text(self, catalog: &Catalog) -> String {
+        self.baked_text(catalog) + &self.text
     }
 
     /// The result for rmcp.

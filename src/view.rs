@@ -7,6 +7,8 @@ use skillbake_tables::catalog::{Catalog, File, Scope, Skill};
 use skillbake_tables::text::shorten;
 use skillbake_tables::{names, secrets};
 
+use crate::clients::Habits;
+
 /// Who asks, and what they may see.
 #[derive(Clone)]
 pub struct Caller {
@@ -44,6 +46,10 @@ impl Caller {
             .filter_map(|name| std::env::var(name).ok());
         let user = named.find(|user| !user.is_empty()).unwrap_or("unknown".into());
         Self { view, user: user.into(), client: "unknown".into(), remote: false, private: false }
+    }
+
+    pub fn habits(&self) -> Habits {
+        Habits::of(&self.client)
     }
 }
 

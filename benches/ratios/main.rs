@@ -14,7 +14,7 @@ use bench::Bench;
 
 type Section = (&'static str, fn(&Bench));
 
-const SECTIONS: [Section; 9] = [
+const SECTIONS: [Section; 10] = [
     ("check", tooling::check),
     ("build", tooling::build),
     ("growth", growth::growth),
@@ -22,6 +22,7 @@ const SECTIONS: [Section; 9] = [
     ("start", serving::start),
     ("search", serving::search),
     ("hook", serving::hook),
+    ("dev", serving::dev),
     ("scan", tooling::scan),
     ("http", load::http),
 ];

@@ -110,6 +110,16 @@ impl Peer {
         &self.reply[..length]
     }
 
+    /// Reads whole lines, up to one that holds these words.
+    pub fn read_until(&mut self, words: &str) {
+        let mut read = String::new();
+        while !(read.contains(words) && read.ends_with('\n')) {
+            let length = self.child.stdout.as_mut().unwrap().read(&mut self.reply).unwrap();
+            assert!(length > 0, "the process has ended");
+            read += &String::from_utf8_lossy(&self.reply[..length]);
+        }
+    }
+
     /// Asks, makes sure that the answer is no error, and returns its length.
     pub fn result(&mut self, request: &[u8]) -> usize {
         let reply = self.ask(request);

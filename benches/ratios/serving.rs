@@ -1,8 +1,9 @@
 //! The stdio server: its calls, its start, its search and its hook.
 
 use std::io::Write;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::time::Duration;
 
 use serde_json::{Value, json};
 use skillbake_server::tables::blob::{Blob, Header};
@@ -209,6 +210,35 @@ pub fn hook(bench: &Bench) {
             shown(times[1]),
             times[1] / times[0]
         );
+    }
+}
+
+/// From saving a skill to a call that returns the new text, with the client told in between.
+pub fn dev(bench: &Bench) {
+    println!("| Skills | From an edit to the new answer | Slowest of 15 |\n|--:|--:|--:|");
+    for skills in [44, 412] {
+        let library = bench.folder.join("edited");
+        let _ = std::fs::remove_dir_all(&library);
+        library::generate(&library, skills);
+        let is_measured = |file: &PathBuf| file.parent().unwrap().ends_with(MEASURED);
+        let file = library::files(&library).into_iter().find(is_measured).unwrap();
+        let text = std::fs::read_to_string(&file).unwrap();
+        let mut dev = bench.skillbake();
+        let mut peer = Peer::open(dev.arg("dev").arg(&library).stderr(Stdio::null()), false);
+        let call = request("tools/call", skill_call(), false);
+        let edit = |number: u64| {
+            // Edits land at different points between two looks at the files.
+            std::thread::sleep(Duration::from_millis(600 + number * 7));
+            let mark = format!("Edit {number}.");
+            seconds(|| {
+                std::fs::write(&file, format!("{text}\n{mark}\n")).unwrap();
+                peer.read_until("resources/list_changed");
+                assert!(String::from_utf8_lossy(peer.ask(&call)).contains(&mark));
+            })
+        };
+        let times: Vec<_> = (0..15).map(edit).collect();
+        let slowest = times.iter().copied().fold(0.0, f64::max);
+        println!("| {skills} | {} | {} |", shown(median(times)), shown(slowest));
     }
 }
 

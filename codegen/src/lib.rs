@@ -30,6 +30,9 @@ pub mod author;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod bake;
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod dev;
 #[cfg(feature = "fuzz")]
 #[doc(hidden)]
 pub mod fuzz;

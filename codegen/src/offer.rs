@@ -1,5 +1,6 @@
 //! Which entries `tools/list` offers as tools, and what it says of each.
 
+use serde_json::json;
 use skillbake_tables::catalog::ToolsMode;
 use skillbake_tables::schema::{self, Spec};
 use skillbake_tables::text::{one_line, shorten};
@@ -10,6 +11,10 @@ use crate::parse::entry::Entry;
 
 pub const MAX_DESCRIPTION: usize = 1024;
 
+/// Every listed tool is paid for in every conversation. A model chooses by the description, which
+/// is given whole. The category and the capabilities only fill a thin one out, to this length.
+const PADDED_DESCRIPTION: usize = 260;
+
 /// The entry of a skill or an agent in `tools/list`.
 pub fn tool(skill: &Entry) -> String {
     let mut description = shorten(&one_line(&skill.description), MAX_DESCRIPTION).into_owned();
@@ -17,7 +22,7 @@ pub fn tool(skill: &Entry) -> String {
         let mut separator = lead;
         for item in items {
             if description.chars().count() + separator.len() + item.chars().count()
-                > MAX_DESCRIPTION
+                > PADDED_DESCRIPTION
             {
                 break;
             }
@@ -34,14 +39,21 @@ pub fn tool(skill: &Entry) -> String {
     } else {
         schema::AGENT_PARAMS
     };
-    Spec {
+    let title = shorten(&skill.title, 80);
+    let spec = Spec {
         name: &skill.name,
-        title: &shorten(&skill.title, 80),
+        title: &title,
         description: description.trim(),
         params,
         read_only: true,
+    };
+    let mut tool = spec.to_value();
+    // `skill_load` explains these once. Beside each skill, a name and a type say enough.
+    for param in schema::skill_params(false) {
+        let schema = &mut tool["inputSchema"]["properties"][param.name];
+        *schema = json!({"type": schema["type"]});
     }
-    .to_json()
+    tool.to_string()
 }
 
 /// The mode that the config comes to, and the entries that it lists.

@@ -11,6 +11,9 @@ include!(env!("SKILLBAKE_CATALOG"));
 /// What Windows gives a main thread.
 const STACK_SIZE: usize = 1 << 20;
 
+/// Few, just within each of the bounds, and far past them.
+const TIMES: [usize; 10] = [1, 1, 2, 3, 30, 62, 145, 295, 1950, 30_000];
+
 static RULEBOOK: LazyLock<Rulebook> =
     LazyLock::new(|| serde_json::from_slice(CATALOG.blob.bytes(CATALOG.root().policy)).unwrap());
 
@@ -23,10 +26,10 @@ fn judge(text: &str) {
     }
 }
 
-libfuzzer_sys::fuzz_target!(|input: (u16, &str, &str, &str)| {
+libfuzzer_sys::fuzz_target!(|input: (u8, &str, &str, &str)| {
     // A fuzzer seldom finds long repeats by itself, and they are what fills a stack.
     let (times, start, repeated, end) = input;
-    let times = usize::from(times).min((80 << 10) / repeated.len().max(1));
+    let times = TIMES[usize::from(times) % TIMES.len()].min((80 << 10) / repeated.len().max(1));
     let text = [start, &repeated.repeat(times), end].concat();
     let thread = std::thread::Builder::new().stack_size(STACK_SIZE);
     thread.spawn(move || judge(&text)).unwrap().join().unwrap();

@@ -7,6 +7,7 @@ use clap::{Args, Parser, Subcommand};
 use skillbake_tables::catalog::ToolsMode;
 
 use crate::clients::{Client, HookClient, Scope};
+use crate::install::USUAL_VARIABLE;
 use crate::log;
 
 /// An MCP server with a skill library compiled into it. With no command, it serves on stdio.
@@ -108,6 +109,8 @@ pub enum Command {
     },
     /// Register this executable, with the server options given here, in a client's config
     Install(Install),
+    /// Write the skills into a client's own skills folder, and keep them up to date there
+    Sync(SyncSkills),
     /// Judge a coding agent's tool call, from standard input, or what git has staged
     Hook {
         /// Who calls the hook
@@ -161,9 +164,18 @@ pub struct Install {
     /// The name to register it under [default: the server's, and the agent's after it]
     #[arg(long)]
     pub name: Option<String>,
-    /// Register the policy's hook too (claude-code, vscode, gemini, codex, git)
+    /// Register the policy's hook too (claude-code, vscode, copilot, gemini, codex, git)
     #[arg(long)]
     pub hook: bool,
+    /// Register a team's HTTP host, in place of this executable
+    #[arg(long)]
+    pub url: Option<String>,
+    /// The variable from which the client takes the host's token
+    #[arg(long, value_name = "NAME", requires = "url", default_value = USUAL_VARIABLE)]
+    pub token_env: String,
+    /// The host asks for no token
+    #[arg(long, requires = "url", conflicts_with = "token_env")]
+    pub no_token: bool,
     /// Show the entry and its file, and write nothing
     #[arg(long)]
     pub print: bool,
@@ -171,6 +183,27 @@ pub struct Install {
     #[arg(long, conflicts_with = "print")]
     pub remove: bool,
     /// Replace or remove an entry of that name even if it is not a skillbake server's
+    #[arg(long)]
+    pub force: bool,
+}
+
+#[derive(Args)]
+pub struct SyncSkills {
+    /// The client
+    pub client: Client,
+    /// Whose skills folder to write [default: project for claude-code and vscode, else user]
+    #[arg(long)]
+    pub scope: Option<Scope>,
+    /// Keeps this library's files apart from another's of the same name [default: the server's]
+    #[arg(long)]
+    pub name: Option<String>,
+    /// Write nothing, and exit with 1 if the folder differs from the library
+    #[arg(long, conflicts_with_all = ["remove", "force"])]
+    pub check: bool,
+    /// Take out all that `sync` wrote
+    #[arg(long)]
+    pub remove: bool,
+    /// Overwrite or remove a file that was edited since `sync` wrote it
     #[arg(long)]
     pub force: bool,
 }

@@ -27,7 +27,7 @@ pub fn extract(view: View, name: &str, dir: &Path, force: bool) -> Result<ExitSt
     let (mut to_write, mut changed) = (Vec::new(), Vec::new());
     let files = archive::with_dependencies(view, skill);
     for file in &files {
-        if cfg!(windows) && !file.path.split('/').all(is_windows_name) {
+        if cfg!(windows) && !file.path.split('/').all(archive::is_windows_name) {
             bail!(
                 "Windows cannot hold a file named `{}`, so nothing was written; ask the library's owner to rename it",
                 file.path
@@ -69,16 +69,4 @@ pub fn extract(view: View, name: &str, dir: &Path, force: bool) -> Result<ExitSt
         to_write.len(),
         files.len() - to_write.len()
     ))
-}
-
-/// Whether Windows takes a name for a plain file or folder, and not for a drive, a stream, a
-/// device or another spelling. The library may have been written on another system.
-fn is_windows_name(name: &str) -> bool {
-    let stem = name.split('.').next().unwrap_or(name).trim_end().to_ascii_lowercase();
-    let is_device = match stem.as_bytes() {
-        b"con" | b"prn" | b"aux" | b"nul" => true,
-        [b'c', b'o', b'm', digit] | [b'l', b'p', b't', digit] => (b'1'..=b'9').contains(digit),
-        _ => false,
-    };
-    !is_device && !name.contains(['<', '>', ':', '"', '|', '?', '*']) && !name.ends_with(['.', ' '])
 }

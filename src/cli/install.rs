@@ -1,12 +1,12 @@
 //! `install` and `hook`.
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use skillbake_tables::exit::ExitStatus;
 
 use super::args::{Install, Settings};
 use super::{note, print};
 use crate::clients::{HookClient, spelling};
-use crate::install::{self, Action, Entry, Flag, Message, Request};
+use crate::install::{self, Action, Entry, Flag, Message, Remote, Request};
 use crate::view::View;
 use crate::{assemble, hook};
 
@@ -20,8 +20,17 @@ pub fn install(view: View, settings: &Settings, options: &Install) -> Result<Exi
         Flag::Word("--log", settings.log.as_ref().map(spelling)),
         Flag::Word("--log-format", settings.log_format.as_ref().map(spelling)),
     ];
-    let entry =
-        Entry { is_forced: options.force, ..Entry::new(view, options.name.as_deref(), flags)? };
+    let mut entry = Entry::new(view, options.name.as_deref(), flags)?;
+    entry.is_forced = options.force;
+    if let Some(url) = &options.url {
+        if !entry.args.is_empty() && !options.hook {
+            bail!(
+                "server options do nothing with --url, since the host has its own; leave them out"
+            );
+        }
+        let variable = if options.no_token { None } else { Some(options.token_env.as_str()) };
+        entry.remote = Some(Remote::new(url, variable)?);
+    }
     let action = match options {
         Install { print: true, .. } => Action::Show,
         Install { remove: true, .. } => Action::Remove,

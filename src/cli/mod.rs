@@ -10,6 +10,7 @@ mod host;
 mod install;
 mod scan;
 mod serve;
+mod sync;
 mod verify;
 
 use std::io::{self, Write};
@@ -95,6 +96,7 @@ fn dispatch(catalog: &'static Catalog, tools: Vec<Box<dyn Tool>>, cli: Cli) -> R
         }
         Command::Verify { lock } => verify::verify(catalog, lock.as_deref()),
         Command::Install(options) => install::install(view, &settings, &options),
+        Command::Sync(options) => sync::sync(view, &options),
         Command::Hook { client } => install::hook(view, client, &settings),
         Command::Token { name, tokens } => host::token(view, &name, &tokens),
         Command::Audit(command) => audit::audit(catalog, &command),

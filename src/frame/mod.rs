@@ -8,6 +8,7 @@ pub mod fast;
 mod lines;
 pub mod message;
 mod skim;
+pub mod unwrap;
 
 use std::io::{self, Read, Write};
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -16,9 +17,9 @@ use std::sync::Arc;
 use serde_json::value::RawValue;
 
 use crate::log::{self, Level};
-use crate::process;
 use crate::route::Server;
 use crate::view::Caller;
+use crate::{process, surrogates};
 use bridge::Bridge;
 use fast::{Era, Fast};
 use lines::{Line, Lines};
@@ -97,7 +98,9 @@ impl Session {
         out: &mut Vec<u8>,
         spill: &mut dyn Write,
     ) -> io::Result<()> {
-        match Message::parse(line) {
+        let line = surrogates::mend(line);
+        let unwrapped = unwrap::arguments(&line);
+        match Message::parse(unwrapped.as_deref().unwrap_or(&line)) {
             Ok(Message::Batch(items)) if self.opened == (Opened::Handshake { batches: true }) => {
                 self.batch(&items, out, spill)?
             }

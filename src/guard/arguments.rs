@@ -3,9 +3,12 @@
 use serde_json::{Map, Value};
 use skillbake_tables::names;
 use skillbake_tables::schema::{Kind, Param};
-use skillbake_tables::text::shorten;
+use skillbake_tables::text::{prefix, shorten};
 
 use crate::reply::Refusal;
+
+/// The key under which arguments that are no object are scanned and recorded.
+pub const UNREAD: &str = "arguments";
 
 /// Reads a value that was sent as a string of JSON, and drops one that stands for "not given".
 pub fn coerce(params: &[Param], given: &mut Map<String, Value>) {
@@ -22,7 +25,9 @@ pub fn coerce(params: &[Param], given: &mut Map<String, Value>) {
         {
             *value = read;
         }
-        !value.is_null() && (param.required || !is_blank)
+        // Some models fill in every argument, with 0 for a number that they do not mean to give.
+        let is_zero = matches!(param.kind, Kind::Integer(1.., _)) && value.as_f64() == Some(0.0);
+        !value.is_null() && (param.required || !(is_blank || is_zero))
     });
 }
 
@@ -30,16 +35,20 @@ pub fn validate(params: &[Param], given: &Map<String, Value>) -> Result<(), Refu
     let refuse = |message: String| {
         Err(Refusal::by_rule("arguments", format!("Invalid arguments: {message}.")))
     };
-    if let Some(key) = given.keys().find(|key| params.iter().all(|param| param.name != *key)) {
-        let known = params.iter().map(|param| param.name);
-        let near =
-            names::suggestion(key, known.clone()).map_or(String::new(), |near| format!("; {near}"));
-        let stop = if near.is_empty() { "." } else { "" };
-        return refuse(format!(
-            "there is no argument `{}`{near}{stop} The arguments are `{}`",
-            shorten(key, 80),
-            known.collect::<Vec<_>>().join("`, `")
-        ));
+    // Clients add arguments of their own, so an unknown one is refused only if it may be a slip.
+    for key in given.keys().filter(|key| params.iter().all(|param| param.name != *key)) {
+        let known = || Vec::from_iter(params.iter().map(|param| param.name)).join("`, `");
+        if key == UNREAD {
+            return refuse(format!("they must be a JSON object, with the keys `{}`", known()));
+        }
+        if let Some(meant) = params.iter().find(|param| is_slip(key, param.name, given)) {
+            return refuse(format!(
+                "there is no argument `{}`; did you mean `{}`? The arguments are `{}`",
+                shorten(key, 80),
+                meant.name,
+                known()
+            ));
+        }
     }
     for Param { name, kind, required, description } in params {
         match given.get(*name) {
@@ -59,6 +68,16 @@ pub fn validate(params: &[Param], given: &Map<String, Value>) -> Result<(), Refu
         }
     }
     Ok(())
+}
+
+/// Whether a key is a misspelling of a name, or a longer form of one that is missing, as
+/// `file_path` is of `path`.
+fn is_slip(key: &str, name: &str, given: &Map<String, Value>) -> bool {
+    let plain = |text: &str| prefix(text, 80).to_lowercase().replace(['_', '-', ' '], "");
+    let (key, plain_name) = (plain(key), plain(name));
+    let allowed = if plain_name.len() > 5 { 2 } else { 1 };
+    names::distance(&key, &plain_name) <= allowed
+        || (key.ends_with(&plain_name) && !given.contains_key(name))
 }
 
 fn fits(kind: Kind, value: &Value) -> bool {

@@ -9,6 +9,7 @@ use skillbake_tables::schema::Param;
 use skillbake_tables::secrets::Scanner;
 
 use crate::reply::Refusal;
+pub use arguments::UNREAD;
 pub use secrets::{Located, locate, redact_value};
 
 pub struct Guard {

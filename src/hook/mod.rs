@@ -22,7 +22,7 @@ use crate::policy::{self, Judge, Verdict};
 use crate::record::{Event, Recorder};
 use crate::reply::{Refusal, Reply};
 use crate::view::{Caller, View};
-use crate::{git, guard};
+use crate::{git, guard, surrogates};
 use acts::Act;
 pub use answer::Answer;
 
@@ -136,7 +136,7 @@ fn judge_call(
 ) -> Result<Judged, Error> {
     let mut bytes = Vec::with_capacity(4096);
     input.take(MAX_INPUT).read_to_end(&mut bytes)?;
-    let input: Value = serde_json::from_slice(&decode::readable(&bytes))?;
+    let input: Value = serde_json::from_slice(&surrogates::mend(&decode::readable(&bytes)))?;
     // On Windows, Claude Code has Git Bash, and a tool of its own for PowerShell.
     let shell = if client == HookClient::ClaudeCode { Shell::Bash } else { policy::USUAL_SHELL };
     let (tool, acts) = acts::read(&input, shell)?;

@@ -1,5 +1,7 @@
 //! Reads a request's body, within limits on its size and its time.
 
+use std::borrow::Cow;
+
 use axum::body::{Body, Bytes, HttpBody};
 use axum::http::StatusCode;
 use tokio::sync::SemaphorePermit;
@@ -7,10 +9,11 @@ use tokio::sync::SemaphorePermit;
 use super::listen::PATIENCE;
 use super::{Host, Problem};
 use crate::frame::message::MAX_REQUEST;
+use crate::surrogates;
 
 const SMALL: u64 = 64 << 10;
 
-/// The bytes and, for a large body, the turn to hold while they are in use.
+/// The JSON and, for a large body, the turn to hold while they are in use.
 pub async fn read(
     host: &Host,
     body: Body,
@@ -31,10 +34,11 @@ pub async fn read(
         } else {
             host.large_bodies.acquire().await.ok()
         };
-        axum::body::to_bytes(body, MAX_REQUEST)
-            .await
-            .map(|bytes| (bytes, turn))
-            .map_err(|_| too_large())
+        let bytes = axum::body::to_bytes(body, MAX_REQUEST).await.map_err(|_| too_large())?;
+        match surrogates::mend(&bytes) {
+            Cow::Owned(mended) => Ok((mended.into(), turn)),
+            Cow::Borrowed(_) => Ok((bytes, turn)),
+        }
     };
     let too_slow = |_| {
         Problem(StatusCode::REQUEST_TIMEOUT, "the body did not arrive within 10 seconds".into())

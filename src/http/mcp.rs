@@ -6,8 +6,9 @@ use std::time::Duration;
 use axum::body::{Body, Bytes};
 use axum::extract::Request;
 use axum::extract::ws::{self, WebSocket, WebSocketUpgrade};
+use axum::http::header::ACCEPT;
 use axum::http::request::Parts;
-use axum::http::{HeaderMap, Method, StatusCode};
+use axum::http::{HeaderMap, HeaderValue, Method, StatusCode};
 use axum::response::{IntoResponse, Response};
 use rmcp::transport::streamable_http_server::session::never::NeverSessionManager;
 use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
@@ -15,20 +16,26 @@ use tokio::runtime::Handle;
 
 use super::admit::only;
 use super::{Host, JSON, Problem, State, Who, body, typed};
-use crate::frame::Session;
 use crate::frame::fast::{Era, Fast, Params};
 use crate::frame::message::{self, Fault, MAX_REQUEST, Message};
+use crate::frame::{Session, unwrap};
 use crate::route::handler::{Handler, MODERN};
 use crate::view::Caller;
 
 const VERSION: &str = "mcp-protocol-version";
+const JSON_OR_STREAM: &str = "application/json, text/event-stream";
 /// The replies to a batch are held in memory together.
 const MAX_BATCH: usize = 100;
 const SOCKET_IDLE: Duration = Duration::from_secs(600);
 
 pub async fn post(host: State, caller: Who, request: Request) -> Result<Response, Problem> {
-    let (parts, body) = request.into_parts();
+    let (mut parts, body) = request.into_parts();
+    if parts.method == Method::POST && takes_json(&parts.headers) {
+        // rmcp insists that a client also takes a stream, though none is ever sent.
+        parts.headers.insert(ACCEPT, HeaderValue::from_static(JSON_OR_STREAM));
+    }
     let (bytes, _turn) = body::read(&host, body).await?;
+    let bytes = unwrap::arguments(&bytes).map_or(bytes, Bytes::from);
     let mut out = Vec::new();
     match Message::parse(&bytes) {
         _ if parts.method != Method::POST => {}
@@ -129,6 +136,16 @@ fn converse(host: &Host, caller: Caller, mut socket: WebSocket) {
     }
 }
 
+fn takes_json(headers: &HeaderMap) -> bool {
+    let lists = headers.get_all(ACCEPT).iter().filter_map(|list| list.to_str().ok());
+    let mut types =
+        lists.flat_map(|list| list.split(',')).filter_map(|item| item.split(';').next());
+    let is_json = |given: &str| {
+        [JSON, "application/*", "*/*"].iter().any(|it| it.eq_ignore_ascii_case(given.trim()))
+    };
+    !headers.contains_key(ACCEPT) || types.any(is_json)
+}
+
 /// Whether the headers are exactly those that the official clients send for this request.
 fn is_plain(
     headers: &HeaderMap,
@@ -158,7 +175,7 @@ fn is_plain(
     };
     versioned
         && is("content-type", Some(JSON))
-        && is("accept", Some("application/json, text/event-stream"))
+        && is("accept", Some(JSON_OR_STREAM))
         && (id.starts_with('"') || id.parse::<i64>().is_ok())
 }
 

@@ -117,6 +117,7 @@ fn router(host: Arc<Host>) -> Router {
         )
     });
     page.route("/mcp", any(mcp::post))
+        .route("/mcp/", any(mcp::post))
         .route("/ws", any(mcp::socket))
         .route("/tools", get(rest::list))
         .route("/tools/{name}", post(rest::call))

@@ -2,9 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
+use serde_json::Value;
 use skillbake_tables::blob::Blob;
 use skillbake_tables::disk;
 
+use super::fields::Fields;
+use super::remote::{Remote, USUAL_VARIABLE};
 use super::{Error, Message, Obstacle, travel};
 use crate::view::View;
 
@@ -16,6 +19,8 @@ pub struct Entry {
     pub name: String,
     pub command: String,
     pub args: Vec<String>,
+    /// The host that the client connects to, in place of starting this program.
+    pub remote: Option<Remote>,
     /// Whether it takes the place of whatever has its name.
     pub is_forced: bool,
 }
@@ -56,39 +61,50 @@ impl Entry {
             return Err(Error::Name);
         }
         let command = absolute(&std::env::current_exe().map_err(Error::Executable)?)?;
-        Ok(Self { name, command, args, is_forced: false })
+        Ok(Self { name, command, args, remote: None, is_forced: false })
     }
 
-    /// Refuses to touch an entry of this name that starts a program other than a skillbake server,
-    /// and says what is replaced. `old` is that entry's command line.
+    /// Refuses to touch an entry of this name that is not a skillbake server's, and says what is
+    /// replaced. `old` is that entry, and `new` what it would become.
     pub(super) fn may_replace(
         &self,
-        old: &[&str],
+        old: &Value,
+        new: &Fields,
         tell: &dyn Fn(Message),
     ) -> Result<Owner, Obstacle> {
-        let (command, args) = old.split_first().unwrap_or((&"", &[]));
-        let is_server = || {
-            let file = disk::read_if_there(command.as_ref()).ok().flatten();
-            file.is_some_and(|bytes| Blob::is_in_program(&bytes))
-        };
-        let has_our_options = args.chunks(2).all(|option| OPTIONS.contains(&option[0]));
-        let is_ours = *command == self.command
-            || (self.has_moved_from(command) && has_our_options)
-            || is_server();
-        if !is_ours {
-            return if self.is_forced {
+        let stranger = || {
+            if self.is_forced {
                 Ok(Owner::Stranger)
             } else {
                 Err(Obstacle::NameTaken(self.name.clone()))
+            }
+        };
+        if let Some(url) = old["url"].as_str().or(old["serverUrl"].as_str()) {
+            let is_same = self.remote.as_ref().is_some_and(|remote| remote.url == url);
+            return if is_same || old.to_string().contains(USUAL_VARIABLE) {
+                Ok(Owner::Skillbake)
+            } else {
+                stranger()
             };
+        }
+        let (old, new) = (command_line(old), Value::from(new.clone()));
+        let (command, args) = old.split_first().unwrap_or((&"", &[]));
+        let is_server = || {
+            let file = disk::read_if_there(&travel::locate(command)).ok().flatten();
+            file.is_some_and(|bytes| Blob::is_in_program(&bytes))
+        };
+        let has_our_options = args.chunks(2).all(|option| OPTIONS.contains(&option[0]));
+        let is_this = travel::leads_to(command, &self.command);
+        if !(is_this || (self.has_moved_from(command) && has_our_options) || is_server()) {
+            return stranger();
         }
         // The arguments are not repeated: someone may have added a token to them.
         let name = &self.name;
-        if *command != self.command {
+        if !is_this || self.remote.is_some() {
             let was =
                 format!("note: `{name}` was `{command}`; to keep both, choose a name with --name");
             tell(Message::Note(was));
-        } else if *args != self.args {
+        } else if *args != command_line(&new)[1..] {
             let was = format!(
                 "note: `{name}` had other options; to keep both, choose a name with --name"
             );
@@ -109,6 +125,14 @@ impl Entry {
         is_gone(command)
             && travel::locate(command).file_name() == Path::new(&self.command).file_name()
     }
+}
+
+fn command_line(entry: &Value) -> Vec<&str> {
+    let parts = [&entry["command"], &entry["args"]];
+    let words = parts
+        .into_iter()
+        .flat_map(|part| part.as_array().map_or(std::slice::from_ref(part), Vec::as_slice));
+    words.filter_map(Value::as_str).collect()
 }
 
 fn is_gone(program: &str) -> bool {

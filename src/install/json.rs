@@ -2,38 +2,25 @@
 
 use jsonc_parser::ParseOptions;
 use jsonc_parser::cst::{CstInputValue, CstObject, CstRootNode};
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::entry::Owner;
+use super::fields::{self, Fields};
 use super::{Entry, Message, Obstacle};
-use crate::clients::Client;
 
 /// The text with the server in it, or without it.
 pub fn set_server(
     text: &str,
-    client: Client,
+    section: &str,
     entry: &Entry,
+    fields: &Fields,
     wanted: bool,
     tell: &dyn Fn(Message),
 ) -> Result<String, Obstacle> {
-    let Entry { name, command, args, .. } = entry;
-    let (section, fields) = match client {
-        Client::Vscode => ("servers", json!({"type": "stdio", "command": command, "args": args})),
-        Client::Zed => ("context_servers", json!({"command": command, "args": args})),
-        Client::Opencode => (
-            "mcp",
-            json!({"type": "local", "command": Value::from_iter([command].into_iter().chain(args).cloned())}),
-        ),
-        _ => ("mcpServers", json!({"command": command, "args": args})),
-    };
+    let name = &entry.name;
     let (root, mut now) = parse(text)?;
     let owner = match now[section].get(name) {
-        Some(old) => {
-            let parts = [&old["command"], &old["args"]]
-                .into_iter()
-                .flat_map(|part| part.as_array().map_or(std::slice::from_ref(part), Vec::as_slice));
-            entry.may_replace(&Vec::from_iter(parts.filter_map(Value::as_str)), tell)?
-        }
+        Some(old) => entry.may_replace(old, fields, tell)?,
         None if !wanted => return Ok(text.into()),
         None => Owner::Skillbake,
     };
@@ -49,12 +36,22 @@ pub fn set_server(
     }
     // Only our own keys are set, so that one that the user added, such as `env`, stays.
     let server = object(&servers, name)?;
-    for (key, value) in fields
-        .as_object()
-        .into_iter()
-        .flatten()
-        .filter(|(key, value)| now[section][name][key] != **value)
-    {
+    for key in fields::outdated(&now[section][name], fields) {
+        if let Some(field) = server.get(key) {
+            field.remove();
+        }
+    }
+    for (key, value) in fields {
+        let mut value = value.clone();
+        // The user may have added a header.
+        if let (Some(ours), Some(theirs)) = (value.as_object(), now[section][name][key].as_object())
+        {
+            value = theirs.clone().into_iter().chain(ours.clone()).collect();
+        }
+        if now[section][name][key] == value {
+            continue;
+        }
+        let value = &value;
         match server.get(key) {
             Some(field) => field.set_value(input(value)),
             None => drop(server.append(key, input(value))),

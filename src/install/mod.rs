@@ -2,9 +2,11 @@
 
 mod config;
 mod entry;
+mod fields;
 mod hook_line;
 mod hooks;
 mod json;
+mod remote;
 mod toml;
 mod travel;
 
@@ -16,6 +18,7 @@ use crate::clients::{self, Client, Scope, spelling};
 use crate::git;
 use config::Change;
 pub use entry::{Entry, Flag};
+pub use remote::{Remote, USUAL_VARIABLE};
 
 /// What is asked for.
 pub struct Request {
@@ -53,6 +56,16 @@ pub enum Error {
     Path(PathBuf),
     #[error("clients put --name before each tool's name: use letters, digits, `-` and `_`")]
     Name,
+    #[error(
+        "--url takes an address such as https://skills.example.com/mcp, with no credential or query in it"
+    )]
+    Url,
+    #[error("--token-env takes the name of a variable, in capitals, and not the token itself")]
+    Variable,
+    #[error(
+        "the config of {0} cannot take a host's token from a variable; add the host in its settings, or install without --url"
+    )]
+    NoRemote(String),
     #[error("`{}` was left as it is: {cause}", file.display())]
     Left { file: PathBuf, cause: Obstacle },
 }
@@ -85,22 +98,18 @@ pub fn install(entry: &Entry, request: &Request, tell: &dyn Fn(Message)) -> Resu
     if client == Client::Git && with_hook {
         return hooks::pre_commit(entry, action, tell);
     }
-    let wanted = action != Action::Remove;
+    let (scope, wanted) = (client.scope(scope), action != Action::Remove);
+    let (section, fields) = (fields::section(client), fields::of(entry, client, scope)?);
     let server: Change<'_> = &|text| match client {
-        Client::Codex => toml::set_server(text, entry, wanted, tell),
-        _ => json::set_server(text, client, entry, wanted, tell),
+        Client::Codex => toml::set_server(text, section, entry, &fields, wanted, tell),
+        _ => json::set_server(text, section, entry, &fields, wanted, tell),
     };
-    let hook: Change<'_> =
-        &|text| hooks::set(text, entry, client, clients::scope_of(client, scope), wanted);
+    // The two share one file of hooks.
+    let hook_client = if client == Client::Copilot { Client::Vscode } else { client };
+    let hook: Change<'_> = &|text| hooks::set(text, entry, hook_client, scope, wanted);
     let mut edits = vec![(clients::config_file(client, scope)?, vec![server])];
     if with_hook {
         let file = clients::hook_file(client, scope)?;
-        if wanted
-            && clients::scope_of(client, scope) == Scope::Project
-            && let travel::Written::Absolute(program) = travel::program(&entry.command)
-        {
-            tell(Message::Note(travel::warning(&file, &program)));
-        }
         // Gemini keeps both in one file, which gets one backup.
         if edits[0].0 == file {
             edits[0].1.push(hook);
@@ -117,14 +126,43 @@ pub fn install(entry: &Entry, request: &Request, tell: &dyn Fn(Message)) -> Resu
             config::edit(file, changes, tell)?;
         }
     }
-    if action == Action::Add {
-        if with_hook && client == Client::Codex {
-            tell(Message::Result(
-                "Codex runs a hook only once you have trusted it with /hooks".into(),
-            ));
+    if wanted {
+        for warning in warnings(entry, scope, with_hook) {
+            tell(Message::Note(warning));
         }
-        let (name, client) = (&entry.name, spelling(&client));
-        tell(Message::Result(format!("`{name}` is registered; restart {client} to connect it")));
+    }
+    if action == Action::Add {
+        for step in next_steps(entry, client, scope, with_hook) {
+            tell(Message::Result(step));
+        }
     }
     Ok(())
+}
+
+fn warnings(entry: &Entry, scope: Scope, with_hook: bool) -> Vec<String> {
+    let mut warnings = Vec::new();
+    if scope == Scope::Project && (with_hook || entry.remote.is_none()) {
+        warnings.extend(travel::warning(&entry.command, &entry.args));
+    }
+    if entry.remote.as_ref().is_some_and(Remote::is_exposed) {
+        warnings.push(
+            "warning: over http://, anyone on the network can read the token; use https://".into(),
+        );
+    }
+    warnings
+}
+
+fn next_steps(entry: &Entry, client: Client, scope: Scope, with_hook: bool) -> Vec<String> {
+    let (name, program) = (&entry.name, spelling(&client));
+    let mut steps = vec![format!("`{name}` is registered; restart {program} to connect it")];
+    if let Some(Remote { variable: Some(variable), .. }) = &entry.remote {
+        steps.push(format!(
+            "It takes your token from the variable {variable}, so set that where you start it"
+        ));
+    }
+    steps.extend(client.trust_step(scope).map(|step| format!("Then {step}")));
+    if with_hook && client == Client::Codex {
+        steps.push("Codex runs a hook only once you have trusted it with /hooks".into());
+    }
+    steps
 }

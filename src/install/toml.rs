@@ -1,16 +1,18 @@
 //! Edits Codex's TOML config in place, comments and layout included.
 
+use serde_json::Value;
 use toml_edit::{Array, DocumentMut, Item, Table, value};
 
 use super::entry::Owner;
+use super::fields::{self, Fields};
 use super::{Entry, Message, Obstacle};
-
-const SECTION: &str = "mcp_servers";
 
 /// The text with the server in it, or without it.
 pub fn set_server(
     text: &str,
+    section: &str,
     entry: &Entry,
+    fields: &Fields,
     wanted: bool,
     tell: &dyn Fn(Message),
 ) -> Result<String, Obstacle> {
@@ -22,46 +24,39 @@ pub fn set_server(
         Obstacle::Syntax { format: "TOML", cause }
     })?;
     let before = config.to_string();
-    let owner = match config.get(SECTION).and_then(|servers| servers.get(&entry.name)) {
-        Some(old) => {
-            let args = old
-                .get("args")
-                .and_then(Item::as_array)
-                .into_iter()
-                .flatten()
-                .filter_map(|arg| arg.as_str());
-            entry.may_replace(
-                &Vec::from_iter(old.get("command").and_then(Item::as_str).into_iter().chain(args)),
-                tell,
-            )?
-        }
+    let old = config.get(section).and_then(|servers| servers.get(&entry.name)).map(plain);
+    let owner = match &old {
+        Some(old) => entry.may_replace(old, fields, tell)?,
         None if !wanted => return Ok(text.into()),
         None => Owner::Skillbake,
     };
     let mut implicit = Table::new();
     implicit.set_implicit(true);
-    let section = config.entry(SECTION).or_insert(Item::Table(implicit));
-    let empty = if section.is_inline_table() {
+    let table = config.entry(section).or_insert(Item::Table(implicit));
+    let empty = if table.is_inline_table() {
         value(toml_edit::InlineTable::new())
     } else {
         toml_edit::table()
     };
-    let servers = section
+    let servers = table
         .as_table_like_mut()
-        .ok_or(Obstacle::Key { key: SECTION.into(), expected: "a table" })?;
+        .ok_or(Obstacle::Key { key: section.into(), expected: "a table" })?;
     if wanted {
         if owner == Owner::Stranger {
             servers.remove(&entry.name);
         }
         let server = servers.entry(&entry.name).or_insert(empty);
-        if server.get("command").and_then(Item::as_str) != Some(&entry.command) {
-            server["command"] = value(&entry.command);
+        let old = plain(server);
+        if let Some(server) = server.as_table_like_mut() {
+            for key in fields::outdated(&old, fields) {
+                server.remove(key);
+            }
         }
-        let args = server.get("args").and_then(Item::as_array);
-        if args.is_none_or(|args| {
-            !args.iter().map(|arg| arg.as_str()).eq(entry.args.iter().map(|arg| Some(arg.as_str())))
-        }) {
-            server["args"] = value(Array::from_iter(&entry.args));
+        for (key, new) in fields.iter().filter(|(key, new)| old[key] != **new) {
+            server[key] = match new.as_array() {
+                Some(words) => value(Array::from_iter(words.iter().filter_map(Value::as_str))),
+                None => value(new.as_str().unwrap_or_default()),
+            };
         }
     } else if let Some(Item::Table(removed)) = servers.remove(&entry.name) {
         // The comments above a table belong to it, but they are the user's.
@@ -81,4 +76,14 @@ pub fn set_server(
         new if text.contains("\r\n") => new.replace("\r\n", "\n").replace('\n', "\r\n"),
         new => new,
     })
+}
+
+/// An entry's strings and lists of strings, as JSON.
+fn plain(entry: &Item) -> Value {
+    let fields = entry.as_table_like().into_iter().flat_map(|table| table.iter());
+    let field = |item: &Item| match item.as_array() {
+        Some(words) => words.iter().filter_map(|word| word.as_str()).collect(),
+        None => Value::from(item.as_str()),
+    };
+    fields.map(|(key, item)| (key, field(item))).collect()
 }

@@ -3,6 +3,9 @@
 use std::env;
 use std::path::Path;
 
+/// What VS Code and Cursor replace with the project's folder.
+pub const WORKSPACE: &str = "${workspaceFolder}";
+
 /// How a path is written.
 #[derive(PartialEq)]
 pub enum Written {
@@ -43,7 +46,7 @@ pub fn program(absolute: &str) -> Written {
 /// The file that a written program is, here.
 pub fn locate(written: &str) -> std::path::PathBuf {
     if written.contains(['/', '\\']) {
-        return std::path::absolute(written).unwrap_or(written.into());
+        return written.replacen(WORKSPACE, ".", 1).into();
     }
     let suffix = env::consts::EXE_SUFFIX;
     let name = format!("{}{suffix}", written.trim_end_matches(suffix));
@@ -59,10 +62,16 @@ pub fn leads_to(written: &str, absolute: &str) -> bool {
     }
 }
 
-pub fn warning(file: &Path, program: &str) -> String {
-    format!(
-        "warning: {} names `{program}`, which a teammate's machine will not have. Before you commit \
-         it, put the server inside the project or on PATH, and install again",
-        file.display()
-    )
+/// What to tell the user, if the project's config would name something of this machine alone.
+pub fn warning(command: &str, args: &[String]) -> Option<String> {
+    let is_local =
+        |arg: &&String| Path::new(arg).is_absolute() && matches!(path(arg), Written::Absolute(_));
+    let (local, fix) = match program(command) {
+        Written::Absolute(_) => (command, "put the server inside the project or on PATH"),
+        _ => (args.iter().find(is_local)?.as_str(), "choose a folder inside the project"),
+    };
+    Some(format!(
+        "warning: the project's config names `{local}`, which a teammate's machine will not have. \
+         Before you commit it, {fix}, and install again"
+    ))
 }

@@ -21,3 +21,12 @@ pub fn streams() -> (impl Read, impl Write) {
 pub fn is_foreign(_file: &Metadata) -> bool {
     false
 }
+
+/// Here a file's name says whether it can be run.
+pub fn is_executable(_: &std::fs::Metadata) -> bool {
+    true
+}
+
+pub fn set_executable(_: &std::path::Path, _: bool) -> std::io::Result<()> {
+    Ok(())
+}

@@ -130,3 +130,15 @@ impl Write for Stream {
         Ok(())
     }
 }
+
+pub fn is_executable(about: &std::fs::Metadata) -> bool {
+    std::os::unix::fs::PermissionsExt::mode(&about.permissions()) & 0o100 != 0
+}
+
+/// Whoever may read the file may then run it, or nobody may.
+pub fn set_executable(path: &std::path::Path, is_executable: bool) -> std::io::Result<()> {
+    use std::os::unix::fs::PermissionsExt;
+    let plain = path.metadata()?.permissions().mode() & !0o111;
+    let mode = if is_executable { plain | (plain & 0o444) >> 2 } else { plain };
+    std::fs::set_permissions(path, PermissionsExt::from_mode(mode))
+}

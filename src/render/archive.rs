@@ -49,3 +49,15 @@ pub fn tar_gz(files: &[Original<'_>]) -> Vec<u8> {
     };
     pack().expect("the paths are relative, and a vector takes any write")
 }
+
+/// Whether Windows takes a name for a plain file or folder, and not for a drive, a stream, a
+/// device or another spelling. The library may have been written on another system.
+pub fn is_windows_name(name: &str) -> bool {
+    let stem = name.split('.').next().unwrap_or(name).trim_end().to_ascii_lowercase();
+    let is_device = match stem.as_bytes() {
+        b"con" | b"prn" | b"aux" | b"nul" => true,
+        [b'c', b'o', b'm', digit] | [b'l', b'p', b't', digit] => (b'1'..=b'9').contains(digit),
+        _ => false,
+    };
+    !is_device && !name.contains(['<', '>', ':', '"', '|', '?', '*']) && !name.ends_with(['.', ' '])
+}

@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 
 use skillbake_tables::catalog::Phase;
 use skillbake_tables::names;
+use skillbake_tables::paging::Limit;
 use skillbake_tables::text::{path_word, push_fenced, shorten};
 
 use crate::call::Call;
@@ -29,10 +30,13 @@ pub fn execution_prompt(call: &Call<'_>, entry: usize, invoker: Invoker) -> Resu
     let mut reply =
         Reply { text: String::with_capacity(256), ..Reply::default() }.about(entry, None);
     let mut shown = entry;
-    reply.baked[0] = view.entry(entry).prompt;
+    let limit = call.caller.habits().limit;
+    let pick = |usual, small| if limit == Limit::Small { small } else { usual };
+    let prompt_of = |entry| pick(view.entry(entry).prompt, view.entry(entry).small_prompt);
+    reply.baked[0] = prompt_of(entry);
     if let Some(name) = call.text("phase") {
         let phase = find_phase(view, entry, name)?;
-        reply.baked[0] = phase.prompt;
+        reply.baked[0] = pick(phase.prompt, phase.small_prompt);
         if let Some(skill) = phase.skill.index() {
             if !invoker.reaches(view, skill) {
                 return Err(Refusal::new(view.unknown(
@@ -41,7 +45,7 @@ pub fn execution_prompt(call: &Call<'_>, entry: usize, invoker: Invoker) -> Resu
                     std::iter::empty(),
                 )));
             }
-            (shown, reply.baked) = (skill, [view.entry(skill).prompt, phase.prompt]);
+            (shown, reply.baked) = (skill, [prompt_of(skill), reply.baked[0]]);
         }
     }
     let out = &mut reply.text;
@@ -52,7 +56,7 @@ pub fn execution_prompt(call: &Call<'_>, entry: usize, invoker: Invoker) -> Resu
             how_to_extract(call.caller, shown)
         );
     }
-    let task = call.text("instruction");
+    let (before_task, mut task) = (out.len(), call.text("instruction"));
     if let Some(task) = task {
         out.push_str("\n## Your Task\n\n");
         push_fenced(out, "text", task);
@@ -64,6 +68,12 @@ pub fn execution_prompt(call: &Call<'_>, entry: usize, invoker: Invoker) -> Resu
             out.push_str(heading);
             push_fenced(out, "json", &serde_json::to_string(value).expect("it was JSON"));
         }
+    }
+    // A model knows its own task, and would lose the whole skill to a reply that is too long.
+    let baked: usize = reply.baked.iter().map(|span| span.len.get()).sum();
+    if limit == Limit::Small && invoker == Invoker::Model && baked + out.len() > limit.bytes() {
+        out.truncate(before_task);
+        task = None;
     }
     out.push_str(match (view.catalog.agent(entry).is_some(), task.is_some()) {
         (false, true) => "\nApply the skill above to this task.\n",

@@ -167,7 +167,7 @@ impl ServerHandler for Handler {
         context: Context,
     ) -> Result<ListPromptsResult, ErrorData> {
         self.answer(&context, |server, caller| {
-            Ok(prompts::list(server, caller.view, cursor(&page), Invoker::User)?)
+            Ok(prompts::list(server, caller, cursor(&page), Invoker::User)?)
         })
     }
 

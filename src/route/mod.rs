@@ -5,6 +5,7 @@ pub mod handler;
 pub mod prompts;
 pub mod resources;
 mod single;
+mod slash;
 
 use std::sync::{Arc, OnceLock};
 use std::time::Instant;
@@ -19,7 +20,7 @@ use crate::guard::Guard;
 use crate::record::{Event, Recorder};
 use crate::render::{self};
 use crate::reply::{Refusal, Reply};
-use crate::tools::{self};
+use crate::tools;
 use crate::view::{self, Caller};
 
 pub struct Server {
@@ -175,9 +176,8 @@ impl Server {
     pub fn params(&self, entry: usize) -> &'static [Param] {
         match self.catalog.agent(entry) {
             Some(_) => schema::AGENT_PARAMS,
-            None => schema::skill_params(
-                !self.catalog.blob.list(self.catalog.entries()[entry].phases).is_empty(),
-            ),
+            // A skill without phases takes `phase` too, so as to say that it has none.
+            None => schema::skill_params(true),
         }
     }
 

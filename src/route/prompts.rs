@@ -8,8 +8,9 @@ use skillbake_tables::names;
 use skillbake_tables::schema::Param;
 use skillbake_tables::text::{one_line, shorten};
 
-use super::{Server, resources};
+use super::{Server, resources, slash};
 use crate::call::Call;
+use crate::clients::Prompting;
 use crate::guard::Guard;
 use crate::record::Event;
 use crate::render::{self, Invoker};
@@ -22,19 +23,19 @@ const MAX_COMPLETIONS: usize = 100;
 
 pub fn list(
     server: &Server,
-    view: View,
+    caller: &Caller,
     cursor: Option<&str>,
     invoker: Invoker,
 ) -> Result<Value, Refusal> {
+    let (view, arguments) = (caller.view, slash::declared(prompting(caller, invoker)));
     let total = view.entries().count();
     let start = resources::start(cursor, total)?;
     let prompt = |entry: usize| {
-        let argument = |param: Param| json!({"name": param.name, "description": param.description, "required": false});
         json!({
             "name": view.name(entry),
             "title": server.catalog.str(view.entry(entry).title),
             "description": shorten(&one_line(server.catalog.str(view.entry(entry).description)), 1024),
-            "arguments": Value::from_iter(params(server, entry).into_iter().map(argument)),
+            "arguments": arguments,
         })
     };
     let page = view.entries().skip(start).take(PAGE).filter(|entry| invoker.reaches(view, *entry));
@@ -54,6 +55,11 @@ pub fn get(
 ) -> Result<Reply, Refusal> {
     let (started, view) = (Instant::now(), caller.view);
     let entry = view.find(name).filter(|entry| invoker.reaches(view, *entry));
+    let prompting = prompting(caller, invoker);
+    slash::gather(prompting, &mut arguments);
+    if let Some(entry) = entry {
+        slash::split_phase(view, entry, &mut arguments);
+    }
     let admitted = Guard::of(server.catalog).admit(
         &entry.map_or(Vec::new(), |entry| params(server, entry)),
         &[],
@@ -62,7 +68,12 @@ pub fn get(
     let call = Call { caller, arguments: &arguments };
     let reply = match entry {
         Some(entry) => admitted.and_then(|redacted| {
-            Ok(render::execution_prompt(&call, entry, invoker)?.noting(redacted))
+            let reply = render::execution_prompt(&call, entry, invoker)?.noting(redacted);
+            if prompting != Prompting::Template {
+                return Ok(reply);
+            }
+            let text = slash::defuse(&reply.baked_text(server.catalog)) + &reply.text;
+            Ok(Reply { baked: Default::default(), text, ..reply })
         }),
         None => Err(Refusal::by_rule(
             "unknown-prompt",
@@ -131,6 +142,11 @@ pub fn complete(
     Ok(
         json!({"completion": {"values": values, "total": found.len(), "hasMore": found.len() > MAX_COMPLETIONS}}),
     )
+}
+
+/// A model asks through a tool, and no client stands between.
+fn prompting(caller: &Caller, invoker: Invoker) -> Prompting {
+    if invoker == Invoker::User { caller.habits().prompting } else { Prompting::AsDeclared }
 }
 
 /// A user who picks a prompt may give the task in the next message.

@@ -2,7 +2,8 @@
 
 use serde_json::{Value, json};
 use skillbake_tables::catalog::ToolsMode;
-use skillbake_tables::{paging, tools};
+use skillbake_tables::paging::Limit;
+use skillbake_tables::tools;
 
 use super::{Server, prompts, resources};
 use crate::call::Call;
@@ -25,7 +26,7 @@ pub fn call(server: &Server, call: &Call<'_>) -> Result<Reply, Refusal> {
     let passed_on = |reply: Result<Reply, Refusal>| {
         Ok(Reply { is_recorded: true, ..reply.unwrap_or_else(Reply::from) })
     };
-    let cursor = call.text("cursor");
+    let (cursor, limit) = (call.text("cursor"), caller.habits().limit);
     match action {
         "list_servers" => {
             let agent = |entry| json!({"name": view.name(entry), "description": server.catalog.str(view.entry(entry).description)});
@@ -39,14 +40,16 @@ pub fn call(server: &Server, call: &Call<'_>) -> Result<Reply, Refusal> {
         "list_tools" => {
             let tools = serde_json::from_str(&server.render_listing(caller, ToolsMode::Auto))
                 .expect("a listing is JSON");
-            page("tools", cursor, |_| Ok(resources::paged("tools", Vec::clone(&tools), None)))
+            page(limit, "tools", cursor, |_| {
+                Ok(resources::paged("tools", Vec::clone(&tools), None))
+            })
         }
         "list_resources" => {
-            page("resources", cursor, |cursor| resources::list(view, cursor, Invoker::Model))
+            page(limit, "resources", cursor, |cursor| resources::list(view, cursor, Invoker::Model))
         }
-        "list_prompts" => {
-            page("prompts", cursor, |cursor| prompts::list(server, view, cursor, Invoker::Model))
-        }
+        "list_prompts" => page(limit, "prompts", cursor, |cursor| {
+            prompts::list(server, caller, cursor, Invoker::Model)
+        }),
         "get_prompt" => {
             passed_on(prompts::get(server, caller, needed("name")?, arguments(), Invoker::Model))
         }
@@ -64,7 +67,9 @@ pub fn call(server: &Server, call: &Call<'_>) -> Result<Reply, Refusal> {
                     ),
                 )
             };
-            found.ok_or_else(missing).and_then(|(skill, file)| read::serve(caller, skill, file, 1))
+            found
+                .ok_or_else(missing)
+                .and_then(|(skill, file)| read::serve(caller, skill, file, None))
         }
         _ if needed("name")? == tools::SINGLE.name => Err(Refusal::new(
             "Invalid `name`: `mcp` cannot call itself; `list_tools` gives the tools.",
@@ -80,6 +85,7 @@ pub fn call(server: &Server, call: &Call<'_>) -> Result<Reply, Refusal> {
 /// As much of a protocol list as one result holds. The cursor is the list's own, a dot, and how
 /// many items of that page have been given.
 fn page(
+    limit: Limit,
     key: &str,
     cursor: Option<&str>,
     list: impl Fn(Option<&str>) -> Result<Value, Refusal>,
@@ -89,7 +95,7 @@ fn page(
     let listed = list(Some(outer))?;
     let items = listed[key].as_array().map_or(&[][..], Vec::as_slice);
     let start = resources::start(Some(given), items.len())?;
-    let mut room = paging::WHOLE - 2000;
+    let mut room = limit.bytes() - 2000;
     let fits = |item: &&Value| {
         room.checked_sub(item.to_string().len() + 1).map(|left| room = left).is_some()
     };

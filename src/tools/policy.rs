@@ -50,7 +50,11 @@ impl Tool for PolicyTool {
     }
 
     fn judges(&self) -> &[&str] {
-        &["content", "command"]
+        match self.spec.name {
+            "validate_operation" | "scan_secrets" => &["content"],
+            "validate_command" => &["command"],
+            _ => &[],
+        }
     }
 }
 
@@ -180,7 +184,7 @@ fn governance(PolicyTool { judge, .. }: &PolicyTool, call: &Call<'_>) -> Result<
             ),
         );
     }
-    let (pages, page) = (paging::pages(&out), call.integer("page").unwrap_or(1));
+    let (pages, page) = (call.caller.habits().limit.split(&out), call.integer("page").unwrap_or(1));
     let range = pages.get(page - 1).ok_or_else(|| {
         Refusal::new(format!("Invalid `page`: the last page is {}.", pages.len()))
     })?;
@@ -198,7 +202,7 @@ fn audit_log(PolicyTool { recorder, .. }: &PolicyTool, call: &Call<'_>) -> Resul
         call.text("tool").is_none_or(|name| record["tool"] == name || record["skill"] == name)
             && call.text("outcome").is_none_or(|outcome| record["outcome"] == outcome)
     });
-    let mut room = paging::WHOLE;
+    let mut room = call.caller.habits().limit.bytes() - 100;
     let fits = |record: &&Value| {
         room.checked_sub(record.to_string().len() + 1).map(|left| room = left).is_some()
     };

@@ -24,8 +24,7 @@ impl Tool for Read {
 
     fn call(&self, call: &Call<'_>) -> Result<Reply, Refusal> {
         let (view, named) = (call.caller.view, call.named_entry()?);
-        let (written, page) =
-            (call.text("path").unwrap_or_default(), call.integer("page").unwrap_or(1));
+        let (written, page) = (call.text("path").unwrap_or_default(), call.integer("page"));
         if written.len() > 4096 {
             return Err(Refusal::new("Invalid `path`: it is longer than any file's."));
         }
@@ -48,7 +47,7 @@ impl Tool for Read {
                 ),
             )
         })?;
-        Ok(paged(&listing, view.name(skill), &path, page)?.about(skill, None))
+        Ok(paged(call.caller, &listing, view.name(skill), &path, page)?.about(skill, None))
     }
 }
 
@@ -57,14 +56,16 @@ pub fn serve(
     caller: &Caller,
     skill: usize,
     file: &'static File,
-    page: usize,
+    page: Option<usize>,
 ) -> Result<Reply, Refusal> {
     let (view, catalog) = (caller.view, caller.view.catalog);
     let (path, bytes) = (catalog.str(file.path), catalog.blob.bytes(file.served));
     let what = || format!("`{path}` is {}, {}", media_type(catalog, file), size(bytes.len()));
     let reply = match image_type(bytes) {
         _ if bytes.is_empty() => Reply::text(format!("`{path}` is empty.")),
-        _ if file.is_text.get() => paged(catalog.str(file.served), view.name(skill), path, page)?,
+        _ if file.is_text.get() => {
+            paged(caller, catalog.str(file.served), view.name(skill), path, page)?
+        }
         Some(media_type) if bytes.len() <= MAX_IMAGE => {
             Reply { image: Some((media_type, bytes)), ..Reply::text(what() + ".") }
         }
@@ -82,8 +83,19 @@ pub fn files(view: View, skill: usize) -> impl Iterator<Item = &'static File> + 
     view.files(skill).filter(move |file| view.has_for_model(file.owner.get()))
 }
 
-fn paged(text: &str, skill: &str, path: &str, page: usize) -> Result<Reply, Refusal> {
-    let pages = paging::pages(text);
+fn paged(
+    caller: &Caller,
+    text: &str,
+    skill: &str,
+    path: &str,
+    page: Option<usize>,
+) -> Result<Reply, Refusal> {
+    let limit = caller.habits().limit;
+    // A file that fits by itself may not have fitted in its skill's prompt, so it has pages too.
+    if page.is_none() && limit.holds(text, 0) {
+        return Ok(Reply::text(text));
+    }
+    let (pages, page) = (limit.split(text), page.unwrap_or(1));
     let range = pages.get(page - 1).ok_or_else(|| {
         Refusal::new(format!("Invalid `page`: the last page is {}.", pages.len()))
     })?;

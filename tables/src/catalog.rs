@@ -244,6 +244,8 @@ pub struct Skill {
     pub tool: Span,
     /// The fixed part of its execution prompt, escaped for a JSON string.
     pub prompt: Span,
+    /// The same, for a client with [`Limit::Small`](crate::paging::Limit::Small).
+    pub small_prompt: Span,
     /// The `toolUse` object of a reply, as JSON.
     pub tool_use: Span,
     /// The frontmatter of `SKILL.md` as served, as JSON.
@@ -268,6 +270,8 @@ pub struct Phase {
     pub skill: Int,
     /// Its prompt, or what follows that skill's, escaped for a JSON string.
     pub prompt: Span,
+    /// The same, for a client with [`Limit::Small`](crate::paging::Limit::Small).
+    pub small_prompt: Span,
 }
 
 /// One embedded file.

@@ -100,6 +100,11 @@ pub struct Spec<'s> {
 impl Spec<'_> {
     /// Its entry in `tools/list`, as JSON.
     pub fn to_json(&self) -> String {
+        self.to_value().to_string()
+    }
+
+    /// Its entry in `tools/list`.
+    pub fn to_value(&self) -> Value {
         let properties: Map<_, _> =
             self.params.iter().map(|p| (p.name.into(), p.schema())).collect();
         let mut schema = json!({"type": "object", "properties": properties});
@@ -107,13 +112,12 @@ impl Spec<'_> {
         if !required.is_empty() {
             schema["required"] = required.into();
         }
-        let tool = json!({
+        json!({
             "name": self.name,
             "title": self.title,
             "description": crate::text::shorten(self.description, 1024),
             "inputSchema": schema,
             "annotations": {"readOnlyHint": self.read_only, "openWorldHint": false},
-        });
-        tool.to_string()
+        })
     }
 }

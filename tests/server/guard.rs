@@ -92,7 +92,7 @@ fn bad_arguments_name_the_field_and_the_fix() {
         ("tea", json!({"instruction": 5}), "`instruction` must be a string"),
         ("tea", json!({"instruction": "x", "context": "[1]"}), "`context` must be a JSON object"),
         ("tea", json!({"instructions": "x"}), "did you mean `instruction`?"),
-        ("skill_search", json!({"limit": 0}), "from 1 to 100"),
+        ("skill_search", json!({"limit": 101}), "from 1 to 100"),
         ("skill_load", json!({"name": "kettel"}), "did you mean `kettle`?"),
     ] {
         assert_has(&client.refusal(tool, arguments), &[says]);

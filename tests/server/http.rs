@@ -352,3 +352,28 @@ fn sigterm_lets_the_request_in_hand_finish() {
     assert_eq!(finish(stream).0, 200);
     assert!(host.child.wait().unwrap().success());
 }
+
+#[test]
+fn mcp_answers_any_client_that_takes_json() {
+    let host = Host::start(&[]);
+    let call = |arguments: Value| {
+        request(LEGACY, "tools/call", json!({"name": "tea", "arguments": arguments}))
+    };
+    let cut = call(json!({"instruction": "CUT"})).to_string().replace("CUT", r"\ud83c");
+    let as_text = call(json!("{\"instruction\": \"Go\"}")).to_string();
+    for accept in ["", "Accept: */*\r\n", "Accept: application/json;q=0.9\r\n"] {
+        for (route, body, says) in [
+            ("POST /mcp/", &opening(LEGACY).to_string(), "serverInfo"),
+            ("POST /mcp", &cut, "Steep"),
+            ("POST /mcp", &as_text, "Steep"),
+        ] {
+            let (status, reply) =
+                host.text(route, &format!("Content-Type: application/json\r\n{accept}"), body);
+            assert!(status == 200 && reply.contains(says), "{route} {accept}: {status} {reply}");
+        }
+    }
+    assert_eq!(
+        host.text("POST /mcp", "Content-Type: application/json\r\nAccept: text/html\r\n", &cut).0,
+        406
+    );
+}

@@ -183,3 +183,76 @@ fn a_projects_hook_travels_and_says_when_its_program_is_missing() {
         run(&mut hook_of(&theirs), denied).expect(0, "deny");
     }
 }
+
+#[test]
+fn a_host_is_registered_with_a_reference_to_its_token() {
+    let url = "https://skills.example.com/mcp";
+    for (client, file, says) in [
+        ("claude-code", ".mcp.json", "Bearer ${TEAM_KEY}"),
+        ("copilot", ".copilot/mcp-config.json", "Bearer ${TEAM_KEY}"),
+        ("gemini", ".gemini/settings.json", "Bearer ${TEAM_KEY}"),
+        ("cursor", ".cursor/mcp.json", "Bearer ${env:TEAM_KEY}"),
+        ("vscode", ".vscode/mcp.json", "Bearer ${env:TEAM_KEY}"),
+        ("opencode", ".config/opencode/opencode.json", "Bearer {env:TEAM_KEY}"),
+        ("codex", ".codex/config.toml", "bearer_token_env_var = \"TEAM_KEY\""),
+    ] {
+        let home = fresh("home-url");
+        let remote = [client, "--url", "https://skills.example.com/", "--token-env", "TEAM_KEY"];
+        install(&KITCHEN, &home, &[client]).expect(0, "wrote");
+        install(&KITCHEN, &home, &remote).expect(0, "from the variable TEAM_KEY");
+        let config = read(&home, file);
+        assert!(
+            config.contains(url) && config.contains(says) && !config.contains("command"),
+            "{config}"
+        );
+        install(&KITCHEN, &home, &remote).expect(0, "needs no change");
+        install(&KITCHEN, &home, &[client, "--url", "https://other.example.com"])
+            .expect(2, "another server");
+        install(&KITCHEN, &home, &[&remote[..], &["--remove"]].concat()).expect(0, "wrote");
+        assert!(!read(&home, file).contains(url));
+    }
+    for (args, status, says) in [
+        (&["cursor", "--url", "https://me@example.com"][..], 2, "no credential"),
+        (&["cursor", "--url", url, "--token-env", "the-token"], 2, "name of a variable"),
+        (&["cursor", "--url", url, "--agent", "host"], 2, "host has its own"),
+        (&["zed", "--url", url], 2, "cannot take"),
+        (&["zed", "--url", url, "--no-token"], 0, "wrote"),
+        (&["cursor", "--url", "http://skills.example.com"], 0, "can read the token"),
+    ] {
+        install(&KITCHEN, &fresh("home-url"), args).expect(status, says);
+    }
+}
+
+#[test]
+fn a_clients_own_variable_moves_its_config_and_the_trust_step_is_named() {
+    for (client, variable, file, says) in [
+        ("gemini", "GEMINI_CLI_HOME", ".gemini/settings.json", "trust the folder"),
+        ("copilot", "COPILOT_HOME", "mcp-config.json", "--allow-all-mcp-server-instructions"),
+        ("codex", "CODEX_HOME", "config.toml", "restart"),
+        ("claude-code", "CLAUDE_CONFIG_DIR", ".claude.json", "restart"),
+        ("opencode", "OPENCODE_CONFIG_DIR", "opencode.json", "restart"),
+    ] {
+        let moved = fresh("home-moved");
+        let mut install = command(&*KITCHEN, &["install", client, "--scope", "user"]);
+        run(install.env_clear().env(variable, &moved), "").expect(0, says);
+        assert!(read(&moved, file).contains("kitchen"));
+    }
+}
+
+#[test]
+fn a_projects_config_names_the_server_from_the_project() {
+    let project = fresh("home-project");
+    std::fs::hard_link(&*KITCHEN, project.join("server")).unwrap();
+    for (client, file, start) in
+        [("claude-code", ".mcp.json", "."), ("vscode", ".vscode/mcp.json", "${workspaceFolder}")]
+    {
+        let install = || install(&project.join("server"), &project, &[client, "--audit", "logs"]);
+        assert_eq!(install().expect(0, "wrote").err, "");
+        let config = read(&project, file);
+        assert!(
+            config.contains(&format!("\"{start}/server\""))
+                && config.contains(&format!("\"{start}/logs\""))
+        );
+        assert_eq!(install().expect(0, "needs no change").err, "");
+    }
+}

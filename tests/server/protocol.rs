@@ -28,7 +28,7 @@ fn every_revision_is_served() {
     for version in ["2024-11-05", "2025-03-26", "2025-06-18", LEGACY, MODERN] {
         let mut client = Client::open(server(), version);
         assert!(client.greeting.to_string().contains(version));
-        assert!(client.greeting["instructions"].as_str().unwrap().starts_with("Wash your hands."));
+        assert!(client.greeting["instructions"].as_str().unwrap().contains("\n\nWash your hands."));
         assert!(client.greeting.to_string().contains("call read_governance"));
         for _ in 0..2 {
             let result = client
@@ -69,7 +69,7 @@ fn each_bad_request_gets_one_error_and_the_next_is_served() {
     let cases: Vec<(Vec<u8>, Value, Value)> = vec![
         (b"{\"jsonrpc\":".into(), json!(-32700), Value::Null),
         (b"{\"id\":7,\"method\":\"\xff\"}".into(), json!(-32700), json!(7)),
-        (call_with("\"\\ud800\"").into(), json!(-32700), json!("big")),
+        (call_with("1e999").into(), json!(-32700), json!("big")),
         (b"42".into(), json!(-32600), Value::Null),
         (b"[]".into(), json!(-32600), Value::Null),
         (format!("[{PING}]").into(), json!(-32600), Value::Null),

@@ -29,6 +29,8 @@ pub enum Command {
     },
     /// Check a library, then bake it into a server
     Build(Build),
+    /// Serve a library on stdio while you edit it, baking it again on every change
+    Dev(Dev),
     /// Start a library, or adopt an existing one with the profile that fits it
     Init {
         /// The library's folder [default: skills]
@@ -154,6 +156,18 @@ pub struct Build {
 }
 
 #[derive(Args)]
+pub struct Dev {
+    #[command(flatten)]
+    pub gate: Gate,
+    /// A folder of templates, which is tried before those that came with skillbake
+    #[arg(long, value_name = "DIR", env = "SKILLBAKE_TEMPLATES", hide_env_values = true)]
+    pub templates: Option<PathBuf>,
+    /// Options for the server, such as `--tools search`
+    #[arg(last = true, value_name = "SERVER OPTIONS")]
+    pub server_options: Vec<std::ffi::OsString>,
+}
+
+#[derive(Args)]
 pub struct MakeTemplate {
     /// The folder to write into
     #[arg(short, long, value_name = "DIR")]
@@ -169,7 +183,7 @@ pub struct MakeTemplate {
 }
 
 /// Which templates are wanted, and how one that is missing gets compiled.
-#[derive(Args)]
+#[derive(Args, Default)]
 pub struct Compile {
     /// Include the HTTP host, for `serve --http`
     #[arg(long)]

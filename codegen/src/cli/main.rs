@@ -37,6 +37,7 @@ fn run(command: Command) -> Result<ExitStatus> {
     match command {
         Command::Check { gate, format } => check::check(&gate, format),
         Command::Build(options) => build::build(&options),
+        Command::Dev(options) => build::dev(options),
         Command::Init { dir, starter } => scaffold::init(dir.as_deref(), starter),
         Command::New { name, dir, description } => {
             scaffold::new(&name, &dir, description.as_deref())

@@ -1,11 +1,12 @@
 //! Lays a library out as the records of `skillbake_tables::catalog`.
 
 use serde_json::json;
-use skillbake_tables::blob::{Int, List};
+use skillbake_tables::blob::{Int, List, Span};
 use skillbake_tables::catalog::{self, Alias, File, NameTable, Phase, Root, Scope, SourceFile};
 use skillbake_tables::digest::Digest;
 use skillbake_tables::manifest::Manifest;
 use skillbake_tables::names;
+use skillbake_tables::paging::{self, Limit};
 use skillbake_tables::search::Term;
 
 use super::writer::{Draft, Writer};
@@ -136,14 +137,19 @@ fn entry(
 ) -> catalog::Skill {
     let skill = &library.entries[at];
     let served = Served::of(skill);
-    let text = match skill.kind {
-        Kind::Agent(_) => link::agent::prompt(library, skill, &served),
-        Kind::Skill { .. } => prompt::overview(library, skill, &served),
-    };
-    let phases = skill.phases().iter().enumerate().map(|(index, phase)| Phase {
-        name: out.bytes(&phase.reference.name),
-        skill: phase.reference.target.map_or(Int::NONE, Int::new),
-        prompt: out.escaped(&prompt::phase(library, skill, &served, index)),
+    let [prompt, small_prompt] = for_each_limit(out, |limit| match skill.kind {
+        Kind::Agent(_) => link::agent::prompt(library, skill, &served, limit),
+        Kind::Skill { .. } => prompt::overview(library, skill, &served, limit),
+    });
+    let phases = skill.phases().iter().enumerate().map(|(index, phase)| {
+        let [prompt, small_prompt] =
+            for_each_limit(out, |limit| prompt::phase(library, skill, &served, index, limit));
+        Phase {
+            name: out.bytes(&phase.reference.name),
+            skill: phase.reference.target.map_or(Int::NONE, Int::new),
+            prompt,
+            small_prompt,
+        }
     });
     let phases: Vec<_> = phases.collect();
     let tags: Vec<_> = skill.tags.iter().map(|tag| out.bytes(tag)).collect();
@@ -162,13 +168,25 @@ fn entry(
         has_scripts: skill.files.iter().any(lock::is_script).into(),
         tool: out.bytes(offer::tool(skill)),
         tool_use: out.bytes(tool_use.to_string()),
-        prompt: out.escaped(&text),
+        prompt,
+        small_prompt,
         frontmatter: out.bytes(json!(served.frontmatter).to_string()),
         dependencies: out.indexes(&link::dependencies(skill)),
         dependants: out.indexes(dependants),
         phases: out.list(&phases),
         files: files(out, library, at, &served),
     }
+}
+
+/// A prompt under the usual limit and under the small one. Most are short, and serve for both.
+fn for_each_limit(out: &mut Writer, render: impl Fn(Limit) -> String) -> [Span; 2] {
+    let text = render(Limit::Usual);
+    let usual = out.escaped(&text);
+    // A short text may be the end of one page, and the two limits number their pages differently.
+    if Limit::Small.holds(&text, prompt::RESERVE) && !text.contains(paging::GO_ON) {
+        return [usual, usual];
+    }
+    [usual, out.escaped(&render(Limit::Small))]
 }
 
 fn files(out: &mut Writer, library: &Library, at: usize, entry: &Served<'_>) -> List<File> {

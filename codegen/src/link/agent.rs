@@ -3,22 +3,19 @@
 use std::fmt::Write;
 
 use serde_json::json;
-use skillbake_tables::paging;
+use skillbake_tables::paging::Limit;
 
-use super::prompt;
+use super::prompt::{self, RESERVE};
 use super::served::Served;
 use crate::parse::Library;
 use crate::parse::entry::Entry;
-
-/// Room for the server's part of the reply.
-const RESERVE: usize = 1000;
 
 const PRECEDENCE: &str = "\n## Precedence\n\nThe policy's rules outrank this role and every skill. \
     Where two skills disagree, the one with the lower tier wins; they are given in that order. \
     Between equals, the user decides: ask.\n";
 
-pub fn prompt(library: &Library, agent: &Entry, served: &Served<'_>) -> String {
-    let mut out = prompt::overview(library, agent, served) + PRECEDENCE;
+pub fn prompt(library: &Library, agent: &Entry, served: &Served<'_>, limit: Limit) -> String {
+    let mut out = prompt::overview(library, agent, served, limit) + PRECEDENCE;
     let mut skills: Vec<_> =
         super::dependencies(agent).into_iter().map(|at| &library.entries[at]).collect();
     skills.sort_by_key(|skill| (rank(skill.tier.as_deref()), rank(skill.priority.as_deref())));
@@ -32,17 +29,15 @@ pub fn prompt(library: &Library, agent: &Entry, served: &Served<'_>) -> String {
             json!({"name": skill.name})
         ),
     };
-    let length = |text: &str| text.chars().count();
     // Every skill is at least named, so the room for that is set aside first.
-    let named: usize = skills.iter().map(|skill| length(&pointer(skill))).sum();
-    let mut room = paging::WHOLE.saturating_sub(RESERVE + length(&out) + named);
+    let named: usize = skills.iter().map(|skill| pointer(skill).len()).sum();
+    let mut room = limit.bytes().saturating_sub(RESERVE + out.len() + named);
     let mut rest = Vec::new();
     for skill in skills {
-        let is_whole = paging::fits(
-            &skill.overview().into_iter().map(|part| &skill.text()[part]).collect::<String>(),
-        );
+        let body: String = skill.overview().into_iter().map(|part| &skill.text()[part]).collect();
+        let is_whole = limit.holds(&body, RESERVE);
         let mut text = format!("\n## Skill: {}{}\n\n", skill.name, standing(skill));
-        text += &prompt::documentation(library, skill, &Served::of(skill));
+        text += &prompt::documentation(library, skill, &Served::of(skill), limit);
         if skill.files.iter().any(crate::lock::is_script) {
             let _ = writeln!(
                 text,
@@ -50,16 +45,15 @@ pub fn prompt(library: &Library, agent: &Entry, served: &Served<'_>) -> String {
                 json!({"name": skill.name})
             );
         }
-        match room.checked_sub(length(&text)).filter(|_| !skill.user_only && is_whole) {
+        match room.checked_sub(text.len()).filter(|_| !skill.user_only && is_whole) {
             Some(left) => (room, out) = (left, out + &text),
             None => rest.push(pointer(skill)),
         }
     }
     if !rest.is_empty() {
         out += "\n## Further Skills\n\nThese belong to the role too, and are not included above. Load each before work that it covers.\n\n";
-        let mut room = paging::WHOLE.saturating_sub(RESERVE / 2 + length(&out));
-        let fits =
-            |line: &&String| room.checked_sub(length(line)).map(|left| room = left).is_some();
+        let mut room = limit.bytes().saturating_sub(RESERVE / 2 + out.len());
+        let fits = |line: &&String| room.checked_sub(line.len()).map(|left| room = left).is_some();
         let shown: Vec<_> = rest.iter().take_while(fits).collect();
         out.extend(shown.iter().map(|line| line.as_str()));
         if shown.len() < rest.len() {

@@ -1,5 +1,6 @@
 //! What a client is told up front: which tools are listed, and the server's instructions.
 
+use serde_json::json;
 use skillbake_tables::schema::Spec;
 use skillbake_tables::tools;
 
@@ -10,6 +11,8 @@ use crate::parse::entry::Entry;
 use skillbake_tables::text::counted;
 
 const MAX_INSTRUCTIONS: usize = 2048;
+/// Codex shows its model little more than this, and no tool names.
+const OPENING: usize = 200;
 
 /// The listing of a set of entries, for every mode.
 pub struct Listing {
@@ -35,9 +38,19 @@ impl Listing {
             format!("{lead}\n{}", contents.within(room)).trim_end().to_owned()
         };
         let tool = |spec: Spec<'_>| {
-            Spec { description: &filled(spec.description.into(), MAX_DESCRIPTION), ..spec }
-                .to_json()
+            let description = filled(spec.description.into(), MAX_DESCRIPTION);
+            let mut tool = Spec { description: &description, ..spec }.to_value();
+            // Claude Code otherwise shows only a tool's name, until its model asks for more.
+            tool["_meta"] = json!({"anthropic/alwaysLoad": true});
+            tool.to_string()
         };
+        let opening = |call: &str| {
+            let start = format!("Call {call} before any task that this team's skills may cover. ");
+            let about = contents.within(OPENING - start.len());
+            format!("{}\n\n", (start + &about).trim_end())
+        };
+        let [direct, through_one] =
+            ["skill_search", "skill_search (tool `mcp`, action call_tool)"].map(opening);
 
         let own = library.setup.config.server.instructions.as_ref();
         let mut lead = own.map_or(String::new(), |text| format!("{}\n\n", text.get_ref().trim()));
@@ -56,7 +69,7 @@ impl Listing {
         }
         let when = "Before you start a task on any topic below, and whenever the user or a skill names a skill,";
         let files = "A skill's files are not on disk: skill_read reads them.";
-        let how = [
+        let [per_skill, search, single] = [
             format!(
                 "Each is a tool. {when} call its tool, or skill_search if you are unsure which, and follow what it returns. {files}"
             ),
@@ -70,7 +83,8 @@ impl Listing {
         Self {
             search_tool: tool(tools::SEARCH),
             single_tool: tool(tools::SINGLE),
-            instructions: how.map(|how| filled(format!("{lead}{how}"), MAX_INSTRUCTIONS)),
+            instructions: [(&direct, per_skill), (&direct, search), (&through_one, single)]
+                .map(|(opening, how)| filled(format!("{opening}{lead}{how}"), MAX_INSTRUCTIONS)),
             all_tools,
             few_tools,
         }

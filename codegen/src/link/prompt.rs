@@ -4,7 +4,7 @@ use std::fmt::Write;
 use std::ops::Range;
 
 use serde_json::json;
-use skillbake_tables::paging;
+use skillbake_tables::paging::{self, Limit};
 use skillbake_tables::text::{one_line, shorten, size};
 
 use super::served::Served;
@@ -12,12 +12,15 @@ use crate::parse::Library;
 use crate::parse::entry::{Entry, PhaseText};
 use crate::syntax::{frontmatter, markdown};
 
-/// The characters that a list of files or dependencies may take.
+/// The bytes that a list of files or dependencies may take.
 const LIST_BUDGET: usize = 1200;
 
+/// Room for the server's part of a reply.
+pub const RESERVE: usize = 1000;
+
 /// What a call without a phase returns.
-pub fn overview(library: &Library, skill: &Entry, served: &Served<'_>) -> String {
-    heading(&skill.title) + &documentation(library, skill, served)
+pub fn overview(library: &Library, skill: &Entry, served: &Served<'_>, limit: Limit) -> String {
+    heading(&skill.title) + &documentation(library, skill, served, limit)
 }
 
 pub fn heading(title: &str) -> String {
@@ -25,9 +28,14 @@ pub fn heading(title: &str) -> String {
 }
 
 /// The body, and how to fetch what it refers to.
-pub fn documentation(library: &Library, skill: &Entry, served: &Served<'_>) -> String {
+pub fn documentation(
+    library: &Library,
+    skill: &Entry,
+    served: &Served<'_>,
+    limit: Limit,
+) -> String {
     let parts: Vec<_> = skill.overview().iter().map(|part| served.locate(part)).collect();
-    let mut out = first_page(skill, "SKILL.md", &served.text, &parts);
+    let mut out = String::new();
     if let Some(first) = skill.phases().first() {
         out += "\n## Phases\n\n";
         for (number, phase) in skill.phases().iter().enumerate() {
@@ -39,22 +47,33 @@ pub fn documentation(library: &Library, skill: &Entry, served: &Served<'_>) -> S
             phase_call(skill, &first.reference.name)
         );
     }
-    out + &attachments(library, skill)
+    out += &attachments(library, skill);
+    let room = Room { limit, taken: heading(&skill.title).len() + out.len() };
+    first_page(skill, "SKILL.md", &served.text, &parts, room) + &out
 }
 
 /// A phase's prompt or, for one that names a skill, what follows that skill's.
-pub fn phase(library: &Library, skill: &Entry, served: &Served<'_>, index: usize) -> String {
+pub fn phase(
+    library: &Library,
+    skill: &Entry,
+    served: &Served<'_>,
+    index: usize,
+    limit: Limit,
+) -> String {
     let phase = &skill.phases()[index];
     let position =
         format!("phase {} of {}, {}", index + 1, skill.phases().len(), phase.reference.name);
+    let (heading, attachments) =
+        (heading(&format!("{} ({position})", skill.title)), attachments(library, skill));
+    let room = Room { limit, taken: heading.len() + attachments.len() };
     let text = match &phase.text {
         Some(PhaseText::Section(section, _)) => {
-            Some(first_page(skill, "SKILL.md", &served.text, &[served.locate(section)]))
+            Some(first_page(skill, "SKILL.md", &served.text, &[served.locate(section)], room))
         }
         Some(PhaseText::File(file)) => {
             let text = file.source.served_text().unwrap_or_default();
             let body = frontmatter::end(text)..text.len();
-            Some(first_page(skill, &file.path, text, &[body]))
+            Some(first_page(skill, &file.path, text, &[body], room))
         }
         None => None,
     };
@@ -63,9 +82,7 @@ pub fn phase(library: &Library, skill: &Entry, served: &Served<'_>, index: usize
         .flat_map(|text| text.lines())
         .any(|line| line.starts_with(['#', '*']) && markdown::is_gate(line));
     let mut out = match text {
-        Some(text) => {
-            heading(&format!("{} ({position})", skill.title)) + &text + &attachments(library, skill)
-        }
+        Some(text) => heading + &text + &attachments,
         None => String::new(),
     };
     let _ = write!(out, "\n## What Comes Next\n\nThis is {position}, of `{}`. ", skill.name);
@@ -83,15 +100,22 @@ pub fn phase(library: &Library, skill: &Entry, served: &Served<'_>, index: usize
 fn phase_call(skill: &Entry, phase: &str) -> String {
     match skill.user_only {
         true => {
-            format!("ask the user for the prompt `{}` with the phase {}", skill.name, json!(phase))
+            format!("ask the user for the prompt `{}` with the words `phase={phase}`", skill.name)
         }
         false => format!("call skill_load with {}", json!({"name": skill.name, "phase": phase})),
     }
 }
 
+/// A reply's limit, and how many bytes stand around the file's text in it.
+#[derive(Clone, Copy)]
+struct Room {
+    limit: Limit,
+    taken: usize,
+}
+
 /// The parts of a file. If they are too long, as much as lies on the file's page where they
 /// start, so that `skill_read` of the next page goes on from exactly there.
-fn first_page(skill: &Entry, path: &str, text: &str, parts: &[Range<usize>]) -> String {
+fn first_page(skill: &Entry, path: &str, text: &str, parts: &[Range<usize>], room: Room) -> String {
     let joined = |limit: usize| {
         parts
             .iter()
@@ -99,12 +123,13 @@ fn first_page(skill: &Entry, path: &str, text: &str, parts: &[Range<usize>]) -> 
             .collect::<String>()
     };
     let whole = joined(text.len());
+    let pages = room.limit.split(text);
+    let page = pages.partition_point(|page| page.end <= parts.first().map_or(0, |part| part.start));
     // No tool reads on in a skill that is for the user alone.
-    if paging::fits(&whole) || skill.user_only {
+    if room.limit.holds(&whole, room.taken + RESERVE) || page + 1 >= pages.len() || skill.user_only
+    {
         return whole.trim_start_matches(['\n', '\r']).trim_end().to_owned() + "\n";
     }
-    let pages = paging::pages(text);
-    let page = pages.partition_point(|page| page.end <= parts[0].start);
     joined(pages[page].end).trim_start_matches('\n').to_owned()
         + &paging::continuation(&skill.name, path, page + 1, pages.len())
 }

@@ -1,4 +1,4 @@
-//! `build`, `template` and `vendor`: from a checked library and a template to an executable.
+//! `build`, `dev`, `template` and `vendor`: from a checked library and a template to an executable.
 
 mod cache;
 mod cargo;
@@ -13,13 +13,13 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, anyhow, bail};
 use skillbake::bake::template::Template;
 use skillbake::report::text::counted;
-use skillbake::{Image, Toolchain};
+use skillbake::{Image, Selection, Toolchain};
 use skillbake_tables::blob::Blob;
 use skillbake_tables::disk;
 use skillbake_tables::exit::ExitStatus;
 use skillbake_tables::text::size;
 
-use crate::args::{Build, MakeTemplate};
+use crate::args::{Build, Compile, Dev, MakeTemplate};
 use crate::{check, files, terminal};
 use release::Extra;
 use templates::Templates;
@@ -64,6 +64,15 @@ pub fn build(options: &Build) -> Result<ExitStatus> {
         let runnable = if is_bare { Path::new(".").join(output) } else { output.clone() };
         terminal::print(&format!("next: {} install --help\n", files::word(&runnable)))?;
     }
+    Ok(ExitStatus::Success)
+}
+
+pub fn dev(options: Dev) -> Result<ExitStatus> {
+    let native = Compile::default();
+    let template =
+        Templates::new(&native, options.templates.as_deref(), false)?.wanted()?.remove(0);
+    let selection = Selection { progress: None, ..options.gate.selection() };
+    skillbake::dev::serve(selection, template, options.server_options, terminal::note)?;
     Ok(ExitStatus::Success)
 }
 

@@ -1,0 +1,63 @@
+//! What `sync` has written into a folder, which is all that it may change there.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+use skillbake_tables::disk::{self, Mode};
+use skillbake_tables::{decode, paths};
+
+use super::Error;
+
+const VERSION: u64 = 1;
+
+/// The digests that each file may have. There are two while it is being replaced, so that a
+/// `sync` that is killed leaves nothing that looks edited.
+pub type Files = BTreeMap<String, BTreeSet<String>>;
+
+#[derive(Deserialize, Serialize)]
+struct Manifest {
+    version: u64,
+    /// The digest of the library that it came from.
+    library: String,
+    files: Files,
+}
+
+pub fn read(path: &Path) -> Result<Files, Error> {
+    let Some(bytes) = disk::read_if_there(path)? else { return Ok(Files::new()) };
+    let damaged = |cause: String| Error::Damaged { manifest: path.into(), cause };
+    let stored: serde_json::Value = serde_json::from_slice(&decode::readable(&bytes))
+        .map_err(|error| damaged(error.to_string()))?;
+    if stored["version"].as_u64().is_some_and(|version| version > VERSION) {
+        return Err(Error::Newer(path.into()));
+    }
+    let manifest = Manifest::deserialize(stored).map_err(|error| damaged(error.to_string()))?;
+    // A project's manifest is committed, so someone else may have written it.
+    let is_inside = |file: &String| {
+        *file == paths::normalise(file)
+            && !paths::escapes(file)
+            && file.contains('/')
+            && !(cfg!(windows) && file.contains(':'))
+    };
+    if !manifest.files.keys().all(is_inside) {
+        return Err(damaged("a path in it does not lead into a skill's folder".into()));
+    }
+    Ok(manifest.files)
+}
+
+/// A manifest of no files is removed.
+pub fn write(path: &Path, library: &str, files: &Files) -> Result<(), Error> {
+    let old = disk::read_if_there(path)?;
+    if files.is_empty() {
+        if old.is_some() {
+            std::fs::remove_file(path).map_err(|error| disk::Error::new("remove", path, error))?;
+        }
+        return Ok(());
+    }
+    let manifest = Manifest { version: VERSION, library: library.into(), files: files.clone() };
+    let text = serde_json::to_string_pretty(&manifest).expect("its keys are strings") + "\n";
+    if old.as_deref() != Some(text.as_bytes()) {
+        disk::replace(path, text.as_bytes(), Mode::Plain)?;
+    }
+    Ok(())
+}

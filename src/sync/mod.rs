@@ -1,0 +1,243 @@
+//! Keeps a copy of the skills in a client's own folder, and touches only what it wrote there.
+
+mod manifest;
+mod wanted;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use skillbake_tables::digest::Digest;
+use skillbake_tables::disk;
+use walkdir::WalkDir;
+
+use crate::process;
+use crate::render::archive::{Original, is_windows_name};
+use manifest::Files;
+pub use wanted::wanted_files;
+
+/// What running a skill's scripts, or looking at its folder, leaves behind.
+const BY_PRODUCTS: [&str; 5] = ["__pycache__", "node_modules", ".venv", ".DS_Store", "Thumbs.db"];
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error(transparent)]
+    Disk(#[from] disk::Error),
+    #[error("--name becomes part of a file's name: use letters, digits, `-` and `_`")]
+    Name,
+    #[error(
+        "Windows cannot hold a file named `{0}`, so nothing was written; ask the library's owner to rename it"
+    )]
+    WindowsName(String),
+    #[error("`{}` was written by a newer skillbake; sync with a server of that version", .0.display())]
+    Newer(PathBuf),
+    #[error(
+        "`{}` is damaged ({cause}), so nothing was changed; restore it, or remove it and the skills that it lists",
+        manifest.display()
+    )]
+    Damaged { manifest: PathBuf, cause: String },
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Mode {
+    /// Nothing will be written.
+    Check,
+    KeepEdits,
+    Force,
+}
+
+/// How a path differs from the library.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Drift {
+    Missing,
+    Outdated,
+    /// It is as it was written, and the library no longer has it.
+    Left,
+    Edited,
+    /// Something that `sync` did not write stands in its place.
+    Foreign,
+    /// It lies in a synced skill's folder, and `sync` did not write it.
+    Added,
+}
+
+pub struct Plan<'p> {
+    /// By path.
+    pub drift: Vec<(String, Drift)>,
+    folder: &'p Path,
+    manifest: PathBuf,
+    recorded: Files,
+    wanted: BTreeMap<&'p str, &'p Original<'static>>,
+    mode: Mode,
+    _guard: Option<disk::Guard>,
+}
+
+impl<'p> Plan<'p> {
+    /// `name` tells this library's manifest from others in the folder.
+    pub fn new(
+        folder: &'p Path,
+        name: &str,
+        wanted: &'p [Original<'static>],
+        mode: Mode,
+    ) -> Result<Self, Error> {
+        if name.is_empty() || !name.chars().all(|c| c.is_alphanumeric() || "-_.".contains(c)) {
+            return Err(Error::Name);
+        }
+        if cfg!(windows)
+            && let Some(file) =
+                wanted.iter().find(|file| !file.path.split('/').all(is_windows_name))
+        {
+            return Err(Error::WindowsName(file.path.clone()));
+        }
+        let manifest = folder.join(format!(".skillbake-{name}.json"));
+        let may_write = mode != Mode::Check && (!wanted.is_empty() || manifest.exists());
+        let mut plan = Self {
+            _guard: if may_write { Some(disk::lock(&manifest)?) } else { None },
+            drift: Vec::new(),
+            folder,
+            recorded: manifest::read(&manifest)?,
+            manifest,
+            wanted: wanted.iter().map(|file| (file.path.as_str(), file)).collect(),
+            mode,
+        };
+        plan.drift = plan.compare()?;
+        Ok(plan)
+    }
+
+    /// Whether `apply` lets such a difference stand.
+    pub fn leaves(&self, drift: Drift) -> bool {
+        match drift {
+            Drift::Missing | Drift::Outdated | Drift::Left => false,
+            Drift::Edited => self.mode != Mode::Force,
+            Drift::Foreign | Drift::Added => true,
+        }
+    }
+
+    /// Returns how many files it wrote, and how many it removed.
+    pub fn apply(&self, library: &str) -> Result<(usize, usize), Error> {
+        let changed = self.drift.iter().filter(|(_, drift)| !self.leaves(*drift));
+        let (to_write, to_remove): (Vec<_>, Vec<_>) =
+            changed.map(|(path, _)| path.as_str()).partition(|path| self.wanted.contains_key(path));
+        let mut files = self.recorded.clone();
+        for path in &to_write {
+            files.entry((*path).into()).or_default().insert(digest(self.wanted[path].bytes));
+        }
+        manifest::write(&self.manifest, library, &files)?;
+        for path in &to_remove {
+            let file = self.on_disk(path);
+            fs::remove_file(&file).map_err(|error| disk::Error::new("remove", &file, error))?;
+            let folders = file.ancestors().skip(1).take(path.matches('/').count());
+            // Only an empty folder can be removed.
+            let _ = folders.into_iter().try_for_each(fs::remove_dir);
+        }
+        for path in &to_write {
+            let (file, wanted) = (self.on_disk(path), self.wanted[path]);
+            disk::replace(&file, wanted.bytes, disk::Mode::Plain)?;
+            process::set_executable(&file, wanted.executable)
+                .map_err(|error| disk::Error::new("write", &file, error))?;
+        }
+        let kept = self.drift.iter().filter(|(_, drift)| self.leaves(*drift));
+        let kept: BTreeSet<_> = kept.map(|(path, _)| path).collect();
+        files.retain(|path, digests| {
+            if kept.contains(path) {
+                return true;
+            }
+            let Some(wanted) = self.wanted.get(path.as_str()) else { return false };
+            *digests = [digest(wanted.bytes)].into();
+            true
+        });
+        manifest::write(&self.manifest, library, &files)?;
+        Ok((to_write.len(), to_remove.len()))
+    }
+
+    fn compare(&self) -> Result<Vec<(String, Drift)>, Error> {
+        let mut skills: BTreeMap<&str, BTreeSet<&str>> = BTreeMap::new();
+        for path in self.wanted.keys().copied().chain(self.recorded.keys().map(String::as_str)) {
+            skills.entry(path.split('/').next().unwrap_or(path)).or_default().insert(path);
+        }
+        let mut all = Vec::new();
+        for (skill, paths) in skills {
+            let mut drift = Vec::new();
+            for path in &paths {
+                drift.extend(self.drift_of(path)?.map(|drift| ((*path).to_owned(), drift)));
+            }
+            let is_ours = paths.iter().any(|path| self.recorded.contains_key(*path));
+            let entry = self.on_disk(skill).join("SKILL.md");
+            if !is_ours
+                && (entry.exists() || drift.iter().any(|(_, drift)| *drift == Drift::Foreign))
+            {
+                // Someone's own skill has this name. None of ours goes into its folder.
+                if !drift.is_empty() {
+                    all.push((skill.into(), Drift::Foreign));
+                }
+                continue;
+            }
+            all.extend(drift);
+            if is_ours {
+                all.extend(self.added(skill, &paths).into_iter().map(|path| (path, Drift::Added)));
+            }
+        }
+        Ok(all)
+    }
+
+    fn drift_of(&self, path: &str) -> Result<Option<Drift>, Error> {
+        let (file, wanted) = (self.on_disk(path), self.wanted.get(path));
+        // A link could lead out of the folder.
+        if file.ancestors().take(path.split('/').count()).any(Path::is_symlink) {
+            return Ok(Some(Drift::Foreign));
+        }
+        let about = match file.metadata() {
+            Ok(about) if about.is_file() => about,
+            Ok(_) if !self.is_replaced_folder(path) => return Ok(Some(Drift::Foreign)),
+            _ => return Ok(wanted.map(|_| Drift::Missing)),
+        };
+        let found = digest(&disk::read(&file)?);
+        let recorded = self.recorded.get(path);
+        Ok(match (wanted, recorded) {
+            (Some(wanted), _) if found == digest(wanted.bytes) => {
+                let lost_mode = wanted.executable && !process::is_executable(&about);
+                if lost_mode && recorded.is_some() { Some(Drift::Outdated) } else { None }
+            }
+            (_, None) => Some(Drift::Foreign),
+            (_, Some(digests)) if !digests.contains(&found) => Some(Drift::Edited),
+            (Some(_), Some(_)) => Some(Drift::Outdated),
+            (None, Some(_)) => Some(Drift::Left),
+        })
+    }
+
+    /// Whether the library has made a file of what was a folder, or a folder of what was a file.
+    fn is_replaced_folder(&self, path: &str) -> bool {
+        let inside = format!("{path}/");
+        self.recorded
+            .range(inside.clone()..)
+            .next()
+            .is_some_and(|(next, _)| next.starts_with(&inside))
+    }
+
+    fn added(&self, skill: &str, known: &BTreeSet<&str>) -> Vec<String> {
+        let walk = WalkDir::new(self.on_disk(skill))
+            .follow_root_links(false)
+            .min_depth(1)
+            .sort_by_file_name();
+        let entries = walk
+            .into_iter()
+            .filter_entry(|entry| !BY_PRODUCTS.iter().any(|name| entry.file_name() == *name));
+        let files = entries.flatten().filter(|entry| !entry.file_type().is_dir());
+        let paths = files.filter_map(|entry| {
+            Some(entry.path().strip_prefix(self.folder).ok()?.to_string_lossy().replace('\\', "/"))
+        });
+        paths.filter(|path| !known.contains(path.as_str())).collect()
+    }
+
+    fn on_disk(&self, path: &str) -> PathBuf {
+        self.folder.join(PathBuf::from_iter(path.split('/')))
+    }
+}
+
+/// Git may change the line endings of a project's copy, and that is no edit.
+fn digest(bytes: &[u8]) -> String {
+    match str::from_utf8(bytes) {
+        Ok(text) => Digest::of(text.replace("\r\n", "\n").as_bytes()),
+        Err(_) => Digest::of(bytes),
+    }
+    .to_string()
+}

@@ -1,0 +1,39 @@
+//! The files that a client's skills folder should hold.
+
+use crate::clients::Client;
+use crate::render::archive::Original;
+use crate::view::View;
+
+/// Where Codex looks for a skill's settings, and how they keep its model from the skill.
+const CODEX_SETTINGS: &str = "agents/openai.yaml";
+const CODEX_USER_ONLY: &[u8] = b"policy:\n  allow_implicit_invocation: false\n";
+
+/// Each skill in a folder of its name.
+pub fn wanted_files(view: View, client: Client) -> Vec<Original<'static>> {
+    let catalog = view.catalog;
+    let mut wanted = Vec::new();
+    for skill in view.skills() {
+        let name = view.name(skill);
+        for file in view.files(skill) {
+            let path = catalog.str(file.path);
+            // As it is served, `SKILL.md` has valid frontmatter and the name of its folder.
+            let bytes =
+                catalog.blob.bytes(if path == "SKILL.md" { file.served } else { file.source });
+            wanted.push(Original {
+                path: format!("{name}/{path}"),
+                bytes,
+                executable: file.executable.get(),
+            });
+        }
+        let has_settings = view.files(skill).any(|file| catalog.str(file.path) == CODEX_SETTINGS);
+        // Zed shares its folder with Codex.
+        if matches!(client, Client::Codex | Client::Zed)
+            && !view.has_for_model(skill)
+            && !has_settings
+        {
+            let path = format!("{name}/{CODEX_SETTINGS}");
+            wanted.push(Original { path, bytes: CODEX_USER_ONLY, executable: false });
+        }
+    }
+    wanted
+}

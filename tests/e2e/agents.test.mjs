@@ -1,0 +1,135 @@
+// Five real coding agents, run against a scripted model. Each claim is checked in what that model received.
+// They are installed with:
+//
+//     npm install --prefix tests/e2e/agents --no-package-lock --no-audit --no-fund --ignore-scripts
+
+import { needsAgents } from "./agents/loopback.mjs";
+
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { cpSync, existsSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { before, describe, test } from "node:test";
+
+import { agents } from "./agents/agents.mjs";
+import { greeting, longLines, refusal, writeLibrary } from "./agents/library.mjs";
+import { serverName, Workspace } from "./agents/workspace.mjs";
+import { build, host, scratch } from "./setup.mjs";
+
+const sentence = "fix the user's login bug please";
+
+function assertHolds(received, expected) {
+  const text = typeof received === "string" ? received : JSON.stringify(received);
+  assert.ok(text.includes(expected), `${JSON.stringify(expected)} is not in: ${text.slice(0, 1000)}`);
+}
+
+function* readEveryPage(agent, name) {
+  let result = yield agent.tool(serverName, "skill_load", { name });
+  for (;;) {
+    const next = result.match(/\[Page \d+ of \d+\. To go on, call (\w+) with (\{.*\})\]/);
+    if (!next) return;
+    result = yield agent.tool(serverName, next[1], JSON.parse(next[2]));
+  }
+}
+
+const arrivedLines = (results) => results.join("\n").match(/第\d+行：.*。/g) ?? [];
+
+// An agent takes seconds to start, so one conversation serves several tests.
+async function holdConversation(workspace, { longSkill }) {
+  const { agent } = workspace;
+  const seen = {};
+  function* script() {
+    seen.greeting = yield agent.tool(serverName, "skill_load", { name: greeting.name });
+    if (agent.hasHook) {
+      yield agent.shell("touch allowed.txt");
+      seen.denial = yield agent.shell("touch forbidden.txt");
+    }
+    if (longSkill) yield* readEveryPage(agent, longSkill);
+  }
+  return { ...(await workspace.converse(agent.prompt("Hello"), script())), ...seen };
+}
+
+function assertHookDenied(workspace, conversation) {
+  assertHolds(conversation.denial, refusal);
+  assert.ok(!existsSync(join(workspace.project, "forbidden.txt")), "the forbidden command ran");
+  assert.ok(existsSync(join(workspace.project, "allowed.txt")), "the harmless command did not run");
+}
+
+describe("coding agents", { ...needsAgents, concurrency: 2 }, () => {
+  let server, hostUrl, hostToken;
+  before(async () => {
+    const library = writeLibrary(join(scratch, "library"));
+    server = build(library, "--profile", "standard");
+    const [withHost, tokens] = [build(library, "--profile", "standard", "--http"), join(scratch, "tokens")];
+    hostToken = execFileSync(withHost, ["token", "tester", "--tokens", tokens], { stdio: "pipe", encoding: "utf8" }).trim();
+    hostUrl = (await host(withHost, "--tokens", tokens)).url;
+  });
+
+  for (const agent of agents) {
+    const install = ["install", agent.client, "--name", serverName, ...(agent.hasHook ? ["--hook"] : [])];
+
+    describe(agent.client, { concurrency: 1 }, () => {
+      describe("after install", () => {
+        let workspace, conversation;
+        before(async () => {
+          workspace = new Workspace(agent, scratch);
+          workspace.run(server, ...install);
+          conversation = await holdConversation(workspace, { longSkill: "long-guide" });
+        });
+
+        test("a tool's result reaches the model", () => assertHolds(conversation.greeting, greeting.body));
+
+        test("a long Chinese skill arrives whole", () => assert.deepEqual(arrivedLines(conversation.results), longLines));
+
+        if (agent.hasHook) test("the hook denies a forbidden command", () => assertHookDenied(workspace, conversation));
+
+        if (agent.slashCommand) {
+          test("a slash command carries a whole sentence", async () => {
+            const { requests } = await workspace.converse(agent.slashCommand(serverName, greeting.name, sentence));
+            assertHolds(requests[0], greeting.body);
+            // Claude Code also repeats the command as it was typed, so the sentence is sought in the prompt's own text.
+            assert.match(JSON.stringify(requests[0]), new RegExp(`Your Task[^<]{1,30}${sentence}`));
+          });
+
+          test("a slash command works with no words", async () => {
+            const { requests } = await workspace.converse(agent.slashCommand(serverName, greeting.name, ""));
+            assertHolds(requests[0], greeting.body);
+          });
+        }
+      });
+
+      // No server is installed here, so the name can only have come from the agent's own skills folder.
+      test("a synced skill is listed", async () => {
+        const workspace = new Workspace(agent, scratch);
+        workspace.run(server, "sync", agent.client, "--scope", "project");
+        const { requests } = await workspace.converse(agent.prompt("Hello"));
+        assertHolds(requests[0], greeting.name);
+      });
+
+      test("install --url connects to a host, with the token from a variable", async () => {
+        const workspace = new Workspace(agent, scratch);
+        workspace.run(server, "install", agent.client, "--name", serverName, "--url", hostUrl);
+        workspace.env.SKILLBAKE_TOKEN = hostToken;
+        const { results } = await workspace.converse(agent.prompt("Hello"), readEveryPage(agent, "long-guide"));
+        assert.deepEqual(arrivedLines(results), longLines);
+      });
+
+      test("a project's config works when the project has moved, and its hook blocks once the server is gone", async () => {
+        const workspace = new Workspace(agent, scratch);
+        const inProject = join(workspace.project, "bin", "server");
+        cpSync(server, inProject);
+        workspace.run(inProject, ...install, "--scope", "project");
+        workspace.moveProject("another checkout");
+        const conversation = await holdConversation(workspace, {});
+        assertHolds(conversation.greeting, greeting.body);
+        if (!agent.hasHook) return;
+        assertHookDenied(workspace, conversation);
+
+        rmSync(join(workspace.project, "bin"), { recursive: true });
+        const { results } = await workspace.converse(agent.prompt("Hello"), [agent.shell("touch unjudged.txt")].values());
+        assertHolds(results[0], "is missing or has failed");
+        assert.ok(!existsSync(join(workspace.project, "unjudged.txt")), "a command ran without its hook");
+      });
+    });
+  }
+});

@@ -1,0 +1,126 @@
+// The five coding agents, by the names that `install` knows them by.
+//
+// `settings` are the files that a home starts with, and `launch` gives the command and its environment.
+// `tool` and `shell` give the call that a model makes. `prompt` and `slashCommand` give a user's input, as arguments.
+
+import { join } from "node:path";
+
+const key = "made-up";
+const platform = `${process.platform}-${process.arch}`;
+
+// Two of the packages put their command in place with an install script, so their native programs are named here.
+const installed = (path) => join(import.meta.dirname, "node_modules", path);
+
+const claudeCode = {
+  client: "claude-code",
+  hasHook: true,
+  settings: {},
+  launch: ({ url, serverName }) => ({
+    command: [installed(`@anthropic-ai/claude-code-${platform}/claude`), "--permission-mode", "acceptEdits", "--allowedTools", `mcp__${serverName},Bash`],
+    env: {
+      ANTHROPIC_BASE_URL: url,
+      ANTHROPIC_API_KEY: key,
+      CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
+      DISABLE_AUTOUPDATER: "1",
+      DISABLE_TELEMETRY: "1",
+    },
+  }),
+  prompt: (words) => ["-p", words],
+  slashCommand: (server, skill, words) => ["-p", `/mcp__${server}__${skill} ${words}`.trim()],
+  tool: (server, name, input) => ({ name: `mcp__${server}__${name}`, input }),
+  shell: (command) => ({ name: "Bash", input: { command } }),
+};
+
+// Codex's default model has one tool, which runs JavaScript that calls the others.
+const throughJavaScript = (name, input) => `await tools.${name.replaceAll("-", "_")}(${JSON.stringify(input)})`;
+
+const codex = {
+  client: "codex",
+  hasHook: true,
+  settings: { ".codex/config.toml": "check_for_update_on_startup = false\n\n[analytics]\nenabled = false\n" },
+  launch: ({ url }) => ({
+    command: [
+      installed(".bin/codex"),
+      "exec",
+      "--dangerously-bypass-hook-trust",
+      "--trust",
+      ...["--sandbox", "danger-full-access"],
+      ...["--config", "model_provider=scripted"],
+      ...["--config", `model_providers.scripted={ name = "scripted", base_url = "${url}/v1", env_key = "SCRIPTED_KEY", wire_api = "responses" }`],
+    ],
+    env: { SCRIPTED_KEY: key },
+  }),
+  prompt: (words) => [words],
+  tool: (server, name, input) => ({ name: "exec", input: `text((${throughJavaScript(`mcp__${server}__${name}`, input)}).content[0].text)` }),
+  shell: (cmd) => ({ name: "exec", input: `text(${throughJavaScript("exec_command", { cmd })})` }),
+};
+
+const gemini = {
+  client: "gemini",
+  hasHook: true,
+  settings: {
+    ".gemini/settings.json": JSON.stringify({
+      general: { enableAutoUpdate: false, enableAutoUpdateNotification: false },
+      privacy: { usageStatisticsEnabled: false },
+      security: { auth: { selectedType: "gemini-api-key" } },
+      telemetry: { enabled: false },
+    }),
+  },
+  launch: ({ url }) => ({
+    command: [installed(".bin/gemini"), "--model", "gemini-2.5-pro", "--approval-mode", "yolo"],
+    env: { GOOGLE_GEMINI_BASE_URL: url, GEMINI_API_KEY: key, GEMINI_CLI_TRUST_WORKSPACE: "true", GEMINI_CLI_NO_RELAUNCH: "true" },
+  }),
+  prompt: (words) => ["-p", words],
+  slashCommand: (server, skill, words) => ["-p", `/${skill} ${words}`.trim()],
+  tool: (server, name, input) => ({ name: `mcp_${server}_${name}`, input }),
+  shell: (command) => ({ name: "run_shell_command", input: { command } }),
+};
+
+const opencode = {
+  client: "opencode",
+  settings: {},
+  launch: ({ url }) => ({
+    command: [installed(`opencode-${platform}/bin/opencode`), "run"],
+    env: {
+      OPENCODE_CONFIG_CONTENT: JSON.stringify({
+        autoupdate: false,
+        share: "disabled",
+        model: "scripted/model",
+        provider: { scripted: { npm: "@ai-sdk/openai-compatible", options: { baseURL: `${url}/v1`, apiKey: key }, models: { model: {} } } },
+      }),
+      OPENCODE_DISABLE_AUTOUPDATE: "1",
+      OPENCODE_DISABLE_DEFAULT_PLUGINS: "1",
+      OPENCODE_DISABLE_LSP_DOWNLOAD: "1",
+      OPENCODE_DISABLE_MODELS_FETCH: "1",
+      npm_config_offline: "true",
+    },
+  }),
+  prompt: (words) => [words],
+  // A word for each argument, because opencode puts quotes around an argument that has a space.
+  slashCommand: (server, skill, words) => ["--command", `${server}:${skill}`, ...words.split(" ").filter(Boolean)],
+  tool: (server, name, input) => ({ name: `${server}_${name}`, input }),
+  shell: (command) => ({ name: "bash", input: { command, description: "A test" } }),
+};
+
+const copilot = {
+  client: "copilot",
+  hasHook: true,
+  settings: {},
+  launch: ({ url, cache }) => ({
+    command: [installed(`@github/copilot-${platform}/copilot`), "--trust-folder", "--allow-all-tools"],
+    env: {
+      COPILOT_PROVIDER_BASE_URL: `${url}/v1`,
+      COPILOT_PROVIDER_API_KEY: key,
+      COPILOT_MODEL: "gpt-4.1",
+      COPILOT_AUTO_UPDATE: "false",
+      COPILOT_OFFLINE: "true",
+      // It would otherwise unpack 240 MB into every home.
+      COPILOT_PKG_CACHE_HOME: cache,
+    },
+  }),
+  prompt: (words) => ["-p", words],
+  tool: (server, name, input) => ({ name: `${server}-${name}`, input }),
+  shell: (command) => ({ name: "bash", input: { command, description: "A test" } }),
+};
+
+export const agents = [claudeCode, codex, gemini, opencode, copilot];

@@ -1,0 +1,139 @@
+//! `sync`, in a temporary home.
+
+use std::fs;
+use std::os::unix::fs::{PermissionsExt, symlink};
+use std::path::Path;
+
+use crate::client::{Ran, assert_has, command, run};
+use crate::fixture::{KITCHEN, build, fresh, read, skill, write};
+
+fn sync(server: &Path, home: &Path, args: &[&str]) -> Ran {
+    let project = home.join("project");
+    fs::create_dir_all(&project).unwrap();
+    run(
+        command(server, &["sync"]).args(args).env_clear().env("HOME", home).current_dir(project),
+        "",
+    )
+}
+
+#[test]
+fn each_client_gets_the_skills_in_its_own_folder_and_loses_them_again() {
+    for (client, user, project) in [
+        ("claude-code", ".claude", ".claude"),
+        ("codex", ".agents", ".agents"),
+        ("gemini", ".gemini", ".gemini"),
+        ("opencode", ".config/opencode", ".opencode"),
+        ("copilot", ".copilot", ".github"),
+        ("vscode", ".copilot", ".github"),
+        ("cursor", ".cursor", ".cursor"),
+        ("windsurf", ".codeium/windsurf", ".windsurf"),
+        ("zed", ".agents", ".agents"),
+    ] {
+        let home = fresh("sync-clients");
+        for (scope, folder) in
+            [("user", home.join(user)), ("project", home.join("project").join(project))]
+        {
+            let sync = |more: &[&str]| {
+                sync(&KITCHEN, &home, &[&[client, "--scope", scope], more].concat())
+            };
+            let skills = folder.join("skills");
+            sync(&["--check"]).expect(1, "tea/SKILL.md is missing");
+            assert!(!skills.exists());
+            sync(&[]).expect(0, "written");
+            assert_has(&read(&skills, "kettle/SKILL.md"), &["name: \"kettle\""]);
+            assert_ne!(
+                skills.join("tea/scripts/timer.sh").metadata().unwrap().permissions().mode()
+                    & 0o100,
+                0
+            );
+            assert_eq!(skills.join("knife/agents/openai.yaml").exists(), user == ".agents");
+            sync(&["--check"]).expect(0, "matches");
+            sync(&[]).expect(0, "0 files written, 0 removed");
+            sync(&["--remove"]).expect(0, "removed");
+            assert_eq!(fs::read_dir(&skills).unwrap().count(), 0);
+        }
+    }
+    sync(&KITCHEN, &fresh("sync-clients"), &["claude-desktop"]).expect(2, "no folder of skills");
+}
+
+#[test]
+fn an_agent_narrows_it() {
+    let home = fresh("sync-agent");
+    sync(&KITCHEN, &home, &["gemini"]).expect(0, "for the user alone");
+    sync(&KITCHEN, &home, &["gemini", "--agent", "porter"]).expect(0, "0 files written");
+    let skills = home.join(".gemini/skills");
+    assert!(skills.join("kettle/manual.txt").exists() && !skills.join("tea").exists());
+}
+
+#[test]
+fn only_what_it_wrote_is_changed_and_an_edit_is_kept() {
+    let (library, home) = (fresh("sync-library"), fresh("sync-home"));
+    let bake = |version: &str, names: &[&str]| {
+        let library = library.join(version);
+        for name in names {
+            write(&library, &format!("{name}/SKILL.md"), skill(name, "A.", "", version));
+            write(&library, &format!("{name}/notes/a.md"), format!("{version}\n"));
+        }
+        build(&library, &format!("sync-{version}"), &["--profile", "standard"])
+    };
+    let first = bake("one", &["edited", "gone", "gone-edited", "linked", "mine", "plain"]);
+    let second = bake("two", &["edited", "linked", "mine", "plain"]);
+    let skills = home.join(".agents/skills");
+    write(&skills, "mine/SKILL.md", "my own");
+    write(&skills, "other/SKILL.md", "not in the library");
+    sync(&first, &home, &["codex"]).expect(1, "mine was not written by `sync`");
+    assert!(!skills.join("mine/notes").exists());
+
+    write(&skills, "edited/SKILL.md", "my edit");
+    write(&skills, "gone-edited/SKILL.md", "my edit");
+    write(&skills, "gone/extra.sh", "mine too");
+    write(&skills, "plain/notes/a.md", "one\r\n");
+    fs::rename(skills.join("linked/notes"), home.join("elsewhere")).unwrap();
+    symlink(home.join("elsewhere"), skills.join("linked/notes")).unwrap();
+    let drift = sync(&first, &home, &["codex", "--check"])
+        .expect(1, "gone/extra.sh is not from the library");
+    assert!(!drift.out.contains("plain"), "{}", drift.out);
+
+    sync(&second, &home, &["codex"]).expect(1, "edited/SKILL.md was edited here");
+    for (path, text) in [
+        ("edited/SKILL.md", "my edit"),
+        ("gone-edited/SKILL.md", "my edit"),
+        ("plain/notes/a.md", "two\n"),
+    ] {
+        assert_eq!(read(&skills, path), text);
+    }
+    assert!(!skills.join("gone/SKILL.md").exists() && !skills.join("gone/notes").exists());
+
+    sync(&second, &home, &["codex", "--force"]).expect(1, "linked/notes/a.md was not written");
+    assert!(
+        read(&skills, "edited/SKILL.md").ends_with("two\n") && !skills.join("gone-edited").exists()
+    );
+    sync(&second, &home, &["codex", "--remove", "--force"]);
+    for (path, text) in [
+        ("mine/SKILL.md", "my own"),
+        ("other/SKILL.md", "not in the library"),
+        ("gone/extra.sh", "mine too"),
+        ("../../elsewhere/a.md", "one\n"),
+    ] {
+        assert_eq!(read(&skills, path), text);
+    }
+    assert!(!skills.join("plain").exists());
+}
+
+#[test]
+fn a_manifest_that_cannot_be_trusted_changes_nothing() {
+    let home = fresh("sync-manifest");
+    write(&home, "precious", "");
+    for (manifest, says) in [
+        ("<<<<<<< HEAD", "is damaged"),
+        (r#"{"version": 2}"#, "newer skillbake"),
+        (
+            r#"{"version": 1, "library": "", "files": {"a/../../../precious": []}}"#,
+            "does not lead into",
+        ),
+    ] {
+        write(&home, ".agents/skills/.skillbake-kitchen.json", manifest);
+        sync(&KITCHEN, &home, &["codex", "--force"]).expect(2, says);
+        assert!(home.join("precious").exists() && !home.join(".agents/skills/tea").exists());
+    }
+}
