@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use skillbake_tables::text::path_word;
+use serde_json::json;
+use skillbake_tables::text::{path_word, shell_word};
 
 use super::Entry;
 use super::travel::{self, Written};
@@ -41,11 +42,23 @@ pub fn write(entry: &Entry, client: Client, scope: Scope) -> String {
         "skillbake: blocked, since {shown}, which enforces the policy of this project, is missing or \
          has failed. Put that server in place, or remove it from the hooks of the project."
     );
-    if is_run_by_powershell(client) {
-        let message = powershell_word(&message);
-        format!("{line}; if (-not $?) {{ [Console]::Error.WriteLine({message}); exit 2 }}")
+    let is_powershell = is_run_by_powershell(client);
+    let mut steps = if is_powershell {
+        format!("[Console]::Error.WriteLine({}); ", powershell_text(&message))
     } else {
-        format!("{line} || {{ echo {} >&2; exit 2; }}", path_word(&message))
+        format!("echo {} >&2; ", shell_word(&message))
+    };
+    // Copilot CLI, which also loads Claude Code's hooks, shows only a reason that comes as JSON.
+    if matches!(client, Client::Vscode | Client::ClaudeCode) {
+        let reply =
+            json!({"permissionDecision": "deny", "permissionDecisionReason": message}).to_string();
+        let word = if is_powershell { powershell_text(&reply) } else { shell_word(&reply).into() };
+        steps += &format!("echo {word}; ");
+    }
+    if is_powershell {
+        format!("{line}; if (-not $?) {{ {steps}exit 2 }}")
+    } else {
+        format!("{line} || {{ {steps}exit 2; }}")
     }
 }
 
@@ -83,5 +96,9 @@ fn is_run_by_powershell(client: Client) -> bool {
 
 fn powershell_word(path: &str) -> String {
     let path = path.replace('\\', "/");
-    if path_word(&path) == path { path } else { format!("'{}'", path.replace('\'', "''")) }
+    if path_word(&path) == path { path } else { powershell_text(&path) }
+}
+
+fn powershell_text(text: &str) -> String {
+    format!("'{}'", text.replace('\'', "''"))
 }
