@@ -14,7 +14,7 @@ use crate::judge::reader::{Reader, TOO_INVOLVED};
 const MAX_LENGTH: usize = 64 << 10;
 /// The parser reads a substitution again at each level around it.
 const MAX_SUBSTITUTIONS: usize = 64;
-/// Keywords, brackets and `!`.
+/// Keywords, brackets, backticks and `!`.
 const MAX_OPENERS: usize = 300;
 /// Operators and line ends. Each may add a level to the tree, though a much cheaper one.
 const MAX_JOINTS: usize = 2000;
@@ -49,8 +49,9 @@ fn is_within_bounds(text: &str) -> bool {
     let test = after("[[").rsplit_once("]]").map_or(after("[["), |(inner, _)| inner);
     // In arithmetic and in a test, an operator opens a level too.
     let operators = count(arithmetic, "+-*/%<>=?,~^&|") + count(test, "&|") / 2;
-    substitutions <= MAX_SUBSTITUTIONS
-        && keywords + operators + count(&text, "({[!") <= MAX_OPENERS
+    let backticks = count(&text, "`");
+    substitutions + backticks / 2 <= MAX_SUBSTITUTIONS
+        && keywords + operators + backticks + count(&text, "({[!") <= MAX_OPENERS
         && count(&text, ";&|\n") <= MAX_JOINTS
 }
 
