@@ -21,6 +21,8 @@ pub struct Reply {
     /// The skill or agent that it concerns, and the file of it that it serves.
     pub(crate) entry: Option<usize>,
     pub(crate) file: Option<&'static File>,
+    /// Whether it is an execution prompt, to which a note may be added.
+    pub(crate) is_prompt: bool,
     /// Whether it passes on the reply to an inner call, which has its own record.
     pub(crate) is_recorded: bool,
 }
@@ -93,7 +95,7 @@ impl Reply {
         if self.outcome == Outcome::Ok
             && let Some(fields) = redacted
         {
-            if !self.baked[0].is_empty() {
+            if self.is_prompt {
                 self.text += &format!("A secret was redacted from {fields}.\n");
             }
             (self.outcome, self.rule) = (Outcome::Redacted, Some("secret".into()));

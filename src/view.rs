@@ -9,6 +9,9 @@ use skillbake_tables::{names, secrets};
 
 use crate::clients::Habits;
 
+/// How many plugins a refusal names that have a skill of one name.
+const MAX_CHOICES: usize = 20;
+
 /// Who asks, and what they may see.
 #[derive(Clone)]
 pub struct Caller {
@@ -59,12 +62,12 @@ impl View {
     }
 
     pub fn of_agent(catalog: &'static Catalog, name: &str) -> Result<Self, UnknownAgent> {
-        if let Some(entry) = catalog.find(name)
+        let whole = Self::whole(catalog);
+        if let Some(entry) = whole.find(name)
             && catalog.agent(entry).is_some()
         {
             return Ok(Self { catalog, agent: Some(entry) });
         }
-        let whole = Self::whole(catalog);
         let known: Vec<_> = whole.agents().map(|entry| whole.name(entry)).collect();
         if known.is_empty() {
             return Err(UnknownAgent::NoneAtAll { name: name.into() });
@@ -95,8 +98,28 @@ impl View {
 
     /// The entry with this name, which may be written `plugin:name`, or as the skill writes it.
     pub fn find(self, name: &str) -> Option<usize> {
-        let named = self.catalog.find(name.rsplit(':').next()?);
-        named.or_else(|| self.catalog.find_alias(name)).filter(|entry| self.has(*entry))
+        let catalog = self.catalog;
+        let found = match name.split_once(':') {
+            Some((plugin, inside)) => catalog
+                .find_alias(&names::qualified(plugin, inside))
+                .or_else(|| self.outside_plugins(plugin, name)),
+            None => catalog.find(name),
+        };
+        found.or_else(|| catalog.find_alias(name)).filter(|entry| self.has(*entry))
+    }
+
+    /// Skills name each other as `plugin:name` also where the library holds them without their
+    /// plugin. Then the part before the colon says nothing.
+    fn outside_plugins(self, plugin: &str, name: &str) -> Option<usize> {
+        let entry = self.catalog.find(name.rsplit(':').next()?)?;
+        let start = names::qualified(plugin, "");
+        let is_known = self.aliases().any(|(alias, _)| alias.starts_with(&start));
+        if is_known || !self.entry(entry).plugin.is_empty() { None } else { Some(entry) }
+    }
+
+    fn aliases(self) -> impl Iterator<Item = (&'static str, usize)> {
+        let all = self.catalog.blob.list(self.catalog.root().aliases).iter();
+        all.map(move |alias| (self.catalog.str(alias.name), alias.entry.get()))
     }
 
     pub fn find_for_model(self, name: &str) -> Option<usize> {
@@ -155,8 +178,29 @@ impl View {
         name: &str,
         others: impl Iterator<Item = &'n str>,
     ) -> String {
-        if self.find(name).is_some() {
-            return format!("`{name}` is for the user to invoke, as a prompt; no tool reaches it");
+        match self.find(name) {
+            Some(entry) if kind == "prompt" && self.entry(entry).model_only.get() => {
+                return format!("`{name}` is for the model to load, and is no prompt");
+            }
+            Some(_) => {
+                return format!(
+                    "`{name}` is for the user to invoke, as a prompt; no tool reaches it"
+                );
+            }
+            None => {}
+        }
+        let ending = names::qualified("", name.split_once(':').map_or(name, |(_, inside)| inside));
+        let is_offered = |entry: usize| {
+            if kind == "prompt" { self.has(entry) } else { self.has_for_model(entry) }
+        };
+        let in_plugins =
+            self.aliases().filter(|(alias, entry)| alias.ends_with(&ending) && is_offered(*entry));
+        let choices: Vec<_> = in_plugins.map(|(alias, _)| alias).take(MAX_CHOICES).collect();
+        if !choices.is_empty() {
+            return format!(
+                "`{name}` names no one {kind}; did you mean `{}`?",
+                choices.join("` or `")
+            );
         }
         let entries = self
             .catalog

@@ -12,7 +12,13 @@ pub fn document(text: &str) {
     let source = Source::new(Origin::default(), text.into(), false);
     let Some(document) = source.text().and_then(|text| Document::parse(text).ok()) else { return };
     let main = Member { path: "SKILL.md".into(), source: source.clone() };
-    let folder = Folder { origin: Origin::default(), name: "tea".into(), main, files: Vec::new() };
+    let folder = Folder {
+        origin: Origin::default(),
+        name: "tea".into(),
+        main,
+        files: Vec::new(),
+        around: Default::default(),
+    };
     let skill = Entry::skill(folder, document, Outside::default());
 
     let fields =

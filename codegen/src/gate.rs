@@ -43,6 +43,7 @@ fn read_as_approved(
     };
     if current.setup.config.edition == Edition::First
         && let Some(approved) = approved.or(in_file.as_ref())
+        && approved.version == 1
     {
         let outdated = lock::of(&current).differences(approved);
         if !outdated.is_empty() {

@@ -7,6 +7,8 @@ use skillbake_tables::blob::Blob;
 use skillbake_tables::manifest::{Lock, Manifest};
 use skillbake_tables::text::{counted, visible};
 
+use crate::plugin::NEVER_RUN;
+
 /// The manifest, if the content is intact. The file is a stranger's, so no offset is trusted.
 pub fn manifest(blob: Blob<'_>) -> Option<Manifest> {
     let manifest: Manifest =
@@ -29,6 +31,7 @@ pub fn describe(manifest: &Manifest) -> String {
         format!("toolchain: {}", toolchain.join(", ")),
     ];
     lines.extend(governance(lock));
+    lines.extend(plugins(lock));
     for (kind, entries) in [("skill", &lock.skills), ("agent", &lock.agents)]
         .into_iter()
         .filter(|(_, entries)| !entries.is_empty())
@@ -46,6 +49,21 @@ pub fn describe(manifest: &Manifest) -> String {
         }
     }
     lines.iter().map(|line| visible(line) + "\n").collect()
+}
+
+fn plugins(lock: &Lock) -> Vec<String> {
+    let Some(Value::Array(plugins)) = lock.config.get("plugins") else { return Vec::new() };
+    let mut lines = vec![String::new(), format!("{}:", counted(plugins.len(), "plugin"))];
+    for plugin in plugins {
+        let facts =
+            ["name", "version", "author", "license"].iter().filter_map(|key| plugin[key].as_str());
+        lines.push(format!("  {}", Vec::from_iter(facts).join(", ")));
+        for kind in plugin["left_out"].as_array().into_iter().flatten().filter_map(Value::as_str) {
+            let known = NEVER_RUN.iter().find(|(key, ..)| *key == kind);
+            lines.push(format!("      left out: its {}", known.map_or(kind, |(.., what)| what)));
+        }
+    }
+    lines
 }
 
 fn governance(lock: &Lock) -> Vec<String> {

@@ -17,10 +17,12 @@ pub fn of(library: &Library) -> Lock {
     let locked = |entries: &[Entry]| {
         entries.par_iter().map(|skill| (skill.name.clone(), entry(library, skill))).collect()
     };
+    let config = settings(library);
     let mut lock = Lock {
-        version: LOCK_VERSION,
+        // An earlier skillbake can go on reading a file that holds nothing new.
+        version: if config.contains_key("plugins") { LOCK_VERSION } else { 1 },
         digest: String::new(),
-        config: settings(library),
+        config,
         waivers: library.setup.config.waiver.iter().map(|waiver| json!(waiver)).collect(),
         skills: locked(library.skills()),
         agents: locked(library.agents()),
@@ -35,7 +37,7 @@ pub fn is_script(file: &Member) -> bool {
         ["py", "sh", "bash", "zsh", "ps1", "bat", "cmd", "js", "mjs", "cjs", "rb", "pl", "exe"];
     let extension = file.path.rsplit_once('.').map_or(String::new(), |(_, end)| end.to_lowercase());
     let bytes = file.source.bytes();
-    let in_scripts = file.path.starts_with("scripts/")
+    let in_scripts = file.path.trim_start_matches("_plugin/").starts_with("scripts/")
         && !["md", "txt", "json", "yaml", "yml", "xml", "xsd"].contains(&&*extension);
     EXTENSIONS.contains(&&*extension)
         || in_scripts
@@ -48,7 +50,9 @@ fn settings(library: &Library) -> BTreeMap<String, Value> {
     let config = &library.setup.config;
     let profiles: Vec<_> = library.lower_layers().map(|layer| layer.profile).collect();
     let edition = if config.edition == Edition::First { None } else { Some(config.edition as u8) };
+    let plugins = library.plugins.iter().filter(|plugin| library.uses_layer(plugin.layer));
     let settings = [
+        ("plugins", plugins.map(|plugin| plugin.facts()).collect()),
         ("edition", json!(edition)),
         ("profile", json!(config.profile)),
         ("layer", json!(profiles)),

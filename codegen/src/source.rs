@@ -7,6 +7,7 @@ use std::sync::{Arc, OnceLock};
 
 use skillbake_tables::decode::{self, Encoding};
 use skillbake_tables::digest::Digest;
+pub use skillbake_tables::paths::below;
 
 /// Where a file or folder is.
 #[derive(Clone, Debug, Default)]
@@ -169,14 +170,6 @@ pub fn join(folder: &str, path: &str) -> String {
     match folder {
         "" | "." => path.to_owned(),
         _ => format!("{}/{path}", folder.trim_end_matches('/')),
-    }
-}
-
-/// What is left of `path` below `folder`, if it is there.
-pub fn below<'p>(path: &'p str, folder: &str) -> Option<&'p str> {
-    match path.strip_prefix(folder)? {
-        rest if folder.is_empty() || rest.is_empty() => Some(rest),
-        rest => rest.strip_prefix('/'),
     }
 }
 

@@ -26,12 +26,12 @@ pub fn export(view: View, output: Option<&Path>, as_code: bool, force: bool) -> 
     );
     let mut files = vec![Original {
         path: bundle::MANIFEST.into(),
-        bytes: manifest.as_bytes(),
+        bytes: manifest.as_bytes().into(),
         executable: false,
     }];
     files.extend(catalog.blob.list(catalog.root().sources).iter().map(|file| Original {
         path: format!("{}{}", bundle::LIBRARY, catalog.str(file.path)),
-        bytes: catalog.blob.bytes(file.bytes),
+        bytes: catalog.blob.bytes(file.bytes).into(),
         executable: file.executable.get(),
     }));
     let mut packed = archive::tar_gz(&files);

@@ -42,7 +42,7 @@ pub fn extract(view: View, name: &str, dir: &Path, force: bool) -> Result<ExitSt
             );
         }
         match disk::read_if_there(&path)? {
-            Some(old) if old == file.bytes => continue,
+            Some(old) if old == *file.bytes => continue,
             Some(_) => changed.push(format!("  {}\n", path.display())),
             None => {}
         }
@@ -58,7 +58,7 @@ pub fn extract(view: View, name: &str, dir: &Path, force: bool) -> Result<ExitSt
     for (path, file) in &to_write {
         disk::replace(
             path,
-            file.bytes,
+            &file.bytes,
             if file.executable { Mode::Executable } else { Mode::Plain },
         )?;
     }

@@ -1,6 +1,7 @@
 //! The content of replies: prompts, media types and archives.
 
 pub mod archive;
+mod arguments;
 mod media;
 mod prompt;
 

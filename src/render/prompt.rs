@@ -8,6 +8,7 @@ use skillbake_tables::names;
 use skillbake_tables::paging::Limit;
 use skillbake_tables::text::{path_word, push_fenced, shorten};
 
+use super::arguments;
 use crate::call::Call;
 use crate::reply::{Refusal, Reply};
 use crate::view::{Caller, View};
@@ -21,14 +22,18 @@ pub enum Invoker {
 
 impl Invoker {
     pub fn reaches(self, view: View, entry: usize) -> bool {
-        if self == Self::User { view.has(entry) } else { view.has_for_model(entry) }
+        if self == Self::User {
+            view.has(entry) && !view.entry(entry).model_only.get()
+        } else {
+            view.has_for_model(entry)
+        }
     }
 }
 
 pub fn execution_prompt(call: &Call<'_>, entry: usize, invoker: Invoker) -> Result<Reply, Refusal> {
     let view = call.caller.view;
-    let mut reply =
-        Reply { text: String::with_capacity(256), ..Reply::default() }.about(entry, None);
+    let mut reply = Reply { text: String::with_capacity(256), is_prompt: true, ..Reply::default() }
+        .about(entry, None);
     let mut shown = entry;
     let limit = call.caller.habits().limit;
     let pick = |usual, small| if limit == Limit::Small { small } else { usual };
@@ -48,6 +53,14 @@ pub fn execution_prompt(call: &Call<'_>, entry: usize, invoker: Invoker) -> Resu
             (shown, reply.baked) = (skill, [prompt_of(skill), reply.baked[0]]);
         }
     }
+    let mut task = call.text("instruction");
+    if view.entry(entry).has_placeholders.get() || view.entry(shown).has_placeholders.get() {
+        let filled = arguments::fill(&reply.baked_text(view.catalog), task);
+        (reply.baked, reply.text) = (Default::default(), filled.text);
+        if filled.holds_task {
+            task = None;
+        }
+    }
     let out = &mut reply.text;
     if view.entry(shown).has_scripts.get() {
         let _ = write!(
@@ -56,7 +69,7 @@ pub fn execution_prompt(call: &Call<'_>, entry: usize, invoker: Invoker) -> Resu
             how_to_extract(call.caller, shown)
         );
     }
-    let (before_task, mut task) = (out.len(), call.text("instruction"));
+    let before_task = out.len();
     if let Some(task) = task {
         out.push_str("\n## Your Task\n\n");
         push_fenced(out, "text", task);

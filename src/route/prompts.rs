@@ -72,7 +72,7 @@ pub fn get(
             if prompting != Prompting::Template {
                 return Ok(reply);
             }
-            let text = slash::defuse(&reply.baked_text(server.catalog)) + &reply.text;
+            let text = slash::defuse(&(reply.baked_text(server.catalog) + &reply.text));
             Ok(Reply { baked: Default::default(), text, ..reply })
         }),
         None => Err(Refusal::by_rule(

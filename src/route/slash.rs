@@ -65,6 +65,8 @@ pub fn split_phase(view: View, entry: usize, arguments: &mut Map<String, Value>)
 /// Keeps opencode from taking a skill's text for a template: it would replace `$1`, run
 /// `` !`command` `` and attach `@.file`.
 pub fn defuse(text: &str) -> String {
+    // The task comes last, and is the one placeholder that opencode should fill.
+    let task_at = text.rfind(&format!("\n{ALL_WORDS}\n")).map(|at| at + 1);
     let mut out = String::with_capacity(text.len());
     for (at, c) in text.char_indices() {
         out.push(c);
@@ -77,7 +79,7 @@ pub fn defuse(text: &str) -> String {
             '@' => after.starts_with(['.', '~', '/']),
             _ => false,
         };
-        if is_special {
+        if is_special && Some(at) != task_at {
             out.push(JOINER);
         }
     }

@@ -119,7 +119,7 @@ impl<'p> Plan<'p> {
             changed.map(|(path, _)| path.as_str()).partition(|path| self.wanted.contains_key(path));
         let mut files = self.recorded.clone();
         for path in &to_write {
-            files.entry((*path).into()).or_default().insert(digest(self.wanted[path].bytes));
+            files.entry((*path).into()).or_default().insert(digest(&self.wanted[path].bytes));
         }
         manifest::write(&self.manifest, library, &files)?;
         for path in &to_remove {
@@ -131,7 +131,7 @@ impl<'p> Plan<'p> {
         }
         for path in &to_write {
             let (file, wanted) = (self.on_disk(path), self.wanted[path]);
-            disk::replace(&file, wanted.bytes, disk::Mode::Plain)?;
+            disk::replace(&file, &wanted.bytes, disk::Mode::Plain)?;
             process::set_executable(&file, wanted.executable)
                 .map_err(|error| disk::Error::new("write", &file, error))?;
         }
@@ -142,7 +142,7 @@ impl<'p> Plan<'p> {
                 return true;
             }
             let Some(wanted) = self.wanted.get(path.as_str()) else { return false };
-            *digests = [digest(wanted.bytes)].into();
+            *digests = [digest(&wanted.bytes)].into();
             true
         });
         manifest::write(&self.manifest, library, &files)?;
@@ -193,7 +193,7 @@ impl<'p> Plan<'p> {
         let found = digest(&disk::read(&file)?);
         let recorded = self.recorded.get(path);
         Ok(match (wanted, recorded) {
-            (Some(wanted), _) if found == digest(wanted.bytes) => {
+            (Some(wanted), _) if found == digest(&wanted.bytes) => {
                 let lost_mode = wanted.executable && !process::is_executable(&about);
                 if lost_mode && recorded.is_some() { Some(Drift::Outdated) } else { None }
             }

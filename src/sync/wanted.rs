@@ -1,7 +1,7 @@
 //! The files that a client's skills folder should hold.
 
 use crate::clients::Client;
-use crate::render::archive::Original;
+use crate::render::archive::{Original, portable};
 use crate::view::View;
 
 /// Where Codex looks for a skill's settings, and how they keep its model from the skill.
@@ -19,6 +19,8 @@ pub fn wanted_files(view: View, client: Client) -> Vec<Original<'static>> {
             // As it is served, `SKILL.md` has valid frontmatter and the name of its folder.
             let bytes =
                 catalog.blob.bytes(if path == "SKILL.md" { file.served } else { file.source });
+            let bytes =
+                portable(catalog, file, client == Client::ClaudeCode).unwrap_or(bytes.into());
             wanted.push(Original {
                 path: format!("{name}/{path}"),
                 bytes,
@@ -32,7 +34,7 @@ pub fn wanted_files(view: View, client: Client) -> Vec<Original<'static>> {
             && !has_settings
         {
             let path = format!("{name}/{CODEX_SETTINGS}");
-            wanted.push(Original { path, bytes: CODEX_USER_ONLY, executable: false });
+            wanted.push(Original { path, bytes: CODEX_USER_ONLY.into(), executable: false });
         }
     }
     wanted

@@ -3,6 +3,7 @@
 use std::fmt::Write;
 
 use skillbake_tables::catalog::File;
+use skillbake_tables::paths::below;
 use skillbake_tables::schema::Spec;
 use skillbake_tables::text::{shorten, size};
 use skillbake_tables::{names, paging, paths};
@@ -28,7 +29,8 @@ impl Tool for Read {
         if written.len() > 4096 {
             return Err(Refusal::new("Invalid `path`: it is longer than any file's."));
         }
-        let (skill, path) = resolve(view, named, written);
+        let (skill, path) =
+            in_plugin(view, named, written.trim()).unwrap_or_else(|| resolve(view, named, written));
         if let Some(file) = find(view, skill, &path) {
             return serve(call.caller, skill, file, page);
         }
@@ -145,6 +147,48 @@ fn resolve(view: View, skill: usize, written: &str) -> (usize, String) {
             .join("/")
     };
     found.map_or((skill, path.clone()), |(other, rest)| (other, as_written(rest)))
+}
+
+/// The same for a skill of a plugin, if the path leads to a file or folder of that plugin.
+fn in_plugin(view: View, skill: usize, written: &str) -> Option<(usize, String)> {
+    let (catalog, entry) = (view.catalog, view.entry(skill));
+    if entry.plugin.is_empty() {
+        return None;
+    }
+    let written =
+        percent_encoding::percent_decode_str(written.split('#').next()?).decode_utf8_lossy();
+    let written = written.trim_start_matches('@');
+    let (root, own) = (catalog.str(entry.plugin_root), catalog.str(entry.path));
+    let exists = |(skill, path): &(usize, String)| {
+        let mut paths = files(view, *skill).map(|file| catalog.str(file.path));
+        paths.any(|file| path.is_empty() || below(file, path).is_some())
+    };
+    let at = |folder: &str, path: &str| {
+        let in_layer = paths::normalise(&format!("{folder}/{path}"));
+        let neighbours = view
+            .skills()
+            .filter(|other| view.entry(*other).layer == entry.layer && view.has_for_model(*other));
+        let holders = neighbours.filter_map(|other| {
+            Some((other, below(&in_layer, catalog.str(view.entry(other).path))?.to_owned()))
+        });
+        let shared =
+            below(&in_layer, root).map(|inside| (skill, format!("{}/{inside}", paths::SHARED)));
+        shared.filter(exists).or(holders.min_by_key(|(_, rest)| rest.len()).filter(exists))
+    };
+    if let Some(path) = paths::below_plugin_root(written) {
+        return at(root, path);
+    }
+    let path = paths::strip_base(written);
+    let as_own = (skill, paths::normalise(path));
+    if exists(&as_own) {
+        return Some(as_own);
+    }
+    let folder = if entry.is_one_file.get() { format!("{own}/..") } else { own.into() };
+    // A file in a subfolder climbs further than its skill would, and the caller does not say which.
+    let climbed = path.trim_start_matches("../");
+    at(&folder, path)
+        .or_else(|| at(&folder, path.strip_prefix("../")?))
+        .or_else(|| at(root, climbed))
 }
 
 fn find(view: View, skill: usize, path: &str) -> Option<&'static File> {

@@ -126,11 +126,11 @@ pub struct Root {
     pub aliases: List<Alias>,
 }
 
-/// A name that a skill gives itself and that no tool can have, such as `紅茶`.
+/// A name that no tool can have: `plugin:name`, or one that a skill gives itself, such as `紅茶`.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub struct Alias {
-    /// The name, as it was written.
+    /// The name, as it was written or as [`names::qualified`] has it.
     pub name: Span,
     /// The skill's index.
     pub entry: Int,
@@ -238,6 +238,18 @@ pub struct Skill {
     pub path: Span,
     /// Whether only the user may invoke it, through its prompt.
     pub user_only: Flag,
+    /// Whether only the model may invoke it, so that it is no prompt.
+    pub model_only: Flag,
+    /// Whether a prompt of it has [placeholders](crate::placeholders).
+    pub has_placeholders: Flag,
+    /// The name of the plugin that it lies in, or nothing.
+    pub plugin: Span,
+    /// That plugin's folder in the layer.
+    pub plugin_root: Span,
+    /// Whether `path` is its one file, and no folder.
+    pub is_one_file: Flag,
+    /// The other skills whose files it names.
+    pub linked: List<Int>,
     /// Whether it bundles something to run.
     pub has_scripts: Flag,
     /// Its entry in `tools/list`, as JSON.
@@ -286,6 +298,9 @@ pub struct File {
     pub source: Span,
     /// The bytes that are served: the source, unless that had to be decoded or repaired.
     pub served: Span,
+    /// The text with its references made to work in a copy of the skill's folder, or nothing if
+    /// they do as they are.
+    pub portable: Span,
     /// SHA-256 of the served bytes.
     pub digest: [u8; 32],
     /// Whether the served bytes are UTF-8 text.

@@ -16,6 +16,8 @@ pub mod manifest;
 pub mod names;
 pub mod paging;
 pub mod paths;
+#[doc(hidden)]
+pub mod placeholders;
 pub mod policy;
 pub mod schema;
 pub mod search;

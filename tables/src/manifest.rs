@@ -7,8 +7,8 @@ use serde_json::Value;
 
 use crate::digest::Digest;
 
-/// The format version of `skillbake.lock`.
-pub const LOCK_VERSION: u32 = 1;
+/// The newest format version of `skillbake.lock`. Version 2 has `plugins` in its `config`.
+pub const LOCK_VERSION: u32 = 2;
 
 /// The content of `skillbake.lock`.
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]

@@ -34,6 +34,11 @@ pub fn canonical(name: &str) -> String {
     name.replace('_', "-")
 }
 
+/// How `plugin:name` is looked up.
+pub fn qualified(plugin: &str, name: &str) -> String {
+    canonical(&format!("{plugin}:{name}")).to_lowercase()
+}
+
 /// A name's key in the perfect-hash table: 64-bit FNV-1a.
 pub fn key(name: &str) -> u64 {
     name.bytes().map(fold).fold(0xcbf2_9ce4_8422_2325, |hash, byte| {

@@ -37,3 +37,24 @@ pub fn program(written: &str) -> String {
     let name = written.rsplit(['/', '\\']).next().unwrap_or(written).to_lowercase();
     name.strip_suffix(".exe").unwrap_or(&name).into()
 }
+
+/// The folder of a skill under which it has the files that it shares with its plugin.
+pub const SHARED: &str = "_plugin";
+
+/// How a skill writes its own folder, with the slash after it.
+pub const SKILL_FOLDER: &str = "${CLAUDE_SKILL_DIR}/";
+
+/// What follows a leading variable that stands for the plugin's folder, if the path has one.
+pub fn below_plugin_root(path: &str) -> Option<&str> {
+    ["${CLAUDE_PLUGIN_ROOT}/", "$CLAUDE_PLUGIN_ROOT/"]
+        .iter()
+        .find_map(|root| path.strip_prefix(root))
+}
+
+/// What is left of a path below a folder, if it is there.
+pub fn below<'p>(path: &'p str, folder: &str) -> Option<&'p str> {
+    match path.strip_prefix(folder)? {
+        rest if folder.is_empty() || rest.is_empty() => Some(rest),
+        rest => rest.strip_prefix('/'),
+    }
+}

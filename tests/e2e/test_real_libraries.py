@@ -187,3 +187,40 @@ def test_a_whole_conversation_opens_no_file_and_no_socket(tmp_path):
     calls = set(re.findall(r"^\d+ +(\w+)\(", trace, re.MULTILINE))
     assert {"read", "write", "seccomp"} <= calls and "EPERM" not in trace
     assert not [name for name in calls if re.search("open|creat|socket|connect|bind|clone|fork", name)]
+
+
+def test_a_real_marketplace_is_served_whole(corpus, tmp_path):
+    market = corpus.parent / "marketplaces/knowledge-work"
+    server = build(market, tmp_path, "--profile", "standard")
+    calls, expected = [], []
+    for manifest in sorted(market.glob("**/.claude-plugin/plugin.json")):
+        root, plugin = manifest.parents[1], json.loads(manifest.read_text())["name"]
+        taken = set()
+        for kind, pattern in [("skill", "skills/**/SKILL.md"), ("command", "commands/*.md"), ("agent", "agents/*.md")]:
+            for file in sorted(root.glob(pattern)):
+                _, frontmatter, body = file.read_text().split("---", 2)
+                declared = kind != "command" and re.search(r"^name: *\"?([^\"\n]+)", frontmatter, re.MULTILINE)
+                name = declared[1].strip() if declared else file.parent.name if kind == "skill" else file.stem
+                name = f"{name}-{kind}" if name in taken else name
+                taken.add(name)
+                is_for_user = "disable-model-invocation: true" in frontmatter
+                qualified = f"{plugin}:{name}"
+                calls.append(("prompts/get", {"name": qualified}) if is_for_user else call("skill_load", name=qualified))
+                expected.append(body.strip()[:1500])
+                for path in set(re.findall(r"(?:\]\(|`)((?:\$\{CLAUDE_\w+\}/)?[\w./-]+\.\w+)[)`#]", body)):
+                    plain = path.replace("${CLAUDE_PLUGIN_ROOT}", str(root)).replace("${CLAUDE_SKILL_DIR}", ".")
+                    places = [file.parent / plain, *([root / plain] if "/" in path else [])]
+                    target = next((place.resolve() for place in places if place.is_file()), None)
+                    is_in_plugin = target and root in target.parents and "/." not in f"/{target.relative_to(root)}"
+                    if is_in_plugin and not is_for_user:
+                        calls.append(call("skill_read", name=qualified, path=path))
+                        expected.append(target.read_text().strip()[-200:] if target.stat().st_size < 20_000 else "")
+    assert len(calls) > 500
+    for request, text, result in zip(calls, expected, converse(server, calls), strict=True):
+        block = result["content"][0] if "content" in result else result["messages"][0]["content"]
+        assert not result.get("isError") and text in block["text"], (request, block["text"][:300])
+    print(f"\n{len(calls)} calls and reads of the marketplace gave their own text")
+
+    assert run(server, "export", "-o", tmp_path / "b.tar.gz").returncode == 0
+    imported = run("skillbake", "import", tmp_path / "b.tar.gz", "-o", tmp_path / "copy")
+    assert imported.returncode == 0, imported.stderr

@@ -20,6 +20,7 @@ mod http;
 mod install;
 mod layers;
 mod manual;
+mod plugins;
 mod policy;
 mod promises;
 mod protocol;

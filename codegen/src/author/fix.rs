@@ -97,6 +97,7 @@ fn fix(library: &Library, skill: &Entry, mask: &Mask<'_>) -> Result<Option<Chang
     if frontmatter.exists()
         && !frontmatter.fields.contains_key("name")
         && skill.name == skill.folder_name
+        && !skill.around.is_one_file
         && applies("skill-spec")
     {
         let name = if skill.name.starts_with(|c: char| c.is_ascii_digit()) {

@@ -4,16 +4,8 @@ use std::fs;
 use std::path::Path;
 
 use skillbake_tables::decode;
-use skillbake_tables::text::one_line;
 
-/// Each licence that is told by these words at the start of its text.
-const KNOWN: [(&str, &[&str]); 5] = [
-    ("MIT", &["permission is hereby granted, free of charge", "without restriction"]),
-    ("Apache-2.0", &["apache license", "version 2.0"]),
-    ("MPL-2.0", &["mozilla public license version 2.0"]),
-    ("Unlicense", &["free and unencumbered software released into the public domain"]),
-    ("CC0-1.0", &["cc0 1.0 universal"]),
-];
+use crate::licence::{FILE_NAMES, identify};
 
 #[derive(Default)]
 pub struct Notice {
@@ -26,15 +18,12 @@ pub fn nearest(folder: &Path, root: &Path) -> Notice {
     let top = root.parent().filter(|_| root.ends_with("skills")).unwrap_or(root);
     let folders =
         folder.ancestors().enumerate().take_while(|(up, at)| *up == 0 || at.starts_with(top));
-    let mut files = folders.flat_map(|(_, at)| {
-        ["LICENSE", "LICENSE.txt", "LICENSE.md", "LICENCE", "COPYING"].map(|name| at.join(name))
-    });
+    let mut files = folders.flat_map(|(_, at)| FILE_NAMES.map(|name| at.join(name)));
     let Some(text) = files.find_map(|file| text_of(&file)) else { return Notice::default() };
-    let start = one_line(skillbake_tables::text::prefix(&text, 800)).to_lowercase();
-    let licence = KNOWN.iter().find(|(_, marks)| marks.iter().all(|mark| start.contains(mark)));
+    let licence = identify(&text);
     // Further down, or in another licence, the copyright is that of the licence's own text.
     let notice = text.lines().take(5).find_map(|line| line.trim().strip_prefix("Copyright"));
-    let notice = if matches!(licence, Some(("MIT", _))) { notice } else { None };
+    let notice = if licence == Some("MIT") { notice } else { None };
     let holder = notice.map(|rest| {
         let rest = rest.trim().trim_start_matches("(c)").trim_start_matches("(C)");
         rest.trim_start_matches(|c: char| !c.is_alphabetic())
@@ -43,7 +32,7 @@ pub fn nearest(folder: &Path, root: &Path) -> Notice {
             .to_owned()
     });
     Notice {
-        licence: licence.map(|(id, _)| (*id).into()),
+        licence: licence.map(str::to_owned),
         holder: holder.filter(|holder| !holder.is_empty()),
     }
 }

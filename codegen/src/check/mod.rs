@@ -6,6 +6,7 @@ mod rules;
 mod summary;
 mod waivers;
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -88,6 +89,7 @@ pub fn check(
     };
     let mut findings: Vec<_> =
         RULES.par_iter().zip(rules::CHECKS).with_max_len(1).flat_map_iter(run).collect();
+    date_findings_in_plugins(&library, &mut findings);
     findings.retain(|finding| level(finding).is_some());
     let waived = waivers::apply(&library, &mut findings)?;
     rules::say_once(&library, &mut findings);
@@ -102,6 +104,32 @@ pub fn check(
     report.summary.passed = report.count(Level::Error) == 0 && !denied;
     report.summary.waived = waived;
     Ok(Outcome { report, library })
+}
+
+/// The first edition read no plugin's commands, agents or shared files, so a fault of form in one
+/// must not fail a library of that edition. What makes a file unfit to ship still does.
+fn date_findings_in_plugins(library: &Library, findings: &mut [Finding]) {
+    const UNFIT_TO_SHIP: [&str; 4] =
+        ["no-secrets-in-code", "hidden-text", "license", "no-circular-deps"];
+
+    if library.plugins.is_empty() {
+        return;
+    }
+    let of_entries =
+        library.entries.iter().flat_map(|entry| entry.members().map(|file| (file, &entry.around)));
+    let of_broken = library.broken.iter().map(|(folder, _)| (&folder.main, &folder.around));
+    let new = of_entries
+        .chain(of_broken)
+        .filter(|(file, around)| around.is_one_file || file.is_shared(around));
+    let new: HashSet<_> = new.map(|(file, _)| &file.source.origin.disk).collect();
+    for finding in findings {
+        if new.contains(&finding.place.origin().disk)
+            && !UNFIT_TO_SHIP.contains(&finding.rule.id)
+            && !finding.rule.is_fixed()
+        {
+            finding.since = Edition::Second;
+        }
+    }
 }
 
 /// The diagnostic for a config that cannot be used.

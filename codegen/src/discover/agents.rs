@@ -77,7 +77,13 @@ fn read_file(Child { origin, kind, .. }: Child, bounds: [&Path; 2], found: &mut 
         Ok(source) => {
             let name = path[..path.len() - ".md".len()].trim_end_matches(".agent").to_owned();
             let main = Member { path, source };
-            found.agents.push(Folder { origin, name, main, files: Vec::new() });
+            found.agents.push(Folder {
+                origin,
+                name,
+                main,
+                files: Vec::new(),
+                around: Default::default(),
+            });
         }
         Err(flaw) => found.flaw(&origin, flaw),
     }

@@ -16,7 +16,7 @@ use super::{Flaw, Folder, Found, Member, REGISTRY, Reading, Setup};
 use crate::rule::Edition;
 use crate::selection::Selection;
 use crate::source::{Origin, Source, below};
-use crate::{config, key_store, syntax};
+use crate::{config, key_store, plugin, syntax};
 
 /// What the branches of one round share.
 pub struct Round<'r> {
@@ -176,6 +176,7 @@ impl<'b> Branch<'b> {
             name: folder.disk.file_name().unwrap_or_default().to_string_lossy().into(),
             main: Member { path: main.name().into(), source },
             files: Vec::new(),
+            around: Default::default(),
         });
         self.round.selection.report("reading", self.round.budget.count_skill());
         Opened::Skill
@@ -196,6 +197,11 @@ impl<'b> Branch<'b> {
         let is_licence = origin.relative == name
             && admit::is_licence(name)
             && !(is_current && admit::is_backup(name));
+        let is_private = child.is_ignored || admit::is_env_file(name) || admit::is_backup(name);
+        // A link could lead to what is private, so the file must be named by its own path.
+        if child.kind == Kind::File && !child.is_link && !is_private && name != config::FILE {
+            found.loose.push(origin.clone());
+        }
         match child.kind {
             Kind::Folder if child.is_ignored => found.leave_out(origin, IGNORED),
             _ if child.is_ignored => found.pass_over(origin),
@@ -222,6 +228,12 @@ impl<'b> Branch<'b> {
         let (origin, name) = (&child.origin, child.name());
         let is_mentioned = |skill: &Folder| skill.text().contains(name);
         let private = self.why_private(&child, seek);
+        // A skill's folder may be a plugin's too.
+        if name == plugin::FOLDER && !child.is_link && private.is_none() {
+            let inside = listing::children(origin, self.round.filter, &mut Found::default());
+            let files = inside.into_iter().filter(|file| file.kind == Kind::File && !file.is_link);
+            self.walked.found.loose.extend(files.map(|file| file.origin));
+        }
         let reason = match (child.kind, private) {
             _ if child.is_cache() => "a cache",
             (Kind::Special, _) => "not a regular file",

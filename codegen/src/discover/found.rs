@@ -3,16 +3,24 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use skillbake_tables::paths::SHARED;
+
 use crate::diagnostic::LeftOut;
-use crate::source::{Origin, Source};
+use crate::plugin::{Plugin, Surroundings};
+use crate::source::{Origin, Source, below, join};
 
 #[derive(Default)]
 pub struct Found {
     pub skills: Vec<Folder>,
     /// Each agent file, as a folder of one file.
     pub agents: Vec<Folder>,
-    /// The licence files at the layers' roots, which must go with a bundle.
+    /// The licence files at the layers' roots and above the skills, which must go with a bundle.
     pub licences: Vec<Arc<Source>>,
+    pub plugins: Vec<Arc<Plugin>>,
+    /// For each layer with plugins, a `marketplace.json` that describes them.
+    pub plugin_lists: Vec<Arc<Source>>,
+    /// The files outside any skill that could be embedded, if a plugin or a skill asked for them.
+    pub(super) loose: Vec<Origin>,
     pub flaws: Vec<(Origin, Flaw)>,
     pub left_out: Vec<LeftOut>,
     /// What exists but is in no skill, by layer and path: loose files, and what was left out.
@@ -38,6 +46,7 @@ pub struct Folder {
     pub main: Member,
     /// The other files, by path.
     pub files: Vec<Member>,
+    pub around: Surroundings,
 }
 
 /// A file of a skill.
@@ -67,6 +76,8 @@ pub enum Flaw {
     IgnoredButNamed,
     /// A key store of this kind, which was left out.
     KeyStore(&'static str),
+    /// A plugin's or a marketplace's manifest, with the cause.
+    BadManifest(String),
 }
 
 impl Folder {
@@ -76,11 +87,23 @@ impl Folder {
     }
 }
 
+impl Member {
+    /// Whether it is one of the plugin's files, and lies outside the skill's own folder.
+    pub fn is_shared(&self, around: &Surroundings) -> bool {
+        let in_plugin = below(&self.path, SHARED).zip(around.plugins.first());
+        in_plugin
+            .is_some_and(|(path, plugin)| self.source.origin.relative == join(&plugin.root, path))
+    }
+}
+
 impl Found {
     pub fn append(&mut self, other: Self) {
         self.skills.extend(other.skills);
         self.agents.extend(other.agents);
         self.licences.extend(other.licences);
+        self.plugins.extend(other.plugins);
+        self.plugin_lists.extend(other.plugin_lists);
+        self.loose.extend(other.loose);
         self.flaws.extend(other.flaws);
         self.left_out.extend(other.left_out);
         self.unembedded.extend(other.unembedded);

@@ -6,12 +6,18 @@ mod branch;
 mod exclude;
 mod found;
 mod gitignore;
+mod licences;
 mod listing;
+mod loose;
+mod manifests;
+mod plugins;
 mod pointer;
 mod reader;
 mod setup;
+mod shared;
 mod walk;
 
+use std::collections::HashSet;
 use std::io;
 use std::sync::Arc;
 
@@ -41,7 +47,7 @@ pub enum Reading {
     Current,
     /// As skillbake 0.1 read it, for the lock files and bundles that it wrote: with what git
     /// ignores, backups, key stores and the samples in `tests/`, and with no `!` in `exclude`,
-    /// no links in files, and no flag but `enabled: false`.
+    /// no links in files, no flag but `enabled: false`, and nothing from a plugin or a licence file.
     FirstRelease,
 }
 
@@ -94,7 +100,12 @@ pub fn discover(
         None => Error::Scanner(error),
     })?;
     if let Some(folder) = &setup.agents {
-        found.append(agents::read_folder(folder, &setup, &exclude));
+        let mut named = agents::read_folder(folder, &setup, &exclude);
+        // A plugin's agents may be those that the config names.
+        let known: HashSet<_> =
+            found.agents.iter().map(|agent| agent.origin.disk.clone()).collect();
+        named.agents.retain(|agent| !known.contains(&agent.origin.disk));
+        found.append(named);
     }
     Ok(Sources { setup, found, secret_table, unused_excludes: exclude.unused() })
 }

@@ -47,6 +47,10 @@ impl Budget {
         self.skills.fetch_add(1, Relaxed) + 1
     }
 
+    pub fn count_bytes(&self, bytes: usize) {
+        self.bytes.fetch_add(bytes, Relaxed);
+    }
+
     pub fn count_steps(&self, steps: usize) {
         self.steps.fetch_add(steps, Relaxed);
     }
@@ -67,7 +71,7 @@ impl<'r> Reader<'r> {
     ) -> Option<Arc<Source>> {
         let counted_read = |origin: &Origin| {
             let source = read(origin, limit)?;
-            self.budget.bytes.fetch_add(source.bytes().len(), Relaxed);
+            self.budget.count_bytes(source.bytes().len());
             Ok(source)
         };
         let own_path = roots.into_iter().find_map(|root| {

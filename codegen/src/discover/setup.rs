@@ -39,7 +39,6 @@ pub struct Layer {
     pub name: String,
     pub profile: Profile,
     /// Whether it came from a `[[layer]]`, and so is someone else's to edit.
-    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only `fix` asks"))]
     pub vendored: bool,
 }
 

@@ -6,8 +6,9 @@ use super::branch::{Branch, Round};
 use super::exclude::Excludes;
 use super::gitignore::{Honour, Ignores};
 use super::listing::Filter;
+use super::loose::Loose;
 use super::reader::{Budget, Reader};
-use super::{Alias, Flaw, Found, Setup};
+use super::{Alias, Flaw, Found, Reading, Setup, licences, plugins};
 use crate::selection::Selection;
 use crate::source::Origin;
 
@@ -21,6 +22,11 @@ pub fn read_layers(setup: &Setup, exclude: &Excludes, selection: &Selection) -> 
         if setup.is_checkout && in_layer.skills.is_empty() {
             in_layer = read(Honour::AllButBlankets);
         }
+        let mut loose = Loose::new(std::mem::take(&mut in_layer.loose), &budget);
+        plugins::read(&layer.root, setup.reading, &mut loose, &mut in_layer);
+        if setup.reading == Reading::Current {
+            licences::inherit(&layer.root, setup, &mut loose, &mut in_layer);
+        }
         // How far each thread had come is a matter of chance, so none of it is kept.
         if budget.is_spent() {
             found.flaw(&layer.root, Flaw::LibraryTooLarge);
@@ -28,7 +34,11 @@ pub fn read_layers(setup: &Setup, exclude: &Excludes, selection: &Selection) -> 
         }
         // The first folder may hold only a config, whose layers have the skills.
         let may_be_empty = layer.root.layer == 0 && !setup.config.layer.is_empty();
-        if in_layer.skills.is_empty() && in_layer.flaws.is_empty() && !may_be_empty {
+        if in_layer.skills.is_empty()
+            && in_layer.agents.is_empty()
+            && in_layer.flaws.is_empty()
+            && !may_be_empty
+        {
             in_layer.flaw(&layer.root, Flaw::NoSkills);
         }
         found.append(in_layer);

@@ -1,13 +1,15 @@
 //! Lays a library out as the records of `skillbake_tables::catalog`.
 
+use std::cell::Cell;
+
 use serde_json::json;
 use skillbake_tables::blob::{Int, List, Span};
 use skillbake_tables::catalog::{self, Alias, File, NameTable, Phase, Root, Scope, SourceFile};
 use skillbake_tables::digest::Digest;
 use skillbake_tables::manifest::Manifest;
-use skillbake_tables::names;
 use skillbake_tables::paging::{self, Limit};
 use skillbake_tables::search::Term;
+use skillbake_tables::{names, placeholders};
 
 use super::writer::{Draft, Writer};
 use crate::config::OnSecret;
@@ -108,7 +110,7 @@ fn name_table(out: &mut Writer, library: &Library) -> NameTable {
 
 fn aliases(out: &mut Writer, library: &Library) -> List<Alias> {
     let alias = |(name, at)| Alias { name: out.bytes(name), entry: Int::new(at) };
-    let aliases: Vec<_> = library.index.written_names().map(alias).collect();
+    let aliases: Vec<_> = library.index.aliases().into_iter().map(alias).collect();
     out.list(&aliases)
 }
 
@@ -137,13 +139,20 @@ fn entry(
 ) -> catalog::Skill {
     let skill = &library.entries[at];
     let served = Served::of(skill);
+    let has_placeholders = Cell::new(false);
+    let marked = |text| {
+        let text = link::dynamic::marked(skill, text);
+        has_placeholders.set(has_placeholders.get() || placeholders::has_marks(&text));
+        text
+    };
     let [prompt, small_prompt] = for_each_limit(out, |limit| match skill.kind {
         Kind::Agent(_) => link::agent::prompt(library, skill, &served, limit),
-        Kind::Skill { .. } => prompt::overview(library, skill, &served, limit),
+        Kind::Skill { .. } => marked(prompt::overview(library, skill, &served, limit)),
     });
     let phases = skill.phases().iter().enumerate().map(|(index, phase)| {
-        let [prompt, small_prompt] =
-            for_each_limit(out, |limit| prompt::phase(library, skill, &served, index, limit));
+        let [prompt, small_prompt] = for_each_limit(out, |limit| {
+            marked(prompt::phase(library, skill, &served, index, limit))
+        });
         Phase {
             name: out.bytes(&phase.reference.name),
             skill: phase.reference.target.map_or(Int::NONE, Int::new),
@@ -165,6 +174,12 @@ fn entry(
         layer: Int::new(skill.origin.layer),
         path: out.bytes(&skill.origin.relative),
         user_only: skill.user_only.into(),
+        model_only: skill.model_only.into(),
+        has_placeholders: has_placeholders.get().into(),
+        plugin: out.bytes(skill.plugin().map_or("", |plugin| &plugin.name)),
+        plugin_root: out.bytes(skill.plugin().map_or("", |plugin| &plugin.root)),
+        is_one_file: skill.around.is_one_file.into(),
+        linked: out.indexes(&link::portable::linked(library, skill)),
         has_scripts: skill.files.iter().any(lock::is_script).into(),
         tool: out.bytes(offer::tool(skill)),
         tool_use: out.bytes(tool_use.to_string()),
@@ -208,6 +223,8 @@ fn files(out: &mut Writer, library: &Library, at: usize, entry: &Served<'_>) -> 
             source_path: out.bytes(&member.path),
             source: out.bytes(source.bytes()),
             served: out.bytes(served),
+            portable: out
+                .bytes(link::portable::text(library, skill, member, entry).unwrap_or_default()),
             digest: if served == source.bytes() { source.digest() } else { Digest::of(served) }.0,
             is_text: text.is_some().into(),
             executable: source.executable.into(),

@@ -24,24 +24,28 @@ pub fn files(library: &Library) -> BTreeMap<String, (Cow<'_, [u8]>, bool)> {
     let mut files = BTreeMap::new();
     // Copies go along, since a link or a dependency may name one.
     let with_copies = library.entries.iter().flat_map(|skill| {
-        std::iter::once(skill).chain(
-            skill
-                .copies
-                .iter()
-                .filter(|copy| copy.origin.layer == skill.origin.layer && skill.declared.is_some()),
-        )
+        std::iter::once(skill).chain(skill.copies.iter().filter(|copy| {
+            copy.origin.layer == skill.origin.layer
+                && (skill.declared.is_some() || skill.around.is_one_file)
+        }))
     });
     for skill in with_copies {
-        let folder = join(&root(&library.setup.layers[skill.origin.layer]), &skill.origin.relative);
+        let layer = root(&library.setup.layers[skill.origin.layer]);
+        let folder = join(&layer, &skill.origin.relative);
         for file in skill.members() {
-            let path = if !skill.is_skill() { folder.clone() } else { join(&folder, &file.path) };
+            let path = if file.is_shared(&skill.around) {
+                join(&layer, &file.source.origin.relative)
+            } else if !skill.is_skill() || skill.around.is_one_file {
+                folder.clone()
+            } else {
+                join(&folder, &file.path)
+            };
             files.insert(path, (file.source.bytes().into(), file.source.executable));
         }
     }
-    for file in &library.licences {
+    for file in library.licences.iter().chain(&library.plugin_lists) {
         let layer = &library.setup.layers[file.origin.layer];
-        if file.origin.layer == 0 || library.lower_layers().any(|lower| std::ptr::eq(lower, layer))
-        {
+        if library.uses_layer(file.origin.layer) {
             files.insert(join(&root(layer), &file.origin.relative), (file.bytes().into(), false));
         }
     }
@@ -73,7 +77,8 @@ fn portable_config(library: &Library, has_registry: bool) -> String {
         Table::from_iter([("path", root(layer)), ("profile", layer.profile.name().into())])
     });
     let layers: ArrayOfTables = layers.collect();
-    let has_agents = library.entries.iter().any(|skill| !skill.is_skill());
+    let has_agents =
+        library.entries.iter().any(|skill| !skill.is_skill() && !skill.around.is_one_file);
     let agents = setup.config.agents.as_ref().filter(|_| has_agents);
     for (key, item) in [
         ("layer", (!layers.is_empty()).then_some(Item::ArrayOfTables(layers))),
@@ -105,8 +110,9 @@ fn write_down_names(library: &Library, config: &mut DocumentMut) {
         let table = tables.get(&own).or(tables.get(relative)).copied().unwrap_or(&own);
         let is_plain = skill.declared.is_some()
             || !skill.is_skill()
+            || skill.around.is_one_file
             || skill.name == crate::name::slug(file_name(relative));
-        if !is_plain || renamed.contains(&skill.name) {
+        if !is_plain || renamed.contains(&skill.name) || skill.name != skill.own_name {
             config["skill"][table]["name"] = value(&skill.name);
         }
         for Reference { name, target, .. } in skill.references() {

@@ -87,6 +87,9 @@ pub fn build(skills: &[Entry]) -> Vec<Term> {
 fn fields(skill: &Entry) -> [String; 6] {
     let outline = &skill.document.outline;
     let expertise = outline.expertise.as_deref().filter(|line| *line != skill.description);
+    let frontmatter = &skill.document.frontmatter;
+    let when_to_use =
+        ["when_to_use", "when-to-use"].iter().find_map(|key| frontmatter.text(skill.text(), key));
     let headings: Vec<_> =
         outline.headings.iter().skip(1).map(|heading| heading.text.as_str()).collect();
     let phases = skill
@@ -96,7 +99,12 @@ fn fields(skill: &Entry) -> [String; 6] {
         .filter_map(|file| file.source.text());
     [
         format!("{} {}", skill.name, skill.title),
-        format!("{} {}", skill.description, expertise.unwrap_or_default()),
+        format!(
+            "{} {} {}",
+            skill.description,
+            expertise.unwrap_or_default(),
+            when_to_use.unwrap_or_default()
+        ),
         format!("{} {}", skill.tags.join(" "), skill.category()),
         skill.capabilities.join(" "),
         headings.join(" "),

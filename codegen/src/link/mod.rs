@@ -2,8 +2,10 @@
 
 pub mod agent;
 pub mod bundle;
+pub mod dynamic;
 pub mod index;
 pub mod listing;
+pub mod portable;
 pub mod prompt;
 pub mod served;
 mod topics;

@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use serde_json::json;
 use skillbake_tables::paging::{self, Limit};
+use skillbake_tables::paths::SHARED;
 use skillbake_tables::text::{one_line, shorten, size};
 
 use super::served::Served;
@@ -136,6 +137,10 @@ fn first_page(skill: &Entry, path: &str, text: &str, parts: &[Range<usize>], roo
 
 fn attachments(library: &Library, skill: &Entry) -> String {
     let mut out = String::new();
+    if super::dynamic::runs_on_load(skill.text()) {
+        out += "\n## Commands Above\n\nThe skill expects each command that is marked with `!` to be replaced by its output. \
+            None was run. If you need its output, you may run it yourself, as you would any command.\n";
+    }
     let is_own = |path: &str| {
         let path = skill.origin.join(path).relative;
         library
@@ -152,6 +157,11 @@ fn attachments(library: &Library, skill: &Entry) -> String {
                 json!({"name": skill.name, "path": "PATH"})
             ),
         };
+        if files.iter().any(|file| file.is_shared(&skill.around)) {
+            out += &format!(
+                "`{SHARED}/` is the plugin's folder, which the skill may call `${{CLAUDE_PLUGIN_ROOT}}` or `../..`.\n\n"
+            );
+        }
         list(
             &mut out,
             files.iter().map(|file| format!("{} ({})", file.path, size(file.source.bytes().len()))),

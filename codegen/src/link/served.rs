@@ -56,6 +56,13 @@ impl<'s> Served<'s> {
         }
     }
 
+    /// Where some words of the source's frontmatter next stand in the served one.
+    pub fn find_in_frontmatter(&self, words: &str, from: usize) -> Option<Range<usize>> {
+        let head = self.text.get(from..crate::syntax::frontmatter::end(&self.text))?;
+        let start = from + head.find(words)?;
+        Some(start..start + words.len())
+    }
+
     /// Where a range of the source, outside its frontmatter, lies in the served text.
     pub fn locate(&self, range: &Range<usize>) -> Range<usize> {
         let Some((removed, head)) = &self.replaced else { return range.clone() };

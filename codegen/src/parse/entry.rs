@@ -5,14 +5,16 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use serde_json::Value;
-use skillbake_tables::text::one_line;
+use skillbake_tables::text::{one_line, shorten};
 
 use super::agent::Agent;
 use super::outside::Outside;
 use crate::discover::{Folder, Member};
+use crate::flag;
+use crate::plugin::{Plugin, Surroundings};
 use crate::source::{Origin, Place, Source};
 use crate::syntax::document::{Document, without};
-use crate::syntax::markdown;
+use crate::syntax::{markdown, yaml};
 
 /// What a server can be asked for by name.
 pub struct Entry {
@@ -37,6 +39,11 @@ pub struct Entry {
     pub license: Option<String>,
     /// `disable-model-invocation`
     pub user_only: bool,
+    /// `user-invocable: false`
+    pub model_only: bool,
+    pub around: Surroundings,
+    /// The name that it had before a clash was settled.
+    pub own_name: String,
     /// For an agent, the skills that it is bound to.
     pub dependencies: Vec<Reference>,
     /// What the config says that its references mean.
@@ -72,7 +79,13 @@ pub enum PhaseText {
 impl Entry {
     pub fn skill(folder: Folder, document: Document, outside: Outside<'_>) -> Self {
         let source = &folder.main.source;
-        let mut parents = folder.origin.relative.rsplit('/').skip(1);
+        // A command's folder says only that it is one.
+        let mut parents = folder
+            .origin
+            .relative
+            .rsplit('/')
+            .skip(1)
+            .filter(|parent| !folder.around.is_one_file || *parent != "commands");
         let category = first(vec![
             outside.config.and_then(|(facts, _)| facts.category.clone()),
             document.frontmatter.text(source.text().unwrap_or_default(), "category"),
@@ -106,8 +119,9 @@ impl Entry {
         dependencies: Vec<Reference>,
         kind: Kind,
     ) -> Self {
-        let Folder { origin, name: folder_name, main, mut files } = folder;
+        let Folder { origin, name: folder_name, main, mut files, around } = folder;
         files.sort_by(|a, b| a.path.cmp(&b.path));
+        files.dedup_by(|later, first| later.path == first.path);
         let source = &main.source;
         let text = source.text().unwrap_or_default();
         let Document { frontmatter, header, outline, .. } = &document;
@@ -132,6 +146,8 @@ impl Entry {
             listed.and_then(|facts| facts.description.clone()),
             outline.expertise.clone(),
             from_header("WHAT"),
+            // A command needs no frontmatter.
+            if around.is_one_file { first_line(text, &document) } else { None },
         ]);
         let title = first(vec![
             outline.title().map(|heading| heading.text.clone()),
@@ -156,6 +172,7 @@ impl Entry {
             config.and_then(|facts| facts.license.clone()),
             frontmatter.text(text, "license"),
             from_header("LICENSE"),
+            around.license.clone(),
         ]);
         let user_only = frontmatter.flag("disable-model-invocation") == Some(true);
 
@@ -166,6 +183,9 @@ impl Entry {
             tier: frontmatter.text(text, "tier"),
             priority: frontmatter.text(text, "priority"),
             user_only,
+            model_only: false,
+            own_name: name.clone(),
+            around,
             dependencies,
             aliases: config.map(|facts| facts.aliases.clone()).unwrap_or_default(),
             kind,
@@ -180,6 +200,20 @@ impl Entry {
             main,
             files,
             document,
+        }
+    }
+
+    pub fn plugin(&self) -> Option<&Plugin> {
+        Some(self.around.plugins.first()?)
+    }
+
+    /// Takes in the other ways of saying who may invoke it, which the first release did not read.
+    pub fn read_invokers(&mut self) {
+        self.model_only = self.document.frontmatter.flag("user-invocable") == Some(false);
+        let for_codex = self.files.iter().find(|file| file.path == "agents/openai.yaml");
+        if let Some(settings) = for_codex.and_then(|file| yaml::parse(file.source.text()?).ok()) {
+            self.user_only |=
+                flag::of(&settings["policy"]["allow_implicit_invocation"]) == Some(false);
         }
     }
 
@@ -328,6 +362,13 @@ fn phases(source: &Arc<Source>, document: &Document, files: &[Member]) -> Vec<Ph
         Phase { reference, text }
     };
     references(source, document, "phases").into_iter().map(phase).collect()
+}
+
+fn first_line(text: &str, document: &Document) -> Option<String> {
+    let lines = document.body_text(text).flat_map(str::lines);
+    let line =
+        lines.map(|line| line.trim_start_matches(['#', ' '])).find(|line| !line.is_empty())?;
+    Some(shorten(line, 200).into())
 }
 
 /// The first candidate that says something.

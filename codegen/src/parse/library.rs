@@ -10,6 +10,7 @@ use super::{naming, registry};
 use crate::config::Invalid;
 use crate::diagnostic::LeftOut;
 use crate::discover::{Flaw, Folder, Layer, Setup};
+use crate::plugin::Plugin;
 use crate::source::{Origin, Source, ancestors, below};
 use crate::syntax::Failure;
 
@@ -29,8 +30,11 @@ pub struct Library {
     pub unmatched_entries: Vec<usize>,
     /// Where the config has a `[skill."…"]` that names no skill's folder.
     pub unmatched_facts: HashSet<Range<usize>>,
-    /// The licence files at the layers' roots, which must go with a bundle.
+    /// The licence files at the layers' roots and above the skills, which must go with a bundle.
     pub licences: Vec<Arc<Source>>,
+    pub plugins: Vec<Arc<Plugin>>,
+    /// For each layer with plugins, a `marketplace.json` that describes them.
+    pub plugin_lists: Vec<Arc<Source>>,
     pub flaws: Vec<(Origin, Flaw)>,
     pub left_out: Vec<LeftOut>,
     /// The paths whose change calls for a new build.
@@ -69,6 +73,11 @@ impl Library {
             self.entries.iter().any(|skill| skill.origin.layer == layer.root.layer)
         };
         self.setup.layers[1..].iter().filter(serves)
+    }
+
+    /// Whether a layer is the first, or has something to serve.
+    pub fn uses_layer(&self, layer: usize) -> bool {
+        layer == 0 || self.lower_layers().any(|lower| lower.root.layer == layer)
     }
 
     /// Whether a name is that of a skill whose fault is reported already.
@@ -121,7 +130,8 @@ impl Library {
             .iter()
             .chain(&self.setup.registry)
             .chain(&self.setup.governance)
-            .chain(&self.licences);
+            .chain(&self.licences)
+            .chain(&self.plugin_lists);
         distinct(
             self.embedded().into_iter().chain(of_broken.map(|member| &member.source)).chain(own),
         )

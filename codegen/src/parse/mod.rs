@@ -6,6 +6,7 @@ pub mod entry;
 mod library;
 pub mod naming;
 pub mod outside;
+mod qualify;
 pub mod registry;
 
 use std::collections::{HashMap, HashSet};
@@ -81,7 +82,7 @@ pub fn parse(sources: Sources, selection: &Selection) -> Library {
         reason: "turned off with `enabled = false`".into(),
     });
 
-    let settled = naming::settle(entries, &setup.layers, &found.aliases);
+    let settled = naming::settle(entries, &setup, &found.aliases);
     let named_files = setup.registry.iter().chain(&setup.governance);
     Library {
         inputs: named_files.map(|file| file.origin.disk.clone()).chain(found.inputs).collect(),
@@ -90,6 +91,8 @@ pub fn parse(sources: Sources, selection: &Selection) -> Library {
         index: settled.index,
         clashes: settled.clashes,
         licences: found.licences,
+        plugins: found.plugins,
+        plugin_lists: found.plugin_lists,
         setup,
         secret_table,
         unused_excludes,
@@ -137,7 +140,13 @@ fn read(folder: Folder, outside: Outside<'_>, make: Make, reading: Reading) -> R
         return Read::Disabled(folder);
     }
     match document.and_then(|document| within_limits(document, text.unwrap_or_default())) {
-        Ok(document) => Read::Entry(make(folder, document, outside).into()),
+        Ok(document) => {
+            let mut entry = make(folder, document, outside);
+            if reading == Reading::Current {
+                entry.read_invokers();
+            }
+            Read::Entry(entry.into())
+        }
         Err(failure) => Read::Broken(folder, failure),
     }
 }

@@ -5,9 +5,9 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use skillbake_tables::{names, paths};
 
 use super::entry::{Entry, Kind, Reference};
-use super::registry;
+use super::{qualify, registry};
 use crate::diagnostic::LeftOut;
-use crate::discover::{Alias, Layer};
+use crate::discover::{Alias, Layer, Reading, Setup};
 use crate::name::slug;
 use crate::source::{Origin, Place, ancestors, below, file_name, join};
 
@@ -46,13 +46,26 @@ pub enum ClashKind {
 
 /// Merges copies, drops shadowed skills, renames what collides, sorts by name, and resolves
 /// every reference.
-pub fn settle(written: Vec<Entry>, layers: &[Layer], aliases: &[Alias]) -> Settled {
+pub fn settle(written: Vec<Entry>, setup: &Setup, aliases: &[Alias]) -> Settled {
+    let knows_plugins = setup.reading == Reading::Current;
     // For each folder that is not served under its own path, the one that stands for it.
     let mut stand_ins: Vec<(Origin, Origin)> = Vec::new();
     let (mut entries, mut clashes, mut copies) = (Vec::new(), Vec::new(), Vec::new());
     let mut skills = merge_copies(written, &mut stand_ins, &mut copies);
-    // Within a layer, a declared name comes before a derived one.
-    skills.sort_by_cached_key(|skill| (skill.origin.layer, skill.declared.is_none()));
+    if knows_plugins {
+        qualify::rename(&mut skills);
+    }
+    // Within a layer, a declared name comes before a derived one. A name that an entry chose
+    // comes before one that it was given.
+    skills.sort_by_cached_key(|skill| {
+        (
+            skill.name != skill.own_name,
+            skill.around.is_one_file,
+            skill.origin.layer,
+            skill.declared.is_none(),
+        )
+    });
+    let mut overridden = Vec::new();
 
     let wanted: HashSet<String> = skills.iter().map(|skill| skill.name.clone()).collect();
     let mut taken: HashMap<String, Option<Origin>> =
@@ -60,6 +73,7 @@ pub fn settle(written: Vec<Entry>, layers: &[Layer], aliases: &[Alias]) -> Settl
     for mut skill in skills {
         if let Some(winner) = taken.get(&skill.name).cloned() {
             let kind = match &winner {
+                Some(_) if skill.name != skill.own_name => ClashKind::Collision,
                 Some(winner) if winner.layer != skill.origin.layer => ClashKind::Shadowed,
                 Some(_) if skill.declared.is_some() => ClashKind::Duplicate,
                 _ => ClashKind::Collision,
@@ -75,6 +89,9 @@ pub fn settle(written: Vec<Entry>, layers: &[Layer], aliases: &[Alias]) -> Settl
                 renamed: renamed.clone(),
             });
             let Some(name) = renamed else {
+                overridden.extend(skill.plugin().map(|plugin| {
+                    (names::qualified(&plugin.name, &skill.name), skill.name.clone())
+                }));
                 stand_ins.extend(winner.map(|winner| (skill.origin, winner)));
                 continue;
             };
@@ -84,15 +101,22 @@ pub fn settle(written: Vec<Entry>, layers: &[Layer], aliases: &[Alias]) -> Settl
         entries.push(skill);
     }
     entries.sort_by_cached_key(|entry| (!entry.is_skill(), entry.name.clone()));
-    let index = Index::new(&entries, layers, aliases, &stand_ins);
+    let mut index = Index::new(&entries, &setup.layers, aliases, &stand_ins);
+    index.knows_plugins = knows_plugins;
+    for (alias, name) in overridden {
+        if let Some(at) = index.names.get(&name) {
+            index.qualified.entry(alias).or_insert(*at);
+        }
+    }
 
-    for Entry { dependencies, kind, origin, aliases, .. } in &mut entries {
+    for Entry { dependencies, kind, origin, aliases, around, .. } in &mut entries {
+        let plugin = around.plugins.first().map(|plugin| plugin.name.as_str());
         for reference in dependencies {
-            index.resolve(reference, origin, aliases);
+            index.resolve(reference, origin, plugin, aliases);
         }
         if let Kind::Skill { phases, .. } = kind {
             for phase in phases.iter_mut().filter(|phase| phase.text.is_none()) {
-                index.resolve(&mut phase.reference, origin, aliases);
+                index.resolve(&mut phase.reference, origin, plugin, aliases);
             }
         }
     }
@@ -109,6 +133,11 @@ pub struct Index {
     /// By the folder's own name, where only one skill has it.
     folder_names: HashMap<String, Option<usize>>,
     layer_names: Vec<String>,
+    /// By `plugin:name`. Agents are among these.
+    qualified: BTreeMap<String, usize>,
+    /// For each skill, whether it lies in a plugin.
+    is_in_plugin: Vec<bool>,
+    knows_plugins: bool,
 }
 
 impl Index {
@@ -120,11 +149,13 @@ impl Index {
     ) -> Self {
         let mut index = Self {
             layer_names: layers.iter().map(|layer| layer.name.clone()).collect(),
+            qualified: qualify::aliases(entries),
             ..Self::default()
         };
         let key = |origin: &Origin| (origin.layer, origin.relative.clone());
         for (at, skill) in entries.iter().enumerate().filter(|(_, skill)| skill.is_skill()) {
             index.names.insert(skill.name.clone(), at);
+            index.is_in_plugin.push(skill.plugin().is_some());
             index.folders.insert(key(&skill.origin), at);
             index
                 .folder_names
@@ -163,12 +194,27 @@ impl Index {
 
     /// The skill with this name, which may be written `plugin:name` or with `_`.
     pub fn named(&self, name: &str) -> Option<usize> {
-        self.names.get(&names::canonical(name.rsplit(':').next()?)).copied()
+        let bare = self.names.get(&names::canonical(name.rsplit(':').next()?)).copied();
+        match name.split_once(':') {
+            // Where no plugin is known, the part before the colon says nothing.
+            Some((plugin, name)) if self.knows_plugins => {
+                self.in_plugin(plugin, name).or(bare.filter(|at| !self.is_in_plugin[*at]))
+            }
+            _ => bare,
+        }
     }
 
-    /// Each name that a skill gives itself and that no tool can have, in order, with that skill.
-    pub fn written_names(&self) -> impl Iterator<Item = (&str, usize)> {
-        self.written_names.iter().filter_map(|(name, at)| Some((name.as_str(), (*at)?)))
+    fn in_plugin(&self, plugin: &str, name: &str) -> Option<usize> {
+        let at = *self.qualified.get(&names::qualified(plugin, name))?;
+        if at < self.is_in_plugin.len() { Some(at) } else { None }
+    }
+
+    /// The names that an entry answers to beside its tool's, in order: each `plugin:name`, and
+    /// each that a skill gives itself and that no tool can have.
+    pub fn aliases(&self) -> BTreeMap<&str, usize> {
+        let written =
+            self.written_names.iter().filter_map(|(name, at)| Some((name.as_str(), (*at)?)));
+        written.chain(self.qualified.iter().map(|(name, at)| (name.as_str(), *at))).collect()
     }
 
     /// The skill that is, or stands for, this folder.
@@ -180,6 +226,7 @@ impl Index {
         &self,
         reference: &mut Reference,
         from: &Origin,
+        plugin: Option<&str>,
         aliases: &BTreeMap<String, String>,
     ) {
         let name = aliases.get(&reference.name).unwrap_or(&reference.name);
@@ -194,8 +241,16 @@ impl Index {
         let by_folder_name =
             || if file_name(name) == name { *self.folder_names.get(&slug(name))? } else { None };
         let by_written_name = || *self.written_names.get(name)?;
-        reference.target =
-            self.named(name).or_else(by_path).or_else(by_folder_name).or_else(by_written_name);
+        let sibling = if self.knows_plugins {
+            plugin.and_then(|plugin| self.in_plugin(plugin, name))
+        } else {
+            None
+        };
+        reference.target = sibling
+            .or_else(|| self.named(name))
+            .or_else(by_path)
+            .or_else(by_folder_name)
+            .or_else(by_written_name);
     }
 }
 
@@ -217,7 +272,8 @@ fn merge_copies(
     let mut places = Vec::new();
     for skill in &skills {
         // Copies that the config names apart stay apart.
-        let name = skill.declared.as_ref().map(|_| &skill.name);
+        let is_named = skill.declared.is_some() || skill.around.is_one_file;
+        let name = (if is_named { Some(&skill.name) } else { None }, skill.around.is_one_file);
         let content: Vec<_> =
             skill.members().map(|file| Content(&file.path, file.source.bytes())).collect();
         let next = originals.len();

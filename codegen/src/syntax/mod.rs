@@ -4,8 +4,9 @@ pub mod document;
 pub mod frontmatter;
 pub mod header;
 pub mod markdown;
+pub mod references;
 pub mod repair;
-mod yaml;
+pub mod yaml;
 
 use std::ops::Range;
 

@@ -19,7 +19,8 @@ pub static RULE: Rule = Rule {
     page: r#"
 A model that follows the link finds nothing. A link in the wrong letter case works in skillbake and
 on macOS, and fails on Linux. URLs, links in code, and placeholders such as `path/to/file` are not
-checked.
+checked. Edition 2 also checks a path that starts with `${CLAUDE_PLUGIN_ROOT}` and, in a plugin, one
+that starts with `${CLAUDE_SKILL_DIR}` or `../`, wherever it stands.
 
 ```markdown
 See [the table](references/temperatures.md).
@@ -56,13 +57,35 @@ pub(super) fn check(subject: &Subject<'_>, findings: &mut Findings) {
     let mut judge = Judge { library: subject.library, findings, contents: HashMap::new() };
     for skill in subject.library.skills() {
         let mut seen = HashSet::new();
+        let in_main =
+            skill.around.redirects.iter().filter(|redirect| redirect.file == skill.main.path);
+        let followed: HashSet<_> = in_main.map(|redirect| redirect.span.start).collect();
         for link in &skill.document.outline.links {
             if let Some(path) = file_path(&link.target)
+                && !followed.contains(&link.span.start)
                 && seen.insert(path.clone())
                 && let Some((fault, help)) = judge.link(skill, &path)
             {
                 let place = skill.main.source.at(link.span.clone());
                 judge.findings.add(place, format!("the link to `{path}` {fault}"), help);
+            }
+        }
+    }
+    for skill in &subject.library.entries {
+        let help = match skill.plugin() {
+            Some(_) => {
+                "add the file to the plugin, or correct the path; links, hooks and what git ignores are not embedded"
+            }
+            None => {
+                "this skill lies in no plugin of the library; name the folder that holds `.claude-plugin`, not one inside it"
+            }
+        };
+        let mut seen = HashSet::new();
+        for (file, span) in &skill.around.dead_ends {
+            let path = &file.text().unwrap_or_default()[span.clone()];
+            if seen.insert(path) {
+                let message = format!("`{path}` leads to nothing that can be served");
+                findings.add(file.at(span.clone()), message, help).since = Edition::Second;
             }
         }
     }

@@ -34,6 +34,7 @@ mod no_circular_deps;
 mod no_secrets_in_code;
 mod path_escape;
 mod phase_gate;
+mod plugin_manifest;
 mod policy_test;
 mod possible_secret;
 mod shadowed_skill;
@@ -83,6 +84,7 @@ rules![
     stale_config,
     unused_exclude,
     unclear_flag,
+    plugin_manifest,
     ignored_file,
     lock_outdated,
 ];

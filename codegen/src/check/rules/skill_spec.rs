@@ -17,7 +17,7 @@ a UTF-8 file named `SKILL.md` whose frontmatter has:
 - `description`: up to 1,024 characters;
 - `compatibility`, if given: up to 500 characters.
 
-Unknown keys are no breach, and neither is a skill that has a Leeway header in place of frontmatter.
+A plugin's command is not held to it. Unknown keys are no breach, and neither is a skill that has a Leeway header in place of frontmatter.
 
 ```yaml
 name: Green Tea   # green-tea, in the folder green-tea
@@ -26,7 +26,7 @@ name: Green Tea   # green-tea, in the folder green-tea
 };
 
 pub(super) fn check(subject: &Subject<'_>, findings: &mut Findings) {
-    for skill in subject.library.skills().iter() {
+    for skill in subject.library.skills().iter().filter(|skill| !skill.around.is_one_file) {
         let (source, frontmatter) = (&skill.main.source, &skill.document.frontmatter);
         let file = Place::Path(source.origin.clone());
         if !["SKILL.md", "index.md"].contains(&skill.main.path.as_str()) {

@@ -1,0 +1,54 @@
+//! The files of a layer that lie in no skill. Few are ever read.
+
+use std::collections::{BTreeMap, HashMap};
+use std::sync::Arc;
+
+use super::reader::{self, Budget};
+use super::{Flaw, Found};
+use crate::key_store;
+use crate::source::{Origin, Source, below};
+
+pub struct Loose<'l> {
+    by_path: BTreeMap<String, Origin>,
+    read: HashMap<String, Option<Arc<Source>>>,
+    budget: &'l Budget,
+}
+
+impl<'l> Loose<'l> {
+    pub fn new(files: Vec<Origin>, budget: &'l Budget) -> Self {
+        let by_path = files.into_iter().map(|file| (file.relative.clone(), file)).collect();
+        Self { by_path, read: HashMap::new(), budget }
+    }
+
+    pub fn get(&self, path: &str) -> Option<&Origin> {
+        self.by_path.get(path)
+    }
+
+    /// The file at a path, or all those below it, in order.
+    pub fn under(&self, path: &str) -> impl Iterator<Item = &str> {
+        let start = if path.is_empty() { String::new() } else { format!("{path}/") };
+        let inside = self.by_path.range(start..).map(|(file, _)| file.as_str());
+        let own = self.get(path).map(|file| file.relative.as_str());
+        own.into_iter().chain(inside.take_while(move |file| below(file, path).is_some()))
+    }
+
+    /// Each file is read once. A key store is never shared.
+    pub fn read(&mut self, path: &str, limit: u64, found: &mut Found) -> Option<Arc<Source>> {
+        if let Some(known) = self.read.get(path) {
+            return known.clone();
+        }
+        let origin = self.by_path.get(path)?;
+        if self.budget.is_spent() {
+            return None;
+        }
+        let checked =
+            reader::read(origin, limit).and_then(|source| match key_store::kind(path, &source) {
+                Some(kind) => Err(Flaw::KeyStore(kind)),
+                None => Ok(source),
+            });
+        let source = checked.map_err(|flaw| found.flaw(origin, flaw)).ok();
+        self.budget.count_bytes(source.as_ref().map_or(0, |source| source.bytes().len()));
+        self.read.insert(path.into(), source.clone());
+        source
+    }
+}
