@@ -30,6 +30,8 @@ pub struct Entry {
     pub copies: Vec<Entry>,
     pub document: Document,
     pub title: String,
+    /// Whether it states no title, and so has its name for one.
+    pub is_untitled: bool,
     pub description: String,
     pub tags: Vec<String>,
     pub capabilities: Vec<String>,
@@ -177,6 +179,7 @@ impl Entry {
         let user_only = frontmatter.flag("disable-model-invocation") == Some(true);
 
         Self {
+            is_untitled: title.is_none(),
             title: one_line(&title.unwrap_or_else(|| name.clone())),
             description: description.unwrap_or_default().trim().to_owned(),
             version: frontmatter.text(text, "version").or(listed_version),

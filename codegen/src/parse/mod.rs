@@ -82,7 +82,13 @@ pub fn parse(sources: Sources, selection: &Selection) -> Library {
         reason: "turned off with `enabled = false`".into(),
     });
 
-    let settled = naming::settle(entries, &setup, &found.aliases);
+    let mut settled = naming::settle(entries, &setup, &found.aliases);
+    if setup.reading == Reading::Current {
+        // A bundle states the settled name, and must give the same title.
+        for entry in settled.entries.iter_mut().filter(|entry| entry.is_untitled) {
+            entry.title.clone_from(&entry.name);
+        }
+    }
     let named_files = setup.registry.iter().chain(&setup.governance);
     Library {
         inputs: named_files.map(|file| file.origin.disk.clone()).chain(found.inputs).collect(),

@@ -24,7 +24,8 @@ not yours to edit, in the config:
 name = "vendor-init"
 ```
 
-Copies whose files all match count as one skill, and are no fault. Where a repository keeps a
+Copies whose files all match count as one skill, and are no fault. Nor are two plugins that each
+have a skill of one name: both are served, as `plugin:name`. Where a repository keeps a
 variant for each agent, as in `.claude/skills` and `.cursor/skills`, the diagnostic gives the
 `exclude` that keeps one.
 "#,
