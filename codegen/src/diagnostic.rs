@@ -57,6 +57,9 @@ pub struct Diagnostic {
     pub line: usize,
     /// In characters, from 1.
     pub column: usize,
+    /// The column after the fault's last character in that line.
+    #[serde(skip)]
+    pub(crate) end_column: usize,
     /// What is wrong.
     pub message: String,
     /// What to do about it.

@@ -3,7 +3,7 @@
 use skillbake_tables::manifest::Lock;
 
 use crate::check::{self, Outcome, RULES};
-use crate::discover::{self, Reading};
+use crate::discover::{self, Reading, Trial};
 use crate::error::Error;
 use crate::lock;
 use crate::parse::{self, Library};
@@ -21,13 +21,31 @@ pub fn check(selection: &Selection) -> Result<Outcome, Error> {
 /// Like [`check`], for a library that should be the `approved` one. Under `--locked`, its lock file
 /// says which that is.
 pub fn check_against(selection: &Selection, approved: Option<&Lock>) -> Result<Outcome, Error> {
-    let threads = rayon::ThreadPoolBuilder::new().stack_size(STACK_SIZE).build();
-    let threads =
-        threads.map_err(|error| Error::Other(format!("cannot start a thread: {error}")))?;
-    threads.install(|| {
+    on_threads(|| {
         let (library, outdated) = read_as_approved(selection, approved)?;
-        check::check(library, selection, &outdated).map_err(|error| Error::Other(error.to_string()))
+        judge(library, selection, &outdated)
     })
+}
+
+/// Like [`check`], with some sources replaced or added.
+#[cfg(feature = "cli")]
+pub fn check_trials(selection: &Selection, trials: &[Trial]) -> Result<Outcome, Error> {
+    on_threads(|| judge(read(selection, Reading::Current, trials)?, selection, &[]))
+}
+
+/// Reads a library, and runs no rule.
+#[cfg(feature = "cli")]
+pub fn read_unchecked(selection: &Selection) -> Result<Library, Error> {
+    on_threads(|| read(selection, Reading::Current, &[]))
+}
+
+fn on_threads<T: Send>(work: impl FnOnce() -> Result<T, Error> + Send) -> Result<T, Error> {
+    let threads = rayon::ThreadPoolBuilder::new().stack_size(STACK_SIZE).build();
+    threads.map_err(|error| Error::Other(format!("cannot start a thread: {error}")))?.install(work)
+}
+
+fn judge(library: Library, selection: &Selection, outdated: &[String]) -> Result<Outcome, Error> {
+    check::check(library, selection, outdated).map_err(|error| Error::Other(error.to_string()))
 }
 
 /// A library that the first release approved is read as that release read it, if only so it
@@ -36,7 +54,7 @@ fn read_as_approved(
     selection: &Selection,
     approved: Option<&Lock>,
 ) -> Result<(Library, Vec<String>), Error> {
-    let current = read(selection, Reading::Current)?;
+    let current = read(selection, Reading::Current, &[])?;
     let in_file = match &current.setup.lock_file {
         Some(file) if selection.locked => Lock::read(file.bytes()).ok(),
         _ => None,
@@ -47,7 +65,7 @@ fn read_as_approved(
     {
         let outdated = lock::of(&current).differences(approved);
         if !outdated.is_empty() {
-            let earlier = read(selection, Reading::FirstRelease)?;
+            let earlier = read(selection, Reading::FirstRelease, &[])?;
             if lock::of(&earlier).differences(approved).is_empty() {
                 return Ok((earlier, outdated));
             }
@@ -56,8 +74,8 @@ fn read_as_approved(
     Ok((current, Vec::new()))
 }
 
-fn read(selection: &Selection, reading: Reading) -> Result<Library, Error> {
-    let sources = discover::discover(selection, RULES, reading).map_err(explain)?;
+fn read(selection: &Selection, reading: Reading, trials: &[Trial]) -> Result<Library, Error> {
+    let sources = discover::discover(selection, RULES, reading, trials).map_err(explain)?;
     Ok(parse::parse(sources, selection))
 }
 

@@ -2,23 +2,26 @@
 
 use std::fmt::Write;
 
+use serde::Deserialize;
 use serde_json::Value;
 use skillbake_tables::blob::Blob;
 use skillbake_tables::manifest::{Lock, Manifest};
 use skillbake_tables::text::{counted, visible};
 
+use crate::lock::Record;
 use crate::plugin::NEVER_RUN;
 
 /// The manifest, if the content is intact. The file is a stranger's, so no offset is trusted.
-pub fn manifest(blob: Blob<'_>) -> Option<Manifest> {
-    let manifest: Manifest =
-        serde_json::from_slice(blob.try_bytes(blob.header().manifest)?).ok()?;
+pub fn manifest(blob: Blob<'_>) -> Option<(Manifest, Record)> {
+    let written: Value = serde_json::from_slice(blob.try_bytes(blob.header().manifest)?).ok()?;
+    let manifest = Manifest::deserialize(&written).ok()?;
+    let record = Record::with_traits_of(manifest.lock.clone(), &written["lock"]).ok()?;
     let adds_up = manifest.lock.compute_digest().to_string() == manifest.lock.digest;
-    if blob.is_intact() && adds_up { Some(manifest) } else { None }
+    if blob.is_intact() && adds_up { Some((manifest, record)) } else { None }
 }
 
 /// What a reviewer needs to know of a library.
-pub fn describe(manifest: &Manifest) -> String {
+pub fn describe(manifest: &Manifest, record: &Record) -> String {
     let lock = &manifest.lock;
     let toolchain: Vec<_> = manifest
         .toolchain
@@ -45,7 +48,12 @@ pub fn describe(manifest: &Manifest) -> String {
                 entry.digest,
                 counted(entry.files.len(), "file")
             ));
-            lines.extend(entry.scripts.iter().map(|script| format!("      script: {script}")));
+            let traits = record.traits.get(name).cloned().unwrap_or_default();
+            lines.extend(traits.origin.map(|origin| format!("      from {origin}")));
+            lines.extend(traits.capabilities.iter().map(|line| format!("      {line}")));
+            if !record.has_capabilities() {
+                lines.extend(entry.scripts.iter().map(|script| format!("      script: {script}")));
+            }
         }
     }
     lines.iter().map(|line| visible(line) + "\n").collect()

@@ -5,6 +5,7 @@
 
 mod build_script;
 mod calendar;
+mod capability;
 mod check;
 mod config;
 mod diagnostic;
@@ -22,10 +23,12 @@ mod name;
 mod offer;
 mod parse;
 mod plugin;
+mod risk;
 mod rule;
 mod selection;
 mod source;
 mod syntax;
+mod upstream;
 
 #[cfg(feature = "cli")]
 pub mod author;
@@ -35,9 +38,16 @@ pub mod bake;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod dev;
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod diff;
+#[cfg(feature = "cli")]
+mod foreign;
 #[cfg(feature = "fuzz")]
 #[doc(hidden)]
 pub mod fuzz;
+#[cfg(feature = "cli")]
+mod git;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod import;
@@ -45,6 +55,9 @@ pub mod import;
 #[doc(hidden)]
 pub mod inspect;
 pub mod report;
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod sources;
 
 pub use build_script::build_script;
 pub use check::{CheckedLibrary, Outcome, RULES};
@@ -53,5 +66,7 @@ pub use emit::Image;
 pub use emit::{Toolchain, emit};
 pub use error::Error;
 pub use gate::check;
+#[doc(hidden)]
+pub use lock::{Provenance, Record, Traits};
 pub use rule::Rule;
 pub use selection::{Profile, Selection};

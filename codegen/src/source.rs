@@ -97,6 +97,12 @@ impl Source {
         }
     }
 
+    /// Whether it is compiled code: ELF, Mach-O or PE.
+    pub fn is_program(&self) -> bool {
+        let starts: [&[u8]; 4] = [b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe", b"MZ"];
+        self.text().is_none() && starts.iter().any(|start| self.bytes().starts_with(start))
+    }
+
     pub fn digest(&self) -> Digest {
         *self.digest.get_or_init(|| Digest::of(self.bytes()))
     }

@@ -7,7 +7,8 @@ use serde_json::Value;
 
 use crate::digest::Digest;
 
-/// The newest format version of `skillbake.lock`. Version 2 has `plugins` in its `config`.
+/// The newest format version of `skillbake.lock`. Version 2 has `plugins` and `sources` in its
+/// `config`, and each entry's `origin` and `capabilities`, which [`Lock`] passes over.
 pub const LOCK_VERSION: u32 = 2;
 
 /// The content of `skillbake.lock`.

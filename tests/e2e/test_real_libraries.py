@@ -205,7 +205,9 @@ def test_a_real_marketplace_is_served_whole(corpus, tmp_path):
                 taken.add(name)
                 is_for_user = "disable-model-invocation: true" in frontmatter
                 qualified = f"{plugin}:{name}"
-                calls.append(("prompts/get", {"name": qualified}) if is_for_user else call("skill_load", name=qualified))
+                calls.append(
+                    ("prompts/get", {"name": qualified}) if is_for_user else call("skill_load", name=qualified)
+                )
                 expected.append(body.strip()[:1500])
                 for path in set(re.findall(r"(?:\]\(|`)((?:\$\{CLAUDE_\w+\}/)?[\w./-]+\.\w+)[)`#]", body)):
                     plain = path.replace("${CLAUDE_PLUGIN_ROOT}", str(root)).replace("${CLAUDE_SKILL_DIR}", ".")

@@ -44,6 +44,7 @@ pub(super) fn one(severity: Severity, finding: &Finding, mask: &Mask<'_>) -> Dia
         path: mask.printable(&finding.place.origin().shown),
         line: 1,
         column: 1,
+        end_column: 1,
         message: words(&finding.message),
         help: words(&finding.help),
         fingerprint: finding.fingerprint.clone(),
@@ -56,6 +57,9 @@ pub(super) fn one(severity: Severity, finding: &Finding, mask: &Mask<'_>) -> Dia
         diagnostic.line = number;
         diagnostic.column = before.iter().filter(|byte| !is_continuation(**byte)).count() + 1;
         let marked = start..span.end.clamp(start, line.end.max(start));
+        let inside = source.scannable()[marked.clone()].iter();
+        diagnostic.end_column =
+            diagnostic.column + inside.filter(|byte| !is_continuation(**byte)).count();
         diagnostic.excerpt = Some(excerpt(source, line, marked, finding.label, mask));
     }
     diagnostic

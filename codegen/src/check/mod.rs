@@ -2,6 +2,7 @@
 
 mod diagnose;
 pub mod mask;
+mod risks;
 mod rules;
 mod summary;
 mod waivers;
@@ -22,6 +23,7 @@ use crate::rule::{Edition, Rule};
 use crate::selection::Selection;
 use crate::source::{Place, Source};
 use mask::Mask;
+use risks::Risks;
 pub use rules::RULES;
 
 /// Finding the nearest name reads every name, so a rule stops suggesting after this many.
@@ -42,6 +44,7 @@ struct Subject<'l> {
     library: &'l Library,
     selection: &'l Selection,
     mask: &'l Mask<'l>,
+    risks: &'l Risks<'l>,
     /// How a new lock file would differ from the one that decided how the library was read.
     outdated: &'l [String],
 }
@@ -56,6 +59,8 @@ struct Finding {
     fingerprint: Option<String>,
     /// The first edition that reports it, which may be later than its rule's.
     since: Edition,
+    /// Whether honest skills do it too, which makes it a warning unless the config sets a level.
+    is_doubtful: bool,
     /// Whether it needs no saying beside an error of `unreadable-skill` or `size-limit`.
     follows_from_unread: bool,
 }
@@ -73,11 +78,21 @@ pub fn check(
     outdated: &[String],
 ) -> Result<Outcome, BadEpoch> {
     let config = &library.setup.config;
-    let mask = Mask::of_library(&library, selection);
-    let subject = Subject { library: &library, selection, mask: &mask, outdated };
+    let (mask, risks) =
+        rayon::join(|| Mask::of_library(&library, selection), || Risks::of(&library));
+    let subject = Subject { library: &library, selection, mask: &mask, risks: &risks, outdated };
     let level = |finding: &Finding| {
         let layer = &library.setup.layers[finding.place.origin().layer];
-        config.severity(finding.rule, layer.profile, finding.since)
+        // No earlier skillbake passed what came by `add`, so every finding in it counts.
+        let since = if layer.upstream.is_some() { Edition::First } else { finding.since };
+        match config.severity(finding.rule, layer.profile, since)? {
+            Severity::Error
+                if finding.is_doubtful && !config.rules.contains_key(finding.rule.id) =>
+            {
+                Some(Severity::Warning)
+            }
+            severity => Some(severity),
+        }
     };
     let run = |(&rule, check): (&&'static Rule, &rules::Check)| {
         let mut findings = Findings::of(rule);
@@ -150,7 +165,7 @@ impl Outcome {
 
     /// The text of the library's `skillbake.lock`, if it has passed.
     pub fn lock(&self) -> Option<String> {
-        self.report.summary.passed.then(|| crate::lock::of(&self.library).to_text())
+        self.report.summary.passed.then(|| crate::lock::record(&self.library).to_text())
     }
 
     /// The real path of each file that the rules looked at, or that is a copy of one.
@@ -228,6 +243,7 @@ impl Findings {
             label: "",
             fingerprint: None,
             since: rule.since,
+            is_doubtful: false,
             follows_from_unread: false,
         });
         self.found.last_mut().expect("one was just added")

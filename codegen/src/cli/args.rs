@@ -50,6 +50,14 @@ pub enum Command {
         #[arg(long, value_name = "TEXT")]
         description: Option<String>,
     },
+    /// Copy skills from another repository into the library
+    Add(Add),
+    /// Move what `add` copied to its newest commit, and show what it can newly do
+    Update(Update),
+    /// Undo an `add`
+    Remove(Remove),
+    /// Show what changed between two versions of a library, with new capabilities first
+    Diff(Compare),
     /// Repair frontmatter, and add the headers and tags that the profile asks for
     Fix {
         #[command(flatten)]
@@ -212,6 +220,82 @@ pub struct Import {
     /// Replace the folder if it exists, keeping the old one beside it
     #[arg(long)]
     pub force: bool,
+}
+
+#[derive(Args)]
+pub struct OneLibrary {
+    /// The library's folder
+    #[arg(long, value_name = "DIR", default_value = "skills")]
+    pub library: PathBuf,
+}
+
+#[derive(Args)]
+pub struct Add {
+    /// A git URL, `owner/repo` on GitHub, or a folder
+    pub source: String,
+    /// Take this skill, or those in this folder, with what they need; may be repeated [default: all]
+    #[arg(long, value_name = "NAME")]
+    pub skill: Vec<String>,
+    /// Take this plugin; may be repeated
+    #[arg(long, value_name = "NAME")]
+    pub plugin: Vec<String>,
+    /// A branch, a tag or a commit [default: the repository's main branch]
+    #[arg(long)]
+    pub rev: Option<String>,
+    /// What to call the source [default: OWNER-REPO, or the folder's name]
+    #[arg(long)]
+    pub name: Option<String>,
+    /// Show what the source has, and copy nothing
+    #[arg(long)]
+    pub list: bool,
+    #[command(flatten)]
+    pub into: OneLibrary,
+}
+
+#[derive(Args)]
+pub struct Update {
+    /// A source, or a skill of one [default: every source]
+    pub name: Option<String>,
+    /// Only say what is behind, and exit with 1 if anything is
+    #[arg(long)]
+    pub check: bool,
+    /// Where both sides changed a file, take the source's and keep yours as FILE.orig
+    #[arg(long, conflicts_with = "check")]
+    pub force: bool,
+    #[command(flatten)]
+    pub of: OneLibrary,
+}
+
+#[derive(Args)]
+pub struct Remove {
+    /// A source, or a skill or a plugin that `add` was asked for
+    pub name: String,
+    /// Remove files that you edited too
+    #[arg(long)]
+    pub force: bool,
+    #[command(flatten)]
+    pub of: OneLibrary,
+}
+
+#[derive(Args)]
+pub struct Compare {
+    /// A folder, a server, a bundle, a lock file, a git revision or REVISION:PATH
+    pub old: String,
+    /// Any of those too
+    pub new: String,
+    /// The folder that a revision means [default: the other side, if it is a folder, or skills]
+    #[arg(long, value_name = "DIR")]
+    pub library: Option<PathBuf>,
+    /// How to print it
+    #[arg(long, value_enum, default_value = "text")]
+    pub format: DiffFormat,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum DiffFormat {
+    Text,
+    Markdown,
+    Json,
 }
 
 #[derive(Clone, Copy, ValueEnum)]

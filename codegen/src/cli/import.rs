@@ -22,8 +22,8 @@ pub fn import(options: &Import) -> Result<ExitStatus> {
         terminal::note("nothing was imported; ask the sender for a bundle that passes");
         return Ok(ExitStatus::Failure);
     }
-    staged.compare(&outcome)?;
-    terminal::print(&inspect::describe(&staged.manifest))?;
+    let record = staged.compare(&outcome)?;
+    terminal::print(&inspect::describe(&staged.manifest, &record))?;
     if options.preview {
         return Ok(ExitStatus::Success);
     }

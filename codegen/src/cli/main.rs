@@ -8,6 +8,7 @@ mod fix;
 mod import;
 mod inspect;
 mod scaffold;
+mod sources;
 mod terminal;
 
 use std::process::ExitCode;
@@ -48,6 +49,10 @@ fn run(command: Command) -> Result<ExitStatus> {
         Command::Graph { library, format } => check::graph(&library, format),
         Command::Inspect { file, format } => inspect::inspect(&file, format),
         Command::Import(options) => import::import(&options),
+        Command::Add(options) => sources::add(options),
+        Command::Update(options) => sources::update(&options),
+        Command::Remove(options) => sources::remove(&options),
+        Command::Diff(options) => sources::diff(&options),
         Command::Template(options) => build::template(&options),
         Command::Vendor { dir } => build::vendor(&dir),
         Command::Completions { shell } => {

@@ -168,7 +168,7 @@ fn baked(outcome: Outcome, template: &Template) -> Result<Baked, Error> {
     let library = outcome.passed().ok_or(Error::Bake("it fails the gate".into()))?;
     let mut image = Image::of(&library).map_err(|error| Error::Bake(error.to_string()))?;
     let record = &template.record;
-    let (blob, manifest) =
+    let (blob, manifest, _) =
         image.seal(&Toolchain { rustc: record.rustc.clone(), target: record.kind.target.clone() });
     let executable =
         bake::bake(template.executable(), blob).map_err(|error| Error::Bake(error.to_string()))?;

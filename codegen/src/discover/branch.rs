@@ -12,7 +12,7 @@ use rayon::prelude::*;
 use super::admit::{self, BACKUP, IGNORED, UNMENTIONED};
 use super::listing::{self, Child, Filter, Kind};
 use super::reader::{self, Budget, MAX_ENTRY, MAX_FILE, Reader};
-use super::{Flaw, Folder, Found, Member, REGISTRY, Reading, Setup};
+use super::{Flaw, Folder, Found, Member, REGISTRY, Reading, Setup, added};
 use crate::rule::Edition;
 use crate::selection::Selection;
 use crate::source::{Origin, Source, below};
@@ -129,6 +129,7 @@ impl<'b> Branch<'b> {
             *layer == 0 && [config::FILE, config::LOCK_FILE, REGISTRY].contains(&&**relative);
         let is_real_folder = child.kind == Kind::Folder && !child.is_link;
         is_own
+            || added::is_ours(&child.origin)
             || (is_real_folder
                 && self.round.setup.layers.iter().any(|layer| layer.root.disk == *disk))
     }
@@ -297,7 +298,7 @@ impl<'b> Branch<'b> {
         let Some(source) = self.read(origin, MAX_FILE) else { return };
         // In the first edition a key store fails no check, so it is kept out here.
         let setup = self.round.setup;
-        if setup.config.edition == Edition::First
+        if setup.edition(origin.layer) == Edition::First
             && setup.reading == Reading::Current
             && let Some(kind) = key_store::kind(&origin.relative, &source)
         {

@@ -80,6 +80,19 @@ pub enum Flaw {
     BadManifest(String),
 }
 
+impl Flaw {
+    /// For a source, whose flaws no rule reports, since they are not copied.
+    #[cfg(feature = "cli")]
+    pub fn in_short(&self) -> &'static str {
+        match self {
+            Self::KeyStore(kind) => kind,
+            Self::TooLarge { .. } | Self::LibraryTooLarge => "too large",
+            Self::BeneathRootSkill => "it lies in the skill at the source's root",
+            _ => "it cannot be read",
+        }
+    }
+}
+
 impl Folder {
     /// The text of the main file, or nothing if it is not text.
     pub fn text(&self) -> &str {

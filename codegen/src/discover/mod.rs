@@ -1,5 +1,6 @@
 //! Finds a library's files and reads them. No later stage touches the disk.
 
+mod added;
 mod admit;
 mod agents;
 mod branch;
@@ -28,9 +29,12 @@ use crate::glob;
 use crate::rule::Rule;
 use crate::selection::Selection;
 use crate::source::Source;
+pub use added::Trial;
 use exclude::Excludes;
 pub use found::{Alias, Flaw, Folder, Found, Member};
 pub use setup::{Layer, REGISTRY, Setup};
+#[cfg(feature = "cli")]
+pub use {admit::is_cache, manifests::summary as plugin_list};
 
 /// Everything that was read.
 pub struct Sources {
@@ -86,8 +90,9 @@ pub fn discover(
     selection: &Selection,
     rules: &[&Rule],
     reading: Reading,
+    trials: &[Trial],
 ) -> Result<Sources, Error> {
-    let setup = Setup::read(selection, rules, reading)?;
+    let setup = Setup::read(selection, rules, reading, trials)?;
     let config = &setup.config;
     let patterns = config.exclude.iter().map(|glob| glob.get_ref()).chain(&selection.exclude);
     let exclude = Excludes::new(&Vec::from_iter(patterns.map(String::as_str)), reading)?;

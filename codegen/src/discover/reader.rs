@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, OnceLock};
 use std::{fs, io};
 
-use super::{Flaw, Found};
+use super::{Error, Flaw, Found};
 use crate::source::{Origin, Source};
 
 pub const MAX_ENTRY: u64 = 1 << 20;
@@ -104,4 +104,16 @@ pub fn read(origin: &Origin, limit: u64) -> Outcome {
     #[cfg(not(unix))]
     let executable = bytes.starts_with(b"#!");
     Ok(Source::new(origin.clone(), bytes, executable))
+}
+
+/// A file of the library's own, such as its config, if it is there.
+pub fn read_optional(origin: Origin) -> Result<Option<Arc<Source>>, Error> {
+    if !origin.disk.is_file() {
+        return Ok(None);
+    }
+    match read(&origin, MAX_FILE) {
+        Ok(source) => Ok(Some(source)),
+        Err(Flaw::Unreadable(cause)) => Err(Error::Unreadable { path: origin.shown, cause }),
+        Err(_) => Err(Error::TooLarge(origin.shown)),
+    }
 }

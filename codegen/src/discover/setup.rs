@@ -7,12 +7,13 @@ use std::{fs, io};
 use serde_spanned::Spanned;
 use skillbake_tables::paths;
 
-use super::reader::{self, MAX_FILE};
-use super::{BadFolder, Error, Flaw, Reading};
+use super::reader::read_optional;
+use super::{BadFolder, Error, Reading, Trial, added};
 use crate::config::{self, Config, Invalid, folder_key};
-use crate::rule::Rule;
+use crate::rule::{Edition, Rule};
 use crate::selection::{Profile, Selection};
 use crate::source::{Origin, Source};
+use crate::upstream::{self, Upstream};
 
 pub const REGISTRY: &str = "skills-registry.json";
 const PATH_HELP: &str = "the path starts at the folder of skillbake.toml";
@@ -27,6 +28,8 @@ pub struct Setup {
     /// The folder of agent files.
     pub agents: Option<Origin>,
     pub layers: Vec<Layer>,
+    /// The file in which `add` recorded each source.
+    pub source_records: Vec<Arc<Source>>,
     pub reading: Reading,
     /// Whether the folders are read as a git checkout, with its ignored files and its links in
     /// files. An unpacked bundle is none, whatever repository it lies in.
@@ -38,8 +41,10 @@ pub struct Layer {
     /// The name of the root folder.
     pub name: String,
     pub profile: Profile,
-    /// Whether it came from a `[[layer]]`, and so is someone else's to edit.
+    /// Whether it came from a `[[layer]]` or by `add`, and so is someone else's to edit.
     pub vendored: bool,
+    /// Where `add` took it from.
+    pub upstream: Option<Upstream>,
 }
 
 /// The config's file and its folder, from which its paths start.
@@ -49,7 +54,12 @@ struct ConfigFile<'c> {
 }
 
 impl Setup {
-    pub fn read(selection: &Selection, rules: &[&Rule], reading: Reading) -> Result<Self, Error> {
+    pub fn read(
+        selection: &Selection,
+        rules: &[&Rule],
+        reading: Reading,
+        trials: &[Trial],
+    ) -> Result<Self, Error> {
         let first = selection.dirs.first().ok_or(Error::NoFolderNamed)?;
         let root = layer_root(0, first)?;
         let config_file = read_optional(root.join(config::FILE))?;
@@ -75,6 +85,11 @@ impl Setup {
             governance = config.rules_text().map(|path| written.governance(path)).transpose()?;
             agents = config.agents.as_ref().map(|path| written.folder(path)).transpose()?;
         }
+        layers.extend(added::layers(&root, layers.len(), trials)?);
+        let added = layers.iter().filter(|layer| layer.upstream.is_some());
+        let records =
+            added.filter_map(|layer| read_optional(layer.root.join(upstream::FILE)).transpose());
+        let source_records = records.collect::<Result<_, _>>()?;
         if registry.is_none() {
             registry = find_registry(&layers[0])?;
         }
@@ -87,9 +102,15 @@ impl Setup {
             governance,
             agents,
             layers,
+            source_records,
             reading,
             is_checkout,
         })
+    }
+
+    /// No earlier skillbake passed what came by `add`, so the newest edition judges it.
+    pub fn edition(&self, layer: usize) -> Edition {
+        if self.layers[layer].upstream.is_some() { Edition::Second } else { self.config.edition }
     }
 }
 
@@ -102,7 +123,7 @@ impl Layer {
 
     fn new(root: Origin, profile: Profile, vendored: bool) -> Self {
         let name = root.disk.file_name().unwrap_or_default().to_string_lossy().into_owned();
-        Self { root, name, profile, vendored }
+        Self { root, name, profile, vendored, upstream: None }
     }
 }
 
@@ -212,15 +233,4 @@ fn find_registry(layer: &Layer) -> Result<Option<Arc<Source>>, Error> {
     let mut found =
         folders.map(|folder| read_optional(beside(&layer.root, &format!("{folder}{REGISTRY}"))));
     found.find_map(Result::transpose).transpose()
-}
-
-fn read_optional(origin: Origin) -> Result<Option<Arc<Source>>, Error> {
-    if !origin.disk.is_file() {
-        return Ok(None);
-    }
-    match reader::read(&origin, MAX_FILE) {
-        Ok(source) => Ok(Some(source)),
-        Err(Flaw::Unreadable(cause)) => Err(Error::Unreadable { path: origin.shown, cause }),
-        Err(_) => Err(Error::TooLarge(origin.shown)),
-    }
 }

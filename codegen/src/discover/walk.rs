@@ -33,7 +33,7 @@ pub fn read_layers(setup: &Setup, exclude: &Excludes, selection: &Selection) -> 
             break;
         }
         // The first folder may hold only a config, whose layers have the skills.
-        let may_be_empty = layer.root.layer == 0 && !setup.config.layer.is_empty();
+        let may_be_empty = layer.root.layer == 0 && setup.layers.iter().any(|it| it.vendored);
         if in_layer.skills.is_empty()
             && in_layer.agents.is_empty()
             && in_layer.flaws.is_empty()
@@ -56,7 +56,9 @@ fn read_layer(
 ) -> Found {
     let reader = Reader::new(budget);
     let ignores = Ignores::new(root, honour);
-    let filter = Filter { exclude, ignores: &ignores, follows_pointers: setup.is_checkout };
+    // `add` copies what a link leads to, so in a source a file that reads like a link is none.
+    let follows_pointers = setup.is_checkout && setup.layers[root.layer].upstream.is_none();
+    let filter = Filter { exclude, ignores: &ignores, follows_pointers };
     let mut found = Found::default();
     let mut searched = HashMap::new();
     // A link waits for its round, so that a folder is counted under its real path if it has one.

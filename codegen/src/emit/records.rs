@@ -16,22 +16,26 @@ use crate::config::OnSecret;
 use crate::link::listing::Listing;
 use crate::link::served::Served;
 use crate::link::{self, prompt};
+use crate::lock::{self, Record};
 use crate::parse::Library;
 use crate::parse::entry::{Entry, Kind};
-use crate::{lock, offer};
+use crate::{capability, offer};
 
 /// The manifest names no toolchain yet.
-pub fn lay_out(library: &Library) -> (Draft, Manifest) {
+pub fn lay_out(library: &Library) -> (Draft, Manifest, Record) {
+    let record = lock::record(library);
     // The index takes as long as all the rest, so it is built meanwhile.
-    let ((mut writer, mut root, manifest), index) =
-        rayon::join(|| all_but_the_index(library), || link::index::build(library.skills()));
+    let ((mut writer, mut root, manifest), index) = rayon::join(
+        || all_but_the_index(library, &record),
+        || link::index::build(library.skills()),
+    );
     root.terms = terms(&mut writer, &index);
-    (writer.finish(&root), manifest)
+    (writer.finish(&root), manifest, record)
 }
 
-fn all_but_the_index(library: &Library) -> (Writer, Root, Manifest) {
+fn all_but_the_index(library: &Library, record: &Record) -> (Writer, Root, Manifest) {
     let config = &library.setup.config;
-    let lock = lock::of(library);
+    let lock = record.lock.clone();
     let version = config.server.version.as_deref().unwrap_or("0.0.0");
     let mut writer = Writer::new();
     let out = &mut writer;
@@ -180,7 +184,7 @@ fn entry(
         plugin_root: out.bytes(skill.plugin().map_or("", |plugin| &plugin.root)),
         is_one_file: skill.around.is_one_file.into(),
         linked: out.indexes(&link::portable::linked(library, skill)),
-        has_scripts: skill.files.iter().any(lock::is_script).into(),
+        has_scripts: skill.files.iter().any(capability::is_script).into(),
         tool: out.bytes(offer::tool(skill)),
         tool_use: out.bytes(tool_use.to_string()),
         prompt,

@@ -8,7 +8,6 @@ use foldhash::fast::RandomState;
 use skillbake_tables::blob::{Header, Int, List, Span};
 use skillbake_tables::catalog::Root;
 use skillbake_tables::digest::Digest;
-use skillbake_tables::manifest::Manifest;
 use skillbake_tables::text::quoted;
 
 pub struct Writer {
@@ -70,7 +69,7 @@ pub struct Draft {
 
 impl Draft {
     /// The whole blob, with this manifest in place of any earlier one.
-    pub fn seal(&mut self, manifest: &Manifest) -> &[u8] {
+    pub fn seal(&mut self, manifest: &impl serde::Serialize) -> &[u8] {
         self.blob.truncate(self.records_end);
         serde_json::to_writer(&mut self.blob, manifest).expect("a manifest has string keys");
         let header = Header {

@@ -14,8 +14,9 @@ use skillbake_tables::{bundle, decode, disk};
 use tempfile::TempDir;
 
 use crate::check::Outcome;
+use crate::gate;
+use crate::lock::{self, Record};
 use crate::selection::Selection;
-use crate::{gate, lock};
 use unpack::MAX_UNPACKED;
 pub use unpack::Refusal;
 
@@ -93,8 +94,10 @@ impl Staged {
     }
 
     /// Refuses a bundle that differs from its manifest, or holds a file that the gate did not see.
-    pub fn compare(&self, checked: &Outcome) -> Result<(), Error> {
-        let differences = lock::of(&checked.library).differences(&self.manifest.lock);
+    /// The record is made from the files, since a stranger's manifest could leave a capability out.
+    pub fn compare(&self, checked: &Outcome) -> Result<Record, Error> {
+        let record = lock::record(&checked.library);
+        let differences = record.lock.differences(&self.manifest.lock);
         if let Some(first) = differences.into_iter().next() {
             return Err(Refusal::UnlikeManifest(first).into());
         }
@@ -102,7 +105,7 @@ impl Staged {
         let root = fs::canonicalize(&self.library).unwrap_or(self.library.clone());
         match self.files.iter().find(|path| !seen.contains(&*root.join(path))) {
             Some(stray) => Err(Refusal::Stray(stray.clone()).into()),
-            None => Ok(()),
+            None => Ok(record),
         }
     }
 

@@ -1,11 +1,12 @@
 //! Unpacks a stranger's bundle into an empty folder.
 
-use std::fs;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
+use skillbake_tables::bundle;
 use skillbake_tables::manifest::Manifest;
-use skillbake_tables::{bundle, disk};
+
+use crate::foreign;
 
 /// A library's 256 MiB, with room for the manifest and tar's own records.
 pub const MAX_UNPACKED: u64 = 400 << 20;
@@ -73,10 +74,10 @@ pub fn unpack(packed: &[u8], into: &Path) -> Result<(Manifest, Vec<PathBuf>), Re
             manifest = Some(read_manifest(&bytes)?);
             continue;
         }
-        let inside = path.strip_prefix(bundle::LIBRARY).and_then(confined);
+        let inside = path.strip_prefix(bundle::LIBRARY).and_then(foreign::confined);
         let inside = inside.ok_or_else(|| Refusal::Escapes(path.into()))?;
         let executable = entry.header().mode().is_ok_and(|mode| mode & 0o100 != 0);
-        create(&into.join(&inside), &bytes, executable)
+        foreign::create(&into.join(&inside), &bytes, executable)
             .map_err(|error| Refusal::Unwritable(path.into(), error))?;
         paths.push(inside);
     }
@@ -96,25 +97,4 @@ fn read_manifest(bytes: &[u8]) -> Result<Manifest, Refusal> {
         return Err(Refusal::Newer(version));
     }
     serde_json::from_value(value["manifest"].take()).map_err(|_| Refusal::Manifest)
-}
-
-/// The path, if on every platform it names something inside its folder, and nothing of git's,
-/// whose hooks would run.
-fn confined(path: &str) -> Option<PathBuf> {
-    let is_name = |part: &str| {
-        !matches!(part, "" | "." | "..")
-            && !part.eq_ignore_ascii_case(".git")
-            && !part.contains(|c: char| c.is_control() || c == '\\' || (cfg!(windows) && c == ':'))
-    };
-    path.split('/').all(is_name).then(|| path.into())
-}
-
-fn create(path: &Path, bytes: &[u8], executable: bool) -> io::Result<()> {
-    fs::create_dir_all(disk::folder_of(path))?;
-    let mut options = fs::File::options();
-    #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::mode(&mut options, if executable { 0o777 } else { 0o666 });
-    #[cfg(not(unix))]
-    let _ = executable;
-    io::Write::write_all(&mut options.write(true).create_new(true).open(path)?, bytes)
 }

@@ -38,7 +38,7 @@ pub fn prompt(library: &Library, agent: &Entry, served: &Served<'_>, limit: Limi
         let is_whole = limit.holds(&body, RESERVE);
         let mut text = format!("\n## Skill: {}{}\n\n", skill.name, standing(skill));
         text += &prompt::documentation(library, skill, &Served::of(skill), limit);
-        if skill.files.iter().any(crate::lock::is_script) {
+        if skill.files.iter().any(crate::capability::is_script) {
             let _ = writeln!(
                 text,
                 "\nFor the command that extracts its scripts, call skill_load with {}.",

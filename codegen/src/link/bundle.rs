@@ -1,7 +1,7 @@
 //! The library as one self-contained folder that compiles to the same digest.
 //!
-//! The first layer lies at the root and the others under `.layers/`. The config and the registry
-//! are rewritten to match, since theirs are paths on the author's machine.
+//! The first layer lies at the root and the others under `.layers/` or `.sources/`. The config and
+//! the registry are rewritten to match, since theirs are paths on the author's machine.
 
 use std::borrow::Cow;
 use std::collections::{BTreeMap, HashMap, HashSet};
@@ -15,6 +15,7 @@ use crate::discover::{Layer, REGISTRY};
 use crate::parse::entry::Reference;
 use crate::parse::{Library, registry};
 use crate::source::{Origin, file_name, join};
+use crate::upstream;
 
 /// Hidden, so that a library that is one skill does not take it for a file of that skill.
 const GOVERNANCE: &str = ".policy/GOVERNANCE.md";
@@ -31,19 +32,13 @@ pub fn files(library: &Library) -> BTreeMap<String, (Cow<'_, [u8]>, bool)> {
     });
     for skill in with_copies {
         let layer = root(&library.setup.layers[skill.origin.layer]);
-        let folder = join(&layer, &skill.origin.relative);
         for file in skill.members() {
-            let path = if file.is_shared(&skill.around) {
-                join(&layer, &file.source.origin.relative)
-            } else if !skill.is_skill() || skill.around.is_one_file {
-                folder.clone()
-            } else {
-                join(&folder, &file.path)
-            };
+            let path = join(&layer, &skill.path_in_layer(file));
             files.insert(path, (file.source.bytes().into(), file.source.executable));
         }
     }
-    for file in library.licences.iter().chain(&library.plugin_lists) {
+    let records = &library.setup.source_records;
+    for file in library.licences.iter().chain(&library.plugin_lists).chain(records) {
         let layer = &library.setup.layers[file.origin.layer];
         if library.uses_layer(file.origin.layer) {
             files.insert(join(&root(layer), &file.origin.relative), (file.bytes().into(), false));
@@ -63,6 +58,7 @@ pub fn files(library: &Library) -> BTreeMap<String, (Cow<'_, [u8]>, bool)> {
 fn root(layer: &Layer) -> String {
     match layer.root.layer {
         0 => String::new(),
+        _ if layer.upstream.is_some() => join(upstream::FOLDER, &layer.name),
         index => format!(".layers/{index}/{}", layer.name),
     }
 }
@@ -73,7 +69,7 @@ fn portable_config(library: &Library, has_registry: bool) -> String {
     let mut config: DocumentMut = text.parse().expect("the config was read");
     config["profile"] = value(setup.config.profile.name());
 
-    let layers = library.lower_layers().map(|layer| {
+    let layers = library.lower_layers().filter(|layer| layer.upstream.is_none()).map(|layer| {
         Table::from_iter([("path", root(layer)), ("profile", layer.profile.name().into())])
     });
     let layers: ArrayOfTables = layers.collect();

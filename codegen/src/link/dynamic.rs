@@ -1,4 +1,4 @@
-//! What Claude Code would do to a skill as it loads it: fill in its arguments, and run commands.
+//! Finds the placeholders in a skill that Claude Code would fill with its arguments.
 
 use std::ops::Range;
 
@@ -15,13 +15,6 @@ const MONEY_WORDS: [&str; 12] = [
 ];
 const MONEY_ENDINGS: [&str; 9] =
     ["/", "%", "+", " per ", " each", " a month", " a year", " million", " billion"];
-
-/// Whether a text has a command that Claude Code runs before its model reads the skill.
-pub fn runs_on_load(text: &str) -> bool {
-    let is_inline = |at: usize| text[..at].chars().next_back().is_none_or(char::is_whitespace);
-    text.match_indices("!`").any(|(at, _)| is_inline(at))
-        || text.lines().any(|line| line.trim() == "```!")
-}
 
 /// A skill's prompt, with its placeholders marked.
 pub fn marked(skill: &Entry, prompt: String) -> String {

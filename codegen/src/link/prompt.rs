@@ -137,7 +137,7 @@ fn first_page(skill: &Entry, path: &str, text: &str, parts: &[Range<usize>], roo
 
 fn attachments(library: &Library, skill: &Entry) -> String {
     let mut out = String::new();
-    if super::dynamic::runs_on_load(skill.text()) {
+    if !crate::syntax::grants::commands_on_load(skill.text()).is_empty() {
         out += "\n## Commands Above\n\nThe skill expects each command that is marked with `!` to be replaced by its output. \
             None was run. If you need its output, you may run it yourself, as you would any command.\n";
     }

@@ -249,6 +249,17 @@ impl Entry {
         std::iter::once(&self.main).chain(&self.files)
     }
 
+    /// Where one of its files lies in a copy of its layer that has no links.
+    pub fn path_in_layer(&self, file: &Member) -> String {
+        if file.is_shared(&self.around) {
+            file.source.origin.relative.clone()
+        } else if !self.is_skill() || self.around.is_one_file {
+            self.origin.relative.clone()
+        } else {
+            crate::source::join(&self.origin.relative, &file.path)
+        }
+    }
+
     /// The ranges of the text that a call without a phase returns.
     pub fn overview(&self) -> Vec<Range<usize>> {
         let sections = self.phases().iter().filter_map(|phase| match &phase.text {

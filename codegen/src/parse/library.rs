@@ -130,6 +130,7 @@ impl Library {
             .iter()
             .chain(&self.setup.registry)
             .chain(&self.setup.governance)
+            .chain(&self.setup.source_records)
             .chain(&self.licences)
             .chain(&self.plugin_lists);
         distinct(

@@ -89,7 +89,7 @@ pub fn parse(sources: Sources, selection: &Selection) -> Library {
             entry.title.clone_from(&entry.name);
         }
     }
-    let named_files = setup.registry.iter().chain(&setup.governance);
+    let named_files = setup.registry.iter().chain(&setup.governance).chain(&setup.source_records);
     Library {
         inputs: named_files.map(|file| file.origin.disk.clone()).chain(found.inputs).collect(),
         left_out: found.left_out.into_iter().chain(turned_off).chain(settled.copies).collect(),

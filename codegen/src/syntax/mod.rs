@@ -2,6 +2,7 @@
 
 pub mod document;
 pub mod frontmatter;
+pub mod grants;
 pub mod header;
 pub mod markdown;
 pub mod references;

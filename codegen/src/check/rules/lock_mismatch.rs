@@ -1,9 +1,8 @@
 //! `lock-mismatch`
 
-use skillbake_tables::manifest::Lock;
-
 use super::{Edition, Findings, Rule, Subject, Weight};
 use crate::config::LOCK_FILE;
+use crate::lock::{self, Provenance, Record};
 use crate::source::Place;
 
 pub static RULE: Rule = Rule {
@@ -12,10 +11,11 @@ pub static RULE: Rule = Rule {
     weight: Weight::Fixed,
     since: Edition::First,
     page: r#"
-The lock file records what was reviewed: each skill's files and facts, the config's settings and
-the waivers. With `--locked`, each difference is an error, and so is a missing lock file.
+The lock file records what was reviewed: each skill's files, facts, origin and capabilities, the
+config's settings and the waivers. With `--locked`, each difference is an error, and so is a missing lock file.
 
 ```text
+error[lock-mismatch]: skill `tea` has a new capability: host: tea.test
 error[lock-mismatch]: skill `tea`: file `SKILL.md` was changed
 ```
 
@@ -37,12 +37,12 @@ pub(super) fn check(subject: &Subject<'_>, findings: &mut Findings) {
         );
         return;
     };
-    match Lock::read(file.bytes()) {
+    match Record::read(file.bytes()) {
         Err(cause) => {
             findings.add(place, format!("the lock file cannot be read: {cause}"), cause.help());
         }
         Ok(approved) => {
-            for difference in crate::lock::of(subject.library).differences(&approved) {
+            for difference in differences(subject, &approved) {
                 findings.add(
                     place.clone(),
                     difference,
@@ -51,4 +51,25 @@ pub(super) fn check(subject: &Subject<'_>, findings: &mut Findings) {
             }
         }
     }
+}
+
+/// The gravest come first.
+fn differences(subject: &Subject<'_>, approved: &Record) -> Vec<String> {
+    if !approved.has_capabilities() {
+        return lock::of(subject.library).differences(&approved.lock);
+    }
+    let now = lock::record(subject.library);
+    let mut found = Vec::new();
+    for (name, line) in now.capabilities_beyond(approved) {
+        found.push(format!("{} `{name}` has a new capability: {line}", now.kind_of(name)));
+    }
+    for (name, origins) in now.moves_from(approved) {
+        let [old, new] = origins.map(Provenance::describe);
+        found.push(format!(
+            "{} `{name}` now comes from {new}, and came from {old}",
+            now.kind_of(name)
+        ));
+    }
+    found.extend(now.lock.differences(&approved.lock));
+    found
 }

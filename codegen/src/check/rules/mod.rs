@@ -16,13 +16,16 @@ macro_rules! rules {
 }
 
 mod agent_settings;
+mod broad_tool_grant;
 mod broken_link;
+mod credential_access;
 mod documentation;
 mod duplicate_name;
 mod empty_library;
 mod extension_limit;
 mod frontmatter_syntax;
 mod headers_required;
+mod hidden_instruction;
 mod hidden_text;
 mod ignored_file;
 mod invalid_config;
@@ -32,11 +35,14 @@ mod lock_outdated;
 mod name_collision;
 mod no_circular_deps;
 mod no_secrets_in_code;
+mod obfuscated_code;
 mod path_escape;
+mod persistence;
 mod phase_gate;
 mod plugin_manifest;
 mod policy_test;
 mod possible_secret;
+mod remote_code;
 mod shadowed_skill;
 mod size_limit;
 mod skill_spec;
@@ -64,6 +70,9 @@ rules![
     path_escape,
     size_limit,
     hidden_text,
+    remote_code,
+    obfuscated_code,
+    credential_access,
     license,
     agent_settings,
     policy_test,
@@ -71,6 +80,9 @@ rules![
     lock_mismatch,
     invalid_config,
     possible_secret,
+    hidden_instruction,
+    persistence,
+    broad_tool_grant,
     skill_spec,
     frontmatter_syntax,
     broken_link,

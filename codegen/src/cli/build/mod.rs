@@ -102,7 +102,7 @@ fn write_server(
 ) -> Result<()> {
     let record = &template.record;
     let target = &record.kind.target;
-    let (blob, manifest) =
+    let (blob, manifest, locked) =
         image.seal(&Toolchain { rustc: record.rustc.clone(), target: target.clone() });
     let executable = skillbake::bake::bake(template.executable(), blob)
         .map_err(|fault| anyhow!("the template for `{target}` cannot take a library: {fault}"))?;
@@ -110,7 +110,7 @@ fn write_server(
     for extra in extras(options) {
         let bytes = match extra {
             Extra::Checksum => release::checksum(output, &executable),
-            Extra::Sbom => release::sbom(manifest, &executable, &record.crates),
+            Extra::Sbom => release::sbom(manifest, locked, &executable, &record.crates),
             Extra::Mcpb => release::mcpb(manifest, &executable, target)?,
         };
         beside.push((extra.beside(output), bytes));

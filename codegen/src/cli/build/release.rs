@@ -7,6 +7,7 @@ use anyhow::{Result, anyhow};
 use serde_json::{Value, json};
 use skillbake::bake::template::Crate;
 use skillbake::report::text::counted;
+use skillbake::{Provenance, Record};
 use skillbake_tables::digest::Digest;
 use skillbake_tables::manifest::Manifest;
 use zip::write::SimpleFileOptions;
@@ -63,7 +64,7 @@ pub fn checksum(output: &Path, executable: &[u8]) -> Vec<u8> {
 }
 
 /// CycloneDX 1.6, without the time or a serial number, so that it is reproducible too.
-pub fn sbom(manifest: &Manifest, executable: &[u8], crates: &[Crate]) -> Vec<u8> {
+pub fn sbom(manifest: &Manifest, locked: &Record, executable: &[u8], crates: &[Crate]) -> Vec<u8> {
     let hashes = |hex: Option<&str>| {
         Vec::from_iter(
             hex.map(|hex| json!({"alg": "SHA-256", "content": hex.trim_start_matches("sha256:")})),
@@ -84,14 +85,18 @@ pub fn sbom(manifest: &Manifest, executable: &[u8], crates: &[Crate]) -> Vec<u8>
     }
     for (kind, entries) in [("skill", &manifest.lock.skills), ("agent", &manifest.lock.agents)] {
         components.extend(entries.iter().map(|(name, entry)| {
-            json!({
+            let mut component = json!({
                 "type": "data",
                 "bom-ref": format!("{kind}:{name}"),
                 "group": kind,
                 "name": name,
                 "hashes": hashes(Some(&entry.digest)),
                 "licenses": Vec::from_iter(entry.license.iter().map(|name| json!({"license": {"name": name}}))),
-            })
+            });
+            if let Some(origin) = locked.traits.get(name).and_then(|traits| traits.origin.as_ref()) {
+                add_origin(&mut component, origin);
+            }
+            component
         }));
     }
     let facts = manifest
@@ -117,6 +122,22 @@ pub fn sbom(manifest: &Manifest, executable: &[u8], crates: &[Crate]) -> Vec<u8>
         "components": components,
     });
     format!("{sbom:#}\n").into_bytes()
+}
+
+fn add_origin(component: &mut Value, origin: &Provenance) {
+    let Provenance { repository, commit, path, edited } = origin;
+    let facts =
+        [("repository", Some(repository)), ("commit", commit.as_ref()), ("path", Some(path))];
+    let properties = facts.into_iter().filter_map(|(key, value)| {
+        Some(json!({"name": format!("skillbake:{key}"), "value": value?}))
+    });
+    component["properties"] = properties.collect();
+    if repository.contains("://") {
+        component["externalReferences"] = json!([{"type": "vcs", "url": repository}]);
+    }
+    if *edited {
+        component["pedigree"] = json!({"notes": "Edited after it was taken from its repository."});
+    }
 }
 
 /// A zip of the executable and a manifest of version 0.3.

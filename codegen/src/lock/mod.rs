@@ -1,5 +1,7 @@
 //! A library by its digests: what `skillbake.lock` records, and a server says of itself.
 
+mod record;
+
 use std::collections::BTreeMap;
 
 use rayon::prelude::*;
@@ -7,22 +9,21 @@ use serde_json::{Value, json};
 use skillbake_tables::digest::Digest;
 use skillbake_tables::manifest::{self, LOCK_VERSION, Lock};
 
-use crate::discover::Member;
+use crate::capability::{self, is_script};
 use crate::parse::Library;
 use crate::parse::entry::Entry;
 use crate::rule::Edition;
+pub use record::{Provenance, Record, Traits};
 
 /// Nothing in it depends on where the library lies, or on the platform that reads it.
 pub fn of(library: &Library) -> Lock {
     let locked = |entries: &[Entry]| {
         entries.par_iter().map(|skill| (skill.name.clone(), entry(library, skill))).collect()
     };
-    let config = settings(library);
     let mut lock = Lock {
-        // An earlier skillbake can go on reading a file that holds nothing new.
-        version: if config.contains_key("plugins") { LOCK_VERSION } else { 1 },
+        version: LOCK_VERSION,
         digest: String::new(),
-        config,
+        config: settings(library),
         waivers: library.setup.config.waiver.iter().map(|waiver| json!(waiver)).collect(),
         skills: locked(library.skills()),
         agents: locked(library.agents()),
@@ -31,18 +32,28 @@ pub fn of(library: &Library) -> Lock {
     lock
 }
 
-/// Whether a file is meant to be run. The mode is no guide: some file systems set it on all.
-pub fn is_script(file: &Member) -> bool {
-    const EXTENSIONS: [&str; 13] =
-        ["py", "sh", "bash", "zsh", "ps1", "bat", "cmd", "js", "mjs", "cjs", "rb", "pl", "exe"];
-    let extension = file.path.rsplit_once('.').map_or(String::new(), |(_, end)| end.to_lowercase());
-    let bytes = file.source.bytes();
-    let in_scripts = file.path.trim_start_matches("_plugin/").starts_with("scripts/")
-        && !["md", "txt", "json", "yaml", "yml", "xml", "xsd"].contains(&&*extension);
-    EXTENSIONS.contains(&&*extension)
-        || in_scripts
-        || bytes.starts_with(b"#!")
-        || bytes.starts_with(b"\x7fELF")
+/// The lock, with where each entry came from and what it can do.
+pub fn record(library: &Library) -> Record {
+    let lock = of(library);
+    let entries = library.entries.iter().zip(capability::of_entries(library));
+    let traits = entries.map(|(entry, capabilities)| {
+        (entry.name.clone(), Traits { origin: provenance(library, entry), capabilities })
+    });
+    Record { lock, traits: traits.collect() }
+}
+
+fn provenance(library: &Library, entry: &Entry) -> Option<Provenance> {
+    let upstream = library.setup.layers[entry.origin.layer].upstream.as_ref()?;
+    Some(Provenance {
+        repository: upstream.repository.clone(),
+        commit: upstream.commit.clone(),
+        path: if entry.origin.relative.is_empty() {
+            ".".into()
+        } else {
+            entry.origin.relative.clone()
+        },
+        edited: entry.members().any(|file| !upstream.has(&file.source)),
+    })
 }
 
 /// A setting that is left alone is left out, so that a new one changes no existing digest.
@@ -51,7 +62,12 @@ fn settings(library: &Library) -> BTreeMap<String, Value> {
     let profiles: Vec<_> = library.lower_layers().map(|layer| layer.profile).collect();
     let edition = if config.edition == Edition::First { None } else { Some(config.edition as u8) };
     let plugins = library.plugins.iter().filter(|plugin| library.uses_layer(plugin.layer));
+    let sources = library.lower_layers().filter_map(|layer| {
+        let upstream = layer.upstream.as_ref()?;
+        Some(json!({"name": layer.name, "repository": upstream.repository, "commit": upstream.commit}))
+    });
     let settings = [
+        ("sources", sources.collect()),
         ("plugins", plugins.map(|plugin| plugin.facts()).collect()),
         ("edition", json!(edition)),
         ("profile", json!(config.profile)),

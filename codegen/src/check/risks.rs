@@ -1,0 +1,49 @@
+//! The risky acts in a library, found once for the rules that report them.
+
+use std::sync::Arc;
+
+use rayon::prelude::*;
+use skillbake_tables::digest::Digest;
+use skillbake_tables::text::one_line;
+
+use super::{Finding, Findings};
+use crate::parse::Library;
+use crate::risk::{self, Act, Kind};
+use crate::source::{Place, Source};
+
+pub struct Risks<'l>(Vec<(&'l Arc<Source>, Act)>);
+
+impl<'l> Risks<'l> {
+    pub fn of(library: &'l Library) -> Self {
+        let meant = |file: &'l Arc<Source>| {
+            let acts = risk::acts(file).into_iter().filter(|act| !act.is_only_mentioned);
+            acts.map(move |act| (file, act))
+        };
+        Self(library.embedded().into_par_iter().flat_map_iter(meant).collect())
+    }
+
+    pub(super) fn report(&self, kind: Kind, help: &str, findings: &mut Findings) {
+        for (file, act) in self.0.iter().filter(|(_, act)| act.kind == kind) {
+            let colon = if act.object.is_empty() { "" } else { ": " };
+            let message = format!("this {}{colon}{}", act.does, act.object);
+            let finding = if act.span.is_empty() {
+                let finding = findings.add(Place::Path(file.origin.clone()), message, help);
+                waivable(finding, &file.digest().hex())
+            } else {
+                // Any change to its lines ends a waiver.
+                let lines = file.line(act.span.start).1.start..file.line(act.span.end - 1).1.end;
+                let text = String::from_utf8_lossy(&file.scannable()[lines]);
+                waivable(findings.add(file.at(act.span.clone()), message, help), &text)
+            };
+            finding.is_doubtful = !act.is_hostile;
+        }
+    }
+}
+
+/// Gives a finding a fingerprint of `text`, so that a waiver can name it alone.
+pub(super) fn waivable<'f>(finding: &'f mut Finding, text: &str) -> &'f mut Finding {
+    let fingerprint = Digest::of_json(&(finding.rule.id, one_line(text))).hex()[..16].to_owned();
+    finding.help += &format!("; if it is safe, waive it with `fingerprint = \"{fingerprint}\"`");
+    finding.fingerprint = Some(fingerprint);
+    finding
+}

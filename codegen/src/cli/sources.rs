@@ -1,0 +1,95 @@
+//! `add`, `update`, `remove` and `diff`.
+
+use std::path::Path;
+
+use anyhow::{Result, bail};
+use skillbake::diff::{self, Diff};
+use skillbake::sources::{self, Change, Request, Sources};
+use skillbake_tables::exit::ExitStatus;
+
+use crate::args::{Add, Compare, DiffFormat, Remove, Update};
+use crate::{check, files, terminal};
+
+pub fn add(options: Add) -> Result<ExitStatus> {
+    let Add { source, skill, plugin, rev, name, list, into } = options;
+    let request = Request { source, skills: skill, plugins: plugin, rev, name };
+    if list {
+        return terminal::finish(&sources::list(&request, &into.library)?);
+    }
+    let sources = Sources::open(&into.library, false)?;
+    let change = sources.add(&request)?;
+    if !change.is_new {
+        let name = change.name;
+        return terminal::finish(&format!(
+            "`{name}` has that already; `skillbake update {name}` takes what is newer\n"
+        ));
+    }
+    apply(&sources, &[change], "added", &into.library)
+}
+
+pub fn update(options: &Update) -> Result<ExitStatus> {
+    let sources = open(&options.of.library, options.force)?;
+    let mut changes = sources.update(options.name.as_deref())?;
+    if changes.is_empty() {
+        return terminal::finish("the library has no source; `skillbake add` adds one\n");
+    }
+    for Change { name, commits, is_new, .. } in &changes {
+        if !is_new {
+            terminal::print(&format!("`{name}` is up to date{commits}\n"))?;
+        } else if options.check {
+            terminal::print(&format!("`{name}` is behind{commits}\n"))?;
+        }
+    }
+    changes.retain(|change| change.is_new);
+    if options.check || changes.is_empty() {
+        return Ok(ExitStatus::of_check(changes.is_empty()));
+    }
+    apply(&sources, &changes, "updated", &options.of.library)
+}
+
+pub fn remove(options: &Remove) -> Result<ExitStatus> {
+    let sources = open(&options.of.library, options.force)?;
+    if let Some(rest) = sources.remove(&options.name)? {
+        terminal::print(&(sources.apply(&[rest])?.0.to_text() + "\n"))?;
+    }
+    terminal::finish(&format!("removed `{}`\n", options.name))
+}
+
+pub fn diff(options: &Compare) -> Result<ExitStatus> {
+    // Beside a folder, a revision means that folder as it was.
+    let sides = [&options.old, &options.new];
+    let folder = sides.iter().map(Path::new).find(|side| side.is_dir());
+    let library = options.library.as_deref().or(folder).unwrap_or("skills".as_ref());
+    let diff = Diff::between(&diff::open(sides[0], library)?, &diff::open(sides[1], library)?);
+    terminal::finish(&match options.format {
+        DiffFormat::Text => diff.to_text(),
+        DiffFormat::Markdown => diff.to_markdown(),
+        DiffFormat::Json => format!("{:#}\n", serde_json::json!(diff)),
+    })
+}
+
+fn open(library: &Path, force: bool) -> Result<Sources> {
+    if !library.is_dir() {
+        bail!("there is no folder `{}`; name the library with --library", library.display());
+    }
+    Ok(Sources::open(library, force)?)
+}
+
+fn apply(sources: &Sources, changes: &[Change], done: &str, library: &Path) -> Result<ExitStatus> {
+    let (diff, outcome) = sources.apply(changes)?;
+    terminal::print(&(diff.to_text() + "\n"))?;
+    for Change { name, commits, notes, .. } in changes {
+        let folder = files::word(&library.join(".sources").join(name));
+        terminal::print(&format!("{done} `{name}`{commits}, in {folder}\n"))?;
+        for note in notes {
+            terminal::print(&format!("  {note}\n"))?;
+        }
+    }
+    check::note_errors(&outcome.report);
+    terminal::note(if outcome.report.summary.passed {
+        "Review the change, then run `skillbake lock`."
+    } else {
+        "The change is in place, but the library builds no server until those errors are mended or waived."
+    });
+    Ok(ExitStatus::Success)
+}

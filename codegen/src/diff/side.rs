@@ -1,0 +1,100 @@
+//! Opens one side of a diff: a folder, a server, a bundle, a lock file or a git revision.
+
+use std::collections::HashMap;
+use std::path::Path;
+use std::sync::Arc;
+
+use skillbake_tables::blob::{Blob, Header};
+use skillbake_tables::catalog::Root;
+use skillbake_tables::manifest::{LOCK_VERSION, Lock, LockError};
+use skillbake_tables::{bundle, disk, secrets};
+
+use super::{Snapshot, revision};
+use crate::import::{self, Staged};
+use crate::lock::Record;
+use crate::selection::Selection;
+use crate::source::{Origin, Source};
+use crate::{gate, git, inspect};
+
+/// Why a side cannot be compared.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("`{0}` is no file or folder, and no revision of this git repository")]
+    Unknown(String),
+    #[error("`{0}` is no server, bundle or lock file")]
+    OtherFile(String),
+    #[error("the content of `{0}` is not what was compiled; do not run it, and get a new copy")]
+    Damaged(String),
+    #[error("cannot use `{0}`: {1}; {help}", help = .1.help())]
+    Lock(String, #[source] LockError),
+    #[error("{}", .0.to_string().trim_start_matches("error: "))]
+    Library(#[from] crate::error::Error),
+    #[error(transparent)]
+    Bundle(#[from] import::Error),
+    #[error(transparent)]
+    Git(#[from] git::Error),
+    #[error(transparent)]
+    Disk(#[from] disk::Error),
+}
+
+/// `library` is the folder that a bare revision means. A library need not pass to be compared.
+pub fn open(given: &str, library: &Path) -> Result<Snapshot, Error> {
+    if Path::new(given).is_dir() {
+        return of_folder(given.as_ref());
+    }
+    if !Path::new(given).exists() && !given.starts_with(bundle::CODE_PREFIX) {
+        let exported = revision::export(given, library)?;
+        if !exported.library.exists() {
+            return Ok(empty());
+        }
+        return open(&exported.library.to_string_lossy(), library);
+    }
+    let bytes = import::read(given)?;
+    if bytes.starts_with(&[0x1f, 0x8b]) {
+        let staged = Staged::new(&bytes, &std::env::temp_dir())?;
+        return Ok(Snapshot::of(&staged.check()?.library));
+    }
+    if let Some(blob) = Blob::find(&bytes) {
+        let (_, record) = inspect::manifest(blob).ok_or(Error::Damaged(given.into()))?;
+        return Ok(Snapshot { contents: contents(blob).unwrap_or_default(), ..of_record(record) });
+    }
+    match Record::read(&bytes) {
+        Ok(record) => Ok(of_record(record)),
+        Err(_) if !given.ends_with(".lock") => Err(Error::OtherFile(given.into())),
+        Err(cause) => Err(Error::Lock(given.into(), cause)),
+    }
+}
+
+fn of_folder(folder: &Path) -> Result<Snapshot, Error> {
+    let selection = Selection { dirs: vec![folder.into()], ..Selection::default() };
+    Ok(Snapshot::of(&gate::read_unchecked(&selection)?))
+}
+
+fn of_record(record: Record) -> Snapshot {
+    let secret_table = secrets::build_table(&[]).expect("the built-in formats are valid");
+    Snapshot { record, contents: HashMap::new(), secret_table }
+}
+
+/// A library before its first commit.
+fn empty() -> Snapshot {
+    let (digest, config, waivers, skills, agents, traits) = Default::default();
+    let lock = Lock { version: LOCK_VERSION, digest, config, waivers, skills, agents };
+    of_record(Record { lock, traits })
+}
+
+/// Another version's records may be laid out otherwise. What is read wrongly from them has no
+/// digest that the manifest names, so it is never shown.
+fn contents(blob: Blob<'_>) -> Option<HashMap<String, Arc<Source>>> {
+    let root = blob.0.get(size_of::<Header>()..size_of::<Header>() + size_of::<Root>())?;
+    let root: &Root = bytemuck::try_from_bytes(root).ok()?;
+    let (mut contents, mut room) = (HashMap::new(), 4 * blob.0.len());
+    for file in blob.try_list(root.sources)? {
+        let bytes = blob.try_bytes(file.bytes)?;
+        // Spans that overlap without end must not fill the memory.
+        let Some(left) = room.checked_sub(bytes.len()) else { break };
+        room = left;
+        let source = Source::new(Origin::default(), bytes.into(), false);
+        contents.insert(source.digest().to_string(), source);
+    }
+    Some(contents)
+}

@@ -1,0 +1,152 @@
+//! Finds the risky acts that a file describes, in prose or in code.
+//!
+//! A few words pick the lines that are worth a look, and each [sign](signs) is then tried on those.
+//! All matching is done on a copy in lower case, whose offsets are the original's.
+
+mod address;
+mod concealed;
+mod context;
+mod signs;
+
+use std::ops::Range;
+use std::sync::LazyLock;
+
+use aho_corasick::{AhoCorasick, MatchKind};
+use regex::bytes::{Regex, RegexBuilder};
+
+use crate::source::Source;
+pub use address::hosts;
+pub use signs::STORE;
+use signs::{Certainty, SIGNS, Sign};
+
+/// How far a sign may lie from the word that points to it.
+const REACH: usize = 600;
+/// A file with more than this many has made its point.
+const MAX_ACTS: usize = 200;
+
+/// Something that a skill does, or tells a model to do.
+pub struct Act {
+    pub kind: Kind,
+    pub span: Range<usize>,
+    /// What it is, as in "this runs a download".
+    pub does: &'static str,
+    /// The host or the file that it concerns, if it names one.
+    pub object: String,
+    /// Whether honest skills almost never do it.
+    pub is_hostile: bool,
+    /// Whether the text around it forbids it, quotes it or teaches about it.
+    pub is_only_mentioned: bool,
+}
+
+/// The rule that reports an act.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Kind {
+    RemoteCode,
+    ObfuscatedCode,
+    CredentialAccess,
+    HiddenInstruction,
+    Persistence,
+    BroadGrant,
+}
+
+/// The search for the words that point to signs.
+struct Pointers {
+    words: AhoCorasick,
+    /// For each word, the indexes of its signs.
+    signs: Vec<Vec<usize>>,
+}
+
+static POINTERS: LazyLock<Pointers> = LazyLock::new(|| {
+    let mut words: Vec<_> = SIGNS.iter().flat_map(|sign| sign.words).collect();
+    words.sort();
+    words.dedup();
+    let signs_of = |word| (0..SIGNS.len()).filter(|at| SIGNS[*at].words.contains(word)).collect();
+    let search = AhoCorasick::builder().match_kind(MatchKind::LeftmostLongest).build(&words);
+    Pointers {
+        signs: words.iter().copied().map(signs_of).collect(),
+        words: search.expect("the words are few"),
+    }
+});
+
+/// A pattern for ASCII, in which blanks are only layout.
+pub fn pattern(written: &str) -> Regex {
+    let regex = RegexBuilder::new(written).unicode(false).ignore_whitespace(true).build();
+    regex.expect("the pattern is valid")
+}
+
+/// The acts in a file, in order.
+pub fn acts(file: &Source) -> Vec<Act> {
+    let bytes = file.scannable();
+    if let Some(act) = concealed::disguised_program(file) {
+        return vec![act];
+    }
+    // One stray byte must not make a script pass as binary.
+    if file.text().is_none() && memchr::memchr(0, &bytes[..bytes.len().min(1024)]).is_some() {
+        return Vec::new();
+    }
+    let text = bytes.to_ascii_lowercase();
+    let mut acts = Vec::new();
+    // For each sign, how far the text has been searched for it.
+    let mut searched = vec![0; SIGNS.len()];
+    for word in POINTERS.words.find_iter(&text) {
+        let signs = &POINTERS.signs[word.pattern()];
+        if signs.iter().all(|at| word.start() < searched[*at]) {
+            continue;
+        }
+        let command = command_around(&text, word.start());
+        for &at in signs {
+            if word.start() >= searched[at] {
+                let is_cut = command.end - word.start() >= REACH;
+                searched[at] = if is_cut { word.start() + REACH / 2 } else { command.end };
+                acts.extend(acts_of(&SIGNS[at], &text, command.clone()));
+            }
+        }
+    }
+    acts.extend(concealed::orders(file, &text));
+    // Where two signs of a kind overlap, the graver stays.
+    acts.sort_by_key(|act| (act.kind, act.span.start, !act.is_hostile));
+    acts.dedup_by(|later, kept| {
+        let overlaps = later.kind == kept.kind && later.span.start < kept.span.end;
+        if overlaps && later.is_hostile && !kept.is_hostile {
+            std::mem::swap(later, kept);
+        }
+        overlaps
+    });
+    // Harmless mentions must not crowd out what is meant.
+    acts.sort_by_key(|act| (act.is_only_mentioned, !act.is_hostile));
+    acts.truncate(MAX_ACTS);
+    acts.sort_by_key(|act| act.span.start);
+    acts
+}
+
+fn acts_of(sign: &Sign, text: &[u8], command: Range<usize>) -> Vec<Act> {
+    let mut acts = Vec::new();
+    for found in sign.pattern.find_iter(&text[command.clone()]) {
+        let span = command.start + found.start()..command.start + found.end();
+        let after = &text[span.end..text.len().min(span.end + REACH)];
+        let Some((certainty, object)) = (sign.weigh)(found.as_bytes(), after) else { continue };
+        acts.push(Act {
+            kind: sign.kind,
+            does: sign.does,
+            object,
+            is_hostile: certainty == Certainty::Hostile,
+            is_only_mentioned: context::is_only_mentioned(text, span.clone(), sign.is_prose),
+            span,
+        });
+    }
+    acts
+}
+
+/// The line that holds a place, with those that a backslash or a pipe joins to it.
+fn command_around(text: &[u8], at: usize) -> Range<usize> {
+    let is_end = |newline: &usize| {
+        let line = &text[newline.saturating_sub(REACH)..*newline];
+        let line = &line[memchr::memrchr(b'\n', line).map_or(0, |at| at + 1)..];
+        let is_table_row = line.trim_ascii_start().starts_with(b"|");
+        !(line.ends_with(b"\\") || (line.ends_with(b"|") && !is_table_row))
+    };
+    let (from, to) = (at.saturating_sub(REACH), text.len().min(at + REACH));
+    let before = memchr::memrchr_iter(b'\n', &text[from..at]).map(|n| from + n).find(is_end);
+    let after = memchr::memchr_iter(b'\n', &text[at..to]).map(|n| at + n).find(is_end);
+    before.map_or(from, |newline| newline + 1)..after.unwrap_or(to)
+}

@@ -1,0 +1,118 @@
+//! Changes a library's `.sources` folder, so that a reader finds each source whole, old or new.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use skillbake_tables::disk::{self, Error, Guard};
+
+use super::Files;
+use crate::upstream::{self, RESERVED, SET_ASIDE};
+use crate::{config, foreign};
+
+/// Git must not change the files' line endings, which would count as local edits.
+const ATTRIBUTES: (&str, &str) = (".gitattributes", "* -text\n");
+
+/// It keeps other skillbakes out until it is dropped.
+pub struct Store {
+    /// The library's real path.
+    pub library: PathBuf,
+    holder: PathBuf,
+    is_new: bool,
+    _guard: Guard,
+}
+
+impl Store {
+    /// Creates the library's folder if need be, and tidies up after a change that was cut short.
+    pub fn open(library: &Path) -> Result<Self, Error> {
+        let is_new = !library.exists();
+        let guard = disk::lock(&library.join(config::FILE))?;
+        let library =
+            fs::canonicalize(library).map_err(|error| Error::new("open", library, error))?;
+        let holder = library.join(upstream::FOLDER);
+        if holder.is_symlink() {
+            let cause = "it is a link, and a source is read only from a real folder";
+            return Err(Error::new("write in", &holder, std::io::Error::other(cause)));
+        }
+        let store = Self { holder, library, is_new, _guard: guard };
+        for entry in fs::read_dir(&store.holder).into_iter().flatten().flatten() {
+            let name = entry.file_name().to_string_lossy().into_owned();
+            match name.strip_prefix(SET_ASIDE).map(|name| store.folder(name)) {
+                Some(own) if !own.exists() => rename(&entry.path(), &own)?,
+                _ if name.starts_with(RESERVED) => delete(&entry.path())?,
+                _ => {}
+            }
+        }
+        Ok(store)
+    }
+
+    pub fn folder(&self, name: &str) -> PathBuf {
+        self.holder.join(name)
+    }
+
+    /// Writes all the sources first, so that one which cannot be written changes none.
+    pub fn put(&self, sources: &[(&str, &Files)]) -> Result<(), Error> {
+        let staging = self.staging()?;
+        for (name, files) in sources {
+            write(files, &staging.path().join(name))?;
+        }
+        let attributes = self.folder(ATTRIBUTES.0);
+        if !attributes.exists() {
+            disk::replace(&attributes, ATTRIBUTES.1.as_bytes(), disk::Mode::Plain)?;
+        }
+        for (name, _) in sources {
+            let (own, aside) = (self.folder(name), self.folder(&format!("{SET_ASIDE}{name}")));
+            if own.exists() {
+                rename(&own, &aside)?;
+            }
+            rename(&staging.path().join(name), &own)?;
+            if aside.exists() {
+                rename(&aside, &staging.path().join(name))?;
+            }
+        }
+        Ok(())
+    }
+
+    pub fn remove(&self, name: &str) -> Result<(), Error> {
+        rename(&self.folder(name), &self.staging()?.path().join(name))?;
+        let attributes = self.folder(ATTRIBUTES.0);
+        let is_last = fs::read_dir(&self.holder).is_ok_and(|entries| entries.count() == 1);
+        if is_last && fs::read(&attributes).is_ok_and(|text| text == ATTRIBUTES.1.as_bytes()) {
+            let _ = fs::remove_file(attributes);
+        }
+        Ok(())
+    }
+
+    fn staging(&self) -> Result<tempfile::TempDir, Error> {
+        let prefix = format!("{RESERVED}new-");
+        fs::create_dir_all(&self.holder)
+            .and_then(|()| tempfile::Builder::new().prefix(&prefix).tempdir_in(&self.holder))
+            .map_err(|error| Error::new("write in", &self.holder, error))
+    }
+}
+
+/// A folder that is still empty was made for nothing.
+impl Drop for Store {
+    fn drop(&mut self) {
+        let _ = fs::remove_dir(&self.holder);
+        if self.is_new {
+            let _ = fs::remove_dir(&self.library);
+        }
+    }
+}
+
+pub fn write(files: &Files, into: &Path) -> Result<(), Error> {
+    files.iter().try_for_each(|(path, file)| {
+        let path = into.join(path);
+        foreign::create(&path, &file.bytes, file.executable)
+            .map_err(|error| Error::new("write", &path, error))
+    })
+}
+
+fn rename(from: &Path, to: &Path) -> Result<(), Error> {
+    fs::rename(from, to).map_err(|error| Error::new("move", from, error))
+}
+
+fn delete(path: &Path) -> Result<(), Error> {
+    let deleted = if path.is_dir() { fs::remove_dir_all(path) } else { fs::remove_file(path) };
+    deleted.map_err(|error| Error::new("remove", path, error))
+}
