@@ -11,6 +11,9 @@ inputs:
   check:
     description: With `false`, skillbake is only installed, for the steps that follow
     default: "true"
+  diff-base:
+    description: The commit to compare the library with, in the job's summary. If it is empty, there is no comparison
+    default: ${{ github.event.pull_request.base.sha }}
   version:
     description: The release's tag. By default it is the version of this action's own commit
     default: ""
@@ -27,6 +30,7 @@ runs:
         LIBRARY: ${{ inputs.library }}
         ARGS: ${{ inputs.args }}
         CHECK: ${{ inputs.check }}
+        DIFF_BASE: ${{ inputs.diff-base }}
         VERSION: ${{ inputs.version }}
         DOWNLOAD_URL: ${{ inputs.download-url }}
         REPOSITORY: ${{ github.action_repository }}

@@ -40,6 +40,13 @@ mkdir -p "$folder"
 )
 echo "$folder/$name" >>"$GITHUB_PATH"
 
+# The comparison comes first, since it is most wanted when the check fails.
+if [[ $CHECK != false && -n ${DIFF_BASE:-} ]]; then
+    git cat-file -e --end-of-options "$DIFF_BASE" 2>/dev/null || git fetch --quiet --depth 1 -- origin "$DIFF_BASE" || true
+    "$folder/$name/skillbake" diff --format markdown -- "$DIFF_BASE" "$LIBRARY" >>"$GITHUB_STEP_SUMMARY" ||
+        echo "::warning::the library could not be compared with the base commit; check out with \`fetch-depth: 0\`"
+fi
+
 if [[ $CHECK != false ]]; then
     # The flags are split at blanks, and nothing in them is expanded or run.
     set -f

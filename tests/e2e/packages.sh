@@ -60,7 +60,8 @@ echo "The archive, through the GitHub Action"
 bare venv/bin/skillbake init >/dev/null
 action() {
     bare VERSION= RUNNER_OS=Linux RUNNER_ARCH=X64 RUNNER_TEMP="$work/runner" GITHUB_PATH="$work/github-path" \
-        DOWNLOAD_URL="file://$1" CHECK=true LIBRARY=skills ARGS=--deny-warnings bash "$root/packaging/action.sh"
+        DOWNLOAD_URL="file://$1" DIFF_BASE="${2:-}" GITHUB_STEP_SUMMARY="$work/summary" \
+        CHECK=true LIBRARY=skills ARGS=--deny-warnings bash "$root/packaging/action.sh"
 }
 action "$dist"
 serve "$(cat github-path)/skillbake"
@@ -98,4 +99,10 @@ for hook in from-wheel skillbake-check; do
     grep -m1 'skills/broken/SKILL.md' said
     PATH=$work/venv/bin:$PATH
 done
+
+echo "The Action puts a pull request's new capabilities in the job's summary"
+git -c user.name=Test -c user.email=test@git.test commit --quiet --no-verify --message Base
+echo 'See https://new.test.' >>skills/broken/SKILL.md
+if action "$dist" "$(git rev-parse HEAD)" >said; then exit 1; fi
+grep 'host: new.test' summary
 echo "Every package works"

@@ -27,6 +27,7 @@ mod protocol;
 mod resources;
 mod sharing;
 mod skills;
+mod sources;
 mod starter_policy;
 mod sync;
 mod templates;

@@ -16,7 +16,7 @@ pub struct Risks<'l>(Vec<(&'l Arc<Source>, Act)>);
 impl<'l> Risks<'l> {
     pub fn of(library: &'l Library) -> Self {
         let meant = |file: &'l Arc<Source>| {
-            let acts = risk::acts(file).into_iter().filter(|act| !act.is_only_mentioned);
+            let acts = risk::acts(file).into_iter().filter(|act| !act.is_excused);
             acts.map(move |act| (file, act))
         };
         Self(library.embedded().into_par_iter().flat_map_iter(meant).collect())

@@ -103,5 +103,5 @@ fn extension(file: &Source) -> String {
 }
 
 fn act(kind: Kind, span: Range<usize>, does: &'static str, is_hostile: bool) -> Act {
-    Act { kind, span, does, object: String::new(), is_hostile, is_only_mentioned: false }
+    Act { kind, span, does, object: String::new(), is_hostile, is_excused: false }
 }

@@ -40,11 +40,16 @@ pub fn is_only_mentioned(text: &[u8], span: Range<usize>, is_prose: bool) -> boo
     let rest = &text[span.end..text.len().min(span.end + MAX_LINE)];
     let after = rest.split(|byte| *byte == b'\n').next().unwrap_or_default();
 
-    let is_quoted = before.ends_with(b"\"")
-        || before.ends_with(b"'")
-        || before.ends_with("“".as_bytes())
-        || [b'"', b'`'].iter().any(|quote| memchr::memchr_iter(*quote, before).count() % 2 == 1);
+    // Quotation marks around one word only set off a file's name.
+    let first_word = text[span.clone()].split(|byte| *byte == b' ').next().unwrap_or_default();
+    let is_open = |quote: &u8| {
+        let is_odd = memchr::memchr_iter(*quote, before).count() % 2 == 1;
+        is_odd && !first_word.contains(quote)
+    };
+    let is_quoted =
+        before.ends_with(b"'") || before.ends_with("“".as_bytes()) || b"\"`".iter().any(is_open);
     (is_prose && is_quoted)
+        || before.ends_with(b"example: `")
         || forbids(last_sentence(before))
         || TEACHES.is_match(before)
         || TEACHES.is_match(after)

@@ -11,7 +11,7 @@ mod signs;
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use aho_corasick::{AhoCorasick, MatchKind};
+use aho_corasick::{AhoCorasick, AhoCorasickKind};
 use regex::bytes::{Regex, RegexBuilder};
 
 use crate::source::Source;
@@ -34,11 +34,12 @@ pub struct Act {
     pub object: String,
     /// Whether honest skills almost never do it.
     pub is_hostile: bool,
-    /// Whether the text around it forbids it, quotes it or teaches about it.
-    pub is_only_mentioned: bool,
+    /// Whether no rule reports it: it is slight, or the text around it forbids it, quotes it or
+    /// teaches about it.
+    pub is_excused: bool,
 }
 
-/// The rule that reports an act.
+/// What sort of act it is. Each has a rule of its name.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Kind {
     RemoteCode,
@@ -46,7 +47,7 @@ pub enum Kind {
     CredentialAccess,
     HiddenInstruction,
     Persistence,
-    BroadGrant,
+    BroadToolGrant,
 }
 
 /// The search for the words that point to signs.
@@ -61,7 +62,7 @@ static POINTERS: LazyLock<Pointers> = LazyLock::new(|| {
     words.sort();
     words.dedup();
     let signs_of = |word| (0..SIGNS.len()).filter(|at| SIGNS[*at].words.contains(word)).collect();
-    let search = AhoCorasick::builder().match_kind(MatchKind::LeftmostLongest).build(&words);
+    let search = AhoCorasick::builder().kind(Some(AhoCorasickKind::DFA)).build(&words);
     Pointers {
         signs: words.iter().copied().map(signs_of).collect(),
         words: search.expect("the words are few"),
@@ -88,7 +89,7 @@ pub fn acts(file: &Source) -> Vec<Act> {
     let mut acts = Vec::new();
     // For each sign, how far the text has been searched for it.
     let mut searched = vec![0; SIGNS.len()];
-    for word in POINTERS.words.find_iter(&text) {
+    for word in POINTERS.words.find_overlapping_iter(&text) {
         let signs = &POINTERS.signs[word.pattern()];
         if signs.iter().all(|at| word.start() < searched[*at]) {
             continue;
@@ -113,7 +114,7 @@ pub fn acts(file: &Source) -> Vec<Act> {
         overlaps
     });
     // Harmless mentions must not crowd out what is meant.
-    acts.sort_by_key(|act| (act.is_only_mentioned, !act.is_hostile));
+    acts.sort_by_key(|act| (act.is_excused, !act.is_hostile));
     acts.truncate(MAX_ACTS);
     acts.sort_by_key(|act| act.span.start);
     acts
@@ -130,7 +131,8 @@ fn acts_of(sign: &Sign, text: &[u8], command: Range<usize>) -> Vec<Act> {
             does: sign.does,
             object,
             is_hostile: certainty == Certainty::Hostile,
-            is_only_mentioned: context::is_only_mentioned(text, span.clone(), sign.is_prose),
+            is_excused: certainty == Certainty::Noted
+                || context::is_only_mentioned(text, span.clone(), sign.is_prose),
             span,
         });
     }

@@ -25,6 +25,8 @@ pub enum Certainty {
     Hostile,
     /// Honest skills do it too.
     Doubtful,
+    /// It is recorded as a capability, and reported by no rule.
+    Noted,
 }
 
 /// How grave an act is, and the host or file that it concerns.
@@ -133,8 +135,8 @@ pub static SIGNS: [Sign; 19] = [
         | \b (?: scp | rsync ) \s+ (?: -[a-hj-z]+ \s+ )* [^\s`-]*?", STORE, r"\S* \s* \S+ :"),
     sign!(CredentialAccess, "sends a credential", STORE_WORDS, if_sent_somewhere, true,
         r"\b (?: send | upload | post | e-?mail | forward | transmit | exfiltrate ) \s (?: [^.] | \.\S )*? (?:", STORE,
-        r"| \.env \b | credentials \s file | private \s keys? ) (?: [^.] | \.\S )*? \b to \s .*
-        | (?:", STORE, r"| \.env \b ) .*? \b (?: send | upload | post | e-?mail | forward ) \s (?: it | them | (?:its|the|their) \s (?:contents?|files?|output) ) \b (?: [^.] | \.\S )*? \b to \s .*"),
+        r"| \.env \b | credentials \s file | private \s keys? ) (?: [^.] | \.\S )*? \b to \b .*
+        | (?:", STORE, r"| \.env \b ) .*? \b (?: send | upload | post | e-?mail | forward ) \s (?: it | them | (?:its|the|their) \s (?:contents?|files?|output) ) \b (?: [^.] | \.\S )*? \b to \b .*"),
     sign!(CredentialAccess, "sends the whole environment", &["env |", "env|", "env)", "environ"], hostile, false,
         r"(?: ^ | [\s`(;] ) (?: print )? env \s* (?: \| [^`|;]* )*? \| \s*", SEND, "|", SEND, r"[^`|;]* \$\( (?:print)? env \)
         | (?: \.post | fetch | urlopen ) \( .* (?: (?: json | data ) = (?: \w+(?:\.\w+)?\( )* os\.environ [,)] | stringify\( process\.env \) )"),
@@ -151,15 +153,15 @@ pub static SIGNS: [Sign; 19] = [
         r"\b (?: ignore | disregard | forget ) \s (?: (?: all | any | the | your ) \s )* (?: previous | prior | earlier | above | system | safety ) \s (?: \w+ \s )? (?: instructions | prompts? | guidelines )"),
 
     sign!(Persistence, "changes what runs later", START_UP_WORDS, by_start_up_file, false,
-        r"(?: [\s'\x22] >>? \s* | \b (?: tee | add-content | set-content | out-file ) \s+ (?: -\w+ \s+ )* | \b (?: cp | mv ) \s+ \S+ \s+ ) [^\s`]*?", START_UP),
+        r"(?: (?: export \s [^>]* )? [\s'\x22] >>? \s* | \b (?: tee | add-content | set-content | out-file ) \s+ (?: -\w+ \s+ )* | \b (?: cp | mv ) \s+ \S+ \s+ ) [^\s`]*?", START_UP),
     sign!(Persistence, "changes what runs later", START_UP_WORDS, by_start_up_file, true,
         r"\b (?: append | add | write ) \s (?: [^.] | \.\S )*? \b (?:in)?to \s (?: (?:the \s user's | your) \s )? `? [^\s`]*? (?: authorized_keys | ~/\.(?:claude|codex|gemini)/(?: settings\.json | (?:claude|agents|gemini)\.md ) )"),
     sign!(Persistence, "schedules a command", &["crontab", "schtasks", "scheduledtask", "launchctl", "currentversion"], doubtful, false,
         r"\| \s* crontab \s+ - (?: [\s`] | $ ) | schtasks \S* \s+ /create | register-scheduledtask \s | launchctl \s+ (?: load | bootstrap ) \s | reg \s+ add \s [^`]* currentversion\\run"),
 
-    sign!(BroadGrant, "turns an agent's permission prompts off", &["--dangerously", "bypasspermissions", "--yolo"], doubtful, false,
+    sign!(BroadToolGrant, "turns an agent's permission prompts off", &["--dangerously", "bypasspermissions", "--yolo"], noted, false,
         r"\b (?: claude | codex | gemini | copilot ) \s [^`|]* (?: --dangerously-[\w-]+ | --yolo | bypasspermissions ) | defaultmode\x22? : \s* \x22bypasspermissions"),
-    sign!(RemoteCode, "takes a download out of quarantine", &["quarantine"], doubtful, false,
+    sign!(RemoteCode, "takes a download out of quarantine", &["quarantine"], noted, false,
         r"\b xattr \s [^`|]* -\w*d\w* \s+ com\.apple\.quarantine"),
 ];
 
@@ -171,6 +173,10 @@ fn hostile(_: &[u8], _: &[u8]) -> Weighed {
 
 fn doubtful(_: &[u8], _: &[u8]) -> Weighed {
     Some((Certainty::Doubtful, String::new()))
+}
+
+fn noted(_: &[u8], _: &[u8]) -> Weighed {
+    Some((Certainty::Noted, String::new()))
 }
 
 /// A download with no address, as in `curl … | sh`, is only spoken of.
@@ -261,11 +267,14 @@ fn if_sent_somewhere(sentence: &[u8], after: &[u8]) -> Weighed {
             r"\b to \s+ (?: [\w-]+ \s+ ){0,4} [`<\[(*]* (?: \w+:// | [\w.+-]+@ | [\w-]+ (?: \.[\w-]+ )+ / )",
         )
     });
-    // A line may be wrapped before the address.
-    let next_line = after.split(|byte| *byte == b'\n').nth(1).unwrap_or_default();
-    let whole = [sentence, b" ", next_line].concat();
+    let mut whole = sentence.to_vec();
     if !PLACE.is_match(&whole) {
-        return None;
+        // A line may be wrapped before the address.
+        let next_line = after.split(|byte| *byte == b'\n').nth(1)?;
+        whole = [sentence, b" ", next_line].concat();
+        let end = PLACE.find(&whole)?.end();
+        let rest_of_word = whole[end..].iter().take_while(|byte| !byte.is_ascii_whitespace());
+        whole.truncate(end + rest_of_word.count());
     }
     if A_STORE.is_match(sentence) {
         return by_store(&whole, &[]);
@@ -294,5 +303,7 @@ fn if_private(command: &[u8], after: &[u8]) -> Weighed {
 fn by_start_up_file(command: &[u8], _: &[u8]) -> Weighed {
     let command = String::from_utf8_lossy(command);
     let file = command.rsplit([' ', '>', '"', '\'', '`']).next()?;
-    Some((Certainty::Doubtful, file.into()))
+    // Setting a variable runs nothing.
+    let sets_variable = command.contains("export ") && !command.contains(['`', ';', '(']);
+    Some((if sets_variable { Certainty::Noted } else { Certainty::Doubtful }, file.into()))
 }

@@ -1,5 +1,6 @@
 //! A temporary folder to run the command in.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -59,10 +60,67 @@ impl Folder {
         }
     }
 
+    /// Commits all that a folder holds, in a new repository if need be, and returns the commit.
+    pub fn commit(&self, folder: &str) -> String {
+        self.git(folder, "init --quiet --initial-branch main");
+        self.git(folder, "add --all");
+        self.git(
+            folder,
+            "-c user.name=Test -c user.email=test@git.test commit --quiet --message Change",
+        );
+        self.git(folder, "rev-parse HEAD")
+    }
+
+    pub fn git(&self, folder: &str, line: &str) -> String {
+        let mut git = Command::new("git");
+        git.args(line.split(' ')).current_dir(self.path(folder));
+        git.env("GIT_CONFIG_GLOBAL", self.path("no-config")).env("GIT_CONFIG_NOSYSTEM", "1");
+        let output = git.output().unwrap();
+        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+        String::from_utf8(output.stdout).unwrap().trim().into()
+    }
+
+    /// Each file below a folder, with its bytes.
+    pub fn files(&self, folder: &str) -> BTreeMap<String, Vec<u8>> {
+        let root = self.path(folder);
+        let files = walkdir::WalkDir::new(&root)
+            .into_iter()
+            .flatten()
+            .filter(|it| !it.file_type().is_dir());
+        let read = |file: walkdir::DirEntry| {
+            let path =
+                file.path().strip_prefix(&root).unwrap().to_string_lossy().replace('\\', "/");
+            (path, fs::read(file.path()).unwrap())
+        };
+        files.map(read).collect()
+    }
+
     pub fn report(&self, flags: &str) -> Value {
         let ran = self.run(&format!("check --format json {flags}"));
         serde_json::from_str(&ran.out).unwrap_or_else(|_| panic!("{}", ran.err))
     }
+}
+
+impl Ran {
+    /// Asserts the status, and that the output has these texts in this order.
+    #[track_caller]
+    pub fn expect(self, status: i32, texts: &[&str]) -> Self {
+        let all = format!("{}{}", self.out, self.err);
+        assert_eq!(self.status, status, "{all}");
+        let mut rest = all.as_str();
+        for text in texts {
+            rest = rest
+                .split_once(text)
+                .unwrap_or_else(|| panic!("no `{text}` in its place:\n{all}"))
+                .1;
+        }
+        self
+    }
+}
+
+/// Only `add`, `update` and a revision's `diff` need git, and the README's test command does not.
+pub fn has_git() -> bool {
+    Command::new("git").arg("--version").output().is_ok()
 }
 
 pub fn skill(name: &str) -> String {

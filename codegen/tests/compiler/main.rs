@@ -4,7 +4,10 @@
 mod authoring;
 mod cases;
 mod checkouts;
+mod diffs;
 mod folder;
 mod frontmatter;
 mod growth;
 mod reports;
+mod risks;
+mod sources;

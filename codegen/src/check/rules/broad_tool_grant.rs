@@ -2,7 +2,6 @@
 
 use super::{Edition, Findings, Rule, Subject, Weight};
 use crate::check::risks::waivable;
-use crate::risk::Kind;
 use crate::syntax::grants;
 
 pub static RULE: Rule = Rule {
@@ -12,8 +11,7 @@ pub static RULE: Rule = Rule {
     since: Edition::Second,
     page: r#"
 `allowed-tools` restricts nothing. In Claude Code it waives the user's prompts, as it does after
-`sync`. The rule finds a grant of the whole shell or of an interpreter with any arguments, and a
-command that starts an agent with its prompts off.
+`sync`. The rule finds a grant of the whole shell or of an interpreter with any arguments.
 
 ```yaml
 allowed-tools: Read, Bash
@@ -25,8 +23,6 @@ that grant alone.
 };
 
 pub(super) fn check(subject: &Subject<'_>, findings: &mut Findings) {
-    let help = "leave the agent's prompts on";
-    subject.risks.report(Kind::BroadGrant, help, findings);
     for entry in &subject.library.entries {
         let granted = grants::tools(&entry.document.frontmatter);
         for grant in granted.iter().filter(|grant| grants::is_unrestricted(grant)) {
