@@ -8,7 +8,7 @@ use std::path::Path;
 use serde_json::{Value, json};
 
 use crate::client::{Client, LEGACY, assert_has, command, run};
-use crate::fixture::{ROOT, STARTER, built, fresh, read, skillbake};
+use crate::fixture::{ROOT, STARTER, build, built, fresh, read, skillbake};
 
 fn samples(name: &str) -> std::path::PathBuf {
     let folder = fresh(name);
@@ -25,6 +25,20 @@ fn the_first_config_lock_file_and_bundle_still_open() {
         serde_json::from_str(&read(&folder, "config-1/skills/skillbake.lock")).unwrap();
     run(&mut skillbake(&folder, &["import", "bundle-1.tar.gz"]), "")
         .expect(0, lock["digest"].as_str().unwrap());
+}
+
+#[test]
+fn the_second_lock_file_and_the_first_source_record_and_sync_manifest_still_open() {
+    let folder = samples("formats-sources").join("sources-1");
+    let server = build(&folder.join("skills"), "sources-1", &["--locked"]);
+    run(&mut skillbake(&folder, &["update", "--check"]), "").expect(0, "is up to date");
+
+    let synced = folder.join(".claude/skills");
+    std::fs::create_dir(folder.join(".claude")).unwrap();
+    std::fs::rename(folder.join("../sync-1"), &synced).unwrap();
+    let mut remove = command(&server, &["sync", "claude-code", "--scope", "user", "--remove"]);
+    run(remove.env_clear().env("HOME", &folder), "").expect(0, "1 removed");
+    assert!(!synced.join("tea").exists());
 }
 
 #[test]
