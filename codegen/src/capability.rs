@@ -25,7 +25,14 @@ static INSTALL: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
         r"\b (?: ( pip3? | pipx | uv | poetry | conda | npm | pnpm | yarn | bun | cargo | gem | go | brew | apt(?:-get)? | dnf | yum | apk | winget | choco | scoop | composer )
               (?: \x20 (?: pip | tool | global | -\w+ ) )* \x20 (?: install | add | i | require )
-            | ( npx | uvx | bunx | pnpm \x20 dlx | pipx \x20 run ) ) \x20 ( [^\n`;&|\#)]{1,400} )",
+            | ( npx | uvx | bunx | pnpm \x20 dlx | pipx \x20 run ) ) \x20 ( (?: \\\n | [^\n`;&|\#)] ){1,400} )",
+    )
+});
+/// An address that has no scheme.
+static BARE_HOST: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"\b git@ ( [\w.-]+ ) :
+        | \b (?: curl | wget | docker \x20 (?: run | pull ) ) (?: \x20 [^\n`|;]* )? \x20 ['\x22]? ( [\w-]+ (?: \.[\w-]+ )+ ) (?: :\d+ )? /",
     )
 });
 static STORE: LazyLock<Regex> = LazyLock::new(|| pattern(risk::STORE));
@@ -78,6 +85,9 @@ fn declared(entry: &Entry) -> BTreeSet<String> {
         let breadth = if grants::is_unrestricted(&grant) { " (any command)" } else { "" };
         lines.insert(format!("tool grant: {grant}{breadth}"));
     }
+    lines.extend(frontmatter.list("tools").iter().map(|tool| format!("tool: {tool}")));
+    let modes = frontmatter.list("permissionMode");
+    lines.extend(modes.iter().map(|mode| format!("permission mode: {mode}")));
     lines.extend(grants::hooks(frontmatter).iter().map(|hook| format!("hook: {hook}")));
     let on_load = grants::commands_on_load(entry.text());
     lines.extend(on_load.iter().map(|command| format!("runs on load: {command}")));
@@ -100,6 +110,10 @@ fn in_file(file: &Source) -> BTreeSet<String> {
     let Some(text) = file.text() else { return lines };
     let lower = text.to_ascii_lowercase();
     lines.extend(risk::hosts(lower.as_bytes()).map(|host| format!("host: {host}")));
+    for address in BARE_HOST.captures_iter(lower.as_bytes()) {
+        let (_, [name]) = address.extract();
+        lines.extend(risk::host(&String::from_utf8_lossy(name)).map(|it| format!("host: {it}")));
+    }
     for store in STORE.find_iter(lower.as_bytes()) {
         let store = text[store.range()].trim_end_matches([' ', '\n', '`', '\'', '"', ')']);
         if !store.ends_with(".pub") {

@@ -59,6 +59,11 @@ impl Upstream {
         Ok(upstream)
     }
 
+    /// Whether all that the source has was asked for.
+    pub fn is_whole(&self) -> bool {
+        self.skills.is_empty() && self.plugins.is_empty()
+    }
+
     /// Whether a file of its folder is as it came.
     pub fn has(&self, file: &Source) -> bool {
         self.digest_of(&file.origin.relative) == Some(&file.digest().hex())

@@ -3,7 +3,8 @@
 use std::path::Path;
 
 use anyhow::{Result, bail};
-use skillbake::diff::{self, Diff};
+use skillbake::diff;
+use skillbake::report::Report;
 use skillbake::sources::{self, Change, Request, Sources};
 use skillbake_tables::exit::ExitStatus;
 
@@ -52,7 +53,9 @@ pub fn remove(options: &Remove) -> Result<ExitStatus> {
     if let Some(rest) = sources.remove(&options.name)? {
         terminal::print(&(sources.apply(&[rest])?.0.to_text() + "\n"))?;
     }
-    terminal::finish(&format!("removed `{}`\n", options.name))
+    terminal::print(&format!("removed `{}`\n", options.name))?;
+    note_next_step(&sources.check()?.report);
+    Ok(ExitStatus::Success)
 }
 
 pub fn diff(options: &Compare) -> Result<ExitStatus> {
@@ -60,7 +63,7 @@ pub fn diff(options: &Compare) -> Result<ExitStatus> {
     let sides = [&options.old, &options.new];
     let folder = sides.iter().map(Path::new).find(|side| side.is_dir());
     let library = options.library.as_deref().or(folder).unwrap_or("skills".as_ref());
-    let diff = Diff::between(&diff::open(sides[0], library)?, &diff::open(sides[1], library)?);
+    let diff = diff::compare(&options.old, &options.new, library)?;
     terminal::finish(&match options.format {
         DiffFormat::Text => diff.to_text(),
         DiffFormat::Markdown => diff.to_markdown(),
@@ -85,11 +88,15 @@ fn apply(sources: &Sources, changes: &[Change], done: &str, library: &Path) -> R
             terminal::print(&format!("  {note}\n"))?;
         }
     }
-    check::note_errors(&outcome.report);
-    terminal::note(if outcome.report.summary.passed {
+    note_next_step(&outcome.report);
+    Ok(ExitStatus::Success)
+}
+
+fn note_next_step(report: &Report) {
+    check::note_errors(report);
+    terminal::note(if report.summary.passed {
         "Review the change, then run `skillbake lock`."
     } else {
         "The change is in place, but the library builds no server until those errors are mended or waived."
     });
-    Ok(ExitStatus::Success)
 }

@@ -17,7 +17,7 @@ use crate::parse::Library;
 use crate::rule::Edition;
 use crate::selection::Selection;
 use crate::source::Source;
-pub use side::{Error, open};
+pub use side::{Error, compare};
 
 /// One side of a comparison.
 pub struct Snapshot {

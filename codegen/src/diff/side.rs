@@ -9,7 +9,7 @@ use skillbake_tables::catalog::Root;
 use skillbake_tables::manifest::{LOCK_VERSION, Lock, LockError};
 use skillbake_tables::{bundle, disk, secrets};
 
-use super::{Snapshot, revision};
+use super::{Diff, Snapshot, revision};
 use crate::import::{self, Staged};
 use crate::lock::Record;
 use crate::selection::Selection;
@@ -21,6 +21,8 @@ use crate::{gate, git, inspect};
 pub enum Error {
     #[error("`{0}` is no file or folder, and no revision of this git repository")]
     Unknown(String),
+    #[error("neither revision has a library at `{0}`; name its folder with --library")]
+    NoLibrary(String),
     #[error("`{0}` is no server, bundle or lock file")]
     OtherFile(String),
     #[error("the content of `{0}` is not what was compiled; do not run it, and get a new copy")]
@@ -38,17 +40,29 @@ pub enum Error {
 }
 
 /// `library` is the folder that a bare revision means. A library need not pass to be compared.
-pub fn open(given: &str, library: &Path) -> Result<Snapshot, Error> {
+pub fn compare(old: &str, new: &str, library: &Path) -> Result<Diff, Error> {
+    match (open(old, library)?, open(new, library)?) {
+        (None, None) => Err(Error::NoLibrary(library.display().to_string())),
+        (old, new) => Ok(Diff::between(&old.unwrap_or_else(empty), &new.unwrap_or_else(empty))),
+    }
+}
+
+/// It is `None` for a revision that does not have the library.
+fn open(given: &str, library: &Path) -> Result<Option<Snapshot>, Error> {
     if Path::new(given).is_dir() {
-        return of_folder(given.as_ref());
+        return of_folder(given.as_ref()).map(Some);
     }
-    if !Path::new(given).exists() && !given.starts_with(bundle::CODE_PREFIX) {
-        let exported = revision::export(given, library)?;
-        if !exported.library.exists() {
-            return Ok(empty());
-        }
-        return open(&exported.library.to_string_lossy(), library);
+    if Path::new(given).exists() || given.starts_with(bundle::CODE_PREFIX) {
+        return of_file(given).map(Some);
     }
+    let exported = revision::export(given, library)?;
+    if !exported.library.exists() {
+        return Ok(None);
+    }
+    open(&exported.library.to_string_lossy(), library)
+}
+
+fn of_file(given: &str) -> Result<Snapshot, Error> {
     let bytes = import::read(given)?;
     if bytes.starts_with(&[0x1f, 0x8b]) {
         let staged = Staged::new(&bytes, &std::env::temp_dir())?;

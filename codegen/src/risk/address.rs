@@ -17,8 +17,10 @@ pub fn hosts(text: &[u8]) -> impl Iterator<Item = String> {
 
     memchr::memmem::find_iter(text, b"://").filter_map(|at| {
         let rest = &text[at + 3..text.len().min(at + MAX_AUTHORITY)];
-        let ends = |byte: &u8| !byte.is_ascii_graphic() || b"/\\?#\"'`)],;|".contains(byte);
-        let authority = str::from_utf8(rest.split(ends).next()?).ok()?;
+        let ends = |byte: &u8| *byte <= b' ' || b"/\\?#\"'`)],;|".contains(byte);
+        let authority = rest.split(ends).next()?.utf8_chunks().next()?.valid();
+        // Chinese text goes on after an address with no blank.
+        let authority = authority.split(|c: char| !c.is_ascii() && !c.is_alphanumeric()).next()?;
         host(authority.rsplit('@').next()?)
     })
 }
@@ -29,8 +31,17 @@ pub fn host(word: &str) -> Option<String> {
         Some(at) => ("*", &word[at + 1..]),
         None => ("", word),
     };
-    let is_in_name = |c: char| c.is_ascii_alphanumeric() || matches!(c, '.' | '-' | '_');
-    let name = word.split(|c| !is_in_name(c)).next()?.trim_end_matches(['.', '-', '_']);
+    // A letter of another alphabet may be there to look like a Latin one. A script without cases
+    // counts only in the first label, since after the last it is the next word.
+    let first_dot = word.find('.').unwrap_or(0);
+    let is_in_name = |(at, c): &(usize, char)| {
+        let has_case = c.is_lowercase() || c.is_uppercase();
+        has_case
+            || matches!(c, '0'..='9' | '.' | '-' | '_')
+            || (c.is_alphabetic() && *at < first_dot)
+    };
+    let end = word.char_indices().find(|it| !is_in_name(it)).map_or(word.len(), |(at, _)| at);
+    let name = word[..end].trim_end_matches(['.', '-', '_']);
     let is_local = match name.parse::<IpAddr>() {
         Ok(address) => address.is_loopback() || address.is_unspecified(),
         Err(_) => ["localhost", "example.com", "example.org", "example.net"]

@@ -15,7 +15,7 @@ use aho_corasick::{AhoCorasick, AhoCorasickKind};
 use regex::bytes::{Regex, RegexBuilder};
 
 use crate::source::Source;
-pub use address::hosts;
+pub use address::{host, hosts};
 pub use signs::STORE;
 use signs::{Certainty, SIGNS, Sign};
 

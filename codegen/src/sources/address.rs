@@ -31,7 +31,7 @@ impl Address {
             }
             let is_absolute = Path::new(typed).is_absolute();
             let stored = if is_absolute { typed.into() } else { relative(library, &folder) };
-            return Self::stored(stored.trim_end_matches(['/', '\\']), library);
+            return Ok(Self::of_folder(stored.trim_end_matches(['/', '\\']), folder));
         }
         let is_word = |part: &str| {
             part.starts_with(|c: char| c.is_ascii_alphanumeric())
@@ -51,7 +51,10 @@ impl Address {
             return Ok(Self::of_url(stored));
         }
         let folder = std::path::absolute(library.join(stored)).ok().filter(|it| it.is_dir());
-        let folder = folder.ok_or_else(|| Error::NoSource(stored.into()))?;
+        Ok(Self::of_folder(stored, folder.ok_or_else(|| Error::NoSource(stored.into()))?))
+    }
+
+    fn of_folder(stored: &str, folder: PathBuf) -> Self {
         let is_bare = folder.join("HEAD").is_file() && folder.join("objects").is_dir();
         let place = if is_bare || folder.join(".git").exists() {
             // Git for Windows does not take the long form of a path.
@@ -59,7 +62,7 @@ impl Address {
         } else {
             Place::Folder(folder)
         };
-        Ok(Self { stored: stored.into(), place, page: None })
+        Self { stored: stored.into(), place, page: None }
     }
 
     /// Many repositories are called `skills`, so the owner's name goes first.

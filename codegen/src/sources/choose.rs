@@ -27,7 +27,7 @@ pub fn entries(offered: &Library, asked: &Upstream) -> Result<BTreeSet<usize>, E
     if all.is_empty() {
         return Err(Error::Empty(asked.repository.clone()));
     }
-    if asked.skills.is_empty() && asked.plugins.is_empty() {
+    if asked.is_whole() {
         return Ok(all.collect());
     }
     let missing = |kind, name: &str, known: Vec<&str>| Error::Missing {

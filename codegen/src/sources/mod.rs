@@ -35,7 +35,7 @@ use store::Store;
 /// A source's files, by path.
 type Files = BTreeMap<String, File>;
 
-#[derive(PartialEq)]
+#[derive(Clone, PartialEq)]
 struct File {
     bytes: Vec<u8>,
     executable: bool,
@@ -106,9 +106,7 @@ impl Sources {
         let is_meant = |name: &str| request.name.as_ref().is_none_or(|asked| asked == name);
         let known = self.all().find(|(name, came)| address.is(&came.repository) && is_meant(name));
         if let Some((name, came)) = known {
-            let asked = request.onto(&address, came.clone());
-            let rev = if asked.rev == came.rev { &came.commit } else { &asked.rev };
-            return self.fetch(name, &address, rev.clone().as_deref(), asked);
+            return self.add_more(name, came, &address, request);
         }
         let name = request.name.clone().unwrap_or(address.name());
         if !crate::name::is_valid(&name) || name == "skills" {
@@ -121,6 +119,35 @@ impl Sources {
         let order = self.all().map(|(_, came)| came.order).max().unwrap_or(0).saturating_add(1);
         let asked = request.onto(&address, Upstream { order, ..Upstream::default() });
         self.fetch(&name, &address, asked.rev.clone().as_deref(), asked)
+    }
+
+    fn add_more(
+        &self,
+        name: &str,
+        came: &Upstream,
+        address: &Address,
+        request: &Request,
+    ) -> Result<Change, Error> {
+        let asked = request.onto(address, came.clone());
+        if asked.rev != came.rev {
+            return self.fetch(name, address, asked.rev.clone().as_deref(), asked);
+        }
+        let with_commit = |mut error| {
+            if let (Error::Missing { help, .. }, Some(commit)) = (&mut error, &came.commit) {
+                let commit = visible(&format!("{commit:.12}"));
+                *help += &format!(
+                    "\nThe source stays at {commit}. If it is newer, run `skillbake update {name}` first"
+                );
+            }
+            error
+        };
+        // Nothing is picked out of a source that is taken whole, so a wrong name would pass.
+        if came.is_whole() {
+            let named = request.onto(address, Upstream::default());
+            choose::entries(&choose::read(&self.store.folder(name))?, &named)
+                .map_err(with_commit)?;
+        }
+        self.fetch(name, address, came.commit.as_deref(), asked).map_err(with_commit)
     }
 
     /// The newest of one source, or of all.
@@ -144,9 +171,16 @@ impl Sources {
     /// Removes a source, or a skill or a plugin that was asked for by name. Returns what is left of
     /// the source, if anything is, for [`Self::apply`].
     pub fn remove(&self, name: &str) -> Result<Option<Change>, Error> {
+        let name = name.trim_end_matches('/');
         let (source_name, came) = self.find(name)?;
         let mut asked = came.clone();
-        asked.skills.retain(|skill| skill != name);
+        // The config may have given it another name than it was asked for by.
+        let served = self.before.entries.iter().find(|entry| entry.name == name);
+        let is_meant = |skill: &str| {
+            skill == name
+                || served.is_some_and(|it| skill == it.folder_name || skill == it.origin.relative)
+        };
+        asked.skills.retain(|skill| !is_meant(skill));
         asked.plugins.retain(|plugin| plugin != name);
         if source_name != name && asked == *came {
             return Err(Error::NotAskedFor { skill: name.into(), source_name: source_name.into() });
@@ -155,7 +189,7 @@ impl Sources {
         let mut local = edits::on_disk(&folder)?;
         let mut edited = edits::edited(&local, came);
         let mut staying = Files::new();
-        if source_name != name && !(asked.skills.is_empty() && asked.plugins.is_empty()) {
+        if source_name != name && !asked.is_whole() {
             let offered = choose::read(&folder)?;
             staying = choose::files(&offered, &choose::entries(&offered, &asked)?);
             edited.retain(|path| !staying.contains_key(path));
@@ -196,6 +230,11 @@ impl Sources {
         Ok((diff, after))
     }
 
+    /// The library as it is on disk now.
+    pub fn check(&self) -> Result<Outcome, Error> {
+        Ok(gate::check_trials(&self.selection, &[])?)
+    }
+
     fn all(&self) -> impl Iterator<Item = (&str, &Upstream)> {
         self.before.setup.layers.iter().filter_map(source_of)
     }
@@ -234,7 +273,7 @@ impl Sources {
             .map(|(path, file)| format!("{}  {path}", Digest::of(&file.bytes).hex()))
             .collect();
 
-        let is_whole = asked.skills.is_empty() && asked.plugins.is_empty();
+        let is_whole = asked.is_whole();
         let folders: std::collections::HashSet<_> =
             chosen.iter().map(|at| &*offered.entries[*at].origin.relative).collect();
         let broken = offered
@@ -250,8 +289,14 @@ impl Sources {
             left_out.map(|(path, reason)| format!("left out: {path} ({reason})")).collect();
 
         let came = self.all().find(|(own, _)| *own == name).map(|(_, came)| came);
-        let local =
+        let mut local =
             if came.is_some() { edits::on_disk(&self.store.folder(name))? } else { Files::new() };
+        let deleted = |path: &&String| {
+            !local.contains_key(*path) && came.is_some_and(|came| came.digest_of(path).is_some())
+        };
+        let restored = Vec::from_iter(files.keys().filter(|_| self.force).filter(deleted).cloned());
+        local.extend(restored.iter().map(|path| (path.clone(), files[path].clone())));
+        notes.extend(restored.iter().map(|path| format!("put back {path}")));
         let merged = edits::merge(came.unwrap_or(&Upstream::default()), local, files);
         notes.extend(merged.kept.iter().map(|path| format!("kept your edit of {path}")));
         notes.extend(
@@ -261,11 +306,9 @@ impl Sources {
                 .map(|path| format!("your edit of {path} is beside it, as `.orig`")),
         );
         let notes = notes.iter().map(|note| visible(note)).collect();
-        Ok(Change {
-            notes,
-            conflicts: merged.conflicts,
-            ..Change::new(name, came, &asked, merged.files)
-        })
+        let change = Change::new(name, came, &asked, merged.files);
+        let is_new = change.is_new || !restored.is_empty();
+        Ok(Change { notes, conflicts: merged.conflicts, is_new, ..change })
     }
 }
 
@@ -273,12 +316,12 @@ impl Request {
     /// What a source is asked for, with this too. `earlier` has no version if the source is new.
     fn onto(&self, address: &Address, earlier: Upstream) -> Upstream {
         let (page_rev, page_folder) = address.page.clone().unzip();
-        let mut skills = self.skills.clone();
+        let mut skills =
+            Vec::from_iter(self.skills.iter().map(|it| it.trim_end_matches('/').into()));
         if skills.is_empty() && self.plugins.is_empty() {
             skills.extend(page_folder.filter(|folder| !folder.is_empty()));
         }
-        let was_whole =
-            earlier.version > 0 && earlier.skills.is_empty() && earlier.plugins.is_empty();
+        let was_whole = earlier.version > 0 && earlier.is_whole();
         let is_whole = was_whole || (skills.is_empty() && self.plugins.is_empty());
         let both = |old: &[String], new: &[String]| {
             let all: std::collections::BTreeSet<_> = old.iter().chain(new).cloned().collect();

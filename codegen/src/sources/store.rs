@@ -9,8 +9,12 @@ use super::Files;
 use crate::upstream::{self, RESERVED, SET_ASIDE};
 use crate::{config, foreign};
 
-/// Git must not change the files' line endings, which would count as local edits.
-const ATTRIBUTES: (&str, &str) = (".gitattributes", "* -text\n");
+/// Git must keep each source as it came: other line endings, or a file that the project's own
+/// `.gitignore` leaves out, would count as local edits.
+const FOR_GIT: [(&str, &str); 2] = [
+    (".gitattributes", "* -text\n"),
+    (".gitignore", "!*\n.DS_Store\n.env\n.venv/\n__pycache__/\nnode_modules/\n"),
+];
 
 /// It keeps other skillbakes out until it is dropped.
 pub struct Store {
@@ -55,9 +59,10 @@ impl Store {
         for (name, files) in sources {
             write(files, &staging.path().join(name))?;
         }
-        let attributes = self.folder(ATTRIBUTES.0);
-        if !attributes.exists() {
-            disk::replace(&attributes, ATTRIBUTES.1.as_bytes(), disk::Mode::Plain)?;
+        for (name, text) in FOR_GIT {
+            if !self.folder(name).exists() {
+                disk::replace(&self.folder(name), text.as_bytes(), disk::Mode::Plain)?;
+            }
         }
         for (name, _) in sources {
             let (own, aside) = (self.folder(name), self.folder(&format!("{SET_ASIDE}{name}")));
@@ -74,10 +79,15 @@ impl Store {
 
     pub fn remove(&self, name: &str) -> Result<(), Error> {
         rename(&self.folder(name), &self.staging()?.path().join(name))?;
-        let attributes = self.folder(ATTRIBUTES.0);
-        let is_last = fs::read_dir(&self.holder).is_ok_and(|entries| entries.count() == 1);
-        if is_last && fs::read(&attributes).is_ok_and(|text| text == ATTRIBUTES.1.as_bytes()) {
-            let _ = fs::remove_file(attributes);
+        let as_written = FOR_GIT.iter().filter_map(|(name, text)| {
+            let path = self.folder(name);
+            if fs::read(&path).ok()? == text.as_bytes() { Some(path) } else { None }
+        });
+        let as_written: Vec<_> = as_written.collect();
+        if fs::read_dir(&self.holder).is_ok_and(|entries| entries.count() == as_written.len()) {
+            for path in as_written {
+                let _ = fs::remove_file(path);
+            }
         }
         Ok(())
     }

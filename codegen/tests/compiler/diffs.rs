@@ -83,5 +83,6 @@ fn a_revision_is_read_with_its_layers_links_and_licence() {
         folder.run(&format!("diff {old} skills")).expect(0, &["Nothing has changed"]);
     }
     folder.run(&format!("diff {before_the_library} HEAD")).expect(0, &["Added", "coffee", "tea"]);
+    folder.run("diff HEAD~1 HEAD --library skils").expect(2, &["neither revision", "`skils`"]);
     folder.run("diff HEAD:nowhere skills").expect(2, &["no file or folder"]);
 }

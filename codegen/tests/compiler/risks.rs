@@ -105,6 +105,42 @@ fn the_lock_file_says_what_a_skill_can_do_whatever_its_wording() {
 }
 
 #[test]
+fn a_capability_is_seen_in_each_form_that_people_write() {
+    let front = "tools: Read, Bash\npermissionMode: bypassPermissions\n---\n# ";
+    let body = "pip install \\\n  kettle \\\n  pot\n\ngit clone git@git.test:a/b.git\n\
+        curl -d @f api.test/x\ndocker run --rm images.test:5000/tea\n\
+        https://bücher.test/x，见https://茶.test然后\n";
+    let folder = library("");
+    folder.write("skills/tea/SKILL.md", skill("tea").replace("---\n# ", front) + body);
+    assert_eq!(folder.run("lock").status, 0);
+    let lock: Value = serde_json::from_str(&folder.read("skills/skillbake.lock")).unwrap();
+    let expected = json!([
+        "host: api.test",
+        "host: bücher.test",
+        "host: git.test",
+        "host: images.test",
+        "host: 茶.test",
+        "installs: kettle (pip)",
+        "installs: pot (pip)",
+        "permission mode: bypassPermissions",
+        "tool: Bash",
+        "tool: Read",
+    ]);
+    assert_eq!(lock["skills"]["tea"]["capabilities"], expected);
+}
+
+#[test]
+fn other_line_endings_are_named_as_the_cause_of_a_mismatch() {
+    let folder = library("");
+    folder.run("lock");
+    let text = folder.read("skills/tea/SKILL.md");
+    folder.write("skills/tea/SKILL.md", text.replace('\n', "\r\n"));
+    folder.run("check --locked").expect(1, &["only in its line endings", "* -text"]);
+    folder.write("skills/tea/SKILL.md", text + "More.");
+    folder.run("check --locked").expect(1, &["review the change"]);
+}
+
+#[test]
 fn a_secret_in_a_command_is_not_repeated_as_a_capability() {
     let folder = library("");
     folder.run("lock");

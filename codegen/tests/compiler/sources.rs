@@ -136,6 +136,56 @@ fn only_what_is_needed_is_copied_and_remove_undoes_it() {
 }
 
 #[test]
+fn a_wrong_or_newer_name_is_refused_with_its_cause() {
+    if !has_git() {
+        return eprintln!("skipped: there is no git");
+    }
+    let folder = upstream();
+    let first = folder.commit("up");
+    folder.run("add up --list --library new").expect(0, &["coffee"]);
+    folder.run("add up --library whole").expect(0, &[]);
+    folder.run("add up --skill tea").expect(0, &[]);
+    folder.write("up/skills/juice/SKILL.md", skill("juice"));
+    folder.commit("up");
+    for library in ["whole", "skills"] {
+        let add = format!("add up --skill juice --library {library}");
+        folder.run(&add).expect(2, &["no skill `juice`", &first[..12], "skillbake update up"]);
+    }
+}
+
+#[test]
+fn remove_takes_the_served_name_and_says_what_it_broke() {
+    let folder = upstream();
+    folder.run("add up --skill tea --skill coffee --skill bar/").expect(0, &[]);
+    let config = "profile = \"standard\"\n[skill.\"up/skills/coffee\"]\nname = \"kaffee\"\n";
+    folder.write("skills/skillbake.toml", config);
+    folder.run("remove kaffee").expect(0, &["removed"]);
+    folder.run("remove bar").expect(0, &["removed"]);
+    assert_eq!(names(&folder), ["own", "tea", "water"]);
+    folder
+        .write("skills/own/SKILL.md", skill("own").replace("---\n#", "depends-on: [tea]\n---\n#"));
+    folder.run("remove up").expect(0, &["`tea`", "builds no server"]);
+}
+
+#[test]
+fn a_source_is_committed_whole_and_a_lost_file_comes_back() {
+    if !has_git() {
+        return eprintln!("skipped: there is no git");
+    }
+    let folder = upstream();
+    folder.write("skills/.gitignore", "notes.md\n");
+    folder.run("add up --skill tea").expect(0, &[]);
+    assert!(locked(&folder)["skills"]["tea"]["files"]["notes.md"].is_string());
+    folder.commit("skills");
+    folder.git("", "clone --quiet skills clone");
+    folder.run("check clone --locked").expect(0, &[]);
+
+    fs::remove_file(folder.path("skills/.sources/up/skills/tea/notes.md")).unwrap();
+    folder.run("update --force").expect(0, &["put back skills/tea/notes.md"]);
+    folder.run("check --locked").expect(0, &[]);
+}
+
+#[test]
 fn no_local_edit_is_lost() {
     let folder = upstream();
     folder.run("add up --skill tea").expect(0, &[]);

@@ -1,5 +1,7 @@
 //! `lock-mismatch`
 
+use skillbake_tables::digest::Digest;
+
 use super::{Edition, Findings, Rule, Subject, Weight};
 use crate::config::LOCK_FILE;
 use crate::lock::{self, Provenance, Record};
@@ -42,15 +44,33 @@ pub(super) fn check(subject: &Subject<'_>, findings: &mut Findings) {
             findings.add(place, format!("the lock file cannot be read: {cause}"), cause.help());
         }
         Ok(approved) => {
-            for difference in differences(subject, &approved) {
-                findings.add(
-                    place.clone(),
-                    difference,
-                    "review the change, then run `skillbake lock`",
-                );
+            let differences = differences(subject, &approved);
+            let help = if !differences.is_empty() && has_converted_file(subject, &approved) {
+                "a file differs only in its line endings; put `* -text` in .gitattributes, and check it out again"
+            } else {
+                "review the change, then run `skillbake lock`"
+            };
+            for difference in differences {
+                findings.add(place.clone(), difference, help);
             }
         }
     }
+}
+
+/// Whether a file is the approved one with other line endings, as git on Windows leaves it.
+fn has_converted_file(subject: &Subject<'_>, approved: &Record) -> bool {
+    subject.library.skills().iter().any(|skill| {
+        let Some(locked) = approved.lock.skills.get(&skill.name) else { return false };
+        skill.members().any(|file| {
+            let (Some(text), Some(digest)) = (file.source.text(), locked.files.get(&file.path))
+            else {
+                return false;
+            };
+            let is_approved = |text: &str| Digest::of(text.as_bytes()).to_string() == *digest;
+            file.source.digest().to_string() != *digest
+                && (is_approved(text) || is_approved(&text.replace('\n', "\r\n")))
+        })
+    })
 }
 
 /// The gravest come first.
