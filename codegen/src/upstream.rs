@@ -60,6 +60,7 @@ impl Upstream {
     }
 
     /// Whether all that the source has was asked for.
+    #[cfg(feature = "cli")]
     pub fn is_whole(&self) -> bool {
         self.skills.is_empty() && self.plugins.is_empty()
     }

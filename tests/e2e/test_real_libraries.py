@@ -26,6 +26,14 @@ COUNTS = {
     "superpowers-zh": 20,
     "wshobson": 179,
 }
+RISK_RULES = {
+    "remote-code",
+    "obfuscated-code",
+    "credential-access",
+    "hidden-instruction",
+    "persistence",
+    "broad-tool-grant",
+}
 
 
 @pytest.fixture
@@ -62,7 +70,7 @@ def converse(server, requests, prefix=()):
     return [json.loads(reply)["result"] for reply in replies]
 
 
-def call(name, **arguments):
+def call(name, /, **arguments):
     return "tools/call", {"name": name, "arguments": arguments}
 
 
@@ -86,6 +94,22 @@ def test_a_real_library_passes_and_survives_a_bundle(corpus, name, tmp_path):
     run(server, "export", "-o", tmp_path / "bundle")
     imported = run("skillbake", "import", tmp_path / "bundle", "--preview")
     assert run(server, "--version").stdout.split()[2] in imported.stdout, imported.stderr
+
+
+def test_few_real_skills_are_taken_for_harmful(corpus):
+    skills, flagged = 0, set()
+    for library in [*(corpus / name for name in COUNTS), corpus.parent / "marketplaces/knowledge-work"]:
+        report = check(library, "standard")
+        # A plugin's commands are files, and are not counted.
+        folders = {Path(skill["path"]) for skill in report["skills"] if Path(skill["path"]).is_dir()}
+        skills += len(folders)
+        for found in report["diagnostics"]:
+            if found["rule"] in RISK_RULES:
+                assert found["level"] != "error", found
+                path = Path(found["path"])
+                flagged.add(next((folder for folder in path.parents if folder in folders), path))
+    print(f"\n{len(flagged)} of {skills} real skills have a finding of the rules on harm")
+    assert 0 < len(flagged) <= 0.03 * skills
 
 
 def test_two_of_leeways_skills_fail_its_profile(corpus):
