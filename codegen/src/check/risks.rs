@@ -19,7 +19,8 @@ impl<'l> Risks<'l> {
             let acts = risk::acts(file).into_iter().filter(|act| !act.is_excused);
             acts.map(move |act| (file, act))
         };
-        Self(library.embedded().into_par_iter().flat_map_iter(meant).collect())
+        // The first line that needs a pattern compiles it, so some files cost far more than others.
+        Self(library.embedded().into_par_iter().with_max_len(1).flat_map_iter(meant).collect())
     }
 
     pub(super) fn report(&self, kind: Kind, help: &str, findings: &mut Findings) {

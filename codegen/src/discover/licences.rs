@@ -1,7 +1,7 @@
 //! Finds the licence that a skill has if it states none: its folder's, its plugin's or its
 //! repository's.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -23,6 +23,7 @@ pub fn inherit(layer: &Origin, setup: &Setup, loose: &mut Loose<'_>, found: &mut
     let above = above(layer, setup);
     let mut travelling: HashSet<_> =
         found.licences.iter().map(|file| file.origin.relative.clone()).collect();
+    let mut identified = HashMap::new();
     for skill in skills.iter_mut().chain(&mut agents) {
         let own =
             FILE_NAMES.iter().find_map(|name| skill.files.iter().find(|file| file.path == *name));
@@ -32,7 +33,10 @@ pub fn inherit(layer: &Origin, setup: &Setup, loose: &mut Loose<'_>, found: &mut
             continue;
         }
         let file = nearest(skill, loose, found).or(above.clone());
-        let of_file = file.as_ref().and_then(|file| identify(file.text()?));
+        let of_file = file.as_ref().and_then(|file| {
+            let known = identified.entry(file.origin.relative.clone());
+            *known.or_insert_with(|| identify(file.text()?))
+        });
         let of_plugin = skill.around.plugins.first().and_then(|plugin| plugin.license.clone());
         skill.around.license = of_plugin.or(of_file.map(str::to_owned));
         found.licences.extend(file.filter(|file| travelling.insert(file.origin.relative.clone())));

@@ -123,7 +123,7 @@ fn read_all(
         read(folder, outside, make, reading)
     };
     let mut sorted = Sorted::default();
-    for read in jobs.into_par_iter().map(read_one).collect::<Vec<_>>() {
+    for read in jobs.into_par_iter().with_max_len(1).map(read_one).collect::<Vec<_>>() {
         match read {
             Read::Entry(entry) => sorted.entries.push(*entry),
             Read::Disabled(folder) => sorted.disabled.push(folder),

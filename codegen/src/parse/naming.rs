@@ -268,7 +268,7 @@ fn merge_copies(
             .any(|folder| folders.contains(&(origin.layer, folder.into())))
     };
     skills.sort_by_cached_key(|skill| (skill.origin.layer, is_nested(&skill.origin)));
-    let mut originals = HashMap::new();
+    let mut originals = HashMap::with_capacity(skills.len());
     let mut places = Vec::new();
     for skill in &skills {
         // Copies that the config names apart stay apart.

@@ -17,6 +17,9 @@ const EMPTY_LINES: usize = 50;
 const DOCUMENTS: [&str; 12] =
     ["md", "txt", "pdf", "png", "jpg", "jpeg", "gif", "svg", "csv", "json", "docx", "xlsx"];
 
+static PADDINGS: LazyLock<[memmem::Finder<'static>; 2]> =
+    LazyLock::new(|| [&[b' '; PADDING][..], &[b'\n'; EMPTY_LINES]].map(memmem::Finder::new));
+
 /// Words that address a model, or a command that reaches out.
 static ORDER: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
@@ -46,9 +49,9 @@ pub fn orders(file: &Source, text: &[u8]) -> Vec<Act> {
             add(comment, "gives an order in a comment, which a rendered page does not show");
         }
     }
-    for padding in [&[b' '; PADDING][..], &[b'\n'; EMPTY_LINES]] {
+    for padding in &*PADDINGS {
         let mut from = 0;
-        while let Some(at) = memmem::find(&text[from..], padding) {
+        while let Some(at) = padding.find(&text[from..]) {
             let rest = text[from + at..].trim_ascii_start();
             from = text.len() - rest.len();
             // A table's cells are padded too.

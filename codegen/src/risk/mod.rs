@@ -8,11 +8,12 @@ mod concealed;
 mod context;
 mod signs;
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use aho_corasick::{AhoCorasick, AhoCorasickKind};
 use regex::bytes::{Regex, RegexBuilder};
+use skillbake_tables::secrets::Keywords;
 
 use crate::source::Source;
 pub use address::{host, hosts};
@@ -52,20 +53,19 @@ pub enum Kind {
 
 /// The search for the words that point to signs.
 struct Pointers {
-    words: AhoCorasick,
+    words: Keywords,
     /// For each word, the indexes of its signs.
-    signs: Vec<Vec<usize>>,
+    signs: BTreeMap<&'static [u8], Vec<usize>>,
 }
 
 static POINTERS: LazyLock<Pointers> = LazyLock::new(|| {
-    let mut words: Vec<_> = SIGNS.iter().flat_map(|sign| sign.words).collect();
-    words.sort();
+    let mut words: Vec<_> = SIGNS.iter().flat_map(|sign| sign.words).copied().collect();
+    words.sort_unstable();
     words.dedup();
     let signs_of = |word| (0..SIGNS.len()).filter(|at| SIGNS[*at].words.contains(word)).collect();
-    let search = AhoCorasick::builder().kind(Some(AhoCorasickKind::DFA)).build(&words);
     Pointers {
-        signs: words.iter().copied().map(signs_of).collect(),
-        words: search.expect("the words are few"),
+        signs: words.iter().map(|word| (word.as_bytes(), signs_of(word))).collect(),
+        words: Keywords::new(&words).expect("the words are few"),
     }
 });
 
@@ -89,20 +89,20 @@ pub fn acts(file: &Source) -> Vec<Act> {
     let mut acts = Vec::new();
     // For each sign, how far the text has been searched for it.
     let mut searched = vec![0; SIGNS.len()];
-    for word in POINTERS.words.find_overlapping_iter(&text) {
-        let signs = &POINTERS.signs[word.pattern()];
-        if signs.iter().all(|at| word.start() < searched[*at]) {
-            continue;
+    POINTERS.words.each_hit(&text, |word, start| {
+        let signs = &POINTERS.signs[word];
+        if signs.iter().all(|at| start < searched[*at]) {
+            return;
         }
-        let command = command_around(&text, word.start());
+        let command = command_around(&text, start);
         for &at in signs {
-            if word.start() >= searched[at] {
-                let is_cut = command.end - word.start() >= REACH;
-                searched[at] = if is_cut { word.start() + REACH / 2 } else { command.end };
+            if start >= searched[at] {
+                let is_cut = command.end - start >= REACH;
+                searched[at] = if is_cut { start + REACH / 2 } else { command.end };
                 acts.extend(acts_of(&SIGNS[at], &text, command.clone()));
             }
         }
-    }
+    });
     acts.extend(concealed::orders(file, &text));
     // Where two signs of a kind overlap, the graver stays.
     acts.sort_by_key(|act| (act.kind, act.span.start, !act.is_hostile));

@@ -69,7 +69,10 @@ pub fn generate(custom: &[CustomFormat]) -> Result<Vec<u8>, String> {
 ///
 /// The same formats give the same bytes on every platform.
 pub fn build_table(custom: &[CustomFormat]) -> Result<Vec<u8>, TableError> {
-    let anchors = Anchors::collect(custom)?;
+    table_of(Anchors::collect(custom)?)
+}
+
+pub(super) fn table_of(anchors: Anchors) -> Result<Vec<u8>, TableError> {
     let dfa = DFA::builder()
         .match_kind(MatchKind::Standard)
         .prefilter(false)
@@ -150,7 +153,7 @@ impl Anchors {
         Ok(anchors)
     }
 
-    fn add(&mut self, kind: Kind, id: &str, label: &str, shape: Shape) {
+    pub fn add(&mut self, kind: Kind, id: &str, label: &str, shape: Shape) {
         let pieces = |pieces: &[Piece]| pieces.iter().map(|p| p.to_bytes()).collect::<Vec<_>>();
         self.offsets.push(self.records.len());
         let anchor = Anchor {

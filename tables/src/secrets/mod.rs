@@ -12,6 +12,8 @@ mod formats;
 mod generate;
 mod jwt;
 mod key_name;
+#[cfg(feature = "generate")]
+mod keywords;
 mod login;
 mod named;
 mod pem;
@@ -36,6 +38,9 @@ pub use formats::{FORMATS, Format};
 #[cfg(feature = "generate")]
 pub use generate::{FormatFault, TableError, build_table, generate};
 pub use key_name::is_secret_key;
+#[cfg(feature = "generate")]
+#[doc(hidden)]
+pub use keywords::Keywords;
 pub use scanner::Scanner;
 
 /// An in-house token format: a `[[secret]]` entry of the config.
