@@ -8,11 +8,11 @@ use skillbake_server::tables::judge::{Project, Rulebook, Shell};
 
 include!(env!("SKILLBAKE_CATALOG"));
 
-/// What Windows gives a main thread.
-const STACK_SIZE: usize = 1 << 20;
+/// A quarter of what the server gives.
+const STACK_SIZE: usize = 2 << 20;
 
 /// Few, just within each of the bounds, and far past them.
-const TIMES: [usize; 10] = [1, 1, 2, 3, 30, 62, 145, 295, 1950, 30_000];
+const TIMES: [usize; 10] = [1, 1, 2, 3, 30, 62, 95, 195, 1950, 30_000];
 
 static RULEBOOK: LazyLock<Rulebook> =
     LazyLock::new(|| serde_json::from_slice(CATALOG.blob.bytes(CATALOG.root().policy)).unwrap());

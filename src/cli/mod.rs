@@ -16,7 +16,7 @@ mod verify;
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, anyhow, bail};
 use clap::{CommandFactory, Parser, ValueEnum};
 use skillbake_tables::catalog::Catalog;
 use skillbake_tables::exit::ExitStatus;
@@ -45,7 +45,8 @@ pub fn run(catalog: &'static Catalog, tools: Vec<Box<dyn Tool>>) -> u8 {
     // A client starts it with no arguments, and need not wait for their parser.
     let parsed = if std::env::args_os().len() > 1 { Cli::try_parse() } else { Ok(Cli::default()) };
     let ended = match parsed {
-        Ok(cli) => dispatch(catalog, tools, cli),
+        Ok(cli) => process::on_full_stack(|| dispatch(catalog, tools, cli))
+            .unwrap_or_else(|error| Err(anyhow!("cannot start a thread: {error}"))),
         Err(usage) if usage.use_stderr() => return fail(usage.to_string()),
         Err(help) => finish(&help.to_string()),
     };

@@ -23,6 +23,7 @@ use axum::routing::{any, get, post};
 use serde_json::json;
 use tokio::sync::{Semaphore, watch};
 
+use crate::process::STACK_SIZE;
 use crate::route::Server;
 use crate::view::Caller;
 use tokens::Token;
@@ -43,9 +44,6 @@ const PAGE: [(&str, &str, &str); 7] = [
     ("/page/skill.js", "text/javascript", include_str!("page/skill.js")),
     ("/page/tools.js", "text/javascript", include_str!("page/tools.js")),
 ];
-
-/// As on a main thread. Parsing a command takes the most, above all in a debug build.
-const STACK_SIZE: usize = 8 << 20;
 
 pub struct Options {
     pub address: SocketAddr,

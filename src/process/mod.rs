@@ -14,6 +14,10 @@ pub use sandbox::confine;
 #[cfg(unix)]
 pub use unix::*;
 
+/// What Linux and macOS give a main thread. Parsing a command takes the most of it.
+#[cfg(any(not(unix), feature = "http"))]
+pub const STACK_SIZE: usize = 8 << 20;
+
 /// What a server says when its library is not where `build` put it.
 pub const DAMAGED: &str = "this executable is damaged: its skills are missing, as happens when a \
     file is cut short or a tool rewrites it; get a new copy, or run `skillbake build` again";

@@ -10,6 +10,11 @@ use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 static BUSY: AtomicBool = AtomicBool::new(false);
 static STOPPING: AtomicBool = AtomicBool::new(false);
 
+/// The main thread has enough.
+pub fn on_full_stack<T>(work: impl FnOnce() -> T) -> io::Result<T> {
+    Ok(work())
+}
+
 /// Makes a write to a closed pipe an error, and not the end of the process.
 pub fn ignore_closed_pipes() {
     // SAFETY: ignoring a signal runs no code.

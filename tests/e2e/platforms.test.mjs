@@ -4,7 +4,7 @@
 
 import assert from "node:assert/strict";
 import { execFileSync, spawnSync } from "node:child_process";
-import { copyFileSync, existsSync, mkdirSync, readFileSync, realpathSync } from "node:fs";
+import { copyFileSync, existsSync, mkdirSync, readFileSync, realpathSync, writeFileSync } from "node:fs";
 import { userInfo } from "node:os";
 import { join, relative } from "node:path";
 import { after, describe, test } from "node:test";
@@ -51,6 +51,14 @@ function underWine() {
   };
 }
 
+// Microsoft's linker reserves 1 MiB for the main thread, and GNU's twice that.
+function reserveSmallStack(executable) {
+  const bytes = readFileSync(executable);
+  const optionalHeader = bytes.readUInt32LE(0x3c) + 24;
+  bytes.writeBigUInt64LE(1n << 20n, optionalHeader + 72);
+  writeFileSync(executable, bytes);
+}
+
 const platforms = { "this machine": () => inTemporaryHome("native") };
 if (cross) {
   platforms["Windows, under Wine"] = underWine;
@@ -67,6 +75,7 @@ for (const [name, setUp] of Object.entries(platforms)) {
     const forTarget = target ? ["--target", target, "--templates", join(cross, "templates")] : [];
     execFileSync("skillbake", ["build", starter, "-o", output, ...forTarget], { stdio: "pipe" });
     const server = isWindows ? `${output}.exe` : output;
+    if (isWindows) reserveSmallStack(server);
     const commandLine = (...args) => (runner ? [runner, server, ...args] : [server, ...args]);
 
     function run(args, input) {
@@ -140,6 +149,14 @@ for (const [name, setUp] of Object.entries(platforms)) {
       assert.notEqual(decision("Write", { file_path: ownPath(join(project, ".github/workflows/ci.yml")), content: "" }), "pass");
       assert.equal(decision("Write", { file_path: ownPath(join(project, "src", "main.rs")), content: "" }), "pass");
       assert.equal(decision("Bash", { command: "git push --force origin main" }), "deny");
+    });
+
+    test("the deepest commands that the hook parses fit this system's stack", () => {
+      for (const opener of ["(", "if ", "for a in b; do ", "case a in a) "]) {
+        const tool_input = { command: `git push --force\n${opener.repeat(198)}` };
+        const said = run(["hook", "claude-code"], JSON.stringify({ cwd: ownPath(project), tool_name: "Bash", tool_input }));
+        assert.equal(JSON.parse(said).hookSpecificOutput.permissionDecision, "deny", opener);
+      }
     });
 
     test("extract writes the original bytes", () => {

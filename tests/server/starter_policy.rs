@@ -155,7 +155,10 @@ fn no_flood_stops_the_hook_or_hides_what_is_forbidden() {
         ("[[ ", "a && ", "a ]]"),
         ("", "! ", "a"),
         ("", "( ", "a"),
+        ("", "(", "a"),
         ("", "{ ", "a"),
+        ("", "case a in a) ", "a"),
+        ("", "for a in b; do ", "a"),
         ("", "time ", "a"),
         ("", "i\\\nf ", "a"),
         ("", "eval ", "a"),
@@ -183,6 +186,16 @@ fn no_flood_stops_the_hook_or_hides_what_is_forbidden() {
     assert_calls(["(", "{", "\"$(", "iex ", "$a+$a;"].map(|repeated| {
         ("deny", "PowerShell", bash(format!("git push --force; {}", repeated.repeat(50_000))))
     }));
+}
+
+#[test]
+fn the_deepest_commands_that_are_parsed_fit_the_stack() {
+    let openers = ["(", "{ ", "if ", "while ", "case a in a) ", "for a in b; do "];
+    // Some of these counts lie just within the bound, and the others past it.
+    let commands = openers.iter().flat_map(|opener| {
+        (148..400).step_by(25).map(|times| format!("git push --force\n{}", opener.repeat(times)))
+    });
+    assert_calls(commands.map(|command| ("deny", "Bash", json!({"command": command}))));
 }
 
 #[test]

@@ -81,6 +81,7 @@ fn standalone(manifest: &str) -> String {
         // Cargo warns of a setting for a crate that is not there.
         overrides.remove("skillbake");
         overrides.remove("libyaml-rs");
+        overrides.remove("regex-automata");
     }
     manifest.to_string()
 }

@@ -14,8 +14,9 @@ use crate::judge::reader::{Reader, TOO_INVOLVED};
 const MAX_LENGTH: usize = 64 << 10;
 /// The parser reads a substitution again at each level around it.
 const MAX_SUBSTITUTIONS: usize = 64;
-/// Keywords, brackets, backticks and `!`.
-const MAX_OPENERS: usize = 300;
+/// Keywords, brackets, backticks and `!`. One takes up to 34 KiB of stack in a debug build, and a
+/// sixth of that in a release. The server judges on a stack of 8 MiB.
+const MAX_OPENERS: usize = 200;
 /// Operators and line ends. Each may add a level to the tree, though a much cheaper one.
 const MAX_JOINTS: usize = 2000;
 const BYTE_COST: usize = 2;
