@@ -187,8 +187,10 @@ fn eight_writers_of_which_some_are_killed_lose_no_answered_call() {
         .map(|entry| entry.unwrap().path())
         .filter(|path| path.extension().unwrap() == "log")
         .collect();
-    let all: String = files.iter().map(|file| std::fs::read_to_string(file).unwrap()).collect();
-    let logged: HashSet<_> = all.lines().filter_map(|line| line.split("\\\"").nth(3)).collect();
+    // The last writer may have been killed within a line, so the files are not joined.
+    let texts: Vec<_> = files.iter().map(|file| std::fs::read_to_string(file).unwrap()).collect();
+    let lines = texts.iter().flat_map(|text| text.lines());
+    let logged: HashSet<_> = lines.filter_map(|line| line.split("\\\"").nth(3)).collect();
     assert!(answered.len() > 79_900 && answered.iter().all(|mark| logged.contains(mark.as_str())));
 
     assert!(files.len() > 2, "the log was rotated");
