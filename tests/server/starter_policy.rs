@@ -147,6 +147,7 @@ fn no_flood_stops_the_hook_or_hides_what_is_forbidden() {
         format!("v=aaaaaaaa; {}", "v=$v$v; ".repeat(60)),
         format!("for a in {words}; do for b in {words}; do rm $a$b; done; done"),
         format!("`{}", "a | b =(c`d ".repeat(295)),
+        format!("echo a{}{} ,", "{@".repeat(150), "\\".repeat(30_000)),
         format!("rm docs/{}", "a/../".repeat(12_000)),
         format!("{}true; {}", "if true; then ".repeat(900), "fi; ".repeat(900)),
     ];
@@ -196,6 +197,13 @@ fn the_deepest_commands_that_are_parsed_fit_the_stack() {
         (148..400).step_by(25).map(|times| format!("git push --force\n{}", opener.repeat(times)))
     });
     assert_calls(commands.map(|command| ("deny", "Bash", json!({"command": command}))));
+}
+
+#[test]
+fn a_few_kilobytes_of_json_in_a_command_are_within_the_bounds() {
+    let rows =
+        json!(vec![json!({"name": "green tea", "origin": "Uji", "note": "steep briefly"}); 50]);
+    assert_calls([("none", "Bash", json!({"command": format!("echo '{rows}' > teas.json")}))]);
 }
 
 #[test]

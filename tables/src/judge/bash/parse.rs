@@ -19,6 +19,9 @@ const MAX_SUBSTITUTIONS: usize = 64;
 const MAX_OPENERS: usize = 200;
 /// Operators and line ends. Each may add a level to the tree, though a much cheaper one.
 const MAX_JOINTS: usize = 2000;
+/// In the steps of [`brace_steps`], each of which takes about a nanosecond.
+const MAX_BRACE_STEPS: u64 = 100_000_000;
+const BRACE_STEPS_PER_COST: u64 = 1024;
 const BYTE_COST: usize = 2;
 
 const KEYWORDS: &str = "if elif while until for select case time coproc function";
@@ -28,6 +31,9 @@ const MARK: char = '\u{e000}';
 
 pub fn parse(reader: &mut Reader<'_>, text: &str) -> Result<Vec<Node>, &'static str> {
     if text.len() > MAX_LENGTH || !reader.spend(text.len() * BYTE_COST) || !is_within_bounds(text) {
+        return Err(TOO_INVOLVED);
+    }
+    if !reader.spend((brace_steps(text) / BRACE_STEPS_PER_COST) as usize) {
         return Err(TOO_INVOLVED);
     }
     match std::panic::catch_unwind(|| rable::parse(text, true)) {
@@ -54,6 +60,17 @@ fn is_within_bounds(text: &str) -> bool {
     substitutions + backticks / 2 <= MAX_SUBSTITUTIONS
         && keywords + operators + backticks + count(&text, "({[!") <= MAX_OPENERS
         && count(&text, ";&|\n") <= MAX_JOINTS
+        && brace_steps(&text) <= MAX_BRACE_STEPS
+}
+
+/// The most that the search for brace expansions can cost. From each `{` of a word, the parser holds
+/// every later byte against every quote, escape and expansion of that word.
+fn brace_steps(text: &str) -> u64 {
+    let marks = text.bytes().filter(|byte| b"\\$'\"`(".contains(byte)).count();
+    let may_expand =
+        |at: &usize| !text[..*at].ends_with('$') && !text[at + 1..].starts_with([' ', '\n']);
+    let braces = text.match_indices('{').map(|(at, _)| at).filter(may_expand);
+    braces.map(|at| (text.len() - at) as u64).sum::<u64>() * marks as u64
 }
 
 /// The bodies of quoted here-documents, which the parser is not shown.
