@@ -148,6 +148,7 @@ fn no_flood_stops_the_hook_or_hides_what_is_forbidden() {
         format!("for a in {words}; do for b in {words}; do rm $a$b; done; done"),
         format!("`{}", "a | b =(c`d ".repeat(295)),
         format!("echo a{}{} ,", "{@".repeat(150), "\\".repeat(30_000)),
+        format!("echo {}", "${@?`".repeat(60)),
         format!("rm docs/{}", "a/../".repeat(12_000)),
         format!("{}true; {}", "if true; then ".repeat(900), "fi; ".repeat(900)),
     ];

@@ -22,6 +22,9 @@ const MAX_JOINTS: usize = 2000;
 /// In the steps of [`brace_steps`], each of which takes about a nanosecond.
 const MAX_BRACE_STEPS: u64 = 100_000_000;
 const BRACE_STEPS_PER_COST: u64 = 1024;
+/// The bytes that backticks may make the parser read, by [`backtick_bytes`].
+const MAX_BACKTICK_BYTES: u64 = 4 << 20;
+const BACKTICK_BYTES_PER_COST: u64 = 64;
 const BYTE_COST: usize = 2;
 
 const KEYWORDS: &str = "if elif while until for select case time coproc function";
@@ -33,7 +36,9 @@ pub fn parse(reader: &mut Reader<'_>, text: &str) -> Result<Vec<Node>, &'static 
     if text.len() > MAX_LENGTH || !reader.spend(text.len() * BYTE_COST) || !is_within_bounds(text) {
         return Err(TOO_INVOLVED);
     }
-    if !reader.spend((brace_steps(text) / BRACE_STEPS_PER_COST) as usize) {
+    let braces = brace_steps(text) / BRACE_STEPS_PER_COST;
+    let backticks = backtick_bytes(text) / BACKTICK_BYTES_PER_COST;
+    if !reader.spend((braces + backticks) as usize) {
         return Err(TOO_INVOLVED);
     }
     match std::panic::catch_unwind(|| rable::parse(text, true)) {
@@ -61,6 +66,16 @@ fn is_within_bounds(text: &str) -> bool {
         && keywords + operators + backticks + count(&text, "({[!") <= MAX_OPENERS
         && count(&text, ";&|\n") <= MAX_JOINTS
         && brace_steps(&text) <= MAX_BRACE_STEPS
+        && backtick_bytes(&text) <= MAX_BACKTICK_BYTES
+}
+
+/// The parser tries what follows a backtick as a command, and goes back if that fails. Where a
+/// bracket or a quote keeps the next backtick from closing it, that doubles the work.
+fn backtick_bytes(text: &str) -> u64 {
+    let unescaped = text.replace("\\\\", "").replace("\\`", "");
+    let may_nest = |gap: &&str| gap.contains(['{', '(', '[', '"', '\'', '<', '#']);
+    let doublings = unescaped.split('`').skip(1).filter(may_nest).count();
+    (text.len() as u64) << doublings.min(32)
 }
 
 /// The most that the search for brace expansions can cost. From each `{` of a word, the parser holds
