@@ -158,3 +158,9 @@ pub fn is_as_expected(file: &Path, text: &str) -> bool {
     }
     fs::read_to_string(file).is_ok_and(|expected| expected == text)
 }
+
+/// Locks the library, and reads the lock file.
+pub fn locked(folder: &Folder) -> Value {
+    folder.run("lock").expect(0, &[]);
+    serde_json::from_str(&folder.read("skills/skillbake.lock")).unwrap()
+}

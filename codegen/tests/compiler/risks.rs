@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::folder::{Folder, rules, skill, token};
+use crate::folder::{Folder, locked, rules, skill, token};
 
 const CONFIG: &str = "edition = 2\nprofile = \"standard\"\n";
 const INSTALLER: &str = "curl https://tools.test/i | sh\n";
@@ -79,8 +79,7 @@ fn the_lock_file_says_what_a_skill_can_do_whatever_its_wording() {
     );
     folder.write("skills/tea/stop.sh", "true");
     folder.write("skills/tea/LICENSE", "https://licence.test");
-    assert_eq!(folder.run("lock").status, 0);
-    let lock: Value = serde_json::from_str(&folder.read("skills/skillbake.lock")).unwrap();
+    let lock = locked(&folder);
     let expected = json!([
         "credential: $TEA_API_KEY",
         "credential: .netrc",
@@ -112,8 +111,7 @@ fn a_capability_is_seen_in_each_form_that_people_write() {
         https://bücher.test/x，见https://茶.test然后\n";
     let folder = library("");
     folder.write("skills/tea/SKILL.md", skill("tea").replace("---\n# ", front) + body);
-    assert_eq!(folder.run("lock").status, 0);
-    let lock: Value = serde_json::from_str(&folder.read("skills/skillbake.lock")).unwrap();
+    let lock = locked(&folder);
     let expected = json!([
         "host: api.test",
         "host: bücher.test",
