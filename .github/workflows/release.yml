@@ -40,6 +40,7 @@ jobs:
           target=$(rustc --print host-tuple)
           skillbake build skills --dist --mcpb -o "dist/starter-$target"
           skillbake template -o templates
+          skillbake template -o templates --model
           skillbake template -o templates --http
       - uses: actions/upload-artifact@v4
         with:

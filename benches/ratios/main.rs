@@ -6,6 +6,7 @@ mod bench;
 mod growth;
 mod library;
 mod load;
+mod meaning;
 mod measure;
 mod serving;
 mod tooling;
@@ -14,13 +15,14 @@ use bench::Bench;
 
 type Section = (&'static str, fn(&Bench));
 
-const SECTIONS: [Section; 10] = [
+const SECTIONS: [Section; 11] = [
     ("check", tooling::check),
     ("build", tooling::build),
     ("growth", growth::growth),
     ("calls", serving::calls),
     ("start", serving::start),
     ("search", serving::search),
+    ("model", meaning::model),
     ("hook", serving::hook),
     ("dev", serving::dev),
     ("scan", tooling::scan),

@@ -5,10 +5,10 @@ use skillbake_tables::manifest::Lock;
 use crate::check::{self, Outcome, RULES};
 use crate::discover::{self, Reading, Trial};
 use crate::error::Error;
-use crate::lock;
 use crate::parse::{self, Library};
 use crate::rule::Edition;
 use crate::selection::Selection;
+use crate::{lock, meaning};
 
 /// The walk descends on these threads, as deep as the system lets a path be.
 const STACK_SIZE: usize = 64 << 20;
@@ -44,7 +44,15 @@ fn on_threads<T: Send>(work: impl FnOnce() -> Result<T, Error> + Send) -> Result
     threads.map_err(|error| Error::Other(format!("cannot start a thread: {error}")))?.install(work)
 }
 
-fn judge(library: Library, selection: &Selection, outdated: &[String]) -> Result<Outcome, Error> {
+fn judge(
+    mut library: Library,
+    selection: &Selection,
+    outdated: &[String],
+) -> Result<Outcome, Error> {
+    library.vectors = meaning::vectors(&library).map_err(|fault| {
+        let file = library.setup.config_file.clone().expect("only a config names a model");
+        explain(discover::Error::Config { file, fault })
+    })?;
     check::check(library, selection, outdated).map_err(|error| Error::Other(error.to_string()))
 }
 

@@ -34,6 +34,15 @@ pub fn describe(manifest: &Manifest, record: &Record) -> String {
         format!("toolchain: {}", toolchain.join(", ")),
     ];
     lines.extend(governance(lock));
+    if let Some(model) = lock.config.get("model") {
+        let fact = |key: &str| model[key].as_str();
+        lines.push(format!(
+            "model:     {}  {}, {}",
+            fact("name").unwrap_or_default(),
+            fact("digest").unwrap_or_default(),
+            fact("license").unwrap_or("no licence stated")
+        ));
+    }
     lines.extend(plugins(lock));
     for (kind, entries) in [("skill", &lock.skills), ("agent", &lock.agents)]
         .into_iter()

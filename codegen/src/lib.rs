@@ -17,8 +17,10 @@ mod gate;
 mod glob;
 mod key_store;
 mod licence;
+mod likeness;
 mod link;
 mod lock;
+mod meaning;
 mod name;
 mod offer;
 mod parse;
@@ -58,6 +60,9 @@ pub mod report;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod sources;
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod triggers;
 
 pub use build_script::build_script;
 pub use check::{CheckedLibrary, Outcome, RULES};

@@ -27,3 +27,9 @@ pub fn identify(text: &str) -> Option<&'static str> {
     }
     Some(KNOWN.iter().find(|(_, marks)| marks.iter().all(|mark| start.contains(mark)))?.0)
 }
+
+/// An identifier as SPDX spells it, if it is a known one. Model cards write them in lower case.
+pub fn spelled(identifier: &str) -> &str {
+    let known = KNOWN.iter().find(|(known, _)| known.eq_ignore_ascii_case(identifier));
+    known.map_or(identifier, |(known, _)| known)
+}

@@ -8,7 +8,7 @@ use super::state::{Action, Goal, Outcome, Priority, State, Status, Totals, round
 use super::{Agent, decide, edit};
 use crate::call::Call;
 use crate::reply::Refusal;
-use crate::tools::ranked;
+use crate::tools::rank;
 
 pub fn recommendations(
     agent: &Agent,
@@ -41,7 +41,8 @@ pub fn recommendations(
         } else {
             String::new()
         };
-        let skills = ranked(view, &goal.description, 3, |skill| view.has_for_model(skill));
+        let ranking = rank(view, &goal.description);
+        let skills = ranking.best(3, |skill| view.has_for_model(skill) && ranking.is_close(skill));
         json!({
             "goalId": goal.id,
             "description": shorten(&goal.description, 200),

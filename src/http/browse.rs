@@ -13,7 +13,7 @@ use skillbake_tables::text::{one_line, shorten};
 
 use super::{Host, JSON, Problem, State, Who, markdown, typed};
 use crate::route::resources;
-use crate::tools::ranked;
+use crate::tools::rank;
 use crate::view::View;
 
 const MAX_LISTED: usize = 200;
@@ -49,7 +49,7 @@ pub async fn search(caller: Who, RawQuery(query): RawQuery) -> Response {
     let found = if words.trim().is_empty() {
         view.entries().filter(|entry| is_wanted(*entry)).collect()
     } else {
-        ranked(view, &words, 30, is_wanted)
+        rank(view, &words).best(30, is_wanted)
     };
     let listed = found.iter().take(MAX_LISTED).map(|entry| {
         let description = one_line(catalog.str(view.entry(*entry).description));

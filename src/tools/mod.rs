@@ -2,11 +2,12 @@
 
 mod load;
 pub mod policy;
+mod ranking;
 pub mod read;
 mod search;
 
 use crate::call::Tool;
-pub use search::ranked;
+pub use ranking::rank;
 
 /// The tools that reach the skills.
 pub fn for_skills() -> Vec<Box<dyn Tool>> {

@@ -220,6 +220,7 @@ fn contents(view: View, skill: usize, folder: &str) -> Option<String> {
     for (heading, linked) in [
         ("Dependencies", view.entry(skill).dependencies),
         ("Dependants", view.entry(skill).dependants),
+        ("Similar Skills", view.entry(skill).neighbours),
     ] {
         if folder.is_empty() {
             let names: String = catalog

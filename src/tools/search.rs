@@ -6,9 +6,8 @@ use std::fmt::Write;
 use aho_corasick::AhoCorasick;
 use skillbake_tables::schema::Spec;
 use skillbake_tables::text::{one_line, shorten};
-use skillbake_tables::{names, search};
 
-use super::read;
+use super::{rank, read};
 use crate::call::{Call, Tool};
 use crate::reply::{Refusal, Reply};
 use crate::view::View;
@@ -49,6 +48,7 @@ impl Tool for Search {
                 shorten(&one_line(catalog.str(view.entry(skill).description)), 220).into_owned(),
             )
         };
+        let mut opening = "";
         let mut closing = "Call skill_load with the name that fits.".to_owned();
         let hits: Vec<_> = match call.text("query") {
             Some(query) if call.get("in_files").is_some_and(|flag| *flag == true) => {
@@ -56,7 +56,15 @@ impl Tool for Search {
                 in_files(view, query, limit, is_wanted)?
             }
             Some(query) => {
-                ranked(view, query, limit, is_wanted).into_iter().map(described).collect()
+                let ranking = rank(view, query);
+                let best = ranking.best(limit, is_wanted);
+                if !best.first().is_some_and(|skill| ranking.is_close(*skill)) {
+                    opening = "No close match. ";
+                    closing = "Load one only if its description plainly fits the task. Otherwise \
+                        search with other words, or go on without a skill."
+                        .into();
+                }
+                best.into_iter().map(described).collect()
             }
             None if tag.is_none() && category.is_none() => return Ok(Reply::text(overview(view))),
             None => {
@@ -77,44 +85,14 @@ impl Tool for Search {
                 "Try other words or `in_files`"
             };
             return Ok(Reply::text(format!(
-                "No skill matches. {loosen}, or search with no arguments for the categories."
+                "{opening}No skill matches. {loosen}, or search with no arguments for the categories."
             )));
         }
         let lines: String =
             hits.iter().map(|(skill, line)| format!("- {}: {line}\n", view.name(*skill))).collect();
-        Ok(Reply::text(format!("{lines}\n{closing}")))
+        let doubt = if opening.is_empty() { "" } else { "The nearest skills are doubtful:\n" };
+        Ok(Reply::text(format!("{opening}{doubt}{lines}\n{closing}")))
     }
-}
-
-/// The best skills for a query, best first. A skill whose name is the query leads.
-pub fn ranked(
-    view: View,
-    query: &str,
-    limit: usize,
-    is_wanted: impl Fn(usize) -> bool,
-) -> Vec<usize> {
-    let catalog = view.catalog;
-    let mut scores = search::scores(
-        catalog.blob,
-        catalog.blob.list(catalog.root().terms),
-        catalog.skills().len(),
-        query,
-    );
-    let as_name = names::canonical(
-        &one_line(skillbake_tables::text::prefix(query, 200)).to_lowercase().replace(' ', "-"),
-    );
-    if let Some(score) = view.find(&as_name).and_then(|skill| scores.get_mut(skill)) {
-        *score = f32::MAX;
-    }
-    let (mut best, mut to_beat): (Vec<usize>, f32) = (Vec::new(), 0.0);
-    for (skill, score) in scores.iter().enumerate() {
-        if *score > to_beat && is_wanted(skill) {
-            best.insert(best.partition_point(|other| scores[*other] >= *score), skill);
-            best.truncate(limit);
-            to_beat = best.get(limit - 1).map_or(0.0, |last| scores[*last]);
-        }
-    }
-    best
 }
 
 /// For each skill, the file that holds every word most often, and its line with most of them.

@@ -124,6 +124,10 @@ pub struct Root {
     pub names: NameTable,
     /// See [`Catalog::find_alias`]. Sorted by name.
     pub aliases: List<Alias>,
+    /// The weights of the model that search uses, as ONNX, or nothing.
+    pub model: Span,
+    /// That model's `tokenizer.json`.
+    pub tokeniser: Span,
 }
 
 /// A name that no tool can have: `plugin:name`, or one that a skill gives itself, such as `紅茶`.
@@ -270,6 +274,10 @@ pub struct Skill {
     pub dependants: List<Int>,
     /// Its phases, in order.
     pub phases: List<Phase>,
+    /// The skills that are most like it, nearest first.
+    pub neighbours: List<Int>,
+    /// What its name and description mean, if the library has a model.
+    pub vector: List<i8>,
 }
 
 /// One phase of a skill.

@@ -19,6 +19,8 @@ pub mod paths;
 #[doc(hidden)]
 pub mod placeholders;
 pub mod policy;
+#[doc(hidden)]
+pub mod ranking;
 pub mod schema;
 pub mod search;
 pub mod secrets;

@@ -1,20 +1,17 @@
 """The compiler and its servers on other people's libraries, against other people's checkers."""
 
 import asyncio
-import csv
 import json
-import math
-import os
 import re
 import secrets
 import shutil
-import subprocess
 import sys
 from pathlib import Path
 
 import jsonschema
 import pytest
 from mcp import Client, StdioServerParameters
+from running import build, call, check, converse, rules, run
 
 ROOT = Path(__file__).resolve().parents[2]
 COUNTS = {
@@ -34,44 +31,6 @@ RISK_RULES = {
     "persistence",
     "broad-tool-grant",
 }
-
-
-@pytest.fixture
-def corpus():
-    if "SKILLBAKE_CORPUS" not in os.environ:
-        pytest.skip("SKILLBAKE_CORPUS is not set")
-    return Path(os.environ["SKILLBAKE_CORPUS"])
-
-
-def run(*args, **options):
-    return subprocess.run(args, capture_output=True, text=True, check=False, **options)
-
-
-def check(library, profile, form="json"):
-    return json.loads(run("skillbake", "check", library, "--profile", profile, "--format", form).stdout)
-
-
-def rules(report, level):
-    return sorted(found["rule"] for found in report["diagnostics"] if found["level"] == level)
-
-
-def build(library, folder, *flags):
-    ran = run("skillbake", "build", library, "-o", folder / "server", *flags)
-    assert ran.returncode == 0, ran.stderr
-    return str(folder / "server")
-
-
-def converse(server, requests, prefix=()):
-    hello = {"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": {"name": "e2e", "version": "1"}}
-    numbered = enumerate([("initialize", hello), *requests])
-    lines = [json.dumps({"jsonrpc": "2.0", "id": n, "method": m, "params": p}) for n, (m, p) in numbered]
-    replies = run(*prefix, server, input="\n".join(lines)).stdout.split("\n")[1:-1]
-    assert len(replies) == len(requests)
-    return [json.loads(reply)["result"] for reply in replies]
-
-
-def call(name, /, **arguments):
-    return "tools/call", {"name": name, "arguments": arguments}
 
 
 def test_each_form_of_input_gives_its_expected_result(corpus):
@@ -155,27 +114,6 @@ def test_the_scanners_recall_and_false_positives_on_fresh_seeds(corpus, tmp_path
     recall, false = share(True, ["TIER-0", "TIER-1"]), share(False, ["TIER-0", "TIER-1"])
     print(f"\n{len(cases)} cases: recall {recall:.2%}, as certain {share(True, ['TIER-0']):.2%}, false {false:.2%}")
     assert recall >= 0.98 and false <= 0.01, seeds
-
-
-def test_search_ranks_the_labelled_tool_high(corpus, tmp_path):
-    data = corpus.parent / "search"
-    names = {}
-    for tool, description in json.loads((data / "tools.json").read_text()).items():
-        name = names[tool] = re.sub("[^a-z0-9]+", "-", tool.lower()).strip("-")
-        (tmp_path / name).mkdir()
-        text = f"---\nname: {name}\ndescription: {json.dumps(description, ensure_ascii=False)}\n---\n{description}\n"
-        (tmp_path / name / "SKILL.md").write_text(text)
-    server = build(tmp_path, tmp_path, "--profile", "standard")
-    with (data / "queries.csv").open() as file:
-        queries = list(csv.DictReader(file))
-    gains = []
-    for row, result in zip(
-        queries, converse(server, [call("skill_search", query=q["query"]) for q in queries]), strict=True
-    ):
-        hits = re.findall(r"^- (\S+): ", result["content"][0]["text"], re.MULTILINE)
-        gains.append(1 / math.log2(hits.index(names[row["tool"]]) + 2) if names[row["tool"]] in hits else 0)
-    print(f"\nnDCG@5 over {len(gains)} queries: {sum(gains) / len(gains):.4f}")
-    assert sum(gains) / len(gains) >= 0.54
 
 
 @pytest.mark.parametrize("mode", ["auto", "legacy"])

@@ -180,7 +180,7 @@ pub static TEMPLATES: LazyLock<PathBuf> = LazyLock::new(|| {
     }
     // Where each test has a process of its own, they share this folder, and so it is not emptied.
     let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("templates");
-    for flags in [&[][..], &["--http"]] {
+    for flags in [&[][..], &["--model"], &["--http"]] {
         let from = env!("CARGO_BIN_EXE_skillbake-template");
         let mut make = command(built("skillbake"), &["template", "--from", from, "-o"]);
         run(make.arg(&folder).args(flags).env("SKILLBAKE_CACHE", cache()), "").expect(0, "wrote");

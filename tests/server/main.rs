@@ -6,6 +6,7 @@
 
 mod client;
 mod fixture;
+mod toy_model;
 
 mod agents;
 mod audit;
@@ -25,6 +26,7 @@ mod policy;
 mod promises;
 mod protocol;
 mod resources;
+mod search;
 mod sharing;
 mod skills;
 mod sources;

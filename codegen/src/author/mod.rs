@@ -1,5 +1,7 @@
-//! Text for authors: repairs, new skills and the dependency graph. Nothing here writes a file.
+//! Text for authors: repairs, new skills and graphs. Nothing here writes a file.
 
+#[doc(hidden)]
+pub mod clusters;
 mod fix;
 mod graph;
 mod header;

@@ -47,6 +47,8 @@ pub struct Kind {
     pub target: String,
     /// Whether it has the HTTP host.
     pub http: bool,
+    /// Whether it can run a search model. One with the host always can.
+    pub model: bool,
 }
 
 /// A crate, for the SBOM.
@@ -128,18 +130,28 @@ impl Template {
 impl Kind {
     const EXTENSION: &str = ".template";
     const HTTP: &str = "-http";
+    const MODEL: &str = "-model";
+
+    /// The smallest kind that has what is asked for.
+    pub fn new(target: &str, http: bool, model: bool) -> Self {
+        Self { target: target.into(), http, model: model || http }
+    }
 
     /// The name that its file has in a folder of templates.
     pub fn file_name(&self) -> String {
-        let host = if self.http { Self::HTTP } else { "" };
-        format!("{}{host}{}", self.target, Self::EXTENSION)
+        let variant = match (self.http, self.model) {
+            (true, _) => Self::HTTP,
+            (false, true) => Self::MODEL,
+            (false, false) => "",
+        };
+        format!("{}{variant}{}", self.target, Self::EXTENSION)
     }
 
     /// The kind that a file of this name should be.
     pub fn of_file(name: &str) -> Option<Self> {
         let stem = name.strip_suffix(Self::EXTENSION)?;
-        let target = stem.strip_suffix(Self::HTTP);
-        Some(Self { target: target.unwrap_or(stem).into(), http: target.is_some() })
+        let (http, model) = (stem.strip_suffix(Self::HTTP), stem.strip_suffix(Self::MODEL));
+        Some(Self::new(http.or(model).unwrap_or(stem), http.is_some(), model.is_some()))
     }
 }
 

@@ -18,6 +18,7 @@ use skillbake_tables::secrets::{self, Scanner};
 use crate::calendar::BadEpoch;
 use crate::config::Invalid;
 use crate::diagnostic::{Diagnostic, Level, Report, Severity};
+use crate::discover::Model;
 use crate::parse::Library;
 use crate::rule::{Edition, Rule};
 use crate::selection::Selection;
@@ -180,6 +181,7 @@ impl Outcome {
             .files()
             .into_iter()
             .chain(copies.map(|file| &file.source))
+            .chain(self.library.setup.model.iter().flat_map(Model::files))
             .map(|file| file.origin.disk.as_path())
     }
 
@@ -187,6 +189,12 @@ impl Outcome {
     #[doc(hidden)]
     pub fn has_headers(&self) -> bool {
         self.library.entries.iter().any(|entry| entry.document.header.is_some())
+    }
+
+    /// Whether its server needs the code that runs a model.
+    #[doc(hidden)]
+    pub fn has_model(&self) -> bool {
+        self.library.setup.model.is_some()
     }
 
     /// The files and folders whose change calls for a new check.

@@ -27,6 +27,14 @@ pub enum Command {
         #[arg(long, value_enum, default_value = "text")]
         format: ReportFormat,
     },
+    /// Ask each skill's trigger questions, and fail where search gives the wrong skill
+    Test {
+        #[command(flatten)]
+        library: Library,
+        /// How many of the first hits count as finding a skill
+        #[arg(long, value_name = "N", default_value_t = 3, value_parser = clap::value_parser!(u8).range(1..=50))]
+        top: u8,
+    },
     /// Check a library, then bake it into a server
     Build(Build),
     /// Serve a library on stdio while you edit it, baking it again on every change
@@ -89,6 +97,9 @@ pub enum Command {
         /// The graph's language
         #[arg(long, value_enum, default_value = "mermaid")]
         format: GraphFormat,
+        /// Draw the clusters of skills that are alike instead
+        #[arg(long)]
+        similar: bool,
     },
     /// List what a server holds, without running it
     Inspect {
@@ -182,6 +193,9 @@ pub struct MakeTemplate {
     pub output: PathBuf,
     #[command(flatten)]
     pub compile: Compile,
+    /// Include the code that runs a `[search] model`; `--http` always does
+    #[arg(long)]
+    pub model: bool,
     /// Replace a file even if it is no template
     #[arg(long)]
     pub force: bool,

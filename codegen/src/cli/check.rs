@@ -1,10 +1,10 @@
-//! The commands that report on a library: `check`, `lock`, `graph` and `explain`.
+//! The commands that report on a library: `check`, `test`, `lock`, `graph` and `explain`.
 
 use std::fmt::Write;
 
 use anyhow::{Result, anyhow};
 use skillbake::report::{Diagnostic, Level, Report, github, sarif, text};
-use skillbake::{Error, Profile, RULES, Rule, author};
+use skillbake::{Error, Profile, RULES, Rule, author, triggers};
 use skillbake_tables::catalog::ToolsMode;
 use skillbake_tables::exit::ExitStatus;
 use skillbake_tables::manifest::{Lock, LockError};
@@ -65,6 +65,17 @@ pub fn note_errors(report: &Report) {
     terminal::note(&format!("{}{rest}", text::summary(report)));
 }
 
+pub fn test(library: &Library, top: usize) -> Result<ExitStatus> {
+    let outcome = skillbake::check(&library.selection())?;
+    if !outcome.report.summary.passed {
+        note_errors(&outcome.report);
+    }
+    let Some(library) = outcome.passed() else { return Ok(ExitStatus::Failure) };
+    let results = triggers::ask(&library, top)?;
+    terminal::print(&results.text)?;
+    Ok(ExitStatus::of_check(results.passed))
+}
+
 pub fn lock(library: &Library, force: bool) -> Result<ExitStatus> {
     let outcome = skillbake::check(&library.selection())?;
     note_errors(&outcome.report);
@@ -88,9 +99,11 @@ pub fn lock(library: &Library, force: bool) -> Result<ExitStatus> {
 }
 
 /// A library with faults has a graph too, which is how one finds the way out of a cycle.
-pub fn graph(library: &Library, format: GraphFormat) -> Result<ExitStatus> {
+pub fn graph(library: &Library, format: GraphFormat, of_similar: bool) -> Result<ExitStatus> {
     let outcome = skillbake::check(&library.selection())?;
     terminal::print(&match format {
+        GraphFormat::Mermaid if of_similar => author::clusters::mermaid(&outcome),
+        GraphFormat::Dot if of_similar => author::clusters::dot(&outcome),
         GraphFormat::Mermaid => author::mermaid(&outcome),
         GraphFormat::Dot => author::dot(&outcome),
     })?;

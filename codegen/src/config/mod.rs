@@ -40,6 +40,7 @@ pub struct Config {
     pub waiver: Vec<Waiver>,
     pub secret: Vec<SecretFormat>,
     pub audit: Option<Audit>,
+    pub search: Search,
     policy: Option<policy::Policy>,
     /// `policy`, once it is checked.
     #[serde(skip)]
@@ -50,6 +51,13 @@ pub struct Config {
 #[serde(deny_unknown_fields)]
 pub struct Audit {
     pub dir: Spanned<String>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Search {
+    /// A folder, or a name in the Hugging Face cache.
+    pub model: Option<Spanned<String>>,
 }
 
 #[derive(Default, Deserialize, Serialize)]
@@ -182,6 +190,7 @@ impl Config {
             .chain(&self.registry)
             .chain(&self.agents)
             .chain(self.rules_text())
+            .chain(&self.search.model)
     }
 
     pub fn server_name(&self) -> &str {

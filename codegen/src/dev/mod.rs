@@ -8,11 +8,13 @@ use std::io::{self, BufRead, Read};
 use std::path::Path;
 use std::sync::mpsc::{SyncSender, sync_channel};
 
+use skillbake_tables::decode;
 use skillbake_tables::disk::{self, Mode};
 use skillbake_tables::text::{counted, push_fenced};
 
 use crate::bake::template::Template;
-use crate::check::Outcome;
+use crate::check::{Outcome, RULES};
+use crate::config::{self, Config};
 use crate::emit::{Image, Toolchain};
 use crate::report::{Level, text};
 use crate::selection::{Profile, Selection};
@@ -40,6 +42,8 @@ pub enum Error {
     Io(#[from] io::Error),
     #[error("cannot bake the library: {0}")]
     Bake(String),
+    #[error("the config now names a search model, which needs another server; start `dev` again")]
+    NewModel,
     #[error("the server has stopped; its message is above")]
     ServerEnded,
 }
@@ -124,6 +128,14 @@ pub fn serve(
     relay.stop()
 }
 
+/// Whether the library's config names a search model, even if it cannot be used yet.
+pub fn has_model(selection: &Selection) -> bool {
+    let file = selection.dirs.first().and_then(|dir| disk::read(&dir.join(config::FILE)).ok());
+    let text = file.as_deref().and_then(decode::text);
+    let config = text.and_then(|(text, _)| Config::parse(&text, RULES).ok());
+    config.is_some_and(|config| config.search.model.is_some())
+}
+
 fn read_input(events: &SyncSender<Event>) {
     let mut input = io::stdin().lock();
     loop {
@@ -165,6 +177,9 @@ fn conclude(
 }
 
 fn baked(outcome: Outcome, template: &Template) -> Result<Baked, Error> {
+    if outcome.has_model() && !template.record.kind.model {
+        return Err(Error::NewModel);
+    }
     let library = outcome.passed().ok_or(Error::Bake("it fails the gate".into()))?;
     let mut image = Image::of(&library).map_err(|error| Error::Bake(error.to_string()))?;
     let record = &template.record;

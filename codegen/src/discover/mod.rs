@@ -11,6 +11,7 @@ mod licences;
 mod listing;
 mod loose;
 mod manifests;
+mod model;
 mod plugins;
 mod pointer;
 mod reader;
@@ -32,6 +33,7 @@ use crate::source::Source;
 pub use added::Trial;
 use exclude::Excludes;
 pub use found::{Alias, Flaw, Folder, Found, Member};
+pub use model::Model;
 pub use setup::{Layer, REGISTRY, Setup};
 #[cfg(feature = "cli")]
 pub use {admit::is_cache, manifests::summary as plugin_list};

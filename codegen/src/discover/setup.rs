@@ -8,7 +8,7 @@ use serde_spanned::Spanned;
 use skillbake_tables::paths;
 
 use super::reader::read_optional;
-use super::{BadFolder, Error, Reading, Trial, added};
+use super::{BadFolder, Error, Model, Reading, Trial, added};
 use crate::config::{self, Config, Invalid, folder_key};
 use crate::rule::{Edition, Rule};
 use crate::selection::{Profile, Selection};
@@ -27,6 +27,8 @@ pub struct Setup {
     pub governance: Option<Arc<Source>>,
     /// The folder of agent files.
     pub agents: Option<Origin>,
+    /// The one that `[search]` names.
+    pub model: Option<Model>,
     pub layers: Vec<Layer>,
     /// The file in which `add` recorded each source.
     pub source_records: Vec<Arc<Source>>,
@@ -75,7 +77,7 @@ impl Setup {
         for dir in &selection.dirs {
             layers.push(Layer::new(layer_root(layers.len(), dir)?, config.profile, false));
         }
-        let (mut registry, mut governance, mut agents) = (None, None, None);
+        let (mut registry, mut governance, mut agents, mut model) = (None, None, None, None);
         if let Some(written) = &written {
             for layer in &config.layer {
                 let root = written.layer_root(layers.len(), first, &layer.path)?;
@@ -84,6 +86,10 @@ impl Setup {
             registry = config.registry.as_ref().map(|path| written.read(path)).transpose()?;
             governance = config.rules_text().map(|path| written.governance(path)).transpose()?;
             agents = config.agents.as_ref().map(|path| written.folder(path)).transpose()?;
+            if let Some(name) = &config.search.model {
+                let found = Model::find(&root, name, selection.confined);
+                model = Some(found.map_err(|fault| written.invalid(fault))?);
+            }
         }
         layers.extend(added::layers(&root, layers.len(), trials)?);
         let added = layers.iter().filter(|layer| layer.upstream.is_some());
@@ -101,6 +107,7 @@ impl Setup {
             registry,
             governance,
             agents,
+            model,
             layers,
             source_records,
             reading,

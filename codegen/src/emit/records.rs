@@ -19,7 +19,7 @@ use crate::link::{self, prompt};
 use crate::lock::{self, Record};
 use crate::parse::Library;
 use crate::parse::entry::{Entry, Kind};
-use crate::{capability, offer};
+use crate::{capability, likeness, offer};
 
 /// The manifest names no toolchain yet.
 pub fn lay_out(library: &Library) -> (Draft, Manifest, Record) {
@@ -57,10 +57,18 @@ fn all_but_the_index(library: &Library, record: &Record) -> (Writer, Root, Manif
 
     let dependants = link::dependants(library);
     let digests = lock.skills.values().chain(lock.agents.values()).map(|entry| &entry.digest);
-    let entries: Vec<_> = digests
+    let mut entries: Vec<_> = digests
         .enumerate()
         .map(|(at, digest)| entry(out, library, at, digest, &dependants[at]))
         .collect();
+    for (entry, neighbours) in entries.iter_mut().zip(likeness::neighbours(library)) {
+        entry.neighbours = out.indexes(&Vec::from_iter(neighbours.iter().map(|it| it.skill)));
+    }
+    // Written together, since a search reads them all.
+    for (entry, vector) in entries.iter_mut().zip(&library.vectors) {
+        entry.vector = out.list(vector);
+    }
+    let model = library.setup.model.as_ref();
     let agents = library.entries.iter().enumerate().filter_map(|(at, skill)| {
         let Kind::Agent(agent) = &skill.kind else { return None };
         let goals = agent.goals.as_ref().map_or(String::new(), |goals| json!(goals).to_string());
@@ -89,6 +97,8 @@ fn all_but_the_index(library: &Library, record: &Record) -> (Writer, Root, Manif
         sources: sources(out, library),
         names,
         aliases: aliases(out, library),
+        model: out.bytes(model.map_or(&[][..], |model| model.weights.bytes())),
+        tokeniser: out.bytes(model.map_or(&[][..], |model| model.tokeniser.bytes())),
     };
     let manifest = Manifest {
         name: config.server_name().into(),
@@ -194,6 +204,8 @@ fn entry(
         dependants: out.indexes(dependants),
         phases: out.list(&phases),
         files: files(out, library, at, &served),
+        neighbours: out.list(&[]),
+        vector: out.list(&[]),
     }
 }
 

@@ -19,6 +19,8 @@ use crate::upstream;
 
 /// Hidden, so that a library that is one skill does not take it for a file of that skill.
 const GOVERNANCE: &str = ".policy/GOVERNANCE.md";
+/// The search model's folder lies in this one.
+const MODELS: &str = ".model";
 
 /// Each file's bytes and whether it is executable, by path.
 pub fn files(library: &Library) -> BTreeMap<String, (Cow<'_, [u8]>, bool)> {
@@ -46,6 +48,12 @@ pub fn files(library: &Library) -> BTreeMap<String, (Cow<'_, [u8]>, bool)> {
     }
     if let Some(file) = &library.setup.governance {
         files.insert(GOVERNANCE.into(), (file.bytes().into(), false));
+    }
+    if let Some(model) = &library.setup.model {
+        for file in model.files() {
+            let path = format!("{MODELS}/{}/{}", model.name, file.origin.relative);
+            files.insert(path, (file.bytes().into(), false));
+        }
     }
     let registry = portable_registry(library);
     let config = portable_config(library, registry.is_some());
@@ -87,6 +95,9 @@ fn portable_config(library: &Library, has_registry: bool) -> String {
 
     if setup.governance.is_some() {
         config["policy"]["rules_text"] = value(GOVERNANCE);
+    }
+    if let Some(model) = &setup.model {
+        config["search"]["model"] = value(join(MODELS, &model.name));
     }
 
     write_down_names(library, &mut config);

@@ -1,7 +1,7 @@
 //! Builds the search index: BM25F, with each term's weight in each skill worked out in advance.
 
 use foldhash::{HashMap, HashSet};
-use skillbake_tables::search::{Posting, each_word, is_stop_word, stem};
+use skillbake_tables::search::{Posting, each_word, is_everyday, is_stop_word, rarity, stem};
 
 use crate::parse::entry::Entry;
 
@@ -11,26 +11,6 @@ const SATURATION: f32 = 2.0;
 /// Each field's weight, and how far its length discounts it. The order is that of [`fields`].
 const FIELDS: [(f32, f32); 6] =
     [(3.0, 0.5), (2.0, 0.6), (2.0, 0.3), (1.0, 0.5), (0.6, 0.6), (0.15, 0.8)];
-
-/// Everyday English words, which count half. A small library cannot show how common they are: one
-/// description in two hundred says "find", and half of all requests do.
-const EVERYDAY: &str = "access account accurate across actually add advice age ago almost along amount answer \
-    anywhere area around article ask assist assistance available away back bad based basic \
-    become begin behind best better big bit bring build call case certain change check choose \
-    clear close come common complete consider could create current currently day describe detail \
-    detailed different difficult done early easy end enough entire especially example experience \
-    explain fact far feel find fine first follow found free full general go going good great \
-    group guide hand happen happy hard high hope idea important include including info \
-    information instead interest interested interesting keep kind large last late later latest \
-    lead learn least leave less level life line list little long lot love low main major make \
-    matter mean near nearby never new next nice number offer often old open option order part \
-    particular past people perfect person place plan point popular possible present pretty \
-    problem put question quick quickly quite rather read ready real reason recent recently \
-    recommend recommendation regarding related relevant request result right run say see seem \
-    send set several short side similar simple since small soon sort special specific start \
-    state step still stuff suggest suggestion suitable sure take talk think time tip today \
-    together top topic try trying turn two type understand upcoming various view well whole \
-    wonder wondering work world year";
 
 pub struct Term {
     pub stem: String,
@@ -72,10 +52,9 @@ pub fn build(skills: &[Entry]) -> Vec<Term> {
             }
         }
     }
-    let everyday: HashSet<_> = EVERYDAY.split(' ').map(stem).collect();
     for (entry, spread) in entries.iter_mut().zip(spread) {
-        entry.rarity = (1.0 + (skills.len() as f32 - spread + 0.5) / (spread + 0.5)).ln();
-        if everyday.contains(entry.stem.as_str()) {
+        entry.rarity = rarity(skills.len(), spread);
+        if is_everyday(&entry.stem) {
             entry.rarity /= 2.0;
         }
     }

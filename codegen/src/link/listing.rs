@@ -74,10 +74,10 @@ impl Listing {
                 "Each is a tool. {when} call its tool, or skill_search if you are unsure which, and follow what it returns. {files}"
             ),
             format!(
-                "{when} call skill_search with a few keywords, then skill_load on the best hit, and follow what it returns. {files}"
+                "{when} call skill_search with a few keywords, then skill_load on the best hit if it fits, and follow what it returns. {files}"
             ),
             format!(
-                "{when} search with the tool `mcp` (action call_tool, name skill_search), call skill_load the same way on the best hit, and follow what it returns. {files}"
+                "{when} search with the tool `mcp` (action call_tool, name skill_search), call skill_load the same way on the best hit if it fits, and follow what it returns. {files}"
             ),
         ];
         Self {

@@ -147,7 +147,9 @@ fn attachments(library: &Library, skill: &Entry) -> String {
             .holder(skill.origin.layer, &path)
             .is_none_or(|(holder, _)| std::ptr::eq(holder, skill))
     };
-    let files: Vec<_> = skill.files.iter().filter(|file| is_own(&file.path)).collect();
+    // A skill's tests are of no use for the task.
+    let is_listed = |path: &str| is_own(path) && !path.starts_with("evals/");
+    let files: Vec<_> = skill.files.iter().filter(|file| is_listed(&file.path)).collect();
     if !files.is_empty() {
         out += "\n## Bundled Files\n\n";
         out += &match skill.user_only {

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, BinaryHeap};
 
-use skillbake_tables::search::{each_word, is_stop_word, stem};
+use skillbake_tables::search::{each_word, is_everyday, is_stop_word, is_unspaced, stem};
 
 use crate::parse::entry::Entry;
 
@@ -13,6 +13,8 @@ const GENERIC: &str = "add advanced analysis assistant basic best build builder 
 
 /// More than any budget has room for.
 const MAX_TOPICS: usize = 300;
+/// What so many skills are named for is a topic, even if no description says it.
+const MANY_NAMES: usize = 8;
 
 pub struct Contents {
     names: String,
@@ -45,68 +47,99 @@ impl Contents {
 
 #[derive(Default)]
 struct Topic {
-    /// Its shortest spelling.
-    word: String,
+    /// Each way in which names and tags spell it, and how many skills use that as a word by itself.
+    spellings: BTreeMap<String, usize>,
     /// The skills that have it in their name, tags or category.
     named_by: BTreeSet<usize>,
     /// How many more only mention it in their description.
     mentions: usize,
 }
 
-/// A greedy cover: each topic in turn is the one that stands for most of the skills not yet
-/// covered. A word that descriptions use far more than names do is everyday, and counts less.
-fn topics(skills: &[&Entry]) -> Vec<String> {
-    let generic: BTreeSet<_> = GENERIC.split(' ').collect();
+impl Topic {
+    /// Its commonest spelling. A piece of a few names that nobody writes by itself, such as `ext`,
+    /// has none.
+    fn word(&self) -> Option<&String> {
+        let (word, uses) = self.spellings.iter().rev().max_by_key(|(_, uses)| **uses)?;
+        // Two letters are a word only if several skills say so.
+        let least = if word.len() <= 2 { 4 } else { 1 };
+        if *uses >= least || self.named_by.len() >= MANY_NAMES { Some(word) } else { None }
+    }
+}
+
+/// The words of the skills' names, tags and categories, by stem.
+fn candidates(skills: &[&Entry]) -> BTreeMap<String, Topic> {
+    let generic: BTreeSet<_> = GENERIC.split(' ').map(stem).collect();
     let mut topics: BTreeMap<String, Topic> = BTreeMap::new();
     for (at, skill) in skills.iter().enumerate() {
-        each_word(
-            &format!("{} {} {}", skill.name, skill.category(), skill.tags.join(" ")),
-            |word| {
-                if word.chars().count() > 1
-                    && !word.starts_with(|c: char| c.is_ascii_digit())
-                    && !is_stop_word(word)
-                    && !generic.contains(word)
-                {
-                    let topic = topics.entry(stem(word).into()).or_default();
-                    topic.named_by.insert(at);
-                    if topic.word.is_empty() || word.len() < topic.word.len() {
-                        topic.word = word.into();
-                    }
-                }
-            },
-        );
+        let labels = format!("{} {} {}", skill.name, skill.category(), skill.tags.join(" "));
+        each_word(&labels.to_lowercase(), |word| {
+            let stem = stem(word);
+            let says_little = is_stop_word(word) || is_everyday(&stem) || generic.contains(&stem);
+            if word.chars().count() > 1 && !word.starts_with(char::is_numeric) && !says_little {
+                let topic = topics.entry(stem.into()).or_default();
+                topic.named_by.insert(at);
+                topic.spellings.entry(word.into()).or_default();
+            }
+        });
     }
     for (at, skill) in skills.iter().enumerate() {
-        let mut stems = BTreeSet::new();
-        each_word(&skill.description, |word| stems.extend([stem(word).into_owned()]));
-        for stem in stems {
-            topics
-                .entry(stem)
-                .and_modify(|topic| topic.mentions += usize::from(!topic.named_by.contains(&at)));
+        let mut mentioned = BTreeSet::new();
+        for word in whole_words(skill) {
+            let stem = stem(&word).into_owned();
+            let Some(topic) = topics.get_mut(&stem) else { continue };
+            if !topic.named_by.contains(&at) && mentioned.insert(stem) {
+                topic.mentions += 1;
+            }
+            topic.spellings.entry(word).and_modify(|uses| *uses += 1);
         }
     }
-    let topics: Vec<_> = topics.into_values().collect();
+    topics
+}
+
+/// What stands between blanks in a skill's description and tags: `side` is no word of `side-by-side`.
+fn whole_words(skill: &Entry) -> BTreeSet<String> {
+    let text = format!("{} {} {}", skill.description, skill.category(), skill.tags.join(" "));
+    let mut words = BTreeSet::new();
+    for piece in text.to_lowercase().split(|c: char| c.is_whitespace() || c == '/') {
+        if piece.contains(is_unspaced) {
+            each_word(piece, |word| words.extend([word.to_owned()]));
+        } else {
+            let is_punctuation = |c: char| !c.is_alphanumeric() && !matches!(c, '+' | '#' | '.');
+            words.insert(piece.trim_end_matches('.').trim_matches(is_punctuation).to_owned());
+        }
+    }
+    words
+}
+
+/// A greedy cover: each topic in turn is the one that stands for most skills, where a skill that an
+/// earlier topic stands for counts half, and mentions count by their square root.
+fn topics(skills: &[&Entry]) -> Vec<String> {
+    let topics: Vec<_> =
+        candidates(skills).into_values().filter(|topic| topic.word().is_some()).collect();
     let mut covered = vec![false; skills.len()];
     let gain = |topic: &Topic, covered: &[bool]| {
         let new = topic.named_by.iter().filter(|at| !covered[**at]).count();
-        let all = topic.named_by.len();
-        (1000 * new + 100 * all) * all / (all + topic.mentions)
+        // Descriptions are full of verbs, and one skill may well be named for any of them.
+        let mentions = topic.mentions.min(topic.named_by.len().pow(2));
+        50 * (new + topic.named_by.len()) + (2500 * mentions).isqrt()
     };
-    // A gain only falls, so one that is still the highest when worked out anew is the best.
     let mut queue: BinaryHeap<_> = topics
         .iter()
         .enumerate()
         .map(|(at, topic)| (gain(topic, &covered), std::cmp::Reverse(at)))
         .collect();
     let mut chosen = Vec::new();
-    while let Some((known, at)) = queue.pop().filter(|_| chosen.len() < MAX_TOPICS) {
+    while chosen.len() < MAX_TOPICS
+        && let Some((known, at)) = queue.pop()
+    {
         let topic = &topics[at.0];
-        match gain(topic, &covered) {
-            now if now < known => queue.push((now, at)),
-            _ => {
-                topic.named_by.iter().for_each(|at| covered[*at] = true);
-                chosen.push(topic.word.clone());
-            }
+        let now = gain(topic, &covered);
+        // A gain only falls, so one that is still the highest when worked out anew is the best.
+        if now < known {
+            queue.push((now, at));
+        } else {
+            topic.named_by.iter().for_each(|at| covered[*at] = true);
+            chosen.extend(topic.word().cloned());
         }
     }
     chosen

@@ -66,7 +66,11 @@ fn settings(library: &Library) -> BTreeMap<String, Value> {
         let upstream = layer.upstream.as_ref()?;
         Some(json!({"name": layer.name, "repository": upstream.repository, "commit": upstream.commit}))
     });
+    let model = library.setup.model.as_ref().map(|model| {
+        json!({"name": model.name, "digest": model.digest().to_string(), "license": model.licence()})
+    });
     let settings = [
+        ("model", json!(model)),
         ("sources", sources.collect()),
         ("plugins", plugins.map(|plugin| plugin.facts()).collect()),
         ("edition", json!(edition)),

@@ -21,6 +21,8 @@ pub struct Library {
     pub unused_excludes: Vec<usize>,
     /// The skills by name, then the agents by name.
     pub entries: Vec<Entry>,
+    /// What each skill means, once [`crate::meaning`] has run the library's model.
+    pub vectors: Vec<Vec<i8>>,
     pub index: naming::Index,
     pub clashes: Vec<naming::Clash>,
     /// Skills and agents whose main file cannot be parsed.

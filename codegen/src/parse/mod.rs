@@ -15,7 +15,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use rayon::prelude::*;
 
 use crate::diagnostic::LeftOut;
-use crate::discover::{Flaw, Folder, Reading, Sources};
+use crate::discover::{Flaw, Folder, Model, Reading, Sources};
 use crate::name::slug;
 use crate::selection::Selection;
 use crate::source::{Origin, ancestors, file_name};
@@ -90,6 +90,7 @@ pub fn parse(sources: Sources, selection: &Selection) -> Library {
         }
     }
     let named_files = setup.registry.iter().chain(&setup.governance).chain(&setup.source_records);
+    let named_files = named_files.chain(setup.model.iter().flat_map(Model::files));
     Library {
         inputs: named_files.map(|file| file.origin.disk.clone()).chain(found.inputs).collect(),
         left_out: found.left_out.into_iter().chain(turned_off).chain(settled.copies).collect(),
@@ -99,6 +100,7 @@ pub fn parse(sources: Sources, selection: &Selection) -> Library {
         licences: found.licences,
         plugins: found.plugins,
         plugin_lists: found.plugin_lists,
+        vectors: Vec::new(),
         setup,
         secret_table,
         unused_excludes,

@@ -2,13 +2,22 @@
 //!
 //! The compiler works out each term's BM25 weight in each skill, so a query only adds up.
 
+#[cfg(feature = "model")]
+#[doc(hidden)]
+pub mod embed;
+#[doc(hidden)]
+pub mod meaning;
 mod stop_words;
 mod words;
 
 use bytemuck::{Pod, Zeroable};
 
 use crate::blob::{Blob, List, Span};
+#[doc(hidden)]
+pub use stop_words::is_everyday;
 pub use stop_words::is_stop_word;
+#[doc(hidden)]
+pub use words::is_unspaced;
 pub use words::{each_word, stem};
 
 /// A word that only starts like the one asked for counts this much.
@@ -19,6 +28,10 @@ const SHARED_START: usize = 5;
 const MAX_WORDS: usize = 64;
 const MAX_KINDRED: usize = 24;
 const MAX_NEIGHBOURS: usize = 400;
+/// With this many terms, a library knows two thirds of the words that are used of its topics.
+const FAIR_VOCABULARY: f32 = 3000.0;
+/// In a script without spaces, most pairs of characters are no word, so an unknown one says little.
+const UNKNOWN_PAIR: f32 = 0.25;
 
 /// A stem, and the skills that have it.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -54,14 +67,29 @@ impl Posting {
     }
 }
 
+/// BM25's inverse document frequency of a term that `spread` of the skills have.
+#[doc(hidden)]
+pub fn rarity(skills: usize, spread: f32) -> f32 {
+    (1.0 + (skills as f32 - spread + 0.5) / (spread + 0.5)).ln()
+}
+
 /// Each skill's score for a query, by index. Zero is no match.
 pub fn scores(blob: Blob<'_>, terms: &[Term], skills: usize, query: &str) -> Vec<f32> {
+    weigh(blob, terms, skills, query).0
+}
+
+/// The scores, and the rarity of all the query's words together.
+pub(crate) fn weigh(blob: Blob<'_>, terms: &[Term], skills: usize, query: &str) -> (Vec<f32>, f32) {
     let mut scores = vec![0.0; skills];
+    let mut asked = 0.0;
     // For one word, only the best of its forms counts: what it gave each skill so far.
     let mut best = vec![(usize::MAX, 0.0); skills];
     for (word, (stem, times)) in query_stems(query).iter().enumerate() {
         let emphasis = 2.0 - 1.0 / times;
-        for (term, weight) in forms(blob, terms, stem) {
+        let forms = forms(blob, terms, stem);
+        let rarest = forms.iter().map(|(_, weight)| *weight).reduce(f32::max);
+        asked += emphasis * rarest.unwrap_or_else(|| unknown_rarity(terms, skills, stem));
+        for (term, weight) in forms {
             for posting in blob.list(term.postings) {
                 let skill = usize::from(u16::from_le_bytes(posting.skill));
                 let score = emphasis * weight * f32::from(u16::from_le_bytes(posting.weight));
@@ -73,7 +101,21 @@ pub fn scores(blob: Blob<'_>, terms: &[Term], skills: usize, query: &str) -> Vec
             }
         }
     }
-    scores
+    (scores, asked)
+}
+
+/// How much it says that no skill has a word. A library with little text lacks most words.
+fn unknown_rarity(terms: &[Term], skills: usize, stem: &str) -> f32 {
+    let known_share = 1.0 - (-(terms.len() as f32) / FAIR_VOCABULARY).exp();
+    let is_pair = stem.starts_with(is_unspaced) && stem.chars().count() == 2;
+    let rarity = known_share * rarity(skills, 0.0);
+    if is_pair {
+        rarity * UNKNOWN_PAIR
+    } else if is_everyday(stem) {
+        rarity / 2.0
+    } else {
+        rarity
+    }
 }
 
 /// The query's stems and how often each is said, without stop words unless it has nothing else.

@@ -100,11 +100,12 @@ fn pairs(run: &str, found: &mut impl FnMut(&str)) {
     }
 }
 
-fn is_ideograph(c: char) -> bool {
+pub(super) fn is_ideograph(c: char) -> bool {
     matches!(c, '\u{3400}'..='\u{9fff}' | '\u{f900}'..='\u{faff}' | '\u{20000}'..='\u{3ffff}')
 }
 
-fn is_unspaced(c: char) -> bool {
+/// Whether a character belongs to a script that puts no space between words.
+pub fn is_unspaced(c: char) -> bool {
     is_ideograph(c)
         || matches!(c, '\u{e01}'..='\u{e4e}' | '\u{3041}'..='\u{30fa}' | 'ー' | '々' | '\u{ac00}'..='\u{d7a3}')
 }

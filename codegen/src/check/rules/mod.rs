@@ -44,6 +44,7 @@ mod policy_test;
 mod possible_secret;
 mod remote_code;
 mod shadowed_skill;
+mod similar_skills;
 mod size_limit;
 mod skill_spec;
 mod skipped_skill;
@@ -89,6 +90,7 @@ rules![
     token_budget,
     name_collision,
     shadowed_skill,
+    similar_skills,
     skipped_skill,
     tool_name,
     extension_limit,

@@ -115,8 +115,10 @@ impl Cargo<'_> {
     fn command(&self, verb: &str) -> Command {
         let mut cargo = in_cache(self.cache, verb);
         cargo.args(["--target", &self.kind.target]);
-        if self.kind.http && verb != "fetch" {
-            cargo.args(["--features", "http"]);
+        for (feature, is_on) in [("http", self.kind.http), ("model", self.kind.model)] {
+            if is_on && verb != "fetch" {
+                cargo.args(["--features", feature]);
+            }
         }
         if self.offline {
             cargo.arg("--offline");

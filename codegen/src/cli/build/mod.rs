@@ -33,7 +33,7 @@ pub fn build(options: &Build) -> Result<ExitStatus> {
     }
     refuse_folder(&options.output)?;
     let templates = Templates::new(&options.compile, options.templates.as_deref(), options.dist)?;
-    let templates = templates.wanted()?;
+    let templates = templates.with_model(outcome.has_model()).wanted()?;
     let mut outputs = Vec::new();
     for template in &templates {
         let output = output_path(options, &template.record.kind.target, templates.len() > 1);
@@ -69,15 +69,15 @@ pub fn build(options: &Build) -> Result<ExitStatus> {
 
 pub fn dev(options: Dev) -> Result<ExitStatus> {
     let native = Compile::default();
-    let template =
-        Templates::new(&native, options.templates.as_deref(), false)?.wanted()?.remove(0);
+    let templates = Templates::new(&native, options.templates.as_deref(), false)?;
     let selection = Selection { progress: None, ..options.gate.selection() };
+    let template = templates.with_model(skillbake::dev::has_model(&selection)).wanted()?.remove(0);
     skillbake::dev::serve(selection, template, options.server_options, terminal::note)?;
     Ok(ExitStatus::Success)
 }
 
 pub fn template(options: &MakeTemplate) -> Result<ExitStatus> {
-    let templates = Templates::new(&options.compile, None, false)?;
+    let templates = Templates::new(&options.compile, None, false)?.with_model(options.model);
     let made = match &options.from {
         Some(executable) => vec![templates.adopt(executable)?],
         None => templates.wanted()?,

@@ -99,6 +99,16 @@ pub fn sbom(manifest: &Manifest, locked: &Record, executable: &[u8], crates: &[C
             component
         }));
     }
+    if let Some(model) = manifest.lock.config.get("model") {
+        let licence = model["license"].as_str().map(|name| json!({"license": {"name": name}}));
+        components.push(json!({
+            "type": "machine-learning-model",
+            "bom-ref": "model",
+            "name": model["name"],
+            "hashes": hashes(model["digest"].as_str()),
+            "licenses": Vec::from_iter(licence),
+        }));
+    }
     let facts = manifest
         .toolchain
         .iter()

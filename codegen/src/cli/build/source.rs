@@ -71,6 +71,9 @@ fn standalone(manifest: &str) -> String {
     for key in ["build-dependencies", "dev-dependencies", "bench", "test"] {
         manifest.remove(key);
     }
+    if let Some(model) = manifest["features"]["model"].as_array_mut() {
+        model.retain(|feature| feature.as_str() != Some("skillbake/model"));
+    }
     if let Some(workspace) = manifest.get_mut("workspace").and_then(|item| item.as_table_mut()) {
         workspace.remove("default-members");
         workspace["members"] = value(Array::from_iter(["tables"]));
@@ -81,7 +84,6 @@ fn standalone(manifest: &str) -> String {
         // Cargo warns of a setting for a crate that is not there.
         overrides.remove("skillbake");
         overrides.remove("libyaml-rs");
-        overrides.remove("regex-automata");
     }
     manifest.to_string()
 }

@@ -22,6 +22,8 @@ const HOST: &str = env!("SKILLBAKE_HOST");
 
 pub struct Templates<'o> {
     options: &'o Compile,
+    /// Whether they must be able to run a search model.
+    has_model: bool,
     tuning: Tuning,
     /// In the order in which they are tried.
     shelves: Vec<Shelf>,
@@ -59,7 +61,11 @@ impl<'o> Templates<'o> {
             let fix = "delete it, and the next build compiles it anew";
             shelves.push(Shelf { folder: folder_in_cache(&cache, &tuning), fix });
         }
-        Ok(Self { options, tuning, shelves })
+        Ok(Self { options, has_model: false, tuning, shelves })
+    }
+
+    pub fn with_model(self, has_model: bool) -> Self {
+        Self { has_model, ..self }
     }
 
     /// The template for each target of the options, or else for this machine.
@@ -83,12 +89,16 @@ impl<'o> Templates<'o> {
         self.pack(&Cache::open()?, toolchain, |_| Ok(executable.into()))
     }
 
+    fn kind(&self, target: &str) -> Kind {
+        Kind::new(target, self.options.http, self.has_model)
+    }
+
     fn find(&self, target: Option<&str>) -> Result<Option<Template>> {
         let native = [HOST.replace("-linux-gnu", "-linux-musl"), HOST.into()];
         let targets = target.map_or(native.to_vec(), |target| vec![target.into()]);
         for shelf in &self.shelves {
             for target in &targets {
-                let kind = Kind { target: target.clone(), http: self.options.http };
+                let kind = self.kind(target);
                 let path = shelf.folder.join(kind.file_name());
                 if path.is_file() {
                     let template = Template::open(disk::read(&path)?, &MAKER, &kind);
@@ -121,7 +131,7 @@ impl<'o> Templates<'o> {
         toolchain: skillbake::Toolchain,
         executable: impl FnOnce(&Cargo<'_>) -> Result<PathBuf>,
     ) -> Result<Template> {
-        let kind = Kind { target: toolchain.target, http: self.options.http };
+        let kind = self.kind(&toolchain.target);
         let vendor = vendor::find(self.options, cache)?;
         let cargo = Cargo {
             cache,
@@ -140,12 +150,12 @@ impl<'o> Templates<'o> {
 
     /// The words for a template that is not there and cannot be compiled.
     fn lacking(&self, target: Option<&str>, cause: &str) -> String {
-        let wanted = Kind { target: target.unwrap_or(HOST).into(), http: self.options.http };
+        let wanted = self.kind(target.unwrap_or(HOST));
         let entries =
             self.shelves.iter().filter_map(|shelf| shelf.folder.read_dir().ok()).flatten();
         let kinds = entries.filter_map(|entry| Kind::of_file(entry.ok()?.file_name().to_str()?));
         let others: BTreeSet<_> =
-            kinds.filter(|kind| kind.http == wanted.http).map(|kind| kind.target).collect();
+            kinds.filter(|kind| *kind == self.kind(&kind.target)).map(|kind| kind.target).collect();
         let mut message = format!(
             "there is no template `{}`, and it cannot be compiled: {cause}\n\
             To build without Rust, unpack a release's templates and pass their folder as --templates.",

@@ -1,0 +1,88 @@
+//! Orders the skills for a query, and says whether one of them fits.
+
+use crate::catalog::Catalog;
+use crate::search::meaning::{Vector, cosine};
+use crate::{names, search, text};
+
+/// A skill whose words fit this well is a close match.
+const CLOSE_BY_WORDS: f32 = 0.30;
+/// With a model, a skill's score is its cosine and this share of its words' fit.
+const SHARE_OF_WORDS: f32 = 0.8;
+const CLOSE_WITH_MODEL: f32 = 0.48;
+/// A skill that has no word of the query is a hit only from this cosine on.
+const MIN_COSINE: f32 = 0.2;
+
+/// How well each skill fits one query.
+pub struct Ranking {
+    /// By skill. Zero is no match.
+    scores: Vec<f32>,
+    close: f32,
+}
+
+impl Ranking {
+    /// `meaning` is the query's vector, if the library has a model. `named` is the entry whose
+    /// [name](as_name) the query is, and leads.
+    pub fn of(
+        catalog: &Catalog,
+        query: &str,
+        meaning: Option<&Vector>,
+        named: Option<usize>,
+    ) -> Self {
+        let mut ranking = Self { scores: fit_of_words(catalog, query), close: CLOSE_BY_WORDS };
+        if let Some(meaning) = meaning {
+            ranking.close = CLOSE_WITH_MODEL;
+            for (score, skill) in ranking.scores.iter_mut().zip(catalog.skills()) {
+                let cosine = cosine(meaning, catalog.blob.list(skill.vector));
+                if *score > 0.0 || cosine >= MIN_COSINE {
+                    *score = cosine.max(0.0) + SHARE_OF_WORDS * *score;
+                }
+            }
+        }
+        if let Some(score) = named.and_then(|entry| ranking.scores.get_mut(entry)) {
+            *score = f32::MAX;
+        }
+        ranking
+    }
+
+    /// Up to `limit` of the skills that match, best first.
+    pub fn best(&self, limit: usize, is_wanted: impl Fn(usize) -> bool) -> Vec<usize> {
+        let scores = &self.scores;
+        let mut hits: Vec<_> =
+            (0..scores.len()).filter(|skill| scores[*skill] > 0.0 && is_wanted(*skill)).collect();
+        let order = |a: &usize, b: &usize| scores[*b].total_cmp(&scores[*a]).then(a.cmp(b));
+        if hits.len() > limit {
+            hits.select_nth_unstable_by(limit, order);
+            hits.truncate(limit);
+        }
+        hits.sort_unstable_by(order);
+        hits
+    }
+
+    /// Whether a skill fits well enough to be followed.
+    pub fn is_close(&self, skill: usize) -> bool {
+        self.closeness(skill) >= 1.0
+    }
+
+    /// A skill's score, where 1 is just close.
+    pub fn closeness(&self, skill: usize) -> f32 {
+        self.scores[skill] / self.close
+    }
+}
+
+/// The name that a query would be.
+pub fn as_name(query: &str) -> String {
+    names::canonical(&text::one_line(text::prefix(query, 200)).to_lowercase().replace(' ', "-"))
+}
+
+/// The share of the query's rarity that each skill covers. Nobody's text covers all of a long
+/// query, so the share is multiplied by the square root of the query's length in rare words.
+fn fit_of_words(catalog: &Catalog, query: &str) -> Vec<f32> {
+    let (terms, skills) = (catalog.blob.list(catalog.root().terms), catalog.skills().len());
+    let (mut scores, asked) = search::weigh(catalog.blob, terms, skills, query);
+    if asked > 0.0 {
+        let length = (asked / search::rarity(skills, 0.0)).max(1.0);
+        let scale = length.sqrt() / (asked * f32::from(u16::MAX));
+        scores.iter_mut().for_each(|score| *score *= scale);
+    }
+    scores
+}

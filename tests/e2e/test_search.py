@@ -1,0 +1,101 @@
+"""Search on labelled queries, by words and with the real model."""
+
+import csv
+import json
+import math
+import re
+import shutil
+from pathlib import Path
+
+import pytest
+from running import build, call, converse, run
+
+ROOT = Path(__file__).resolve().parents[2]
+WITH_MODEL = '[search]\nmodel = "all-MiniLM-L6-v2"\n'
+
+
+def serve(folder, skills, config):
+    for name, description, body in skills:
+        (folder / "skills" / name).mkdir(parents=True)
+        text = f"---\nname: {name}\ndescription: {json.dumps(description, ensure_ascii=False)}\n---\n{body}\n"
+        (folder / "skills" / name / "SKILL.md").write_text(text)
+    # These skills come without the files that they name.
+    rules = '[rules]\nno-secrets-in-code = "off"\nhidden-text = "off"\n'
+    (folder / "skills/skillbake.toml").write_text(f'profile = "standard"\n{rules}{config}')
+    return build(folder / "skills", folder)
+
+
+def search(server, queries, prefix=()):
+    results = converse(server, [call("skill_search", query=query) for query in queries], prefix)
+    return [result["content"][0]["text"] for result in results]
+
+
+def ndcg(replies, labels):
+    hits = [re.findall(r"^- (\S+): ", reply, re.MULTILINE) for reply in replies]
+    gains = [1 / math.log2(found.index(label) + 2) for found, label in zip(hits, labels, strict=True) if label in found]
+    return sum(gains) / len(replies)
+
+
+def refused(replies):
+    return sum(reply.startswith("No close match") for reply in replies) / len(replies)
+
+
+def measure(data, folder, config):
+    def slug(tool):
+        return re.sub("[^a-z0-9]+", "-", tool.lower()).strip("-")
+
+    def lines(name):
+        return [json.loads(line) for line in (data / "nvidia" / name).read_text().split("\n") if line]
+
+    tools = json.loads((data / "tools.json").read_text())
+    toole = serve(folder / "toole", [(slug(tool), text, text) for tool, text in tools.items()], config)
+    nvidia = serve(folder / "nvidia", [(s["name"], s["description"], s["body"]) for s in lines("skills.jsonl")], config)
+    with (data / "queries.csv").open() as file:
+        everyday = list(csv.DictReader(file))
+    own = lines("queries.jsonl")
+    of_toole = search(toole, [row["query"] for row in everyday])
+    of_nvidia = search(nvidia, [row["query"] for row in own])
+    return {
+        "toole": ndcg(of_toole, [slug(row["tool"]) for row in everyday]),
+        "nvidia": ndcg(of_nvidia, [row["relevant"][0] for row in own]),
+        "unrelated refused": refused(search(nvidia, [row["query"] for row in everyday])),
+        "own refused": refused(of_nvidia),
+        "toole's own refused": refused(of_toole),
+    }
+
+
+def test_search_ranks_the_labelled_skill_high_and_refuses_unrelated_queries(corpus, tmp_path):
+    words = measure(corpus.parent / "search", tmp_path / "words", "")
+    model = measure(corpus.parent / "search", tmp_path / "model", WITH_MODEL)
+    print("", *(f"{name}: {words[name]:.4f} by words, {model[name]:.4f} with the model" for name in words), sep="\n")
+    assert words["toole"] >= 0.569 and words["nvidia"] >= 0.87
+    assert model["toole"] >= 0.68 and model["nvidia"] >= words["nvidia"] - 0.01
+    for figures in [words, model]:
+        assert figures["unrelated refused"] >= 0.8 and figures["own refused"] <= 0.05
+
+
+def test_a_real_librarys_topics_are_words_that_people_use(corpus, tmp_path):
+    server = build(corpus / "awesome-copilot", tmp_path, "--profile", "standard")
+    hello = {"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": {"name": "e2e", "version": "1"}}
+    reply = run(server, input=json.dumps({"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": hello}))
+    topics = set(json.loads(reply.stdout)["result"]["instructions"].split("Topics: ")[-1].split(", "))
+    assert {"security", "sql", "git", "terraform"} <= topics
+    assert not {"side", "ext", "matic", "oo"} & topics
+
+
+@pytest.mark.parametrize("flags", [[], ["--http"]])
+def test_the_real_model_finds_by_meaning_and_opens_nothing(flags, tmp_path):
+    library = shutil.copytree(ROOT / "skills", tmp_path / "skills")
+    with (library / "skillbake.toml").open("a") as config:
+        config.write(WITH_MODEL)
+    server = build(library, tmp_path, *flags)
+    assert "Apache-2.0" in re.search("^model: .*", run("skillbake", "inspect", server).stdout, re.MULTILINE)[0]
+    assert run("skillbake", "test", library).returncode == 0
+
+    queries = ["visitors should log on with their Google account", "my knee hurts when I run", "kubernetes"]
+    found, unrelated, _ = search(server, queries, ["strace", "-f", "-o", tmp_path / "trace"])
+    assert re.search(r"^- (\S+): ", found, re.MULTILINE)[1] == "authentication-authorization"
+    assert unrelated.startswith("No close match")
+    # While it loads, the inference library asks how many cores there are, and for threads.
+    asked = re.findall(r"^\d+ +(?:open|creat|socket|connect|bind|clone|fork).*", (tmp_path / "trace").read_text(), re.MULTILINE)
+    assert all("EPERM" in line and re.search('clone|"/proc/|"/sys/', line) for line in asked), asked

@@ -1,0 +1,192 @@
+//! When search says no, what it says of a library, and search by meaning with a toy model.
+
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+
+use serde_json::{Value, json};
+
+use crate::client::{Client, LEGACY, assert_has, command, run};
+use crate::fixture::{ROOT, STARTER, build, fresh, read, skill, skillbake, write};
+use crate::toy_model;
+
+const CONFIG: &str = "profile = \"standard\"\nedition = 2\n[search]\nmodel = \"../toy\"\n";
+
+static WITH_MODEL: LazyLock<(PathBuf, PathBuf)> = LazyLock::new(|| {
+    let library = library_with_model("meaning");
+    let server = build(&library, "meaning-server", &["--dist"]);
+    (library, server)
+});
+
+fn library_with_model(name: &str) -> PathBuf {
+    let folder = fresh(name);
+    toy_model::write_to(&folder.join("toy"));
+    write(&folder, "skills/skillbake.toml", CONFIG);
+    for (name, description) in
+        [("secret", "Find a secret."), ("tea", "Brew tea."), ("bread", "Bake bread.")]
+    {
+        write(&folder, &format!("skills/{name}/SKILL.md"), skill(name, description, "", "Do it."));
+    }
+    folder.join("skills")
+}
+
+fn search(client: &mut Client, query: &str) -> String {
+    client.call("skill_search", json!({"query": query}))
+}
+
+fn open(server: impl AsRef<Path>) -> Client {
+    Client::open(command::<&str>(server.as_ref(), &[]), LEGACY)
+}
+
+#[test]
+fn a_query_that_nothing_fits_gets_no_close_match() {
+    let mut client = open(STARTER);
+    for query in ["my knee hurts when I run", "book a table in Rome for two people tonight"] {
+        let reply = search(&mut client, query);
+        assert!(
+            reply.starts_with("No close match. The nearest skills are doubtful:\n- "),
+            "{reply}"
+        );
+        assert!(!reply.contains("Call skill_load"), "{reply}");
+    }
+    assert!(search(&mut client, "zzyzx").starts_with("No close match. No skill matches."));
+    for query in ["sql", "my pods keep restarting", "ship a change", "kuberntes"] {
+        assert!(search(&mut client, query).starts_with("- "), "{query}");
+    }
+    // What fits lies outside the category.
+    let narrowed =
+        json!({"query": "write a Dockerfile and shrink the image", "category": "testing"});
+    assert!(client.call("skill_search", narrowed).starts_with("No close match"));
+}
+
+#[test]
+fn topics_are_whole_words_in_their_usual_spelling() {
+    let folder = fresh("topics-library");
+    write(&folder, "skillbake.toml", "profile = \"standard\"\n");
+    let kinds = [
+        ("side-by-side-security", "Compares two side-by-side security reports."),
+        ("secure-ext-oo", "Checks an extension's security."),
+        ("terraform-o-matic", "Plans with Terraform."),
+    ];
+    for number in 0..150 {
+        let filler = ("terraform-module", "Writes Terraform.");
+        let (kind, description) = if number < 12 { kinds[number % kinds.len()] } else { filler };
+        let name = format!("{kind}-{number}");
+        write(&folder, &format!("{name}/SKILL.md"), skill(&name, description, "", "Do it."));
+    }
+    let client = open(build(&folder, "topics", &[]));
+    let instructions = client.greeting["instructions"].as_str().unwrap();
+    assert!(
+        instructions.ends_with("Topics: terraform, module, security and more."),
+        "{instructions}"
+    );
+}
+
+#[test]
+fn a_skill_names_its_neighbours_but_none_that_is_out_of_reach() {
+    let folder = fresh("neighbours-library");
+    write(&folder, "skillbake.toml", "profile = \"standard\"\n");
+    for (name, description, more) in [
+        ("sencha", "Brews green tea from loose leaves.", ""),
+        ("matcha", "Whisks green tea from powder.", ""),
+        ("gyokuro", "Brews green tea from shaded leaves.", "disable-model-invocation: true\n"),
+        ("bread", "Bakes a loaf.", ""),
+    ] {
+        write(&folder, &format!("{name}/SKILL.md"), skill(name, description, more, "Do it."));
+    }
+    let mut client = open(build(&folder, "neighbours", &[]));
+    let mut listing = |name: &str| client.call("skill_read", json!({"name": name}));
+    assert!(listing("sencha").ends_with("## Similar Skills\n\n- matcha\n"));
+    assert!(listing("bread").ends_with("## Similar Skills\n\nNone.\n"));
+}
+
+#[test]
+fn the_starter_skills_pass_their_own_questions() {
+    run(&mut skillbake(Path::new(ROOT), &["test"]), "").expect(0, "from 46 of 46 skills");
+}
+
+#[test]
+fn a_model_finds_a_skill_that_shares_no_word_with_the_query() {
+    let mut client = open(&WITH_MODEL.1);
+    assert!(search(&mut client, "leaked key").starts_with("- secret: "));
+    // The tokeniser's own `encode` panics on a last word of many pieces.
+    assert!(search(&mut client, "SÉNCHÁ").starts_with("- tea: "));
+    assert!(search(&mut client, "knee").starts_with("No close match"));
+    for query in ["\u{0}", "茶🍵", &"key ".repeat(500_000), &"é".repeat(5000)] {
+        search(&mut client, query);
+    }
+    #[cfg(target_os = "linux")]
+    assert_eq!([client.status("Seccomp:"), client.status("Threads:")], [2, 1]);
+}
+
+#[test]
+fn the_model_is_in_the_lock_file_the_manifest_and_the_sbom() {
+    let library = library_with_model("meaning-lock");
+    run(&mut skillbake(&library, &["lock", "."]), "").expect(0, "wrote");
+    let lock: Value = serde_json::from_str(&read(&library, "skillbake.lock")).unwrap();
+    let digest = lock["config"]["model"]["digest"].as_str().unwrap();
+
+    let server = &WITH_MODEL.1;
+    let line = format!("model:     toy  {digest}, Apache-2.0");
+    run(skillbake(&library, &["inspect"]).arg(server), "").expect(0, &line);
+    let sbom = read(server.parent().unwrap(), "meaning-server.cdx.json");
+    assert_has(&sbom, &["machine-learning-model", &digest["sha256:".len()..], "Apache-2.0"]);
+
+    write(&library, "../toy/tokenizer.json", read(&library, "../toy/tokenizer.json") + " ");
+    run(&mut skillbake(&library, &["check", ".", "--locked"]), "")
+        .expect(1, "config `model` was changed");
+    write(&library, "skillbake.toml", format!("licenses = [\"MIT\"]\n{CONFIG}"));
+    run(&mut skillbake(&library, &["check", "."]), "")
+        .expect(1, "the licence of the model, `Apache-2.0`, is not allowed");
+}
+
+#[test]
+fn a_bundle_carries_its_model() {
+    let (folder, server) = (fresh("meaning-bundle"), &WITH_MODEL.1);
+    run(command(server, &["export", "-o", "b.tar.gz"]).current_dir(&folder), "").expect(0, "");
+    run(&mut skillbake(&folder, &["import", "b.tar.gz", "-o", "copy"]), "").expect(0, "imported");
+    let again = build(&folder.join("copy"), "meaning-again", &[]);
+    let version = |server: &Path| run(&mut command(server, &["--version"]), "").out;
+    assert_eq!(version(&again), version(server));
+}
+
+#[test]
+fn a_name_is_looked_up_in_the_cache_and_a_missing_model_gets_its_command() {
+    let library = library_with_model("meaning-cache");
+    let check = |model: &str| {
+        write(&library, "skillbake.toml", CONFIG.replace("../toy", model));
+        let mut check = skillbake(&library, &["check", "."]);
+        check.env_remove("HF_HUB_CACHE").env_remove("HUGGINGFACE_HUB_CACHE");
+        run(check.env("HF_HOME", library.join("../hf")), "")
+    };
+    check("acme/toy").expect(2, "hf download acme/toy onnx/model_quantized.onnx tokenizer.json");
+    check("sentence-transformers/toy").expect(2, "hf download Xenova/toy ");
+    check("../models/toy").expect(2, "--local-dir ../models/toy");
+    check("").expect(2, "cannot be a model");
+
+    let cached = library.join("../hf/hub/models--Xenova--toy");
+    write(&cached, "refs/main", "abc123");
+    toy_model::write_to(&cached.join("snapshots/abc123"));
+    check("Xenova/toy").expect(0, "passed");
+    check("toy").expect(0, "passed");
+
+    write(&cached, "snapshots/abc123/tokenizer.json", r#"{"model": {"vocab": [["a", 0.5]]}}"#);
+    check("toy").expect(2, "is not that of a WordPiece tokeniser");
+    write(&cached, "snapshots/abc123/onnx/model_quantized.onnx", "version of a large file\n");
+    check("toy").expect(2, "its weights cannot be loaded");
+}
+
+#[test]
+fn the_rule_the_graph_and_the_questions_use_the_model() {
+    let library = library_with_model("meaning-authors");
+    write(&library, "key/SKILL.md", skill("key", "Find what has leaked.", "", "Do it."));
+    write(&library, "tea/evals/a.json", r#"[{"query": "sencha", "should_trigger": true}]"#);
+    let ask = |args: &[&str]| run(&mut skillbake(&library, args), "");
+    ask(&["check", ".", "--deny-warnings"]).expect(1, "could not tell `secret` from `key`");
+    ask(&["graph", ".", "--similar"]).expect(0, " ===|100%| ");
+    ask(&["test", "."]).expect(0, "0 of 1 question failed");
+
+    write(&library, "skillbake.toml", "profile = \"standard\"\nedition = 2\n");
+    ask(&["check", ".", "--deny-warnings"]).expect(0, "passed");
+    ask(&["graph", ".", "--similar"]).expect(0, "No skills are alike");
+    ask(&["test", "."]).expect(1, "`tea` is not found at all");
+}
