@@ -1,7 +1,7 @@
 //! Which skills are alike to a model that must choose one: by meaning if the library has a model,
 //! and else by the words of their names and descriptions.
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 use rayon::prelude::*;
 use skillbake_tables::search::meaning::cosine;
 use skillbake_tables::search::{each_word, is_stop_word, stem};
@@ -100,21 +100,21 @@ fn keep_best(scored: &mut Vec<(usize, f32)>, count: usize) {
     scored.truncate(count);
 }
 
-/// Whether each is named for a product or a format that the other never mentions, as are a review
-/// for AWS and the same review for Azure. Such a word has a capital in the middle of a sentence.
+/// Whether each is named for a product or a format that the other is not named for, as are a review
+/// for AWS and the same review for Azure.
 fn differ_in_product(a: &Entry, b: &Entry) -> bool {
+    let is_named_for = |skill: &Entry, word: &str| skill.name.split('-').any(|part| part == word);
     let has_own_product = |skill: &Entry, other: &Entry| {
-        let mut mentioned = HashSet::default();
-        each_word(&format!("{} {}", other.name, other.description), |word| {
-            mentioned.insert(word.to_owned());
-        });
-        let sentences = skill.description.split(". ");
-        let inner = sentences.flat_map(|it| it.split(|c: char| !c.is_alphanumeric()).skip(1));
-        let mut products =
-            inner.filter(|it| it.contains(char::is_uppercase)).map(str::to_lowercase);
-        products.any(|it| skill.name.split('-').any(|part| part == it) && !mentioned.contains(&it))
+        proper_nouns(skill).any(|word| is_named_for(skill, &word) && !is_named_for(other, &word))
     };
     has_own_product(a, b) && has_own_product(b, a)
+}
+
+/// The words of a description that have a capital in the middle of a sentence, in lower case.
+pub fn proper_nouns(skill: &Entry) -> impl Iterator<Item = String> {
+    let sentences = skill.description.split(". ");
+    let inner = sentences.flat_map(|it| it.split(|c: char| !c.is_alphanumeric()).skip(1));
+    inner.filter(|word| word.contains(char::is_uppercase)).map(str::to_lowercase)
 }
 
 /// The skills as TF-IDF vectors of length one.

@@ -5,7 +5,7 @@ use crate::search::meaning::{Vector, cosine};
 use crate::{names, search, text};
 
 /// A skill whose words fit this well is a close match.
-const CLOSE_BY_WORDS: f32 = 0.30;
+const CLOSE_BY_WORDS: f32 = 0.32;
 /// With a model, a skill's score is its cosine and this share of its words' fit.
 const SHARE_OF_WORDS: f32 = 0.8;
 const CLOSE_WITH_MODEL: f32 = 0.48;

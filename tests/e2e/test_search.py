@@ -97,5 +97,7 @@ def test_the_real_model_finds_by_meaning_and_opens_nothing(flags, tmp_path):
     assert re.search(r"^- (\S+): ", found, re.MULTILINE)[1] == "authentication-authorization"
     assert unrelated.startswith("No close match")
     # While it loads, the inference library asks how many cores there are, and for threads.
-    asked = re.findall(r"^\d+ +(?:open|creat|socket|connect|bind|clone|fork).*", (tmp_path / "trace").read_text(), re.MULTILINE)
+    asked = re.findall(
+        r"^\d+ +(?:open|creat|socket|connect|bind|clone|fork).*", (tmp_path / "trace").read_text(), re.MULTILINE
+    )
     assert all("EPERM" in line and re.search('clone|"/proc/|"/sys/', line) for line in asked), asked

@@ -134,9 +134,6 @@ fn the_model_is_in_the_lock_file_the_manifest_and_the_sbom() {
     write(&library, "../toy/tokenizer.json", read(&library, "../toy/tokenizer.json") + " ");
     run(&mut skillbake(&library, &["check", ".", "--locked"]), "")
         .expect(1, "config `model` was changed");
-    write(&library, "skillbake.toml", format!("licenses = [\"MIT\"]\n{CONFIG}"));
-    run(&mut skillbake(&library, &["check", "."]), "")
-        .expect(1, "the licence of the model, `Apache-2.0`, is not allowed");
 }
 
 #[test]

@@ -4,12 +4,15 @@ use std::collections::{BTreeMap, BTreeSet, BinaryHeap};
 
 use skillbake_tables::search::{each_word, is_everyday, is_stop_word, is_unspaced, stem};
 
+use crate::likeness::proper_nouns;
 use crate::parse::entry::Entry;
 
 /// Words that skills of any field put in their names.
-const GENERIC: &str = "add advanced analysis assistant basic best build builder check code create creation creator \
-    dev development expert generate generation generator guide helper implementation make management manager \
-    master mode new pattern patterns plugin plugins practices pro run setup skill skills tool tools update workflow write writing";
+const GENERIC: &str = "action add advanced analysis analyze app assistant automate basic best build builder check \
+    code convert create creation creator dev development expert feature file flow framework generate generation \
+    generator guide helper implementation item make management manager map master mode new page pattern platform \
+    plugin practice pro production project record resource run script setup skill structured tool toolkit update \
+    workflow write";
 
 /// More than any budget has room for.
 const MAX_TOPICS: usize = 300;
@@ -53,6 +56,8 @@ struct Topic {
     named_by: BTreeSet<usize>,
     /// How many more only mention it in their description.
     mentions: usize,
+    /// How many descriptions write it as a proper noun, as they do a product or a language.
+    as_product: usize,
 }
 
 impl Topic {
@@ -92,6 +97,9 @@ fn candidates(skills: &[&Entry]) -> BTreeMap<String, Topic> {
             }
             topic.spellings.entry(word).and_modify(|uses| *uses += 1);
         }
+        for word in BTreeSet::from_iter(proper_nouns(skill)) {
+            topics.entry(stem(&word).into()).and_modify(|topic| topic.as_product += 1);
+        }
     }
     topics
 }
@@ -112,7 +120,8 @@ fn whole_words(skill: &Entry) -> BTreeSet<String> {
 }
 
 /// A greedy cover: each topic in turn is the one that stands for most skills, where a skill that an
-/// earlier topic stands for counts half, and mentions count by their square root.
+/// earlier topic stands for counts half, and mentions count by their square root. Those as a
+/// product count twice more, since that is what people ask for.
 fn topics(skills: &[&Entry]) -> Vec<String> {
     let topics: Vec<_> =
         candidates(skills).into_values().filter(|topic| topic.word().is_some()).collect();
@@ -121,7 +130,9 @@ fn topics(skills: &[&Entry]) -> Vec<String> {
         let new = topic.named_by.iter().filter(|at| !covered[**at]).count();
         // Descriptions are full of verbs, and one skill may well be named for any of them.
         let mentions = topic.mentions.min(topic.named_by.len().pow(2));
-        50 * (new + topic.named_by.len()) + (2500 * mentions).isqrt()
+        50 * (new + topic.named_by.len())
+            + (2500 * mentions).isqrt()
+            + (10_000 * topic.as_product).isqrt()
     };
     let mut queue: BinaryHeap<_> = topics
         .iter()

@@ -10,8 +10,7 @@ pub static RULE: Rule = Rule {
     page: r#"
 With a `licenses` list in the config, every skill must declare one of them: as `license` in its
 frontmatter, as `LICENSE` in its header, or under `[skill."FOLDER"]`. Case does not count. Of
-`A OR B` one must be listed, and of `A AND B` both. A [search model](search.md#search-by-meaning)
-states its licence in its `README.md`. Without a list, nothing is checked.
+`A OR B` one must be listed, and of `A AND B` both. Without a list, nothing is checked.
 
 ```toml
 licenses = ["MIT", "Apache-2.0"]
@@ -42,18 +41,6 @@ pub(super) fn check(subject: &Subject<'_>, findings: &mut Findings) {
             }
         );
         findings.add(skill.at_key("license"), message, help);
-    }
-    let setup = &subject.library.setup;
-    if let (Some(model), Some(written), Some(file)) =
-        (&setup.model, &setup.config.search.model, &setup.config_file)
-    {
-        let message = match model.licence() {
-            Some(license) if permits(allowed, &license, 0) => return,
-            Some(license) => format!("the licence of the model, `{license}`, is not allowed"),
-            None => "the model declares no licence".into(),
-        };
-        let help = "it goes into every server; download its `README.md` too, take another model, or extend `licenses`";
-        findings.add(file.at(written.span()), message, help);
     }
 }
 
