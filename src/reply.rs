@@ -2,7 +2,6 @@
 
 use std::borrow::Cow;
 
-use base64::Engine;
 use serde_json::{Value, json};
 use skillbake_tables::blob::Span;
 use skillbake_tables::catalog::{Catalog, File};
@@ -13,8 +12,8 @@ pub struct Reply {
     /// The start of the text, escaped for a JSON string.
     pub(crate) baked: [Span; 2],
     pub(crate) text: String,
-    /// An image's media type and bytes.
-    pub(crate) image: Option<(&'static str, &'static [u8])>,
+    /// An image's media type and content.
+    pub(crate) image: Option<(&'static str, String)>,
     pub(crate) outcome: Outcome,
     /// The rule that decided the outcome.
     pub(crate) rule: Option<Cow<'static, str>>,
@@ -161,10 +160,8 @@ impl Reply {
     }
 
     fn image_block(&self) -> Option<Value> {
-        let (media_type, bytes) = self.image?;
-        Some(
-            json!({"type": "image", "data": base64::engine::general_purpose::STANDARD.encode(bytes), "mimeType": media_type}),
-        )
+        let (media_type, data) = self.image.as_ref()?;
+        Some(json!({"type": "image", "data": data, "mimeType": media_type}))
     }
 
     fn tool_use(&self, catalog: &Catalog) -> Option<&'static [u8]> {

@@ -18,10 +18,19 @@ pub struct Caller {
     pub view: View,
     pub user: Arc<str>,
     pub client: Arc<str>,
-    /// Whether they are across a network, where this machine's paths mean nothing.
-    pub remote: bool,
+    /// Set if they are across a network, where this machine's paths mean nothing.
+    pub remote: Option<Arc<dyn Remote>>,
     /// Whether what they see depends on who they are.
     pub private: bool,
+}
+
+/// What a reply needs from the transport that takes it across a network.
+pub trait Remote: Send + Sync {
+    /// An address from which this caller can download a skill's files, with no other credential.
+    fn archive_url(&self, caller: &Caller, skill: usize) -> String;
+
+    /// A short text that the transport replaces with this file's content, as it sends the reply.
+    fn stand_in(&self, file: &File) -> String;
 }
 
 #[derive(Clone, Copy)]
@@ -48,7 +57,7 @@ impl Caller {
             .into_iter()
             .filter_map(|name| std::env::var(name).ok());
         let user = named.find(|user| !user.is_empty()).unwrap_or("unknown".into());
-        Self { view, user: user.into(), client: "unknown".into(), remote: false, private: false }
+        Self { view, user: user.into(), client: "unknown".into(), remote: None, private: false }
     }
 
     pub fn habits(&self) -> Habits {

@@ -13,7 +13,7 @@ use crate::library::MEASURED;
 use crate::measure::{median, request};
 use crate::serving::{skill_call, skill_resource};
 
-struct Running(Child);
+pub struct Running(pub Child);
 
 /// What wrk sends, and where.
 struct Load {
@@ -169,7 +169,7 @@ impl Load {
 }
 
 impl Running {
-    fn start(command: &mut Command, port: u16) -> Self {
+    pub fn start(command: &mut Command, port: u16) -> Self {
         let running = Self(
             command
                 .stdin(Stdio::null())

@@ -3,6 +3,7 @@
 #![expect(clippy::print_stdout, reason = "the figures are the result")]
 
 mod bench;
+mod crowd;
 mod growth;
 mod library;
 mod load;
@@ -15,7 +16,7 @@ use bench::Bench;
 
 type Section = (&'static str, fn(&Bench));
 
-const SECTIONS: [Section; 11] = [
+const SECTIONS: [Section; 12] = [
     ("check", tooling::check),
     ("build", tooling::build),
     ("growth", growth::growth),
@@ -27,6 +28,7 @@ const SECTIONS: [Section; 11] = [
     ("dev", serving::dev),
     ("scan", tooling::scan),
     ("http", load::http),
+    ("crowd", crowd::crowd),
 ];
 
 fn main() {

@@ -121,14 +121,8 @@ pub enum Command {
     Audit(Audit),
     /// Serve on stdio or, if built with --http, on a network address
     Serve(Serve),
-    /// Make a token for the HTTP host, limited to --agent if that is given, and print it once
-    Token {
-        /// Its holder, as the audit log will name them
-        name: String,
-        /// The file that its hash is added to
-        #[arg(long, value_name = "FILE")]
-        tokens: PathBuf,
-    },
+    /// Make a token for the HTTP host, limited to --agent if that is given; or list or revoke them
+    Token(Token),
     /// Print a shell's completion script
     Completions {
         /// The shell
@@ -212,10 +206,13 @@ pub struct SyncSkills {
 pub enum Audit {
     /// Check the hash chain, and print its head
     Verify(AuditLog),
-    /// Write DIR/metrics/execution-metrics.json and DIR/reports/compliance-report.md
+    /// Sum up who used what, in metrics/execution-metrics.json and reports/compliance-report.html and .md
     Report {
         #[command(flatten)]
         log: AuditLog,
+        /// The folder to write into [default: the first DIR]
+        #[arg(short, long, value_name = "DIR")]
+        output: Option<PathBuf>,
         /// Replace those files even if they are not earlier reports
         #[arg(long)]
         force: bool,
@@ -224,14 +221,34 @@ pub enum Audit {
 
 #[derive(Args)]
 pub struct AuditLog {
-    /// The folder that was given to --audit
-    pub dir: PathBuf,
+    /// The folders that were given to --audit
+    #[arg(value_name = "DIR", required = true)]
+    pub dirs: Vec<PathBuf>,
     /// A head that you kept from an earlier run, which the chain must pass through
     #[arg(long, value_name = "HASH")]
     pub head: Option<String>,
     /// Accept that the oldest files were removed
     #[arg(long)]
     pub pruned: bool,
+}
+
+#[derive(Args)]
+pub struct Token {
+    /// Its holder, as the audit log will name them
+    #[arg(required_unless_present = "list")]
+    pub name: Option<String>,
+    /// The file that holds the tokens' hashes
+    #[arg(long, value_name = "FILE")]
+    pub tokens: PathBuf,
+    /// When it stops working: a length such as 30d, a day, or a time
+    #[arg(long, value_name = "WHEN", conflicts_with = "revoke")]
+    pub expires: Option<String>,
+    /// Remove the token of that name
+    #[arg(long)]
+    pub revoke: bool,
+    /// Show each token's name, agent and expiry
+    #[arg(long, conflicts_with_all = ["name", "expires", "revoke"])]
+    pub list: bool,
 }
 
 #[derive(Default, Args)]
@@ -245,6 +262,9 @@ pub struct Serve {
     /// A DNS name that clients reach it by; may be repeated
     #[arg(long, value_name = "NAME", requires = "http")]
     pub allow_host: Vec<String>,
+    /// The address that clients reach it at behind a proxy, for the links that it hands out
+    #[arg(long, value_name = "URL", requires = "http")]
+    pub public_url: Option<String>,
     /// The most connections at once [default: 1000]
     #[arg(long, value_name = "N", requires = "http", value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
     pub max_connections: Option<u32>,

@@ -34,7 +34,7 @@ pub fn export(view: View, output: Option<&Path>, as_code: bool, force: bool) -> 
         bytes: catalog.blob.bytes(file.bytes).into(),
         executable: file.executable.get(),
     }));
-    let mut packed = archive::tar_gz(&files);
+    let mut packed = Vec::from_iter(archive::tar_gz(files)).concat();
     if as_code {
         packed = format!(
             "{}{}\n",

@@ -6,13 +6,20 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, anyhow, bail};
 use skillbake_tables::exit::ExitStatus;
 
-use super::{finish, note};
+use super::{copies, finish, note};
 use crate::process;
+use crate::record::Recorder;
 use crate::render::archive;
 use crate::view::View;
 use skillbake_tables::disk::{self, Mode};
 
-pub fn extract(view: View, name: &str, dir: &Path, force: bool) -> Result<ExitStatus> {
+pub fn extract(
+    view: View,
+    name: &str,
+    dir: &Path,
+    force: bool,
+    recorder: &Recorder,
+) -> Result<ExitStatus> {
     let skill =
         view.find(name).ok_or_else(|| anyhow!(view.unknown("skill", name, std::iter::empty())))?;
     if fs::metadata(dir).is_ok_and(|folder| process::is_foreign(&folder))
@@ -55,6 +62,7 @@ pub fn extract(view: View, name: &str, dir: &Path, force: bool) -> Result<ExitSt
         ));
         return Ok(ExitStatus::Failure);
     }
+    copies::record(recorder, view, "extract", archive::needed_by(view, skill), dir)?;
     for (path, file) in &to_write {
         disk::replace(
             path,

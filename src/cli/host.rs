@@ -4,13 +4,17 @@ use std::net::{Ipv4Addr, SocketAddr};
 use std::path::Path;
 
 use anyhow::{Result, anyhow, bail};
+use axum::http::Uri;
+use skillbake_tables::disk;
 use skillbake_tables::exit::ExitStatus;
 
-use super::args::Serve;
+use super::args::{Serve, Token};
 use super::{finish, note};
 use crate::http::{self, tokens};
 use crate::route::Server;
 use crate::view::{Caller, View};
+
+const SOON: &str = "a running host takes that in within five seconds";
 
 pub fn serve(server: Server, caller: Caller, address: &str, options: &Serve) -> Result<ExitStatus> {
     // No name is looked up: a static executable has no resolver to rely on.
@@ -28,27 +32,68 @@ pub fn serve(server: Server, caller: Caller, address: &str, options: &Serve) -> 
         );
     }
     server.recorder.check_writable().map_err(|refusal| anyhow!(refusal.message))?;
+    let known =
+        options.tokens.as_deref().map(|file| tokens::load(file, caller.view)).transpose()?;
+    let mut hosts = options.allow_host.clone();
+    hosts.extend(options.public_url.as_deref().map(host_of).transpose()?);
     let options = http::Options {
         address,
-        tokens: options
-            .tokens
-            .as_deref()
-            .map(|file| tokens::load(file, caller.view))
-            .transpose()?,
-        hosts: options.allow_host.clone(),
+        tokens_file: options.tokens.clone(),
+        public_url: options.public_url.as_ref().map(|url| url.trim_end_matches('/').into()),
+        hosts,
         max_connections: options.max_connections.map_or(1000, |most| most as usize),
     };
-    http::serve(server, caller, options, |address| {
+    http::serve(server, caller, options, known.unwrap_or_default(), |address| {
         note(&format!("listening on http://{address}; MCP is at /mcp, and a web page at /"))
     })?;
     Ok(ExitStatus::Success)
 }
 
-pub fn token(view: View, name: &str, file: &Path) -> Result<ExitStatus> {
-    let token = tokens::issue(file, name, view)?;
-    note(&format!(
-        "added the hash to {}; a running host takes it at its next start. The token is shown only now:",
-        file.display()
-    ));
+pub fn token(view: View, options: &Token) -> Result<ExitStatus> {
+    let (file, whole) = (&options.tokens, View::whole(view.catalog));
+    let Some(name) = &options.name else { return list(file, whole) };
+    if options.revoke {
+        let left = tokens::revoke(file, name)?;
+        if let Err(fault) = tokens::read(file, left.as_bytes(), whole) {
+            bail!(
+                "the line of `{name}` is gone, but a running host keeps the token until this is mended: {fault}"
+            );
+        }
+        return finish(&format!("revoked `{name}`; {SOON}\n"));
+    }
+    let expires = options.expires.as_deref().map(tokens::expiry).transpose()?;
+    let token = tokens::issue(file, name, view, expires)?;
+    note(&format!("added the hash to {}; {SOON}. The token is shown only now:", file.display()));
     finish(&format!("{token}\n"))
+}
+
+fn list(file: &Path, whole: View) -> Result<ExitStatus> {
+    let known = tokens::read(file, &disk::read(file)?, whole)?;
+    let width = known.iter().map(|token| token.name.chars().count()).max().unwrap_or(0);
+    let mut out = String::new();
+    for token in &known {
+        let scope = match token.view.agent {
+            Some(agent) => format!("agent {}", whole.name(agent)),
+            None => "whole library".into(),
+        };
+        let life = match token.expires {
+            Some(time) if token.has_expired() => format!("expired at {time}"),
+            Some(time) => format!("expires at {time}"),
+            None => "never expires".into(),
+        };
+        out += &format!("{:width$}  {scope}, {life}\n", token.name);
+    }
+    finish(if out.is_empty() { "no tokens\n" } else { &out })
+}
+
+fn host_of(public_url: &str) -> Result<String> {
+    let parsed = public_url.parse::<Uri>().ok();
+    let is_web =
+        parsed.as_ref().is_some_and(|url| matches!(url.scheme_str(), Some("http" | "https")));
+    match parsed.as_ref().and_then(Uri::host) {
+        Some(host) if is_web && !public_url.contains(['@', '?', '#', '$', '{']) => Ok(host.into()),
+        _ => bail!(
+            "--public-url takes an address such as https://skills.example.com, with no credential or query in it"
+        ),
+    }
 }

@@ -3,6 +3,7 @@
 mod args;
 mod ask;
 mod audit;
+mod copies;
 mod export;
 mod extract;
 #[cfg_attr(not(feature = "http"), path = "no_host.rs")]
@@ -78,6 +79,7 @@ fn dispatch(catalog: &'static Catalog, tools: Vec<Box<dyn Tool>>, cli: Cli) -> R
         root: settings.root.as_deref(),
     };
     let server = || assemble::server(view, &choices, tools);
+    let recorder = || assemble::recorder(catalog, choices.audit);
     match command.unwrap_or(Command::Serve(Serve::default())) {
         Command::Serve(Serve { http: Some(_), .. }) if settings.state.is_some() => {
             bail!(
@@ -91,15 +93,17 @@ fn dispatch(catalog: &'static Catalog, tools: Vec<Box<dyn Tool>>, cli: Cli) -> R
             Terminal::new(server()?, view).call(&tool, &arguments, json)
         }
         Command::Scan { paths, json } => scan::scan(catalog.scanner(), &paths, json),
-        Command::Extract { skill, dir, force } => extract::extract(view, &skill, &dir, force),
+        Command::Extract { skill, dir, force } => {
+            extract::extract(view, &skill, &dir, force, &recorder())
+        }
         Command::Export { output, code, force } => {
             export::export(view, output.as_deref(), code, force)
         }
         Command::Verify { lock } => verify::verify(catalog, lock.as_deref()),
         Command::Install(options) => install::install(view, &settings, &options),
-        Command::Sync(options) => sync::sync(view, &options),
+        Command::Sync(options) => sync::sync(view, &options, &recorder()),
         Command::Hook { client } => install::hook(view, client, &settings),
-        Command::Token { name, tokens } => host::token(view, &name, &tokens),
+        Command::Token(options) => host::token(view, &options),
         Command::Audit(command) => audit::audit(catalog, &command),
         Command::Completions { shell } => {
             let program = std::env::args_os().next().map(PathBuf::from).unwrap_or_default();

@@ -1,11 +1,9 @@
 //! What stands for `host` in a server that was built without the feature `http`.
 
-use std::path::Path;
-
 use anyhow::{Result, bail};
 use skillbake_tables::exit::ExitStatus;
 
-use super::args::Serve;
+use super::args::{Serve, Token};
 use crate::route::Server;
 use crate::view::{Caller, View};
 
@@ -16,6 +14,6 @@ pub fn serve(_: Server, _: Caller, _: &str, _: &Serve) -> Result<ExitStatus> {
     bail!(ABSENT)
 }
 
-pub fn token(_: View, _: &str, _: &Path) -> Result<ExitStatus> {
+pub fn token(_: View, _: &Token) -> Result<ExitStatus> {
     bail!(ABSENT)
 }

@@ -5,15 +5,16 @@ use skillbake_tables::exit::ExitStatus;
 use skillbake_tables::text::{counted, visible};
 
 use super::args::SyncSkills;
-use super::{note, print};
+use super::{copies, note, print};
 use crate::clients::{self, spelling};
+use crate::record::Recorder;
 use crate::sync::{Drift, Mode, Plan, wanted_files};
 use crate::view::View;
 
 /// How many paths are named before the rest are only counted.
 const MAX_SHOWN: usize = 40;
 
-pub fn sync(view: View, options: &SyncSkills) -> Result<ExitStatus> {
+pub fn sync(view: View, options: &SyncSkills, recorder: &Recorder) -> Result<ExitStatus> {
     let client = options.client;
     let folder = clients::skills_folder(client, client.scope(options.scope))?;
     let name = options.name.as_deref().unwrap_or(view.catalog.str(view.catalog.root().name));
@@ -30,6 +31,9 @@ pub fn sync(view: View, options: &SyncSkills) -> Result<ExitStatus> {
         let state = if plan.drift.is_empty() { "matches" } else { "differs from" };
         print(&format!("{shown} {state} the library\n"))?;
         return Ok(ExitStatus::of_check(plan.drift.is_empty()));
+    }
+    if !options.remove {
+        copies::record(recorder, view, "sync", view.skills(), &folder)?;
     }
     let (written, removed) = plan.apply(view.catalog.str(view.catalog.root().digest))?;
     list(plan.drift.iter().filter(|(_, drift)| plan.leaves(*drift)))?;

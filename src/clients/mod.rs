@@ -50,6 +50,24 @@ impl Client {
         }
     }
 
+    /// Its name, and where a person finds the config of its usual scope, on any machine.
+    #[cfg(feature = "http")]
+    pub fn description(self) -> Option<(&'static str, &'static str)> {
+        Some(match self {
+            Self::ClaudeCode => ("Claude Code", ".mcp.json in your project"),
+            Self::ClaudeDesktop => ("Claude Desktop", "its settings, under Connectors"),
+            Self::Cursor => ("Cursor", "~/.cursor/mcp.json"),
+            Self::Vscode => ("VS Code", ".vscode/mcp.json in your project"),
+            Self::Codex => ("Codex", "~/.codex/config.toml"),
+            Self::Gemini => ("Gemini CLI", "~/.gemini/settings.json"),
+            Self::Windsurf => ("Windsurf", "its mcp_config.json"),
+            Self::Zed => ("Zed", "its settings.json"),
+            Self::Opencode => ("opencode", "~/.config/opencode/opencode.json"),
+            Self::Copilot => ("Copilot CLI", "~/.copilot/mcp-config.json"),
+            Self::Git => return None,
+        })
+    }
+
     /// What its user must still do before its model can use a new server.
     pub fn trust_step(self, scope: Scope) -> Option<&'static str> {
         Some(match (self, scope) {

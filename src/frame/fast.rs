@@ -34,7 +34,7 @@ pub struct Params<'l> {
     #[serde(borrow)]
     pub name: Option<Text<'l>>,
     #[serde(borrow, default, deserialize_with = "present")]
-    arguments: Option<&'l RawValue>,
+    pub arguments: Option<&'l RawValue>,
     #[serde(borrow, default, rename = "_meta", deserialize_with = "present")]
     meta: Option<&'l RawValue>,
 }

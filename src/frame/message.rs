@@ -126,6 +126,12 @@ impl Fault {
         )
     }
 
+    /// The server is sound, and has no room for this now.
+    #[cfg(feature = "http")]
+    pub fn busy(id: Option<&str>, message: String) -> Self {
+        Self::new(id, -32000, message)
+    }
+
     pub fn write(&self, out: &mut Vec<u8>) {
         log::write(Level::Info, || self.message.clone());
         let error = serde_json::json!({"code": self.code, "message": self.message});

@@ -1,17 +1,27 @@
 //! Who may ask: the Host, the Origin and the token of every request.
 
 use std::net::IpAddr;
+use std::sync::Arc;
 
-use axum::http::header::{AUTHORIZATION, HOST, ORIGIN, USER_AGENT, WWW_AUTHENTICATE};
+use axum::http::header::{AUTHORIZATION, CONNECTION, HOST, ORIGIN, USER_AGENT, WWW_AUTHENTICATE};
 use axum::http::uri::Authority;
 use axum::http::{HeaderMap, HeaderValue, StatusCode, Uri};
 use axum::response::{IntoResponse, Response};
+use skillbake_tables::catalog::File;
 
-use super::{Host, PAGE, Problem, tokens};
+use super::tokens::{self, Token};
+use super::{Host, PAGE, Problem, link};
 use crate::log::{self, Level};
-use crate::view::Caller;
+use crate::view::{Caller, Remote};
 
-pub fn admit(host: &Host, uri: &Uri, headers: &HeaderMap) -> Result<Caller, Problem> {
+/// The host as one request reached it.
+struct Visit {
+    host: Arc<Host>,
+    authority: String,
+}
+
+/// Who asks, or nobody for a route that is open to all.
+pub fn admit(host: &Arc<Host>, uri: &Uri, headers: &HeaderMap) -> Result<Option<Caller>, Problem> {
     let forbidden = |message: &str| Err(Problem(StatusCode::FORBIDDEN, message.into()));
     let Some(authority) = only(headers, HOST.as_str()).filter(|authority| is_ours(host, authority))
     else {
@@ -26,35 +36,71 @@ pub fn admit(host: &Host, uri: &Uri, headers: &HeaderMap) -> Result<Caller, Prob
     {
         return forbidden("a page of another Origin may not call this server");
     }
-    let client = only(headers, USER_AGENT.as_str())
-        .map_or("http".into(), |agent| host.server.quotable(agent).into());
-    let caller = Caller { client, ..host.anyone.clone() };
-    let is_open = uri.path() == "/healthz" || PAGE.iter().any(|(path, ..)| *path == uri.path());
-    let known = match &host.options.tokens {
-        Some(known) if !is_open => known,
-        _ => return Ok(caller),
-    };
-    let bearer = only(headers, AUTHORIZATION.as_str())
-        .and_then(|value| value.split_once(' '))
-        .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"));
-    match bearer.and_then(|(_, token)| tokens::find(known, token.trim())) {
-        Some(token) => {
-            Ok(Caller { user: token.name.clone(), view: token.view, private: true, ..caller })
-        }
-        None => Err(Problem(
-            StatusCode::UNAUTHORIZED,
-            "the token is missing or wrong; send `Authorization: Bearer TOKEN`".into(),
-        )),
+    if uri.path() == "/healthz" || PAGE.iter().any(|(path, ..)| *path == uri.path()) {
+        return Ok(None);
     }
+    let mut caller = host.anyone.clone();
+    if let Some(agent) = only(headers, USER_AGENT.as_str()) {
+        caller.client = host.server.quotable(agent).into();
+    }
+    caller.remote = Some(Arc::new(Visit { host: host.clone(), authority: authority.into() }));
+    if host.options.tokens_file.is_some() {
+        let known = host.tokens.borrow();
+        let token = authenticate(&known, uri, headers)
+            .map_err(|message| Problem(StatusCode::UNAUTHORIZED, message.into()))?;
+        (caller.user, caller.view, caller.private) = (token.name.clone(), token.view, true);
+    }
+    Ok(Some(caller))
 }
 
 pub fn refuse(problem: Problem) -> Response {
     log::write(Level::Info, || format!("refused a request: {}", problem.1));
     let mut response = problem.into_response();
-    if response.status() == StatusCode::UNAUTHORIZED {
-        response.headers_mut().insert(WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"));
-    }
+    let (name, value) = match response.status() {
+        StatusCode::UNAUTHORIZED => (WWW_AUTHENTICATE, "Bearer"),
+        StatusCode::TOO_MANY_REQUESTS => (CONNECTION, "close"),
+        _ => return response,
+    };
+    response.headers_mut().insert(name, HeaderValue::from_static(value));
     response
+}
+
+fn authenticate<'t>(
+    known: &'t [Token],
+    uri: &Uri,
+    headers: &HeaderMap,
+) -> Result<&'t Token, &'static str> {
+    let bearer = only(headers, AUTHORIZATION.as_str())
+        .and_then(|value| value.split_once(' '))
+        .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"));
+    let token = match (bearer, link::split(uri.path(), uri.query())) {
+        (None, Some((skill, grant))) => link::holder(known, skill, &grant).ok_or(
+            "this address has expired or is not valid; ask for the skill again to get a new one",
+        )?,
+        _ => bearer
+            .and_then(|(_, token)| tokens::find(known, token.trim()))
+            .ok_or("the token is missing or wrong; send `Authorization: Bearer TOKEN`")?,
+    };
+    if token.has_expired() {
+        return Err("the token has expired; ask whoever runs this server for a new one");
+    }
+    Ok(token)
+}
+
+impl Remote for Visit {
+    fn archive_url(&self, caller: &Caller, skill: usize) -> String {
+        let base = self.host.options.public_url.clone();
+        let base = base.unwrap_or_else(|| format!("http://{}", self.authority));
+        let url = format!("{base}/skills/{}/archive", caller.view.name(skill));
+        match self.host.token_of(caller) {
+            Some(token) => format!("{url}?{}", link::query(&token, skill)),
+            None => url,
+        }
+    }
+
+    fn stand_in(&self, file: &File) -> String {
+        self.host.stand_ins.of(file)
+    }
 }
 
 /// A header's value, if it is given exactly once.

@@ -1,43 +1,49 @@
-//! Reads a request's body, within limits on its size and its time.
+//! Reads a request's body, within limits on its size, its time and its caller's share of memory.
 
 use std::borrow::Cow;
+use std::future::poll_fn;
+use std::pin::Pin;
 
 use axum::body::{Body, Bytes, HttpBody};
 use axum::http::StatusCode;
-use tokio::sync::SemaphorePermit;
 
-use super::listen::PATIENCE;
-use super::{Host, Problem};
+use super::share::Lease;
+use super::{Host, PATIENCE, Problem};
 use crate::frame::message::MAX_REQUEST;
 use crate::surrogates;
+use crate::view::Caller;
 
-const SMALL: u64 = 64 << 10;
+/// A body up to this size takes no share of memory, and may be answered on the listener's threads.
+pub const SMALL: usize = 16 << 10;
 
-/// The JSON and, for a large body, the turn to hold while they are in use.
-pub async fn read(
-    host: &Host,
-    body: Body,
-) -> Result<(Bytes, Option<SemaphorePermit<'_>>), Problem> {
+/// The JSON, and the lease to hold while it is in use. Only bytes that have arrived count, so an
+/// upload that stalls takes no room from another.
+pub async fn read(host: &Host, caller: &Caller, mut body: Body) -> Result<(Bytes, Lease), Problem> {
     let too_large = || {
         Problem(
             StatusCode::PAYLOAD_TOO_LARGE,
             "the body is larger than 4 MiB, or was cut short; send less in one call".into(),
         )
     };
-    let size = body.size_hint();
-    if size.lower() > MAX_REQUEST as u64 {
+    if body.size_hint().lower() > MAX_REQUEST as u64 {
         return Err(too_large());
     }
     let read = async {
-        let turn = if size.upper().is_some_and(|most| most <= SMALL) {
-            None
-        } else {
-            host.large_bodies.acquire().await.ok()
-        };
-        let bytes = axum::body::to_bytes(body, MAX_REQUEST).await.map_err(|_| too_large())?;
+        let (mut bytes, mut lease) = (Vec::new(), host.uploads.empty_lease(&caller.user));
+        while let Some(frame) = poll_fn(|context| Pin::new(&mut body).poll_frame(context)).await {
+            let Ok(data) = frame.map_err(|_| too_large())?.into_data() else { continue };
+            let size = bytes.len() + data.len();
+            if size > MAX_REQUEST {
+                return Err(too_large());
+            }
+            if size > SMALL {
+                lease.grow_to(size)?;
+            }
+            bytes.extend_from_slice(&data);
+        }
         match surrogates::mend(&bytes) {
-            Cow::Owned(mended) => Ok((mended.into(), turn)),
-            Cow::Borrowed(_) => Ok((bytes, turn)),
+            Cow::Owned(mended) => Ok((mended.into(), lease)),
+            Cow::Borrowed(_) => Ok((bytes.into(), lease)),
         }
     };
     let too_slow = |_| {

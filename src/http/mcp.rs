@@ -1,32 +1,57 @@
-//! MCP over Streamable HTTP, without sessions, and over WebSocket.
+//! MCP over Streamable HTTP, without sessions.
 
+use std::cell::Cell;
 use std::sync::Arc;
-use std::time::Duration;
 
 use axum::body::{Body, Bytes};
 use axum::extract::Request;
-use axum::extract::ws::{self, WebSocket, WebSocketUpgrade};
-use axum::http::header::ACCEPT;
+use axum::http::header::{ACCEPT, CONTENT_TYPE};
 use axum::http::request::Parts;
 use axum::http::{HeaderMap, HeaderValue, Method, StatusCode};
 use axum::response::{IntoResponse, Response};
 use rmcp::transport::streamable_http_server::session::never::NeverSessionManager;
 use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
-use tokio::runtime::Handle;
 
 use super::admit::only;
-use super::{Host, JSON, Problem, State, Who, body, typed};
+use super::{Host, JSON, Problem, State, Who, body, cost, outgoing, typed};
 use crate::frame::fast::{Era, Fast, Params};
 use crate::frame::message::{self, Fault, MAX_REQUEST, Message};
-use crate::frame::{Session, unwrap};
+use crate::frame::unwrap;
+use crate::route::Server;
 use crate::route::handler::{Handler, MODERN};
 use crate::view::Caller;
 
 const VERSION: &str = "mcp-protocol-version";
 const JSON_OR_STREAM: &str = "application/json, text/event-stream";
-/// The replies to a batch are held in memory together.
-const MAX_BATCH: usize = 100;
-const SOCKET_IDLE: Duration = Duration::from_secs(600);
+pub const MAX_BATCH: usize = 100;
+pub const BAD_BATCH: &str = "only revision 2025-03-26 has batches, of up to 100 requests here";
+/// The bytes of a batch's replies together.
+pub const MAX_BATCH_REPLIES: usize = 16 << 20;
+pub const LONG_BATCH: &str =
+    "the replies to this batch pass 16 MiB, so none is sent; send fewer requests at a time";
+
+/// One message, with the head of the request that brought it.
+#[derive(Clone)]
+struct Posted {
+    server: Arc<Server>,
+    caller: Caller,
+    parts: Parts,
+    bytes: Bytes,
+}
+
+enum Answer {
+    /// It may hold stand-ins.
+    Json(Vec<u8>),
+    /// A refusal by status, or no content.
+    Other(Response),
+}
+
+/// What a first look at a message comes to.
+enum Step {
+    Done(Answer),
+    ToRmcp { is_quick: bool },
+    Batch(Vec<Bytes>),
+}
 
 pub async fn post(host: State, caller: Who, request: Request) -> Result<Response, Problem> {
     let (mut parts, body) = request.into_parts();
@@ -34,106 +59,140 @@ pub async fn post(host: State, caller: Who, request: Request) -> Result<Response
         // rmcp insists that a client also takes a stream, though none is ever sent.
         parts.headers.insert(ACCEPT, HeaderValue::from_static(JSON_OR_STREAM));
     }
-    let (bytes, _turn) = body::read(&host, body).await?;
-    let bytes = unwrap::arguments(&bytes).map_or(bytes, Bytes::from);
-    let mut out = Vec::new();
-    match Message::parse(&bytes) {
-        _ if parts.method != Method::POST => {}
-        Err(fault) => return Ok(refuse(&fault)),
-        Ok(Message::Request(request)) => {
-            let admits = |era, params: &Params<'_>| is_plain(&parts.headers, &request, era, params);
-            if Fast::new(caller.0.clone())
-                .try_answer(&host.server, &request, admits, &mut out)
-                .is_some()
-            {
-                return Ok(typed(JSON, out));
-            }
-        }
-        Ok(Message::Batch(items)) => {
-            if items.len() > MAX_BATCH
-                || only(&parts.headers, VERSION).is_some_and(|version| version != "2025-03-26")
-            {
-                return Ok(refuse(&Fault::invalid(
-                    None,
-                    "only revision 2025-03-26 has batches, of up to 100 requests here",
-                )));
-            }
-            let items = items.iter().map(|item| bytes.slice_ref(item.get().as_bytes())).collect();
-            return Ok(batch(&host, &caller, &parts, items).await);
-        }
-        Ok(Message::NeedsNoReply) => {}
+    let (bytes, _lease) = body::read(&host, &caller, body).await?;
+    let mut posted = Posted { server: host.server.clone(), caller: caller.0.clone(), parts, bytes };
+    let step;
+    if posted.bytes.len() <= body::SMALL {
+        step = posted.look(true);
+    } else {
+        (step, posted) = host.costly(&caller, move |_| (posted.look(false), posted)).await?;
     }
-    Ok(by_rmcp(&host, &caller, parts, bytes).await)
+    let answer = match step {
+        Step::Done(answer) => answer,
+        Step::Batch(items) => batch(&host, &posted, items).await?,
+        Step::ToRmcp { is_quick: true } => posted.by_rmcp().await,
+        Step::ToRmcp { is_quick: false } => {
+            let answer = move |runtime: &tokio::runtime::Runtime| match posted.look(false) {
+                Step::Done(answer) => answer,
+                _ => runtime.block_on(posted.by_rmcp()),
+            };
+            host.costly(&caller, answer).await?
+        }
+    };
+    match answer {
+        Answer::Json(reply) => outgoing::json(&host, &caller, reply).await,
+        Answer::Other(response) => Ok(response),
+    }
 }
 
-pub async fn socket(
-    host: State,
-    caller: Who,
-    upgrade: WebSocketUpgrade,
-) -> Result<Response, Problem> {
-    let turn = host.sockets.clone().try_acquire_owned().map_err(|_| {
-        Problem(StatusCode::SERVICE_UNAVAILABLE, "too many WebSockets are open; use /mcp".into())
-    })?;
-    let upgrade = upgrade
-        .protocols(["mcp"])
-        .max_message_size(MAX_REQUEST)
-        .max_frame_size(MAX_REQUEST)
-        .read_buffer_size(16 << 10);
-    Ok(upgrade.on_upgrade(|socket| async move {
-        // A session blocks on a runtime of its own, as it does on stdio.
-        let _ = tokio::task::spawn_blocking(move || converse(&host, caller.0, socket)).await;
-        drop(turn);
-    }))
-}
-
-fn converse(host: &Host, caller: Caller, mut socket: WebSocket) {
-    let (runtime, mut stopping) = (Handle::current(), host.stopping.subscribe());
-    let mut session =
-        Session::new(host.server.clone(), Caller { client: "unknown".into(), ..caller });
-    loop {
-        let received = runtime.block_on(async {
-            tokio::select! {
-                received = tokio::time::timeout(SOCKET_IDLE, socket.recv()) => received.ok().flatten(),
-                _ = stopping.wait_for(|stopping| *stopping) => None,
-            }
-        });
-        let mut out = Vec::new();
-        let is_open = match received {
-            Some(Ok(ws::Message::Ping(_) | ws::Message::Pong(_))) => true,
-            Some(Ok(ws::Message::Close(_))) | None => false,
-            Some(Ok(data)) => {
-                // One message holds a whole batch's replies, so there is nowhere to spill them.
-                let mut nowhere: &mut [u8] = &mut [];
-                if session.answer(&data.into_data(), &mut out, &mut nowhere).is_err() {
-                    out.clear();
-                    Fault::invalid(
-                        None,
-                        "the batch's replies are too long for one message; send fewer",
-                    )
-                    .write(&mut out);
+impl Posted {
+    /// Answers by the fast path if it can. `on_listener`, it does only what is quick.
+    fn look(&mut self, on_listener: bool) -> Step {
+        if let Some(unwrapped) = unwrap::arguments(&self.bytes) {
+            self.bytes = unwrapped.into();
+        }
+        let (headers, view) = (&self.parts.headers, self.caller.view);
+        let request = match Message::parse(&self.bytes) {
+            _ if self.parts.method != Method::POST => return Step::ToRmcp { is_quick: true },
+            Err(fault) => return Step::Done(refuse(&fault)),
+            Ok(Message::NeedsNoReply) => return Step::ToRmcp { is_quick: on_listener },
+            Ok(Message::Batch(items)) => {
+                let has_batches = only(headers, VERSION).is_none_or(|it| it == "2025-03-26");
+                if items.len() > MAX_BATCH || !has_batches {
+                    return Step::Done(refuse(&Fault::invalid(None, BAD_BATCH)));
                 }
-                true
+                let items = items.iter().map(|item| self.bytes.slice_ref(item.get().as_bytes()));
+                return Step::Batch(items.collect());
             }
-            Some(Err(_)) => {
-                Fault::invalid(
-                    None,
-                    "the message is larger than 4 MiB, or is not a WebSocket frame",
-                )
-                .write(&mut out);
-                false
-            }
+            Ok(Message::Request(request)) => request,
         };
-        let sent = out.is_empty()
-            || runtime
-                .block_on(
-                    socket.send(ws::Message::text(String::from_utf8_lossy(&out).into_owned())),
-                )
-                .is_ok();
-        if !is_open || !sent {
-            let _ = runtime.block_on(socket.send(ws::Message::Close(None)));
-            return;
+        let is_quick = Cell::new(on_listener && cost::is_quick_method(&request.method));
+        let admits = |era, params: &Params<'_>| {
+            if on_listener && let Some(tool) = &params.name {
+                let arguments = params.arguments.map_or("{}", |raw| raw.get());
+                is_quick.set(cost::is_quick_call(view, &tool.0, arguments.as_bytes()));
+            }
+            (is_quick.get() || !on_listener) && is_plain(headers, &request, era, params)
+        };
+        let mut out = Vec::new();
+        match Fast::new(self.caller.clone()).try_answer(&self.server, &request, admits, &mut out) {
+            Some(()) => Step::Done(Answer::Json(out)),
+            None => Step::ToRmcp { is_quick: is_quick.get() },
         }
     }
+
+    async fn by_rmcp(self) -> Answer {
+        let Self { server, caller, parts, bytes } = self;
+        // Host and Origin were checked already, as on every route.
+        let config = StreamableHttpServerConfig::default()
+            .with_legacy_session_mode(false)
+            .with_json_response(true)
+            .disable_allowed_hosts()
+            .disable_allowed_origins()
+            .with_max_request_body_bytes(MAX_REQUEST);
+        let service = StreamableHttpService::new(
+            move || Ok(Handler::new(server.clone(), caller.clone())),
+            Arc::new(NeverSessionManager::default()),
+            config,
+        );
+        let response = service.handle(Request::from_parts(parts, Body::from(bytes))).await;
+        let (head, body) = response.into_parts();
+        let bytes = axum::body::to_bytes(Body::new(body), usize::MAX).await.unwrap_or_default();
+        if head.status == StatusCode::OK && only(&head.headers, CONTENT_TYPE.as_str()) == Some(JSON)
+        {
+            return Answer::Json(bytes.into());
+        }
+        Answer::Other(Response::from_parts(head, bytes.into()))
+    }
+
+    /// The answer to one item of a batch, if it has one.
+    async fn answer_item(self) -> Option<Answer> {
+        let fault = match Message::parse(&self.bytes) {
+            Ok(Message::NeedsNoReply) => return None,
+            Ok(Message::Batch(_)) => Fault::invalid(None, "a batch cannot hold a batch"),
+            Err(fault) => fault,
+            Ok(Message::Request(_)) => return Some(self.by_rmcp().await),
+        };
+        let mut reply = Vec::new();
+        fault.write(&mut reply);
+        Some(Answer::Json(reply))
+    }
+}
+
+/// Each item waits for its caller's turn, so a long batch holds nobody else up.
+async fn batch(host: &Host, posted: &Posted, items: Vec<Bytes>) -> Result<Answer, Problem> {
+    let user = &posted.caller.user;
+    let (_turn, mut room) = (host.turns.lease(user, 1)?, host.replies.empty_lease(user));
+    let (mut out, mut of_files) = (Vec::new(), 0);
+    for bytes in items {
+        let item = Posted { bytes, ..posted.clone() };
+        let reply =
+            match host.calls.run(user, |runtime| runtime.block_on(item.answer_item())).await? {
+                None => continue,
+                Some(Answer::Json(reply)) => reply,
+                Some(Answer::Other(response))
+                    if only(response.headers(), CONTENT_TYPE.as_str()) == Some(JSON) =>
+                {
+                    axum::body::to_bytes(response.into_body(), usize::MAX)
+                        .await
+                        .unwrap_or_default()
+                        .into()
+                }
+                Some(other) => return Ok(other),
+            };
+        of_files += host.stand_ins.size_of(&reply);
+        if out.len() + reply.len() + of_files > MAX_BATCH_REPLIES {
+            return Ok(refuse(&Fault::invalid(None, LONG_BATCH)));
+        }
+        room.grow_to(out.len() + reply.len())?;
+        out.push(if out.is_empty() { b'[' } else { b',' });
+        out.extend_from_slice(&reply);
+    }
+    if out.is_empty() {
+        return Ok(Answer::Other(StatusCode::ACCEPTED.into_response()));
+    }
+    out.push(b']');
+    Ok(Answer::Json(out))
 }
 
 fn takes_json(headers: &HeaderMap) -> bool {
@@ -179,56 +238,8 @@ fn is_plain(
         && (id.starts_with('"') || id.parse::<i64>().is_ok())
 }
 
-async fn batch(host: &Host, caller: &Caller, parts: &Parts, items: Vec<Bytes>) -> Response {
-    let mut replies = Vec::new();
-    for item in items {
-        let mut reply = Vec::new();
-        match Message::parse(&item) {
-            Ok(Message::NeedsNoReply) => continue,
-            Ok(Message::Batch(_)) => {
-                Fault::invalid(None, "a batch cannot hold a batch").write(&mut reply)
-            }
-            Err(fault) => fault.write(&mut reply),
-            Ok(Message::Request(_)) => {
-                let response = by_rmcp(host, caller, parts.clone(), item.clone()).await;
-                if only(response.headers(), "content-type") != Some(JSON) {
-                    return response;
-                }
-                reply = axum::body::to_bytes(response.into_body(), usize::MAX)
-                    .await
-                    .unwrap_or_default()
-                    .into();
-            }
-        }
-        replies.push(reply);
-    }
-    if replies.is_empty() {
-        StatusCode::ACCEPTED.into_response()
-    } else {
-        typed(JSON, [b"[", &replies.join(&b',')[..], b"]"].concat())
-    }
-}
-
-async fn by_rmcp(host: &Host, caller: &Caller, parts: Parts, bytes: Bytes) -> Response {
-    // Host and Origin were checked already, as on every route.
-    let config = StreamableHttpServerConfig::default()
-        .with_legacy_session_mode(false)
-        .with_json_response(true);
-    let config = config
-        .disable_allowed_hosts()
-        .disable_allowed_origins()
-        .with_max_request_body_bytes(MAX_REQUEST);
-    let (server, caller) = (host.server.clone(), caller.clone());
-    let service = StreamableHttpService::new(
-        move || Ok(Handler::new(server.clone(), caller.clone())),
-        Arc::new(NeverSessionManager::default()),
-        config,
-    );
-    service.handle(Request::from_parts(parts, Body::from(bytes))).await.map(Body::new)
-}
-
-fn refuse(fault: &Fault) -> Response {
+fn refuse(fault: &Fault) -> Answer {
     let mut out = Vec::new();
     fault.write(&mut out);
-    (StatusCode::BAD_REQUEST, typed(JSON, out)).into_response()
+    Answer::Other((StatusCode::BAD_REQUEST, typed(JSON, out)).into_response())
 }

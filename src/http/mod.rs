@@ -4,29 +4,55 @@
 mod admit;
 mod body;
 mod browse;
+mod connection;
+mod cost;
+mod lane;
+mod link;
 mod listen;
 mod markdown;
 mod mcp;
+mod outgoing;
+mod places;
+mod reload;
 mod rest;
+mod share;
+mod socket;
+mod stand_in;
 pub mod tokens;
 mod usage;
 
 use std::net::SocketAddr;
+use std::path::PathBuf;
 use std::sync::Arc;
+use std::time::Duration;
 
 use axum::Router;
 use axum::body::Body;
-use axum::http::header::{CONTENT_SECURITY_POLICY, CONTENT_TYPE};
+use axum::http::header::{CONTENT_SECURITY_POLICY, CONTENT_TYPE, RETRY_AFTER};
 use axum::http::{HeaderValue, StatusCode};
 use axum::response::{IntoResponse, Response};
 use axum::routing::{any, get, post};
-use serde_json::json;
-use tokio::sync::{Semaphore, watch};
+use serde_json::{Value, json};
+use tokio::runtime::Runtime;
+use tokio::sync::{oneshot, watch};
 
 use crate::process::STACK_SIZE;
 use crate::route::Server;
 use crate::view::Caller;
+use lane::Lane;
+use share::{Busy, Pool};
+use stand_in::StandIns;
 use tokens::Token;
+
+/// How long a client may take over a request's head, over its body, or over reading a reply.
+/// It is also how long an idle connection is kept.
+const PATIENCE: Duration = Duration::from_secs(10);
+
+/// What all callers share. One alone gets half of each.
+const UPLOAD_BYTES: usize = 48 << 20;
+const REPLY_BYTES: usize = 96 << 20;
+const COSTLY_REQUESTS: usize = 64;
+const SOCKETS: usize = 512;
 
 const JSON: &str = "application/json";
 
@@ -35,7 +61,7 @@ const PAGE_POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'sel
     base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'";
 
 /// They hold nothing of the library, so a browser gets them before it has a token.
-const PAGE: [(&str, &str, &str); 7] = [
+const PAGE: [(&str, &str, &str); 11] = [
     ("/", "text/html; charset=utf-8", include_str!("page/index.html")),
     ("/page/style.css", "text/css", include_str!("page/style.css")),
     ("/page/icon.svg", "image/svg+xml", include_str!("page/icon.svg")),
@@ -43,11 +69,18 @@ const PAGE: [(&str, &str, &str); 7] = [
     ("/page/dom.js", "text/javascript", include_str!("page/dom.js")),
     ("/page/skill.js", "text/javascript", include_str!("page/skill.js")),
     ("/page/tools.js", "text/javascript", include_str!("page/tools.js")),
+    ("/page/search.js", "text/javascript", include_str!("page/search.js")),
+    ("/page/connect.js", "text/javascript", include_str!("page/connect.js")),
+    ("/page/file.js", "text/javascript", include_str!("page/file.js")),
+    ("/page/governance.js", "text/javascript", include_str!("page/governance.js")),
 ];
 
 pub struct Options {
     pub address: SocketAddr,
-    pub tokens: Option<Vec<Token>>,
+    /// If there is one, only the holders of its tokens are admitted.
+    pub tokens_file: Option<PathBuf>,
+    /// Where clients reach it, if that is not `http://` and the request's Host. It ends in no slash.
+    pub public_url: Option<String>,
     /// The names that it may be reached by, beside its addresses.
     pub hosts: Vec<String>,
     pub max_connections: usize,
@@ -66,9 +99,16 @@ struct Host {
     /// Who calls, where there are no tokens.
     anyone: Caller,
     options: Options,
-    /// Turns that bound the memory of large bodies, and the threads of WebSockets.
-    large_bodies: Semaphore,
-    sockets: Arc<Semaphore>,
+    tokens: watch::Sender<Vec<Token>>,
+    uploads: Arc<Pool>,
+    replies: Arc<Pool>,
+    /// For the requests that wait in `calls`, or run there.
+    turns: Arc<Pool>,
+    sockets: Arc<Pool>,
+    /// Costly calls and the pieces of long replies have a lane each, so neither waits for the other.
+    calls: Arc<Lane>,
+    streams: Arc<Lane>,
+    stand_ins: StandIns,
     stopping: watch::Sender<bool>,
 }
 
@@ -83,17 +123,26 @@ pub fn serve(
     server: Server,
     caller: Caller,
     options: Options,
+    tokens: Vec<Token>,
     ready: impl FnOnce(SocketAddr),
 ) -> Result<(), Error> {
     // From here on, calls are counted.
     server.recorder.usage();
+    let stand_ins = StandIns::new(server.catalog.blob);
     let host = Arc::new(Host {
         server: Arc::new(server),
-        anyone: Caller { user: "anonymous".into(), remote: true, ..caller },
-        options,
-        large_bodies: Semaphore::new(16),
-        sockets: Arc::new(Semaphore::new(256)),
+        anyone: Caller { user: "anonymous".into(), client: "http".into(), ..caller },
+        tokens: watch::Sender::new(tokens),
+        uploads: Pool::new(UPLOAD_BYTES, "the memory for requests"),
+        replies: Pool::new(REPLY_BYTES, "the memory for replies"),
+        turns: Pool::new(COSTLY_REQUESTS, "the costly requests"),
+        sockets: Pool::new(SOCKETS, "the WebSockets"),
+        calls: Lane::start("calls").map_err(Error::Runtime)?,
+        streams: Lane::start("streams").map_err(Error::Runtime)?,
+        stand_ins: stand_ins
+            .map_err(|error| Error::Runtime(std::io::Error::other(error.to_string())))?,
         stopping: watch::Sender::new(false),
+        options,
     });
     let runtime = tokio::runtime::Builder::new_multi_thread()
         .thread_stack_size(STACK_SIZE)
@@ -116,7 +165,7 @@ fn router(host: Arc<Host>) -> Router {
     });
     page.route("/mcp", any(mcp::post))
         .route("/mcp/", any(mcp::post))
-        .route("/ws", any(mcp::socket))
+        .route("/ws", any(socket::open))
         .route("/tools", get(rest::list))
         .route("/tools/{name}", post(rest::call))
         .route("/openapi.json", get(rest::openapi))
@@ -125,6 +174,7 @@ fn router(host: Arc<Host>) -> Router {
         .route("/metrics", get(usage::prometheus))
         .route("/api/usage", get(usage::chart))
         .route("/api/library", get(browse::library))
+        .route("/api/connect", get(browse::connect))
         .route("/api/skills", get(browse::search))
         .route("/api/skills/{name}", get(browse::skill))
         .route("/api/skills/{name}/{*path}", get(browse::file))
@@ -137,6 +187,35 @@ fn router(host: Arc<Host>) -> Router {
         .with_state(host)
 }
 
+impl Host {
+    /// Runs a job off the listener's threads, unless its caller has too many waiting.
+    async fn costly<T: Send + 'static>(
+        &self,
+        caller: &Caller,
+        job: impl FnOnce(&Runtime) -> T + Send + 'static,
+    ) -> Result<T, Problem> {
+        let _turn = self.turns.lease(&caller.user, 1)?;
+        Ok(self.calls.run(&caller.user, job).await?)
+    }
+
+    /// The same, for a job that makes the whole reply.
+    async fn costly_json(
+        self: &Arc<Self>,
+        caller: &Caller,
+        job: impl FnOnce(&Self, &Caller) -> Result<Value, Problem> + Send + 'static,
+    ) -> Result<Response, Problem> {
+        let (host, asker) = (self.clone(), caller.clone());
+        let reply =
+            self.costly(caller, move |_| job(&host, &asker).map(|it| it.to_string())).await??;
+        outgoing::whole(self, caller, JSON, reply.into())
+    }
+
+    /// The token that has this caller's name now.
+    fn token_of(&self, caller: &Caller) -> Option<Token> {
+        self.tokens.borrow().iter().find(|token| token.name == caller.user).cloned()
+    }
+}
+
 fn typed(media_type: &'static str, body: impl Into<Body>) -> Response {
     let mut response = Response::new(body.into());
     response.headers_mut().insert(CONTENT_TYPE, HeaderValue::from_static(media_type));
@@ -145,7 +224,26 @@ fn typed(media_type: &'static str, body: impl Into<Body>) -> Response {
 
 impl IntoResponse for Problem {
     fn into_response(self) -> Response {
-        (self.0, typed(JSON, json!({"error": self.1}).to_string())).into_response()
+        let mut response = typed(JSON, json!({"error": self.1}).to_string());
+        *response.status_mut() = self.0;
+        if self.0 == StatusCode::TOO_MANY_REQUESTS {
+            response.headers_mut().insert(RETRY_AFTER, HeaderValue::from_static("1"));
+        }
+        response
+    }
+}
+
+impl From<Busy> for Problem {
+    fn from(busy: Busy) -> Self {
+        Self(StatusCode::TOO_MANY_REQUESTS, busy.to_string())
+    }
+}
+
+/// A job has panicked.
+impl From<oneshot::error::RecvError> for Problem {
+    fn from(_: oneshot::error::RecvError) -> Self {
+        let message = "this is a bug in the server, and its standard error says where";
+        Self(StatusCode::INTERNAL_SERVER_ERROR, message.into())
     }
 }
 

@@ -1,7 +1,5 @@
 //! The tools for a client that speaks no MCP, and a skill's files for one that cannot `extract`.
 
-use std::time::Instant;
-
 use axum::body::Body;
 use axum::extract::Path;
 use axum::http::StatusCode;
@@ -9,13 +7,17 @@ use axum::http::header::CONTENT_DISPOSITION;
 use axum::response::{IntoResponse, Response};
 use serde_json::{Map, Value, json};
 
-use super::{JSON, Problem, State, Who, body, browse, status_of, typed};
-use crate::record::Event;
+use super::{JSON, Problem, State, Who, body, cost, outgoing, status_of};
 use crate::render::archive;
-use crate::reply::Reply;
+use crate::route::Server;
+use crate::view::Caller;
 
-pub async fn list(host: State, caller: Who) -> Response {
-    typed(JSON, format!("{{\"tools\":{}}}", host.server.listing(&caller)))
+/// What zlib's state takes while an archive is packed.
+const PACKER: usize = 320 << 10;
+
+pub async fn list(host: State, caller: Who) -> Result<Response, Problem> {
+    let listing = format!("{{\"tools\":{}}}", host.server.listing(&caller));
+    outgoing::whole(&host, &caller, JSON, listing.into())
 }
 
 pub async fn call(
@@ -24,31 +26,40 @@ pub async fn call(
     Path(name): Path<String>,
     body: Body,
 ) -> Result<Response, Problem> {
-    let (bytes, _turn) = body::read(&host, body).await?;
-    let arguments = match serde_json::from_slice(if bytes.is_empty() { b"{}" } else { &bytes }) {
+    let (bytes, _lease) = body::read(&host, &caller, body).await?;
+    let (status, reply) =
+        if bytes.len() <= body::SMALL && cost::is_quick_call(caller.view, &name, &bytes) {
+            answer(&host.server, &caller, &name, &bytes)?
+        } else {
+            let (server, asker) = (host.server.clone(), caller.0.clone());
+            host.costly(&caller, move |_| answer(&server, &asker, &name, &bytes)).await??
+        };
+    Ok((status, outgoing::json(&host, &caller, reply).await?).into_response())
+}
+
+fn answer(
+    server: &Server,
+    caller: &Caller,
+    name: &str,
+    body: &[u8],
+) -> Result<(StatusCode, Vec<u8>), Problem> {
+    let bad = |message: String| Err(Problem(StatusCode::BAD_REQUEST, message));
+    let arguments = match serde_json::from_slice(if body.is_empty() { b"{}" } else { body }) {
         Ok(Value::Object(arguments)) => arguments,
-        Ok(_) => {
-            return Err(Problem(
-                StatusCode::BAD_REQUEST,
-                "the body must be the tool's arguments, as one JSON object".into(),
-            ));
-        }
-        Err(error) => {
-            return Err(Problem(StatusCode::BAD_REQUEST, format!("the body is not JSON: {error}")));
-        }
+        Ok(_) => return bad("the body must be the tool's arguments, as one JSON object".into()),
+        Err(error) => return bad(format!("the body is not JSON: {error}")),
     };
-    let reply = host
-        .server
-        .call(&caller, &name, arguments)
+    let reply = server
+        .call(caller, name, arguments)
         .map_err(|unknown| Problem(StatusCode::NOT_FOUND, unknown.0))?;
     let mut out = b"{".to_vec();
-    reply.write_fields(host.server.catalog, None, &mut out);
+    reply.write_fields(server.catalog, None, &mut out);
     out.push(b'}');
     let status = match &reply.rule {
         Some(rule) if reply.is_error() => status_of(rule),
         _ => StatusCode::OK,
     };
-    Ok((status, typed(JSON, out)).into_response())
+    Ok((status, out))
 }
 
 pub async fn archive(
@@ -56,23 +67,26 @@ pub async fn archive(
     caller: Who,
     Path(name): Path<String>,
 ) -> Result<Response, Problem> {
-    let (started, view) = (Instant::now(), caller.view);
-    let skill = browse::find(&host, view, &name)?;
-    let event = Event { caller: &caller, tool: "archive", arguments: &Map::new(), started };
-    host.server.recorder.record(&event, &Reply::text("").about(skill, None))?;
-    let _turn = host.large_bodies.acquire().await;
-    let packed = tokio::task::spawn_blocking(move || {
-        archive::tar_gz(&archive::with_dependencies(view, skill))
-    })
-    .await;
-    let packed = packed.map_err(|_| {
-        Problem(StatusCode::INTERNAL_SERVER_ERROR, "this is a bug in the server".into())
+    let view = caller.view;
+    let skill = view.find(&name).ok_or_else(|| {
+        let message = view.unknown("skill", &host.server.quotable(&name), std::iter::empty());
+        Problem(StatusCode::NOT_FOUND, message)
     })?;
+    // The files are gathered on the lane too, when the first piece is asked for.
+    let pieces = std::iter::once(skill)
+        .flat_map(move |skill| archive::tar_gz(archive::with_dependencies(view, skill)));
+    let packed =
+        outgoing::stream(&host, &caller, "application/gzip", Box::new(pieces), PACKER).await?;
+    host.server.recorder.record_copy(&caller, "archive", [skill], &Map::new())?;
     let disposition = format!("attachment; filename=\"{}.tar.gz\"", view.name(skill));
-    Ok(([(CONTENT_DISPOSITION, disposition)], typed("application/gzip", packed)).into_response())
+    Ok(([(CONTENT_DISPOSITION, disposition)], packed).into_response())
 }
 
-pub async fn openapi(host: State, caller: Who) -> Response {
+pub async fn openapi(host: State, caller: Who) -> Result<Response, Problem> {
+    host.costly_json(&caller, |host, caller| Ok(describe(&host.server, caller))).await
+}
+
+fn describe(server: &Server, caller: &Caller) -> Value {
     let returns = |what: &str, media_type: &str, schema: Value| json!({"description": what, "content": {media_type: {"schema": schema}}});
     let named = |name: &str| json!({"$ref": format!("#/components/schemas/{name}")});
     let refused = returns(
@@ -91,7 +105,7 @@ pub async fn openapi(host: State, caller: Who) -> Response {
         json!([{"name": "name", "in": "path", "required": true, "schema": {"type": "string"}}]);
     paths["/healthz"]["get"]["security"] = json!([]);
     for tool in
-        serde_json::from_str::<Vec<Value>>(host.server.listing(&caller)).expect("a listing is JSON")
+        serde_json::from_str::<Vec<Value>>(server.listing(caller)).expect("a listing is JSON")
     {
         let mut schema = tool["inputSchema"].clone();
         schema["additionalProperties"] = false.into();
@@ -103,9 +117,9 @@ pub async fn openapi(host: State, caller: Who) -> Response {
             "responses": {"200": returns("The result of tools/call", JSON, named("Result")), "default": refused},
         }});
     }
-    let identity = host.server.identity();
+    let identity = server.identity();
     let content = json!({"type": "array", "items": {"type": "object", "required": ["type"], "properties": {"type": {"type": "string"}, "text": {"type": "string"}}}});
-    let document = json!({
+    json!({
         "openapi": "3.1.0",
         "info": {"title": identity["name"], "version": identity["version"]},
         "security": if caller.private { json!([{"bearer": []}]) } else { json!([]) },
@@ -117,6 +131,5 @@ pub async fn openapi(host: State, caller: Who) -> Response {
                 "Problem": {"type": "object", "required": ["error"], "properties": {"error": {"type": "string"}}},
             },
         },
-    });
-    typed(JSON, document.to_string())
+    })
 }

@@ -99,11 +99,7 @@ pub fn install(entry: &Entry, request: &Request, tell: &dyn Fn(Message)) -> Resu
         return hooks::pre_commit(entry, action, tell);
     }
     let (scope, wanted) = (client.scope(scope), action != Action::Remove);
-    let (section, fields) = (fields::section(client), fields::of(entry, client, scope)?);
-    let server: Change<'_> = &|text| match client {
-        Client::Codex => toml::set_server(text, section, entry, &fields, wanted, tell),
-        _ => json::set_server(text, section, entry, &fields, wanted, tell),
-    };
+    let server: Change<'_> = &server_change(entry, client, scope, wanted, tell)?;
     // The two share one file of hooks.
     let hook_client = if client == Client::Copilot { Client::Vscode } else { client };
     let hook: Change<'_> = &|text| hooks::set(text, entry, hook_client, scope, wanted);
@@ -137,6 +133,29 @@ pub fn install(entry: &Entry, request: &Request, tell: &dyn Fn(Message)) -> Resu
         }
     }
     Ok(())
+}
+
+/// A client's config that holds only a host, for whoever has no executable to run `install` with.
+#[cfg(feature = "http")]
+pub fn config_for(client: Client, name: &str, host: Remote) -> Result<String, Error> {
+    let (name, command) = (name.into(), String::new());
+    let entry = Entry { name, command, args: Vec::new(), remote: Some(host), is_forced: false };
+    let change = server_change(&entry, client, client.scope(None), true, &|_| {})?;
+    change("").map_err(|cause| Error::Left { file: PathBuf::new(), cause })
+}
+
+fn server_change(
+    entry: &Entry,
+    client: Client,
+    scope: Scope,
+    is_wanted: bool,
+    tell: &dyn Fn(Message),
+) -> Result<impl Fn(&str) -> Result<String, Obstacle>, Error> {
+    let (section, fields) = (fields::section(client), fields::of(entry, client, scope)?);
+    Ok(move |text: &str| match client {
+        Client::Codex => toml::set_server(text, section, entry, &fields, is_wanted, tell),
+        _ => json::set_server(text, section, entry, &fields, is_wanted, tell),
+    })
 }
 
 fn warnings(entry: &Entry, scope: Scope, with_hook: bool) -> Vec<String> {

@@ -39,3 +39,13 @@ pub fn is_executable(_: &std::fs::Metadata) -> bool {
 pub fn set_executable(_: &std::path::Path, _: bool) -> std::io::Result<()> {
     Ok(())
 }
+
+#[cfg(feature = "http")]
+pub fn lower_thread_priority() {}
+
+#[cfg(feature = "http")]
+pub fn allow_open_files(_wanted: usize) {}
+
+pub fn host_name() -> Option<String> {
+    std::env::var("COMPUTERNAME").ok()
+}

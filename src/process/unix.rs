@@ -147,3 +147,36 @@ pub fn set_executable(path: &std::path::Path, is_executable: bool) -> std::io::R
     let mode = if is_executable { plain | (plain & 0o444) >> 2 } else { plain };
     std::fs::set_permissions(path, PermissionsExt::from_mode(mode))
 }
+
+/// Lets other threads go first when the cores are busy. Elsewhere than on Linux, the call would
+/// slow the whole process.
+#[cfg(feature = "http")]
+pub fn lower_thread_priority() {
+    if cfg!(target_os = "linux") {
+        // SAFETY: it takes no pointer.
+        unsafe { libc::nice(10) };
+    }
+}
+
+/// Raises the limit on open files as far as the system allows, up to `wanted`.
+#[cfg(feature = "http")]
+pub fn allow_open_files(wanted: usize) {
+    let mut limit = libc::rlimit { rlim_cur: 0, rlim_max: 0 };
+    // SAFETY: each pointer is to one live `rlimit`.
+    unsafe {
+        if libc::getrlimit(libc::RLIMIT_NOFILE, &raw mut limit) == 0 {
+            limit.rlim_cur = (wanted as libc::rlim_t).clamp(limit.rlim_cur, limit.rlim_max);
+            libc::setrlimit(libc::RLIMIT_NOFILE, &raw const limit);
+        }
+    }
+}
+
+pub fn host_name() -> Option<String> {
+    let mut name = [0u8; 256];
+    // SAFETY: the pointer and the length are those of one writable array.
+    let status = unsafe { libc::gethostname(name.as_mut_ptr().cast(), name.len()) };
+    if status != 0 {
+        return None;
+    }
+    Some(std::ffi::CStr::from_bytes_until_nul(&name).ok()?.to_string_lossy().into())
+}

@@ -119,7 +119,7 @@ impl Log {
     /// The last link in the file. A line that a killed writer left unfinished is moved aside: its
     /// call got no reply.
     fn recover(&self, file: &mut File) -> io::Result<Option<Link>> {
-        let tail = read_tail(file, 2048)?;
+        let tail = read_tail(file, 4096)?;
         if let Some(link) = tail
             .strip_suffix(b"\n")
             .and_then(|lines| Link::of(lines.rsplit(|byte| *byte == b'\n').next()?))

@@ -3,16 +3,18 @@
 use std::borrow::Cow;
 use std::collections::VecDeque;
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 use std::time::Instant;
 
 use jiff::Timestamp;
 use serde_json::{Map, Value, json};
+use skillbake_tables::blob::Span;
 use skillbake_tables::catalog::Catalog;
 use skillbake_tables::digest::Digest;
 use skillbake_tables::text::shorten;
 
 use crate::log::{self, Level};
+use crate::process;
 use crate::reply::{Outcome, Refusal, Reply};
 use crate::view::Caller;
 
@@ -98,7 +100,7 @@ impl Recorder {
             )
         });
         if let Some(log) = &self.log {
-            log.append(&record.to_json(event.caller.view.catalog)).map_err(unwritable)?;
+            log.append(&record.with_origin(event.caller.view.catalog)).map_err(unwritable)?;
         }
         #[cfg(feature = "http")]
         if let Some(usage) = self.usage.get() {
@@ -118,6 +120,20 @@ impl Recorder {
         Ok(())
     }
 
+    /// Records that these skills' files are handed out, each by itself.
+    pub fn record_copy(
+        &self,
+        caller: &Caller,
+        tool: &str,
+        skills: impl IntoIterator<Item = usize>,
+        arguments: &Map<String, Value>,
+    ) -> Result<(), Refusal> {
+        skills.into_iter().try_for_each(|skill| {
+            let event = Event { caller, tool, arguments, started: Instant::now() };
+            self.record(&event, &Reply::text("").about(skill, None))
+        })
+    }
+
     pub fn check_writable(&self) -> Result<(), Refusal> {
         self.log.as_ref().map_or(Ok(()), |log| log.check_writable().map_err(unwritable))
     }
@@ -134,6 +150,21 @@ impl Recorder {
 }
 
 impl Record {
+    /// As a log on disk has it, which other libraries and other machines may share.
+    fn with_origin(&self, catalog: &Catalog) -> Value {
+        static HOST: LazyLock<Option<String>> = LazyLock::new(process::host_name);
+        let (mut record, root) = (self.to_json(catalog), catalog.root());
+        let entry = self.entry.map(|entry| &catalog.entries()[entry]);
+        let text = |span: Span| (!span.is_empty()).then(|| shorten(catalog.str(span), 200));
+        record["skill_version"] = json!(entry.and_then(|entry| text(entry.version)));
+        record["skill_digest"] = json!(entry.and_then(|entry| text(entry.digest)));
+        record["library"] = json!(text(root.name));
+        record["library_version"] = json!(text(root.version));
+        record["library_digest"] = json!(text(root.digest));
+        record["host"] = json!(*HOST);
+        record
+    }
+
     fn to_json(&self, catalog: &Catalog) -> Value {
         let entry = self.entry.map(|entry| &catalog.entries()[entry]);
         let digest = self

@@ -1,6 +1,22 @@
 //! A file's media type.
 
+use base64::Engine;
 use skillbake_tables::catalog::{Catalog, File};
+
+use crate::view::Caller;
+
+/// A remote caller gets a larger file straight from the catalog.
+const MAX_COPIED: usize = 32 << 10;
+
+/// A file as a reply holds it: its text, or else base64.
+pub fn content(caller: &Caller, file: &File) -> String {
+    let catalog = caller.view.catalog;
+    match &caller.remote {
+        Some(remote) if file.served.len.get() > MAX_COPIED => remote.stand_in(file),
+        _ if file.is_text.get() => catalog.str(file.served).into(),
+        _ => base64::engine::general_purpose::STANDARD.encode(catalog.blob.bytes(file.served)),
+    }
+}
 
 /// The type of an image that models take, by its first bytes.
 pub fn image_type(bytes: &[u8]) -> Option<&'static str> {

@@ -5,5 +5,5 @@ mod arguments;
 mod media;
 mod prompt;
 
-pub use media::{image_type, media_type};
+pub use media::{content, image_type, media_type};
 pub use prompt::{Invoker, execution_prompt, how_to_extract};

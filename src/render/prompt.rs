@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use skillbake_tables::catalog::Phase;
 use skillbake_tables::names;
 use skillbake_tables::paging::Limit;
-use skillbake_tables::text::{path_word, push_fenced, shorten};
+use skillbake_tables::text::{path_word, push_fenced, shell_word, shorten};
 
 use super::arguments;
 use crate::call::Call;
@@ -107,11 +107,17 @@ pub fn how_to_extract(caller: &Caller, skill: usize) -> String {
         path.to_string_lossy().trim_end_matches(" (deleted)").into()
     });
     let (view, name) = (caller.view, caller.view.name(skill));
-    if caller.remote {
-        return format!(
-            "Download `/skills/{name}/archive` from this server, and unpack it with `tar -xzf`. \
-            The skill's relative paths mean the folder `{name}` in it.\n"
+    if let Some(remote) = &caller.remote {
+        let url = remote.archive_url(caller, skill);
+        let command = format!(
+            "folder=$(mktemp -d) && curl -fsS {} | tar -xzf - -C \"$folder\" && echo \"$folder/{name}\"",
+            shell_word(&url)
         );
+        let mut out = "To download its files, run:\n\n".to_owned();
+        push_fenced(&mut out, "sh", &command);
+        return out
+            + "\nThe skill's relative paths then mean the folder that this prints. In another shell, \
+            unpack that address into a new folder. If it has expired, ask for the skill again.\n";
     }
     // Agents' sandboxes let them write there, and the digest keeps versions apart.
     let digest = view.catalog.str(view.catalog.root().digest).trim_start_matches("sha256:");

@@ -112,7 +112,7 @@ impl Server {
 
     /// The `tools` array of `tools/list`, as JSON.
     pub fn listing(&self, caller: &Caller) -> &str {
-        self.listings[caller.view.number()][usize::from(caller.remote)]
+        self.listings[caller.view.number()][usize::from(caller.remote.is_some())]
             .get_or_init(|| self.render_listing(caller, self.mode(caller)))
     }
 
@@ -205,7 +205,10 @@ impl Server {
     }
 
     fn offered(&self, caller: &Caller) -> impl Iterator<Item = &dyn Tool> {
-        self.tools.iter().map(Box::as_ref).filter(|tool| !(caller.remote && tool.is_local()))
+        self.tools
+            .iter()
+            .map(Box::as_ref)
+            .filter(|tool| !(caller.remote.is_some() && tool.is_local()))
     }
 
     fn find(&self, caller: &Caller, name: &str) -> Option<Target<'_>> {

@@ -3,7 +3,6 @@
 use std::collections::BTreeSet;
 use std::time::Instant;
 
-use base64::Engine;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Map, Value, json};
 use skillbake_tables::catalog::File;
@@ -12,7 +11,7 @@ use skillbake_tables::text::shorten;
 
 use super::Server;
 use crate::record::Event;
-use crate::render::{Invoker, media_type};
+use crate::render::{Invoker, content, media_type};
 use crate::reply::{Refusal, Reply};
 use crate::view::{Caller, View};
 
@@ -49,19 +48,12 @@ pub fn read(server: &Server, caller: &Caller, uri: &str) -> Result<Value, Refusa
     let view = caller.view;
     let (_, file) = record_read(server, caller, uri, view.locate(uri))?;
     let mut contents = json!({"uri": uri, "mimeType": media_type(view.catalog, file)});
-    match file.is_text.get() {
-        true => contents["text"] = view.catalog.str(file.served).into(),
-        false => {
-            contents["blob"] = base64::engine::general_purpose::STANDARD
-                .encode(view.catalog.blob.bytes(file.served))
-                .into()
-        }
-    }
+    contents[if file.is_text.get() { "text" } else { "blob" }] = content(caller, file).into();
     Ok(Value::from_iter([("contents", vec![contents])]))
 }
 
 /// Records that a file was asked for, and returns it if it was found.
-pub fn record_read(
+fn record_read(
     server: &Server,
     caller: &Caller,
     uri: &str,

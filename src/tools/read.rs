@@ -9,7 +9,7 @@ use skillbake_tables::text::{shorten, size};
 use skillbake_tables::{names, paging, paths};
 
 use crate::call::{Call, Tool};
-use crate::render::{how_to_extract, image_type, media_type};
+use crate::render::{content, how_to_extract, image_type, media_type};
 use crate::reply::{Refusal, Reply};
 use crate::view::{Caller, View};
 
@@ -29,8 +29,7 @@ impl Tool for Read {
         if written.len() > 4096 {
             return Err(Refusal::new("Invalid `path`: it is longer than any file's."));
         }
-        let (skill, path) =
-            in_plugin(view, named, written.trim()).unwrap_or_else(|| resolve(view, named, written));
+        let (skill, path) = follow(view, named, written);
         if let Some(file) = find(view, skill, &path) {
             return serve(call.caller, skill, file, page);
         }
@@ -69,7 +68,7 @@ pub fn serve(
             paged(caller, catalog.str(file.served), view.name(skill), path, page)?
         }
         Some(media_type) if bytes.len() <= MAX_IMAGE => {
-            Reply { image: Some((media_type, bytes)), ..Reply::text(what() + ".") }
+            Reply { image: Some((media_type, content(caller, file))), ..Reply::text(what() + ".") }
         }
         _ => Reply::text(format!(
             "{}, and cannot be shown as text. {}",
@@ -109,7 +108,12 @@ fn paged(
     Ok(Reply::text(text[range.clone()].to_owned() + &more))
 }
 
-/// The skill that a path leads into, and the path inside it.
+/// The skill that a path leads into, as `skill` would write it, and the path inside that one.
+pub fn follow(view: View, skill: usize, written: &str) -> (usize, String) {
+    in_plugin(view, skill, written.trim()).unwrap_or_else(|| resolve(view, skill, written))
+}
+
+/// The same, without regard to plugins.
 fn resolve(view: View, skill: usize, written: &str) -> (usize, String) {
     let catalog = view.catalog;
     if let Some((other, file)) =
@@ -191,7 +195,7 @@ fn in_plugin(view: View, skill: usize, written: &str) -> Option<(usize, String)>
         .or_else(|| at(root, climbed))
 }
 
-fn find(view: View, skill: usize, path: &str) -> Option<&'static File> {
+pub fn find(view: View, skill: usize, path: &str) -> Option<&'static File> {
     let catalog = view.catalog;
     let bare = path.split('#').next().unwrap_or(path).trim_start_matches('@');
     let loose = percent_encoding::percent_decode_str(bare).decode_utf8_lossy().to_lowercase();

@@ -274,6 +274,10 @@ pub struct Skill {
     pub dependants: List<Int>,
     /// Its phases, in order.
     pub phases: List<Phase>,
+    /// The version that it states, or nothing.
+    pub version: Span,
+    /// What the gate decided about it, as JSON for the web page.
+    pub governance: Span,
     /// The skills that are most like it, nearest first.
     pub neighbours: List<Int>,
     /// What its name and description mean, if the library has a model.

@@ -6,9 +6,10 @@ use crate::{names, search, text};
 
 /// A skill whose words fit this well is a close match.
 const CLOSE_BY_WORDS: f32 = 0.32;
-/// With a model, a skill's score is its cosine and this share of its words' fit.
-const SHARE_OF_WORDS: f32 = 0.8;
-const CLOSE_WITH_MODEL: f32 = 0.48;
+/// With a model, a skill's score is its cosine and this much of the square of its words' fit. The
+/// square lets meaning decide between skills that share only a stray word with the query.
+const WEIGHT_OF_WORDS: f32 = 1.25;
+const CLOSE_WITH_MODEL: f32 = 0.35;
 /// A skill that has no word of the query is a hit only from this cosine on.
 const MIN_COSINE: f32 = 0.2;
 
@@ -34,7 +35,7 @@ impl Ranking {
             for (score, skill) in ranking.scores.iter_mut().zip(catalog.skills()) {
                 let cosine = cosine(meaning, catalog.blob.list(skill.vector));
                 if *score > 0.0 || cosine >= MIN_COSINE {
-                    *score = cosine.max(0.0) + SHARE_OF_WORDS * *score;
+                    *score = cosine.max(0.0) + WEIGHT_OF_WORDS * score.powi(2);
                 }
             }
         }

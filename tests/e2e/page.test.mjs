@@ -1,36 +1,15 @@
-// The web page, in headless Chromium. With SCREENSHOTS set to a folder, it saves pictures there.
+// The web page: its main path, and its safety.
 /* global document, getComputedStyle, innerWidth */
 
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
-import { after, test } from "node:test";
+import { test } from "node:test";
 
-import { chromium } from "playwright-core";
-
+import { open, picture } from "./browser.mjs";
 import { build, host, root, scratch, write } from "./setup.mjs";
 
-const executablePath = execFileSync("sh", ["-c", "command -v chromium"], { encoding: "utf8" }).trim();
-const browser = await chromium.launch({ executablePath });
-after(() => browser.close());
-const starter = build(join(root, "skills"), "--http");
-const { url } = await host(starter);
-
-async function open(t, address, options = {}) {
-  const page = await browser.newPage({ viewport: { width: 1200, height: 760 }, ...options });
-  const faults = [];
-  page.on("pageerror", (error) => faults.push(error.message));
-  page.on("dialog", (dialog) => faults.push(dialog.message()));
-  page.on("console", (message) => /Content Security|Trusted/.test(message.text()) && faults.push(message.text()));
-  page.on("request", (request) => new URL(request.url()).origin === new URL(address).origin || faults.push(request.url()));
-  t.after(() => assert.deepEqual(faults, []));
-  await page.goto(address);
-  return page;
-}
-
-async function picture(page, name) {
-  if (process.env.SCREENSHOTS) await page.screenshot({ path: join(process.env.SCREENSHOTS, `${name}.png`) });
-}
+const { url } = await host(build(join(root, "skills"), "--http"));
 
 test("by keyboard alone: search, read, open a file, try the tool, see the usage", async (t) => {
   const page = await open(t, url);
@@ -46,10 +25,11 @@ test("by keyboard alone: search, read, open a file, try the tool, see the usage"
   await page.keyboard.type("security review");
   await page.keyboard.press("Enter");
   await page.getByRole("heading", { name: "Security Review", level: 2 }).waitFor();
-  assert.match(await page.locator("dl").innerText(), /Passed the gate[^]*sha256:[^]*MIT[^]*security-auditor/);
+  assert.match(await page.locator("dl").innerText(), /Passed the gate with no finding[^]*sha256:[^]*MIT[^]*security-auditor/);
   await picture(page, "skill");
   await press("phases/report.md");
   await page.getByRole("heading", { name: "Quality Gate" }).waitFor();
+  await page.getByRole("main").focus();
   await press("Try it");
   await page.getByLabel("instruction").waitFor();
   await page.keyboard.press("Tab");
@@ -58,6 +38,7 @@ test("by keyboard alone: search, read, open a file, try the tool, see the usage"
   await press("Call");
   await page.getByText(/Your Task[^]*Review <b>this<\/b>/).waitFor();
   await picture(page, "tool");
+  await page.getByRole("link", { name: "Skills", exact: true }).focus();
   await press("Usage");
   await page.getByRole("rowheader", { name: "security-review" }).waitFor();
   assert.ok((await page.locator(".bar").first().boundingBox()).width > 100);
@@ -69,7 +50,7 @@ test("in the dark and on a narrow screen, nothing overflows", async (t) => {
   await page.locator("article table").waitFor();
   assert.equal(await page.evaluate(() => getComputedStyle(document.body).backgroundColor), "rgb(25, 24, 22)");
   await picture(page, "narrow");
-  for (const [link, shown] of [["Try a tool", "form"], ["Usage", ".columns"], ["Skills", "#hits a"]]) {
+  for (const [link, shown] of [["Connect an agent", "#config"], ["Try a tool", "form"], ["Usage", ".columns"], ["Skills", "#hits a"]]) {
     assert.ok(await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth));
     await page.getByRole("link", { name: link, exact: true }).click();
     await page.locator(shown).first().waitFor();

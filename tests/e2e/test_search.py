@@ -74,6 +74,14 @@ def test_search_ranks_the_labelled_skill_high_and_refuses_unrelated_queries(corp
         assert figures["unrelated refused"] >= 0.8 and figures["own refused"] <= 0.05
 
 
+def test_the_model_finds_a_real_skill_in_other_words(corpus, tmp_path):
+    library = shutil.copytree(corpus / "awesome-copilot", tmp_path / "skills", copy_function=shutil.copyfile)
+    library.chmod(0o755)
+    (library / "skillbake.toml").write_text(f'profile = "standard"\n{WITH_MODEL}')
+    [reply] = search(build(library, tmp_path), ["leaked api key"])
+    assert "secret-scanning" in re.findall(r"^- (\S+): ", reply, re.MULTILINE)[:2], reply
+
+
 def test_a_real_librarys_topics_are_words_that_people_use(corpus, tmp_path):
     server = build(corpus / "awesome-copilot", tmp_path, "--profile", "standard")
     hello = {"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": {"name": "e2e", "version": "1"}}

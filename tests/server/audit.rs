@@ -6,7 +6,7 @@ use std::path::Path;
 use serde_json::{Value, json};
 
 use crate::client::{LEGACY, Ran, assert_has, command, request, run};
-use crate::fixture::{KITCHEN, fresh, open, read, write};
+use crate::fixture::{KITCHEN, ROOT, build, fresh, open, read, skill, write};
 
 const LOG: &str = "logs/tool-calls.log";
 
@@ -138,6 +138,68 @@ fn the_report_sums_up_and_keeps_callers_text_as_text() {
         "{page}"
     );
     assert_has(&page, &["By day", "Skills never used", "- kettle"]);
+}
+
+#[test]
+fn a_report_says_who_used_which_version_across_folders() {
+    let folder = fresh("audit-versions");
+    for (version, user) in [("1.0", "ann"), ("2.0", "<b>bob</b>")] {
+        let config = format!(
+            "profile = \"standard\"\n[server]\nname = \"cafe\"\nversion = \"v{version}\"\n"
+        );
+        write(&folder, "skills/skillbake.toml", config);
+        write(
+            &folder,
+            "skills/tea/SKILL.md",
+            skill("tea", "Brew.", &format!("version: {version}\n"), "Brew."),
+        );
+        write(&folder, "skills/rye/SKILL.md", skill("rye", "Bake.", "", "Bake."));
+        let server = build(&folder.join("skills"), "audit-versions-server", &[]);
+        for args in [
+            &["call", "tea", r#"{"instruction": "x"}"#][..],
+            &["extract", "tea", version],
+            &["sync", "claude-code", "--force"],
+        ] {
+            let mut command = command(&server, args);
+            command.args(["--audit", &format!("log-{version}")]).env("SKILLBAKE_USER", user);
+            run(command.env("HOME", &folder).current_dir(&folder), "").expect(0, "");
+        }
+    }
+    // A third library makes the report, and the first release wrote one of the logs.
+    let old = format!("{ROOT}/tests/formats/audit-1");
+    let args = ["audit", "report", "log-1.0", "log-2.0", "./log-1.0", &old, "-o", "out"];
+    run(command(&*KITCHEN, &args).current_dir(&folder), "").expect(0, "compliance-report.html");
+    let metrics: Value =
+        serde_json::from_str(&read(&folder, "out/metrics/execution-metrics.json")).unwrap();
+    let of_cafe = metrics["uses"].as_array().unwrap().iter().filter(|it| it["library"] == "cafe");
+    let row = |it: &Value| {
+        ["skill", "user", "version", "library_version", "calls", "syncs"].map(|key| it[key].clone())
+    };
+    assert_eq!(
+        json!(Vec::from_iter(of_cafe.map(row))),
+        json!([
+            ["rye", "<b>bob</b>", null, "v2.0", 0, 1],
+            ["rye", "ann", null, "v1.0", 0, 1],
+            ["tea", "<b>bob</b>", "2.0", "v2.0", 2, 1],
+            ["tea", "ann", "1.0", "v1.0", 2, 1],
+        ])
+    );
+    let keys = |group: &str| {
+        Vec::from_iter(metrics[group].as_object().unwrap().keys().cloned()).join("\n")
+    };
+    assert_has(&keys("by_library"), &["(not recorded)", "cafe v1.0 sha256:", "cafe v2.0 sha256:"]);
+    assert!(!keys("by_library").contains("kitchen") && keys("by_host").lines().count() == 2);
+    let page = read(&folder, "out/reports/compliance-report.html");
+    assert_has(
+        &page,
+        &["class=\"columns\"", "class=\"bars\"", "Who used which version", "&lt;b&gt;bob"],
+    );
+    assert!(!page.contains("<b>"));
+
+    // What cannot be recorded is not handed out.
+    let args = ["extract", "tea", "denied", "--audit", "skills/tea/SKILL.md"];
+    run(command(&*KITCHEN, &args).current_dir(&folder), "").expect(2, "must be recorded");
+    assert!(!folder.join("denied").exists());
 }
 
 #[test]

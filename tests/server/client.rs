@@ -44,6 +44,13 @@ pub fn terminate(child: &Child) {
     run(&mut command("sh", &["-c", &format!("kill {}", child.id())]), "").expect(0, "");
 }
 
+/// A field of `/proc/PID/status`.
+#[cfg(target_os = "linux")]
+pub fn status(child: &Child, field: &str) -> usize {
+    let status = std::fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap();
+    status.split_once(field).unwrap().1.split_whitespace().next().unwrap().parse().unwrap()
+}
+
 /// Whether a program is missing, which is then said: the tests must pass with Rust alone.
 pub fn lacks(program: &str) -> bool {
     let lacks = run(&mut command("sh", &["-c", &format!("command -v {program}")]), "").status != 0;
@@ -158,11 +165,9 @@ impl Client {
         column(&self.result("tools/list", json!({}))["tools"], "name")
     }
 
-    /// A field of `/proc/PID/status`.
     #[cfg(target_os = "linux")]
     pub fn status(&self, field: &str) -> usize {
-        let status = std::fs::read_to_string(format!("/proc/{}/status", self.child.id())).unwrap();
-        status.split_once(field).unwrap().1.split_whitespace().next().unwrap().parse().unwrap()
+        status(&self.child, field)
     }
 
     #[track_caller]

@@ -1,8 +1,7 @@
 //! The HTTP host, on loopback.
 
-use std::io::{BufRead, BufReader, Read, Write};
+use std::io::{Read, Write};
 use std::net::TcpStream;
-use std::process::{Child, Stdio};
 
 use serde_json::{Value, json};
 
@@ -10,130 +9,7 @@ use crate::client::{
     Client, LEGACY, MODERN, assert_has, command, opening, request, run, terminate,
 };
 use crate::fixture::{KITCHEN, KITCHEN_ON_HTTP, fresh, read, token};
-
-const MCP: &str =
-    "Content-Type: application/json\r\nAccept: application/json, text/event-stream\r\n";
-
-struct Host {
-    child: Child,
-    address: String,
-}
-
-impl Host {
-    fn start(args: &[&str]) -> Self {
-        let mut child = command(&*KITCHEN_ON_HTTP, &["serve", "--http", "0"])
-            .args(args)
-            .stderr(Stdio::piped())
-            .spawn()
-            .unwrap();
-        let mut line = String::new();
-        BufReader::new(child.stderr.take().unwrap()).read_line(&mut line).unwrap();
-        let address = line
-            .split_once("http://")
-            .and_then(|(_, rest)| rest.split_once(';'))
-            .unwrap_or_else(|| panic!("{line}"))
-            .0
-            .into();
-        Self { child, address }
-    }
-
-    /// Sends a request's head.
-    fn begin(&self, route: &str, headers: &str, length: usize) -> TcpStream {
-        let mut stream = TcpStream::connect(&self.address).unwrap();
-        let host = if headers.contains("Host: ") {
-            String::new()
-        } else {
-            format!("Host: {}\r\n", self.address)
-        };
-        let close = if headers.contains("Upgrade") { "" } else { "Connection: close\r\n" };
-        stream
-            .write_all(
-                format!(
-                    "{route} HTTP/1.1\r\n{host}{close}Content-Length: {length}\r\n{headers}\r\n"
-                )
-                .as_bytes(),
-            )
-            .unwrap();
-        stream
-    }
-
-    fn ask(&self, route: &str, headers: &str, body: &str) -> (u16, Vec<u8>) {
-        let mut stream = self.begin(route, headers, body.len());
-        let _ = stream.write_all(body.as_bytes());
-        finish(stream)
-    }
-
-    fn text(&self, route: &str, headers: &str, body: &str) -> (u16, String) {
-        let (status, body) = self.ask(route, headers, body);
-        let mut unpacked = Vec::new();
-        let is_packed = flate2::read::GzDecoder::new(&body[..]).read_to_end(&mut unpacked).is_ok();
-        (status, String::from_utf8_lossy(if is_packed { &unpacked } else { &body }).into())
-    }
-
-    /// The replies to some messages over a WebSocket.
-    fn over_socket(&self, headers: &str, messages: &[Value]) -> Vec<String> {
-        let upgrade = "Connection: Upgrade\r\nUpgrade: websocket\r\nSec-WebSocket-Version: 13\r\nSec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==\r\n";
-        let mut stream = BufReader::new(self.begin("GET /ws", &format!("{upgrade}{headers}"), 0));
-        let head: Vec<_> = stream
-            .by_ref()
-            .lines()
-            .map(Result::unwrap)
-            .take_while(|line| !line.is_empty())
-            .collect();
-        assert!(head[0].contains("101"), "{head:?}");
-        let exchange = |message: &Value| {
-            let text = format!("{:126}", message.to_string());
-            stream
-                .get_mut()
-                .write_all(
-                    &[
-                        &[0x81, 0xfe],
-                        &(text.len() as u16).to_be_bytes()[..],
-                        &[0; 4],
-                        text.as_bytes(),
-                    ]
-                    .concat(),
-                )
-                .unwrap();
-            let mut take = |count: usize| {
-                let mut bytes = vec![0; count];
-                stream.read_exact(&mut bytes).map(|()| bytes).unwrap()
-            };
-            let length = match take(2)[1] {
-                126 => u16::from_be_bytes(take(2).try_into().unwrap()).into(),
-                short => short.into(),
-            };
-            String::from_utf8(take(length)).unwrap()
-        };
-        messages.iter().map(exchange).collect()
-    }
-}
-
-impl Drop for Host {
-    fn drop(&mut self) {
-        let _ = self.child.kill();
-        let _ = self.child.wait();
-    }
-}
-
-fn finish(mut stream: TcpStream) -> (u16, Vec<u8>) {
-    let mut reply = Vec::new();
-    let _ = stream.read_to_end(&mut reply);
-    let Some(end) = memchr::memmem::find(&reply, b"\r\n\r\n") else { return (0, reply) };
-    (str::from_utf8(&reply[9..12]).unwrap().parse().unwrap(), reply[end + 4..].into())
-}
-
-fn mcp_headers(version: &str, message: &Value) -> String {
-    let name = message["params"]["name"]
-        .as_str()
-        .map_or(String::new(), |name| format!("Mcp-Name: {name}\r\n"));
-    let routing = if version == MODERN {
-        format!("Mcp-Method: {}\r\n{name}", message["method"].as_str().unwrap())
-    } else {
-        String::new()
-    };
-    format!("{MCP}MCP-Protocol-Version: {version}\r\n{routing}")
-}
+use crate::host::{Host, MCP, finish, mcp_headers};
 
 #[test]
 fn mcp_gives_the_answers_of_rmcp_and_of_stdio_without_a_session() {
@@ -218,7 +94,7 @@ fn rest_calls_tools_and_hands_out_files() {
     );
 }
 
-const ROUTES: [&str; 12] = [
+const ROUTES: [&str; 13] = [
     "POST /mcp",
     "GET /ws",
     "GET /tools",
@@ -231,6 +107,7 @@ const ROUTES: [&str; 12] = [
     "GET /api/skills/tea",
     "GET /api/skills/tea/SKILL.md",
     "GET /api/usage",
+    "GET /api/connect",
 ];
 
 #[test]
@@ -328,15 +205,11 @@ fn a_token_is_needed_named_in_the_audit_and_held_to_its_agent() {
 }
 
 #[test]
-fn connections_are_limited_and_slow_clients_are_let_go() {
-    let host = Host::start(&["--max-connections", "2"]);
+fn slow_clients_are_let_go() {
+    let host = Host::start(&[]);
     let (silent, slow) =
         (TcpStream::connect(&host.address).unwrap(), host.begin("POST /tools/tea", "", 10));
-    assert_eq!(finish(TcpStream::connect(&host.address).unwrap()).0, 503);
     assert_eq!((finish(silent).0, finish(slow).0), (0, 408));
-    // A place is given back just after its connection is seen to close.
-    std::thread::sleep(std::time::Duration::from_millis(500));
-    assert_eq!(host.ask("GET /healthz", "", "").0, 200);
 }
 
 #[test]

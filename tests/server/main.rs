@@ -6,6 +6,7 @@
 
 mod client;
 mod fixture;
+mod host;
 mod toy_model;
 
 mod agents;
@@ -20,6 +21,7 @@ mod hooks;
 mod http;
 mod install;
 mod layers;
+mod load;
 mod manual;
 mod plugins;
 mod policy;
@@ -33,3 +35,4 @@ mod sources;
 mod starter_policy;
 mod sync;
 mod templates;
+mod tokens;

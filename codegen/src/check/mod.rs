@@ -2,6 +2,7 @@
 
 mod diagnose;
 pub mod mask;
+mod remarks;
 mod risks;
 mod rules;
 mod summary;
@@ -74,7 +75,7 @@ struct Findings {
 }
 
 pub fn check(
-    library: Library,
+    mut library: Library,
     selection: &Selection,
     outdated: &[String],
 ) -> Result<Outcome, BadEpoch> {
@@ -113,12 +114,14 @@ pub fn check(
     let levelled = findings.into_iter().filter_map(|finding| Some((level(&finding)?, finding)));
     let mut levelled = levelled.collect();
     rules::drop_if_explained(&mut levelled);
+    let remarks = remarks::of(&levelled, &waived, &mask);
     let (diagnostics, described) =
         rayon::join(|| diagnose::all(levelled, &mask), || summary::describe(&library, &mask));
     let mut report = Report { diagnostics, ..described };
     let denied = selection.deny_warnings && report.count(Level::Warning) > 0;
     report.summary.passed = report.count(Level::Error) == 0 && !denied;
-    report.summary.waived = waived;
+    report.summary.waived = waived.len();
+    library.remarks = remarks;
     Ok(Outcome { report, library })
 }
 

@@ -18,9 +18,12 @@ struct InForce<'w> {
     paths: HashMap<usize, (String, Pattern)>,
 }
 
-/// Returns how many findings were waived.
-pub(super) fn apply(library: &Library, findings: &mut Vec<Finding>) -> Result<usize, BadEpoch> {
-    let Some(file) = &library.setup.config_file else { return Ok(0) };
+/// Returns the findings that were waived, each with its waiver's place in the config.
+pub(super) fn apply(
+    library: &Library,
+    findings: &mut Vec<Finding>,
+) -> Result<Vec<(usize, Finding)>, BadEpoch> {
+    let Some(file) = &library.setup.config_file else { return Ok(Vec::new()) };
     let waivers = &library.setup.config.waiver;
     let mut stale = Findings::of(&rules::STALE_WAIVER);
     let mut in_force = InForce::default();
@@ -39,16 +42,20 @@ pub(super) fn apply(library: &Library, findings: &mut Vec<Finding>) -> Result<us
         }
     }
 
-    let before = findings.len();
-    findings.retain(|finding| {
+    let mut waived = Vec::new();
+    for finding in std::mem::take(findings) {
         let origin = finding.place.origin();
         let qualified = join(library.setup.layers[origin.layer].qualifier(), &origin.relative);
-        let covering = [&origin.relative, &qualified].map(|path| in_force.first_for(finding, path));
-        let Some(number) = covering.into_iter().flatten().min() else { return true };
-        is_unused[number] = false;
-        false
-    });
-    let waived = before - findings.len();
+        let covering =
+            [&origin.relative, &qualified].map(|path| in_force.first_for(&finding, path));
+        match covering.into_iter().flatten().min() {
+            Some(number) => {
+                is_unused[number] = false;
+                waived.push((number, finding));
+            }
+            None => findings.push(finding),
+        }
+    }
 
     for (Waiver { rule, path, .. }, is_unused) in waivers.iter().zip(is_unused) {
         if is_unused {

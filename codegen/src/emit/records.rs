@@ -64,6 +64,11 @@ fn all_but_the_index(library: &Library, record: &Record) -> (Writer, Root, Manif
     for (entry, neighbours) in entries.iter_mut().zip(likeness::neighbours(library)) {
         entry.neighbours = out.indexes(&Vec::from_iter(neighbours.iter().map(|it| it.skill)));
     }
+    // Only the web page reads these, so they lie apart from what a call reads.
+    for (entry, skill) in entries.iter_mut().zip(&library.entries) {
+        let decided = link::governance::describe(library, skill, &record.traits[&skill.name]);
+        entry.governance = out.bytes(decided.to_string());
+    }
     // Written together, since a search reads them all.
     for (entry, vector) in entries.iter_mut().zip(&library.vectors) {
         entry.vector = out.list(vector);
@@ -204,6 +209,8 @@ fn entry(
         dependants: out.indexes(dependants),
         phases: out.list(&phases),
         files: files(out, library, at, &served),
+        version: out.bytes(skill.version.as_deref().unwrap_or_default()),
+        governance: Span::default(),
         neighbours: out.list(&[]),
         vector: out.list(&[]),
     }

@@ -3,6 +3,7 @@
 pub mod agent;
 pub mod bundle;
 pub mod dynamic;
+pub mod governance;
 pub mod index;
 pub mod listing;
 pub mod portable;

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use super::entry::Entry;
 use super::{naming, registry};
 use crate::config::Invalid;
-use crate::diagnostic::LeftOut;
+use crate::diagnostic::{LeftOut, Remark};
 use crate::discover::{Flaw, Folder, Layer, Setup};
 use crate::plugin::Plugin;
 use crate::source::{Origin, Source, ancestors, below};
@@ -23,6 +23,8 @@ pub struct Library {
     pub entries: Vec<Entry>,
     /// What each skill means, once [`crate::meaning`] has run the library's model.
     pub vectors: Vec<Vec<i8>>,
+    /// What the check found and let pass, by the real path of the file or folder.
+    pub(crate) remarks: HashMap<PathBuf, Vec<Remark>>,
     pub index: naming::Index,
     pub clashes: Vec<naming::Clash>,
     /// Skills and agents whose main file cannot be parsed.

@@ -101,6 +101,7 @@ pub fn parse(sources: Sources, selection: &Selection) -> Library {
         plugins: found.plugins,
         plugin_lists: found.plugin_lists,
         vectors: Vec::new(),
+        remarks: HashMap::new(),
         setup,
         secret_table,
         unused_excludes,

@@ -27,6 +27,13 @@ export function byId(id) {
 /** The server wants a token, or another one. */
 export class Unauthorized extends Error {}
 
+const PATIENCE_MS = 30_000;
+/** What a status means to a person, where the server's own words are for a program or are a proxy's. */
+const TROUBLES = new Map([
+  [413, "That is too much text for one call."],
+  [429, "The server is busy with your other requests. Try again in a moment."],
+]);
+
 /**
  * @param {string} path
  * @param {unknown} [body] makes it a POST
@@ -34,13 +41,37 @@ export class Unauthorized extends Error {}
  */
 export async function request(path, body) {
   const token = sessionStorage.getItem("token");
-  const response = await fetch(path, {
-    method: body === undefined ? "GET" : "POST",
-    headers: token ? { authorization: `Bearer ${token}` } : {},
-    body: body === undefined ? null : JSON.stringify(body),
-  });
-  if (response.status === 401) throw new Unauthorized();
+  const patience = new AbortController();
+  const timer = setTimeout(() => patience.abort(), PATIENCE_MS);
+  let response;
+  try {
+    response = await fetch(path, {
+      method: body === undefined ? "GET" : "POST",
+      headers: token ? { authorization: `Bearer ${token}` } : {},
+      body: body === undefined ? null : JSON.stringify(body),
+      signal: patience.signal,
+    });
+  } catch (cause) {
+    const what = patience.signal.aborted ? "The server did not answer in time." : "The server cannot be reached.";
+    throw new Error(`${what} Check your connection, and try again.`, { cause });
+  } finally {
+    clearTimeout(timer);
+  }
+  if (response.status === 401) throw new Unauthorized("Your token is no longer accepted.");
   return response;
+}
+
+/**
+ * The JSON of an answer. A refusal by a tool is an answer too, and has `content`.
+ * @template Answer
+ * @param {Response} response
+ * @returns {Promise<Answer>}
+ */
+export async function read(response) {
+  const answer = await response.json().catch(() => undefined);
+  if (answer && (response.ok || answer.content)) return answer;
+  const notOurs = `The server, or a proxy in front of it, failed with status ${response.status}. Try again in a moment.`;
+  throw new Error(TROUBLES.get(response.status) ?? (typeof answer?.error === "string" ? answer.error : notOurs));
 }
 
 /**
@@ -49,10 +80,15 @@ export async function request(path, body) {
  * @returns {Promise<Answer>}
  */
 export async function get(path) {
-  const response = await request(path);
-  const answer = await response.json();
-  if (!response.ok) throw new Error(answer.error);
-  return answer;
+  return read(await request(path));
+}
+
+/**
+ * @param {unknown} error
+ * @returns {string}
+ */
+export function wording(error) {
+  return error instanceof Error ? error.message : String(error);
 }
 
 /**
@@ -61,4 +97,23 @@ export async function get(path) {
  */
 export function pathOf(...segments) {
   return segments.flatMap((segment) => segment.split("/")).map(encodeURIComponent).join("/");
+}
+
+/** @returns {{path: string, parameters: URLSearchParams}} the two parts of the address's fragment */
+export function place() {
+  const [path, ...query] = location.hash.slice(2).split("?");
+  return { path: path || "skills", parameters: new URLSearchParams(query.join("?")) };
+}
+
+/**
+ * A link within the page. It keeps the search, so that the list stays as it is.
+ * @param {string} path
+ * @param {Record<string, string>} more an empty value takes a parameter out
+ * @returns {string}
+ */
+export function linkTo(path, more = {}) {
+  const { parameters } = place();
+  const all = { q: parameters.get("q") ?? "", category: parameters.get("category") ?? "", ...more };
+  const query = String(new URLSearchParams(Object.entries(all).filter(([, value]) => value)));
+  return `#/${path}${query && "?"}${query}`;
 }

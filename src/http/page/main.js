@@ -1,121 +1,149 @@
-// The frame of the page: search, the routes in the address's fragment, and signing in.
+// The frame of the page: the routes in the address's fragment, failures, and signing in and out.
 
-import { Unauthorized, byId, element, get, pathOf } from "./dom.js";
+import { connectView } from "./connect.js";
+import { Unauthorized, byId, element, get, linkTo, place, wording } from "./dom.js";
+import { listenForSearch, resetSearch, showSearch } from "./search.js";
 import { skillView } from "./skill.js";
 import { toolView, usageView } from "./tools.js";
 
-/** @typedef {{name: string, version: string, digest: string, skills: number, agent: string | null, categories: string[]}} Library */
-/** @typedef {{total: number, skills: {name: string, description: string, isAgent: boolean}[]}} Hits */
+/** @typedef {{name: string, version: string, digest: string, skills: number, agent: string | null, user: string | null, categories: string[]}} Library */
 
 const main = byId("main");
 const aside = /** @type {HTMLElement} */ (document.querySelector("aside"));
-const query = /** @type {HTMLInputElement} */ (byId("query"));
-const category = /** @type {HTMLSelectElement} */ (byId("category"));
+const nav = /** @type {HTMLElement} */ (document.querySelector("nav"));
 // A slow answer must not replace a later one.
-const latest = { search: 0, route: 0 };
-/** @type {Library | undefined} */
+let latest = 0;
+/** @type {Library | undefined} unknown while nobody is signed in */
 let library;
 
 /** @returns {Promise<void>} */
-async function search() {
-  const turn = ++latest.search;
-  /** @type {Hits} */
-  const hits = await get(`api/skills?${new URLSearchParams({ q: query.value, category: category.value })}`);
-  if (turn !== latest.search) return;
-  const shown = hits.skills.length < hits.total ? `, of which the first ${hits.skills.length} are shown` : "";
-  byId("count").textContent = hits.total ? `${hits.total} found${shown}` : "Nothing matches. Try other words.";
-  const items = hits.skills.map(({ name, description, isAgent }) => {
-    const about = element("span", { class: "quiet" }, description);
-    return element("li", {}, element("a", { href: `#/skills/${pathOf(name)}` }, isAgent ? `${name} (agent)` : name, about));
-  });
-  byId("hits").replaceChildren(...items);
-  markCurrent();
-}
-
-/** @returns {void} */
-function markCurrent() {
-  for (const link of document.querySelectorAll("nav a, #hits a")) {
-    const isCurrent = `${location.hash || "#/skills"}/`.startsWith(`${link.getAttribute("href")}/`);
-    if (isCurrent) link.setAttribute("aria-current", "page");
-    else link.removeAttribute("aria-current");
-  }
-}
-
-/** @returns {Promise<void>} */
 async function route() {
-  const turn = ++latest.route;
-  const [section, name, ...path] = location.hash.slice(2).split("/").map(decodeURIComponent);
-  const isSkills = section !== "tools" && section !== "usage";
-  let view;
-  if (section === "tools") view = await toolView(name);
-  else if (section === "usage") view = await usageView();
-  else view = name ? await skillView(name, path.join("/") || "SKILL.md") : welcome();
-  if (turn !== latest.route) return;
+  const turn = ++latest;
+  const about = library ?? (await introduce());
+  const { path, parameters } = place();
+  const [section, name, ...file] = path.split("/").map(decoded);
+  const isSkills = !["tools", "usage", "connect"].includes(section);
+  const content = async () => {
+    if (section === "tools") return toolView(name);
+    if (section === "usage") return usageView();
+    if (section === "connect") return connectView(name);
+    return name ? skillView(name, file.join("/"), parameters) : welcome(about);
+  };
+  main.setAttribute("aria-busy", "true");
+  const [view] = await Promise.all([content().catch(unavailable), showSearch()]).finally(() => main.removeAttribute("aria-busy"));
+  if (turn !== latest) return;
   aside.hidden = !isSkills;
   document.body.className = isSkills && !name ? "browsing" : "reading";
   main.replaceChildren(...view);
-  markCurrent();
-  if (turn > 1) {
+  const wanted = main.querySelector(".wanted");
+  if (wanted instanceof HTMLElement) {
+    wanted.tabIndex = -1;
+    wanted.focus({ preventScroll: true });
+    wanted.scrollIntoView();
+  } else if (turn > 1) {
     main.focus({ preventScroll: true });
     scrollTo(0, 0);
   }
 }
 
-/** @returns {Node[]} */
-function welcome() {
-  return [
-    element("h2", {}, "Connect an agent"),
-    element("p", {}, "Give your MCP client this address, or pick a skill to read it."),
-    element("pre", {}, new URL("mcp", location.href).href),
-    element("p", { class: "quiet" }, "This library's digest is ", element("code", {}, library?.digest ?? "")),
-  ];
-}
-
-/** @returns {Promise<void>} */
-async function start() {
+/** @returns {Promise<Library>} */
+async function introduce() {
   /** @type {Library} */
   const about = await get("api/library");
-  library = about;
   document.title = byId("name").textContent = about.name;
-  byId("about").textContent = `${about.version} · ${about.skills} skills${about.agent ? ` · as ${about.agent}` : ""}`;
-  category.length = 1;
-  category.append(...about.categories.map((name) => element("option", { value: name }, name)));
-  await Promise.all([search(), route()]);
+  const facts = [about.version, `${about.skills} skills`, about.user && `signed in as ${about.user}`, about.agent && `as ${about.agent}`];
+  byId("about").textContent = facts.filter(Boolean).join(" · ");
+  byId("sign-out").hidden = !about.user;
+  nav.hidden = false;
+  resetSearch(about.categories);
+  library = about;
+  return about;
+}
+
+/**
+ * @param {string} segment
+ * @returns {string} a segment that was cut in the middle of an escape stays as it is
+ */
+function decoded(segment) {
+  try {
+    return decodeURIComponent(segment);
+  } catch {
+    return segment;
+  }
+}
+
+/**
+ * @param {Library} about
+ * @returns {Node[]}
+ */
+function welcome(about) {
+  return [
+    element("h2", {}, "The library"),
+    element("p", {}, "Pick a skill to read what a model gets, or ", element("a", { href: linkTo("connect") }, "connect your agent"), "."),
+    element("p", { class: "quiet" }, "This library's digest is ", element("code", {}, about.digest)),
+  ];
 }
 
 /**
  * @param {unknown} error
+ * @returns {Node[]} what stands in place of a view that could not be made
+ */
+function unavailable(error) {
+  if (error instanceof Unauthorized) throw error;
+  return [element("h2", {}, "This cannot be shown"), element("p", { class: "bad", role: "alert" }, wording(error)), retryButton()];
+}
+
+/** @returns {HTMLElement} */
+function retryButton() {
+  const button = element("button", { type: "button" }, "Try again");
+  button.addEventListener("click", () => watch(route()));
+  return button;
+}
+
+/**
+ * Shows a failure above the page, which stays as it is with all that was typed.
+ * @param {Promise<unknown>} work
  * @returns {void}
  */
-function fail(error) {
+function watch(work) {
+  const trouble = byId("trouble");
+  trouble.hidden = true;
+  work.catch((error) => {
+    if (error instanceof Unauthorized) return signIn();
+    trouble.replaceChildren(element("span", { role: "alert" }, wording(error)), " ", retryButton());
+    trouble.hidden = false;
+  });
+}
+
+/** @returns {void} */
+function signIn() {
+  const wasRefused = sessionStorage.getItem("token") !== null;
+  sessionStorage.removeItem("token");
+  library = undefined;
+  latest++;
+  resetSearch([]);
+  document.title = byId("name").textContent = "Skills";
+  byId("about").textContent = "";
   document.body.className = "reading";
-  if (!(error instanceof Unauthorized)) {
-    main.replaceChildren(element("p", { class: "bad", role: "alert" }, error instanceof Error ? error.message : String(error)));
-    return;
-  }
+  aside.hidden = nav.hidden = true;
   const token = element("input", { id: "token", type: "password", autocomplete: "off", required: "", pattern: " *[!-~]+ *" });
-  const wrong = sessionStorage.getItem("token") ? [element("p", { class: "bad", role: "alert" }, "That token was refused.")] : [];
-  const form = element("form", {}, element("label", { for: "token" }, "Your token"), token, ...wrong, element("button", {}, "Sign in"));
+  const refusal = element("p", { class: "bad", role: "alert" }, "That token was refused. It may be mistyped, revoked or expired.");
+  const form = element("form", {}, element("label", { for: "token" }, "Your token"), token, wasRefused ? refusal : "", element("button", {}, "Sign in"));
   form.addEventListener("submit", (event) => {
     event.preventDefault();
     sessionStorage.setItem("token", token.value.trim());
-    start().catch(fail);
+    watch(route());
   });
-  aside.hidden = true;
-  main.replaceChildren(element("h2", {}, "Sign in"), form);
+  main.replaceChildren(element("h2", {}, "Sign in"), element("p", {}, "Whoever runs this server can give you a token."), form);
   token.focus();
 }
 
-query.addEventListener("input", () => search().catch(fail));
-category.addEventListener("change", () => search().catch(fail));
-query.addEventListener("keydown", (event) => {
-  if (event.key === "Enter") search().then(() => byId("hits").querySelector("a")?.click(), fail);
+listenForSearch(watch);
+byId("sign-out").addEventListener("click", () => {
+  sessionStorage.removeItem("token");
+  signIn();
 });
-addEventListener("keydown", (event) => {
-  if (event.key !== "/" || (event.target instanceof Element && event.target.matches("input, textarea, select"))) return;
-  event.preventDefault();
-  query.focus();
-});
-addEventListener("hashchange", () => route().catch(fail));
-addEventListener("unhandledrejection", (event) => fail(event.reason));
-start().catch(fail);
+// On a narrow screen, the list stands in place of the content.
+byId("skip").addEventListener("click", () => (main.checkVisibility() ? main : byId("query")).focus());
+addEventListener("hashchange", () => watch(route()));
+watch(route());

@@ -1,6 +1,6 @@
 // Trying a tool from a form, and the charts of what has been called.
 
-import { element, get, pathOf, request } from "./dom.js";
+import { Unauthorized, element, get, linkTo, pathOf, read, request, wording } from "./dom.js";
 
 /** @typedef {{type: string, description: string, enum?: string[]}} Parameter */
 /** @typedef {{name: string, description: string, inputSchema: {properties: Record<string, Parameter>, required?: string[]}}} Tool */
@@ -15,15 +15,18 @@ export async function toolView(name) {
   const { tools } = await get("tools");
   if (name && !tools.some((listed) => listed.name === name)) {
     // A skill answers to its name even where it is not listed.
-    const properties = { instruction: { type: "string", description: "The task" }, context: { type: "object", description: "Facts about the task" } };
-    tools.push({ name, description: "", inputSchema: { properties, required: ["instruction"] } });
+    /** @type {{tool: Tool, phases: string[]}} */
+    const skill = await get(`api/skills/${pathOf(name)}`);
+    const { phase } = skill.tool.inputSchema.properties;
+    if (phase) phase.enum = skill.phases;
+    tools.push({ ...skill.tool, name });
   }
   const tool = tools.find((listed) => listed.name === name) ?? tools[0];
   const picker = element("select", { id: "tool" }, ...tools.map((listed) => element("option", {}, listed.name)));
   picker.value = tool.name;
   const holder = element("div", {}, ...form(tool));
   picker.addEventListener("change", () => {
-    history.replaceState(null, "", `#/tools/${pathOf(picker.value)}`);
+    history.replaceState(null, "", linkTo(`tools/${pathOf(picker.value)}`));
     holder.replaceChildren(...form(tools[picker.selectedIndex]));
   });
   return [element("h2", {}, "Try a tool"), element("label", { for: "tool" }, "Tool"), picker, holder];
@@ -45,20 +48,40 @@ function form({ name, description, inputSchema }) {
     const hint = ` ${parameter.description}${isJson ? `, as a JSON ${parameter.type}` : ""}${required ? " (required)" : ""}`;
     return [element("label", { for: attributes.id }, key, element("span", { class: "quiet" }, hint)), control];
   });
-  const result = element("pre", { id: "result", role: "status", hidden: "" });
-  const made = element("form", {}, ...fields, element("button", {}, "Call"));
+  const button = element("button", {}, "Call");
+  const made = element("form", {}, ...fields, button);
+  const outcome = element("div", { id: "outcome", role: "status" });
   made.addEventListener("submit", async (event) => {
     event.preventDefault();
+    // A disabled button would lose the keyboard's focus.
+    if (button.ariaDisabled === "true") return;
+    button.ariaDisabled = "true";
+    outcome.replaceChildren(element("p", { class: "quiet" }, "Calling…"));
     // The server reads a string of JSON as the type that the argument has.
     const given = Object.fromEntries([...new FormData(made)].filter(([, value]) => value !== ""));
-    const response = await request(`tools/${pathOf(name)}`, given);
-    const answer = await response.json();
-    result.textContent = answer.error ?? answer.content[0].text;
-    result.className = response.ok ? "" : "bad";
-    result.hidden = false;
-    result.scrollIntoView({ block: "nearest" });
+    outcome.replaceChildren(...(await call(name, given)));
+    button.ariaDisabled = "false";
+    outcome.firstElementChild?.scrollIntoView({ block: "nearest" });
   });
-  return [element("p", { class: "quiet" }, description), made, result];
+  return [element("p", { class: "quiet" }, description), made, outcome];
+}
+
+/**
+ * @param {string} name
+ * @param {Record<string, unknown>} given
+ * @returns {Promise<Node[]>} the answer, or why there is none
+ */
+async function call(name, given) {
+  const alert = (/** @type {string} */ text) => element("p", { class: "bad", role: "alert" }, text);
+  try {
+    /** @type {{isError: boolean, content: {text: string}[]}} */
+    const { isError, content } = await read(await request(`tools/${pathOf(name)}`, given));
+    const lead = isError ? alert("The call was refused. A model would be told this:") : element("p", { class: "quiet" }, "A model would get this:");
+    return [lead, element("pre", { id: "result" }, content[0].text)];
+  } catch (error) {
+    const help = error instanceof Unauthorized ? " Copy what you typed, then sign out and in again." : "";
+    return [alert(`The call failed. ${wording(error)}${help}`)];
+  }
 }
 
 /** @returns {Promise<Node[]>} */

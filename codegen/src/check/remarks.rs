@@ -1,0 +1,47 @@
+//! Keeps the findings that a library passed with, for whoever reviews its server.
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+
+use skillbake_tables::text::shorten;
+
+use super::Finding;
+use super::mask::Mask;
+use crate::diagnostic::{Remark, Severity, Standing};
+use crate::source::Place;
+
+/// Their messages name other skills, which a caller may not see, or paths as the user typed them,
+/// which would make two builds of one library differ.
+const SAID_IN_GENERAL: [&str; 5] =
+    ["name-collision", "duplicate-name", "shadowed-skill", "similar-skills", "no-circular-deps"];
+const MAX_MESSAGE: usize = 300;
+
+/// By the real path of the file or folder.
+pub(super) fn of(
+    standing: &[(Severity, Finding)],
+    waived: &[(usize, Finding)],
+    mask: &Mask<'_>,
+) -> HashMap<PathBuf, Vec<Remark>> {
+    let mut remarks: HashMap<_, Vec<_>> = HashMap::new();
+    // No server is built, so nobody will read them.
+    if standing.iter().any(|(severity, _)| *severity == Severity::Error) {
+        return remarks;
+    }
+    let standing = standing.iter().map(|(severity, finding)| (Standing::Open(*severity), finding));
+    let waived = waived.iter().map(|(waiver, finding)| (Standing::Waived(*waiver), finding));
+    for (standing, finding) in standing.chain(waived) {
+        let rule = finding.rule;
+        let message = if SAID_IN_GENERAL.contains(&rule.id) {
+            rule.summary.into()
+        } else {
+            shorten(&mask.printable(&finding.message), MAX_MESSAGE).into()
+        };
+        let line = match &finding.place {
+            Place::Span(file, span) => Some(file.line(span.start.min(file.scannable().len())).0),
+            Place::Path(_) => None,
+        };
+        let remark = Remark { rule: rule.id, standing, line, message };
+        remarks.entry(finding.place.origin().disk.clone()).or_default().push(remark);
+    }
+    remarks
+}

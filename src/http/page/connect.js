@@ -1,0 +1,74 @@
+// How to connect each client to this server, with a config to copy.
+
+import { element, get, linkTo } from "./dom.js";
+
+/** @typedef {{id: string, title: string, file: string, config: string | null, then: string | null}} Client */
+/** @typedef {{url: string, variable: string | null, clients: Client[]}} Connections */
+
+/**
+ * @param {string | undefined} id
+ * @returns {Promise<Node[]>}
+ */
+export async function connectView(id) {
+  /** @type {Connections} */
+  const { url, variable, clients } = await get(`api/connect?${new URLSearchParams({ url: new URL("mcp", location.href).href })}`);
+  const picker = element("select", { id: "client" }, ...clients.map((client) => element("option", { value: client.id }, client.title)));
+  picker.selectedIndex = Math.max(0, clients.findIndex((client) => client.id === id));
+  const holder = element("div", {}, ...steps(clients[picker.selectedIndex], variable));
+  picker.addEventListener("change", () => {
+    history.replaceState(null, "", linkTo(`connect/${picker.value}`));
+    holder.replaceChildren(...steps(clients[picker.selectedIndex], variable));
+  });
+  const header = variable ? [element("p", {}, "It must send your token in this header:"), element("pre", {}, "Authorization: Bearer YOUR-TOKEN")] : [];
+  return [
+    element("h2", {}, "Connect an agent"),
+    element("label", { for: "client" }, "Your client"),
+    picker,
+    holder,
+    element("h3", {}, "Any other client"),
+    element("p", {}, "Give it this address, for MCP over Streamable HTTP:"),
+    element("pre", {}, url),
+    ...header,
+  ];
+}
+
+/**
+ * @param {Client} client
+ * @param {string | null} variable
+ * @returns {Node[]}
+ */
+function steps({ title, file, config, then }, variable) {
+  if (!config) {
+    return [element("p", {}, `There is no config to copy for ${title}. Add this server in ${file}, with what stands below.`)];
+  }
+  const text = element("pre", { id: "config" }, config);
+  const items = [element("li", {}, `Merge this into ${file}:`, text, copyButton("Copy the config", () => config, text))];
+  if (variable) {
+    const commands = element("pre", {}, `export ${variable}=YOUR-TOKEN      # macOS and Linux\n$env:${variable} = "YOUR-TOKEN"   # PowerShell`);
+    const copy = copyButton("Copy my token", () => sessionStorage.getItem("token") ?? "");
+    items.push(element("li", {}, `This server needs your token. Set it as ${variable} where you start ${title}:`, commands, copy));
+  }
+  items.push(element("li", {}, `Restart ${title}${then ? `, and ${then}` : ""}.`));
+  return [element("ol", {}, ...items)];
+}
+
+/**
+ * @param {string} label
+ * @param {() => string} text
+ * @param {HTMLElement} [shown] is selected where a browser gives no clipboard, as over plain HTTP
+ * @returns {HTMLElement}
+ */
+function copyButton(label, text, shown) {
+  const button = element("button", { type: "button" }, label);
+  const said = element("span", { class: "quiet", role: "status" });
+  button.addEventListener("click", async () => {
+    try {
+      await navigator.clipboard.writeText(text());
+      said.textContent = " Copied.";
+    } catch {
+      if (shown) getSelection()?.selectAllChildren(shown);
+      said.textContent = shown ? " It is selected; copy it by hand." : " This browser does not allow that here.";
+    }
+  });
+  return element("p", { class: "action" }, button, said);
+}

@@ -1,0 +1,59 @@
+// What the gate decided about a skill. The compiler worked all of it out.
+
+import { element, linkTo, pathOf } from "./dom.js";
+
+/**
+ * @typedef {object} Governance
+ * @property {string} profile
+ * @property {number} edition
+ * @property {string | null} license
+ * @property {string | null} origin
+ * @property {boolean} isInLowerLayer
+ * @property {string[]} capabilities
+ * @property {number} open how many findings no waiver covers
+ * @property {number} waived
+ * @property {{rule: string, level: string, path: string | null, line: number | null, message: string}[]} findings
+ * @property {{rule: string, reason: string, expires: string | null}[]} waivers
+ * @property {{rule: string, level: string, usual: string}[]} rules those whose level the library changed
+ */
+
+/**
+ * @param {string} name
+ * @param {Governance} governance
+ * @returns {[string, (Node | string)[]][]} a row for each kind of fact, with no value where there is none
+ */
+export function governanceRows(name, { profile, edition, open, waived, findings, waivers, rules, capabilities }) {
+  const counts = [open && `${open} open ${open === 1 ? "finding" : "findings"}`, waived && `${waived} waived`].filter(Boolean).join(" and ");
+  const found = findings.map(({ rule, level, path, line, message }) => {
+    const href = linkTo(`skills/${pathOf(name, path ?? "")}`, { source: "1", line: String(line ?? "") });
+    const where = path ? element("a", { href }, line ? `${path}:${line}` : path) : "";
+    return element("li", {}, element("strong", { class: level }, level), ` ${rule}: ${message} `, where);
+  });
+  const unlisted = open + waived - findings.length;
+  if (unlisted > 0) found.push(element("li", {}, `and ${unlisted} more`));
+  return [
+    ["Governance", [`Passed the gate with ${counts || "no finding"}, under the ${profile} profile of edition ${edition}.`]],
+    ["Findings", listOf(found)],
+    ["Waivers", listOf(waivers.map(({ rule, reason, expires }) => element("li", {}, `${rule}: ${reason}`, lifeOf(expires))))],
+    ["Changed rules", listOf(rules.map(({ rule, level, usual }) => element("li", {}, `${rule} is set to ${level}, and not ${usual}`)))],
+    ["Capabilities", capabilities.length ? listOf(capabilities.map((line) => element("li", {}, line))) : ["None found"]],
+  ];
+}
+
+/**
+ * @param {string | null} expires the last day on which a waiver holds
+ * @returns {Node | string}
+ */
+function lifeOf(expires) {
+  if (!expires) return "";
+  if (expires >= new Date().toISOString().slice(0, 10)) return ` (until ${expires})`;
+  return element("strong", { class: "bad" }, ` (expired on ${expires}, after this server was built)`);
+}
+
+/**
+ * @param {HTMLElement[]} items
+ * @returns {HTMLElement[]}
+ */
+function listOf(items) {
+  return items.length ? [element("ul", {}, ...items)] : [];
+}

@@ -1,0 +1,160 @@
+//! The HTTP host beside callers who take too much. Nothing here is timed; the benchmark does that.
+
+use std::io::{BufReader, Read, Write};
+use std::net::TcpStream;
+use std::path::PathBuf;
+use std::sync::LazyLock;
+
+use base64::Engine;
+use serde_json::{Value, json};
+
+use crate::client::{LEGACY, assert_has, opening, request};
+use crate::fixture::{PNG, build, fresh, long_text, skill, write};
+use crate::host::{Host, MCP, finish, issue, read_head};
+
+static HEAVY: LazyLock<PathBuf> = LazyLock::new(|| {
+    let folder = fresh("heavy-library");
+    write(&folder, "skillbake.toml", "profile = \"standard\"\n");
+    write(&folder, "tea/SKILL.md", skill("tea", "Brew tea.", "", "Brew."));
+    write(&folder, "maps/SKILL.md", skill("maps", "Read maps.", "", "Look."));
+    write(&folder, "maps/notes.txt", long_text());
+    write(&folder, "maps/photo.png", binary(200_000));
+    write(&folder, "atlas/SKILL.md", skill("atlas", "Hold the world.", "", "Look."));
+    write(&folder, "atlas/world.bin", binary(10 << 20));
+    build(&folder, "heavy", &["--http"])
+});
+
+const CALL: &str = r#"{"instruction": "x"}"#;
+
+fn binary(size: usize) -> Vec<u8> {
+    PNG.iter().copied().chain((0..size).map(|at| 0x80 | (at % 101) as u8)).collect()
+}
+
+fn read_of(path: &str) -> Value {
+    request(LEGACY, "resources/read", json!({"uri": format!("skill://{path}")}))
+}
+
+/// A host, and the headers of a greedy caller and of a modest one.
+fn with_two_callers(name: &str, args: &[&str]) -> (Host, String, String) {
+    let file = fresh(name).join("tokens");
+    let [greedy, modest] =
+        ["greedy", "modest"].map(|name| MCP.to_owned() + &issue(&HEAVY, &file, &[name]));
+    (Host::of(&HEAVY, &[&["--tokens", file.to_str().unwrap()], args].concat()), greedy, modest)
+}
+
+/// Sends a request, and reads no more of the reply than its head.
+fn head_of(host: &Host, route: &str, headers: &str, body: &str) -> (String, TcpStream) {
+    let mut stream = host.begin(route, headers, body.len());
+    let _ = stream.write_all(body.as_bytes());
+    (read_head(&mut BufReader::with_capacity(1, &stream)), stream)
+}
+
+#[test]
+fn a_large_file_arrives_whole_by_every_way() {
+    let host = Host::of(&HEAVY, &[]);
+    let decoded = |data: &Value| {
+        base64::engine::general_purpose::STANDARD.decode(data.as_str().unwrap()).unwrap()
+    };
+    let image = request(
+        LEGACY,
+        "tools/call",
+        json!({"name": "skill_read", "arguments": {"name": "maps", "path": "photo.png"}}),
+    );
+    let messages = [read_of("maps/notes.txt"), read_of("maps/photo.png"), image];
+    let post = |body: String| host.text("POST /mcp", MCP, &body).1;
+    let alone = messages.each_ref().map(|message| post(message.to_string())).join(",");
+    let on_socket =
+        host.over_socket("", &[&[opening(LEGACY)], &messages[..]].concat())[1..].join(",");
+    for replies in
+        [format!("[{alone}]"), post(json!(messages).to_string()), format!("[{on_socket}]")]
+    {
+        let replies: Value = serde_json::from_str(&replies).unwrap();
+        assert!(replies[0]["result"]["contents"][0]["text"] == long_text());
+        assert!(decoded(&replies[1]["result"]["contents"][0]["blob"]) == binary(200_000));
+        assert!(decoded(&replies[2]["result"]["content"][1]["data"]) == binary(200_000));
+    }
+    let packed = host.ask("GET /skills/atlas/archive", "", "").1;
+    let mut archive = tar::Archive::new(flate2::read::GzDecoder::new(&packed[..]));
+    let mut content = Vec::new();
+    archive.entries().unwrap().nth(1).unwrap().unwrap().read_to_end(&mut content).unwrap();
+    assert!(content == binary(10 << 20));
+}
+
+#[test]
+fn a_batch_with_too_much_to_say_is_refused() {
+    let host = Host::of(&HEAVY, &[]);
+    let batch = json!(vec![read_of("atlas/world.bin"); 100]);
+    let (status, reply) = host.text("POST /mcp", MCP, &batch.to_string());
+    assert_eq!(status, 400);
+    assert_has(&reply, &["-32600", "16 MiB"]);
+    assert_has(&host.over_socket("", &[opening("2025-03-26"), batch])[1], &["-32600", "16 MiB"]);
+}
+
+#[test]
+fn clients_that_do_not_read_hold_little_and_only_their_own_share() {
+    let (host, greedy, modest) = with_two_callers("load-readers", &[]);
+    let body = read_of("atlas/world.bin").to_string();
+    let mut held = Vec::new();
+    let refusal = loop {
+        match head_of(&host, "POST /mcp", &greedy, &body) {
+            (head, stream) if head.starts_with("http/1.1 200") => held.push(stream),
+            (head, _) => break head,
+        }
+        assert!(held.len() < 900, "nothing was refused");
+    };
+    assert_has(&refusal, &["429", "retry-after: 1"]);
+    assert!(held.len() >= 50);
+    assert_eq!(host.ask("GET /skills/maps/archive", &modest, "").0, 200);
+    #[cfg(target_os = "linux")]
+    assert!(crate::client::status(&host.child, "RssAnon:") < 100_000);
+}
+
+#[test]
+fn stalled_uploads_hold_no_download_and_only_their_own_share() {
+    let (host, greedy, modest) = with_two_callers("load-uploads", &[]);
+    let almost = vec![b' '; (4 << 20) - 1];
+    let stall = |_| {
+        let mut stream = host.begin("POST /tools/tea", &greedy, almost.len() + 1);
+        let _ = stream.write_all(&almost);
+        stream
+    };
+    let stalled = Vec::from_iter((0..16).map(stall));
+    assert_eq!(host.ask("GET /skills/maps/archive", &greedy, "").0, 200);
+    assert_eq!(host.ask("POST /tools/tea", &greedy, CALL).0, 200);
+    assert_eq!(
+        host.ask("POST /tools/tea", &modest, &format!("{CALL}{}", " ".repeat(1 << 20))).0,
+        200
+    );
+    assert!(stalled.into_iter().rev().any(|stream| finish(stream).0 == 429));
+}
+
+#[test]
+fn too_many_costly_requests_are_refused_and_hold_nobody_else_up() {
+    let (host, greedy, modest) = with_two_callers("load-searches", &[]);
+    let search =
+        json!({"name": "skill_search", "arguments": {"query": "absent", "in_files": true}});
+    let batch = json!(vec![request(LEGACY, "tools/call", search.clone()); 100]).to_string();
+    let send = |_| {
+        let mut stream = host.begin("POST /mcp", &greedy, batch.len());
+        stream.write_all(batch.as_bytes()).unwrap();
+        stream
+    };
+    let waiting = Vec::from_iter((0..40).map(send));
+    let in_files = search["arguments"].to_string();
+    assert_eq!(host.ask("GET /healthz", "", "").0, 200);
+    assert_eq!(host.ask("POST /tools/skill_search", &modest, &in_files).0, 200);
+    assert_eq!(host.ask("POST /tools/tea", &greedy, CALL).0, 200);
+    assert!(waiting.into_iter().rev().any(|stream| finish(stream).0 == 429));
+}
+
+#[test]
+fn idle_connections_give_way_and_health_always_gets_through() {
+    let (host, greedy, modest) = with_two_callers("load-connections", &["--max-connections", "4"]);
+    let idle = Vec::from_iter((0..100).map(|_| TcpStream::connect(&host.address).unwrap()));
+    let mut sockets = Vec::from_iter((0..4).map(|_| host.socket(&greedy)));
+    assert_has(&head_of(&host, "GET /tools", &greedy, "").0, &["429", "retry-after: 1"]);
+    assert_eq!(host.ask("GET /healthz", "", "").0, 200);
+    assert_eq!(host.ask("POST /tools/tea", &modest, CALL).0, 200);
+    assert!(sockets[0].exchange(&opening(LEGACY)).contains("serverInfo"));
+    drop(idle);
+}
