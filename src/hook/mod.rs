@@ -8,7 +8,8 @@ mod tools;
 use std::io::Read;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
-use std::time::Instant;
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::{Duration, Instant};
 
 use serde_json::{Map, Value};
 use skillbake_tables::catalog::Catalog;
@@ -22,11 +23,13 @@ use crate::policy::{self, Judge, Verdict};
 use crate::record::{Event, Recorder};
 use crate::reply::{Refusal, Reply};
 use crate::view::{Caller, View};
-use crate::{git, guard, surrogates};
+use crate::{git, guard, process, surrogates};
 use acts::Act;
 pub use answer::Answer;
 
 const MAX_INPUT: u64 = 64 << 20;
+/// Clients let an act through when its hook runs into their own time limit, so this comes first.
+const DEADLINE: Duration = Duration::from_secs(5);
 
 /// Why nothing could be judged.
 #[derive(Debug, thiserror::Error)]
@@ -41,6 +44,8 @@ enum Error {
     NoAct(String),
     #[error(transparent)]
     Git(#[from] git::Error),
+    #[error("there was no verdict within 5 seconds; split the act into smaller ones")]
+    Slow,
     #[error("the hook has a bug")]
     Panic,
 }
@@ -59,7 +64,7 @@ pub fn judge(
     client: HookClient,
     root: Option<&Path>,
     recorder: impl FnOnce() -> Recorder,
-    input: impl Read,
+    input: impl Read + Send + 'static,
 ) -> Answer {
     let judged = catch_unwind(AssertUnwindSafe(|| {
         let mut answer = judge_and_record(view, client, root, &recorder(), input);
@@ -95,17 +100,17 @@ fn judge_and_record(
     client: HookClient,
     root: Option<&Path>,
     recorder: &Recorder,
-    input: impl Read,
+    input: impl Read + Send + 'static,
 ) -> Answer {
     let (started, catalog) = (Instant::now(), view.catalog);
-    let judge = |cwd: &Path| {
-        let absolute = |path: &Path| std::path::absolute(path).unwrap_or(path.into());
-        let (root, opened) = (root.map(absolute), client.opened_folder());
+    let absolute = |path: &Path| std::path::absolute(path).unwrap_or(path.into());
+    let (root, opened) = (root.map(absolute), client.opened_folder());
+    let judge = move |cwd: &Path| {
         Judge::new(catalog, policy::on_disk(root.as_deref(), opened.as_deref(), &absolute(cwd)))
     };
     let judged = catch_unwind(AssertUnwindSafe(|| match client {
         HookClient::Git => Ok(staged::judge(judge)?),
-        _ => judge_call(judge, client, policy::exists(catalog), input),
+        _ => in_time(move || judge_call(judge, client, policy::exists(catalog), input)),
     }));
     let (mut subject, (reply, answer)) = match judged.unwrap_or(Err(Error::Panic)) {
         Ok(Judged { subject, verdict, lesser }) => {
@@ -124,6 +129,19 @@ fn judge_and_record(
     match recorder.record(&event, &reply) {
         Ok(()) => answer,
         Err(refusal) => Answer::failure(client, &refusal.message),
+    }
+}
+
+/// Work that is too slow is left behind, and ends with the process.
+fn in_time(work: impl FnOnce() -> Result<Judged, Error> + Send + 'static) -> Result<Judged, Error> {
+    let (sender, verdict) = mpsc::channel();
+    std::thread::Builder::new()
+        .stack_size(process::STACK_SIZE)
+        .spawn(move || sender.send(work()).is_ok())?;
+    match verdict.recv_timeout(DEADLINE) {
+        Ok(judged) => judged,
+        Err(RecvTimeoutError::Timeout) => Err(Error::Slow),
+        Err(RecvTimeoutError::Disconnected) => Err(Error::Panic),
     }
 }
 

@@ -61,7 +61,7 @@ fn on_stdio(entry: &Entry, client: Client, scope: Scope) -> Value {
 
 fn over_http(Remote { url, variable }: &Remote, client: Client) -> Result<Value, Error> {
     let mut fields = match client {
-        Client::ClaudeDesktop | Client::Git => return Err(Error::NoRemote(spelling(&client))),
+        Client::ClaudeDesktop | Client::Git => return Err(Error::NoHost(spelling(&client))),
         Client::Codex | Client::Cursor | Client::Zed => json!({"url": url}),
         Client::Windsurf => json!({"serverUrl": url}),
         Client::Opencode => json!({"type": "remote", "url": url}),

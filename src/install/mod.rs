@@ -66,6 +66,10 @@ pub enum Error {
         "the config of {0} cannot take a host's token from a variable; add the host in its settings, or install without --url"
     )]
     NoRemote(String),
+    #[error(
+        "the config of {0} cannot name a host; add the host in its settings, or install without --url"
+    )]
+    NoHost(String),
     #[error("`{}` was left as it is: {cause}", file.display())]
     Left { file: PathBuf, cause: Obstacle },
 }

@@ -15,7 +15,6 @@ pub use sandbox::confine;
 pub use unix::*;
 
 /// What Linux and macOS give a main thread. Parsing a command takes the most of it.
-#[cfg(any(not(unix), feature = "http"))]
 pub const STACK_SIZE: usize = 8 << 20;
 
 /// What a server says when its library is not where `build` put it.

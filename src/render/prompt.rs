@@ -3,6 +3,7 @@
 use std::fmt::Write;
 use std::sync::LazyLock;
 
+use serde_json::Map;
 use skillbake_tables::catalog::Phase;
 use skillbake_tables::names;
 use skillbake_tables::paging::Limit;
@@ -27,6 +28,16 @@ impl Invoker {
         } else {
             view.has_for_model(entry)
         }
+    }
+}
+
+impl Call<'_> {
+    /// The execution prompt of a skill that this caller's model may load, without a task.
+    pub fn skill_prompt(&self, name: &str) -> Result<String, Refusal> {
+        let arguments = Map::from_iter([("name".into(), name.into())]);
+        let load = Call { caller: self.caller, arguments: &arguments };
+        let reply = execution_prompt(&load, load.named_entry()?, Invoker::Model)?;
+        Ok(reply.into_text(self.caller.view.catalog))
     }
 }
 

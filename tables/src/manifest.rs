@@ -137,6 +137,12 @@ impl Lock {
     }
 }
 
+/// How [`Lock::differences`] speaks of one file.
+#[doc(hidden)]
+pub fn file_difference(kind: &str, name: &str, path: &str, change: &str) -> String {
+    format!("{kind} `{name}`: file `{path}` was {change}")
+}
+
 fn entry_differences(
     kind: &str,
     old: &BTreeMap<String, Entry>,
@@ -150,7 +156,7 @@ fn entry_differences(
         };
         let before = found.len();
         for (path, change) in changes(&old.files, &new.files) {
-            found.push(format!("{kind} `{name}`: file `{path}` was {change}"));
+            found.push(file_difference(kind, name, path, change));
         }
         if found.len() == before {
             found.push(format!(

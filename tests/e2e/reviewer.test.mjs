@@ -83,7 +83,7 @@ for (const [screen, viewport] of [["desk", { width: 1200, height: 760 }], ["phon
       return page.locator("dl").innerText();
     };
     const ofGuide = await facts("guide");
-    assert.match(ofGuide, /no finding, under the standard profile[^]*remote-code is set to warn, and not error[^]*timer\.sh[^]*2\.1\.0[^]*This library/);
+    assert.match(ofGuide, /no finding, under the standard profile[^]*remote-code is set to warn \(usually error\)[^]*timer\.sh[^]*2\.1\.0[^]*This library/);
     assert.doesNotMatch(ofGuide, /Waivers/);
     assert.match(await facts("borrowed"), /Origin\s+borrowed in .*upstream/);
     assert.match(await facts("old"), /1 waived[^]*waived broken-link[^]*Kept for the archive \(until 2999-01-01\)/);
@@ -141,6 +141,7 @@ for (const [screen, viewport] of [["desk", { width: 1200, height: 760 }], ["phon
     const page = await visit(t, "tools/guide");
     const call = () => page.getByRole("button", { name: "Call" }).click();
     await page.getByLabel("instruction").fill("Brew this");
+    assert.doesNotMatch(await page.locator("form").innerText(), /undefined/);
     await page.getByLabel(/^phase/).selectOption("pour");
     await page.getByLabel(/^options/).fill('{"cups": 2}');
     await call();

@@ -153,3 +153,14 @@ fn a_real_commit_of_a_protected_file_or_a_token_is_stopped() {
         .expect(0, "removed");
     shell(r#""$SERVER" install git --hook"#).expect(2, "left as it is");
 }
+
+#[test]
+fn a_hook_that_gets_to_no_verdict_in_time_blocks() {
+    let mut hook = command(&*KITCHEN, &["hook", "claude-code"]);
+    let piped = std::process::Stdio::piped;
+    let mut child = hook.stdin(piped()).stdout(piped()).stderr(piped()).spawn().unwrap();
+    let _never_closed = child.stdin.take();
+    let output = child.wait_with_output().unwrap();
+    assert_eq!(output.status.code(), Some(2));
+    assert!(String::from_utf8_lossy(&output.stderr).contains("no verdict within 5 seconds"));
+}

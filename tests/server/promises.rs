@@ -69,6 +69,36 @@ fn the_first_audit_log_and_goal_state_still_open_and_go_on() {
 }
 
 #[test]
+fn a_lock_file_a_bundle_and_questions_of_a_library_with_a_model_still_open() {
+    let folder = samples("formats-model").join("model-1");
+    run(&mut skillbake(&folder, &["check", "--locked", "--deny-warnings"]), "").expect(0, "passed");
+    run(&mut skillbake(&folder, &["test"]), "").expect(0, "0 of 4 questions failed");
+    let lock: Value = serde_json::from_str(&read(&folder, "skills/skillbake.lock")).unwrap();
+    run(&mut skillbake(&folder, &["import", "bundle.tar.gz", "--preview"]), "")
+        .expect(0, lock["digest"].as_str().unwrap());
+}
+
+#[test]
+fn records_with_their_library_their_report_and_tokens_that_expire_still_open() {
+    let folder = samples("formats-host");
+    let server = |args: &[&str]| run(command(STARTER, args).current_dir(&folder), "");
+    // An earlier report is known for one, and is replaced without `--force`.
+    server(&["audit", "report", "audit-1-origin"]).expect(0, "2 records is intact");
+    assert_has(
+        &read(&folder, "audit-1-origin/reports/compliance-report.md"),
+        &["| sample-host | 2 |", "| tea | ann | 1.2 sha256:"],
+    );
+    assert_has(
+        &server(&["token", "--list", "--tokens", "tokens-1.txt"]).expect(0, "").out,
+        &[
+            "whole library, never expires",
+            "agent security-auditor, expires at 2999-07-01",
+            "expired at 2020",
+        ],
+    );
+}
+
+#[test]
 fn the_commands_and_tools_are_those_of_the_snapshot() {
     let mut surface = help(&built("skillbake"), &[]) + &help(STARTER.as_ref(), &[]);
     for args in [

@@ -273,7 +273,7 @@ pub struct Update {
     /// Only say what is behind, and exit with 1 if anything is
     #[arg(long)]
     pub check: bool,
-    /// Where both sides changed a file, take the source's and keep yours as FILE.orig
+    /// Where both sides changed a file, take the source's and keep yours as FILE.orig; put deleted files back
     #[arg(long, conflicts_with = "check")]
     pub force: bool,
     #[command(flatten)]

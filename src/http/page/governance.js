@@ -23,7 +23,8 @@ import { element, linkTo, pathOf } from "./dom.js";
  * @returns {[string, (Node | string)[]][]} a row for each kind of fact, with no value where there is none
  */
 export function governanceRows(name, { profile, edition, open, waived, findings, waivers, rules, capabilities }) {
-  const counts = [open && `${open} open ${open === 1 ? "finding" : "findings"}`, waived && `${waived} waived`].filter(Boolean).join(" and ");
+  const counted = (/** @type {number} */ count, /** @type {string} */ kind) => count && `${count} ${kind} ${count === 1 ? "finding" : "findings"}`;
+  const counts = [counted(open, "open"), counted(waived, "waived")].filter(Boolean).join(" and ");
   const found = findings.map(({ rule, level, path, line, message }) => {
     const href = linkTo(`skills/${pathOf(name, path ?? "")}`, { source: "1", line: String(line ?? "") });
     const where = path ? element("a", { href }, line ? `${path}:${line}` : path) : "";
@@ -35,7 +36,7 @@ export function governanceRows(name, { profile, edition, open, waived, findings,
     ["Governance", [`Passed the gate with ${counts || "no finding"}, under the ${profile} profile of edition ${edition}.`]],
     ["Findings", listOf(found)],
     ["Waivers", listOf(waivers.map(({ rule, reason, expires }) => element("li", {}, `${rule}: ${reason}`, lifeOf(expires))))],
-    ["Changed rules", listOf(rules.map(({ rule, level, usual }) => element("li", {}, `${rule} is set to ${level}, and not ${usual}`)))],
+    ["Changed rules", listOf(rules.map(({ rule, level, usual }) => element("li", {}, `${rule} is set to ${level} (usually ${usual})`)))],
     ["Capabilities", capabilities.length ? listOf(capabilities.map((line) => element("li", {}, line))) : ["None found"]],
   ];
 }

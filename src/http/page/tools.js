@@ -2,7 +2,7 @@
 
 import { Unauthorized, element, get, linkTo, pathOf, read, request, wording } from "./dom.js";
 
-/** @typedef {{type: string, description: string, enum?: string[]}} Parameter */
+/** @typedef {{type: string, description?: string, enum?: string[]}} Parameter */
 /** @typedef {{name: string, description: string, inputSchema: {properties: Record<string, Parameter>, required?: string[]}}} Tool */
 /** @typedef {{skills: Record<string, number>, outcomes: Record<string, number>, minutes: number[]}} Usage */
 
@@ -45,7 +45,7 @@ function form({ name, description, inputSchema }) {
       ? element("select", attributes, ...["", ...choices].map((choice) => element("option", {}, choice)))
       : element("textarea", { ...attributes, rows: parameter.type === "integer" ? "1" : "2" });
     const isJson = parameter.type === "object" || parameter.type === "array";
-    const hint = ` ${parameter.description}${isJson ? `, as a JSON ${parameter.type}` : ""}${required ? " (required)" : ""}`;
+    const hint = ` ${[parameter.description, isJson && `a JSON ${parameter.type}`, required && "required"].filter(Boolean).join(", ")}`;
     return [element("label", { for: attributes.id }, key, element("span", { class: "quiet" }, hint)), control];
   });
   const button = element("button", {}, "Call");

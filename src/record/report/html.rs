@@ -104,8 +104,7 @@ fn columns(table: &Table) -> Option<String> {
         let (calls, height) = (count(day), (100 * count(day)).div_ceil(peak));
         let _ = write!(out, "<div title=\"{day}: {calls}\" style=\"height:{height}%\"></div>");
     }
-    let axis =
-        format!("<span>{start}</span><span>Peak: {peak} calls a day</span><span>{last}</span>");
+    let axis = format!("<span>{start}</span><span>Peak: {peak} a day</span><span>{last}</span>");
     Some(out + &format!("</div>\n<p class=\"axis quiet\">{axis}</p>\n"))
 }
 

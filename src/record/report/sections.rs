@@ -1,6 +1,7 @@
 //! What a report's page says, apart from how it is written. All its text may be a caller's.
 
 use serde_json::Value;
+use skillbake_tables::text::{counted, prefix};
 
 use super::totals::UNKNOWN;
 
@@ -93,7 +94,8 @@ pub fn of(metrics: &Value) -> Page {
 }
 
 fn sentence_on_chain(chain: &Value) -> (String, bool) {
-    let (folder, records) = (text(&chain["folder"]), &chain["records"]);
+    let (folder, records) =
+        (text(&chain["folder"]), counted(numbers(chain, &["records"])[0] as usize, "record"));
     match chain["fault"].as_str() {
         Some(fault) => (
             format!("The chain is broken in {folder}, so these figures may be wrong: {fault}."),
@@ -101,12 +103,7 @@ fn sentence_on_chain(chain: &Value) -> (String, bool) {
         ),
         None => {
             let head = text(&chain["head"]);
-            (
-                format!(
-                    "The chain of {records} records is intact in {folder}. Its head is {head}."
-                ),
-                false,
-            )
+            (format!("The chain of {records} is intact in {folder}. Its head is {head}."), false)
         }
     }
 }
@@ -128,8 +125,7 @@ fn row_of_use(it: &Value) -> (Vec<String>, Vec<u64>) {
 }
 
 fn versioned(version: &Value, digest: &Value) -> String {
-    let digest =
-        digest.as_str().map_or(UNKNOWN, |it| skillbake_tables::text::prefix(it, SHORT_DIGEST));
+    let digest = digest.as_str().map_or(UNKNOWN, |it| prefix(it, SHORT_DIGEST));
     format!("{} {digest}", text(version)).trim().into()
 }
 

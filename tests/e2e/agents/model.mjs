@@ -19,19 +19,30 @@ export async function startModel(script) {
     return script.next(results.at(-1)).value;
   }
 
-  const server = createServer(async (request, response) => {
-    const body = await text(request);
+  const listening = await listen((request, body, response) => {
     const api = apis.find(({ path }) => path.test(request.url.split("?")[0]));
     if (!api || request.method !== "POST") return response.writeHead(404).end();
     const call = nextCall(api, JSON.parse(body));
     response.writeHead(200, { "content-type": "text/event-stream" }).end(api.reply(call, `call_${requests.length}`).join(""));
   });
-  await once(server.listen(0, "127.0.0.1"), "listening");
+  return { ...listening, requests, results };
+}
 
-  return {
-    url: `http://127.0.0.1:${server.address().port}`,
-    requests,
-    results,
-    stop: () => server.close().closeAllConnections(),
-  };
+// The same for OpenAI's chat API without streaming. The script yields `{ said }`, `{ status, headers }`, or `{}` to hang.
+export async function startPlainModel(script) {
+  const requests = [];
+  const listening = await listen((request, body, response) => {
+    if (request.url !== "/v1/chat/completions") return response.writeHead(404).end();
+    requests.push({ ...JSON.parse(body), authorization: request.headers.authorization });
+    const { said, status, headers } = script.next().value;
+    if (said) response.end(JSON.stringify({ choices: [{ index: 0, message: { role: "assistant", content: said }, finish_reason: "stop" }] }));
+    else if (status) response.writeHead(status, headers).end(JSON.stringify({ error: { message: `refused ${request.headers.authorization}` } }));
+  });
+  return { ...listening, requests };
+}
+
+async function listen(answer) {
+  const server = createServer(async (request, response) => answer(request, await text(request), response));
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  return { url: `http://127.0.0.1:${server.address().port}`, stop: () => server.close().closeAllConnections() };
 }

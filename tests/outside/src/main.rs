@@ -21,6 +21,7 @@ impl Tool for Own {
     fn call(&self, call: &Call<'_>) -> Result<Reply, Refusal> {
         let _: (Option<&Value>, Option<usize>, Option<Vec<&str>>) =
             (call.get("a"), call.integer("a"), call.list("b"));
+        let _: Result<String, Refusal> = call.skill_prompt("a");
         let _: [Reply; 3] =
             [Refusal::by_rule("a", "b").into(), Refusal::new("a").clone().into(), Reply::default()];
         Ok(Reply::text(call.text("a").unwrap_or_default()))

@@ -1,6 +1,9 @@
 //! `lock-mismatch`
 
+use std::collections::HashSet;
+
 use skillbake_tables::digest::Digest;
+use skillbake_tables::manifest::file_difference;
 
 use super::{Edition, Findings, Rule, Subject, Weight};
 use crate::config::LOCK_FILE;
@@ -45,32 +48,44 @@ pub(super) fn check(subject: &Subject<'_>, findings: &mut Findings) {
         }
         Ok(approved) => {
             let differences = differences(subject, &approved);
-            let help = if !differences.is_empty() && has_converted_file(subject, &approved) {
-                "a file differs only in its line endings; put `* -text` in .gitattributes, and check it out again"
+            let converted = if differences.is_empty() {
+                HashSet::new()
             } else {
-                "review the change, then run `skillbake lock`"
+                converted_files(subject, &approved)
             };
             for difference in differences {
+                let help = if converted.contains(&difference) {
+                    "a file differs only in its line endings; put `* -text` in .gitattributes, and check it out again"
+                } else {
+                    "review the change, then run `skillbake lock`"
+                };
                 findings.add(place.clone(), difference, help);
             }
         }
     }
 }
 
-/// Whether a file is the approved one with other line endings, as git on Windows leaves it.
-fn has_converted_file(subject: &Subject<'_>, approved: &Record) -> bool {
-    subject.library.skills().iter().any(|skill| {
-        let Some(locked) = approved.lock.skills.get(&skill.name) else { return false };
-        skill.members().any(|file| {
-            let (Some(text), Some(digest)) = (file.source.text(), locked.files.get(&file.path))
-            else {
-                return false;
+/// The differences of files that are the approved ones with other line endings, as git on Windows
+/// leaves them.
+fn converted_files(subject: &Subject<'_>, approved: &Record) -> HashSet<String> {
+    let mut converted = HashSet::new();
+    for skill in &subject.library.entries {
+        let lock = &approved.lock;
+        let Some(locked) = lock.skills.get(&skill.name).or(lock.agents.get(&skill.name)) else {
+            continue;
+        };
+        for file in skill.members() {
+            let Some((text, digest)) = file.source.text().zip(locked.files.get(&file.path)) else {
+                continue;
             };
             let is_approved = |text: &str| Digest::of(text.as_bytes()).to_string() == *digest;
-            file.source.digest().to_string() != *digest
-                && (is_approved(text) || is_approved(&text.replace('\n', "\r\n")))
-        })
-    })
+            if is_approved(text) || is_approved(&text.replace('\n', "\r\n")) {
+                let kind = approved.kind_of(&skill.name);
+                converted.insert(file_difference(kind, &skill.name, &file.path, "changed"));
+            }
+        }
+    }
+    converted
 }
 
 /// The gravest come first.
