@@ -90,6 +90,9 @@ impl Server {
             Some(Target::Single) => (specs::SINGLE.name, specs::SINGLE.params, single::JUDGED),
             None => (&self.quotable(name), &[], &[]),
         };
+        if tool == specs::SEARCH.name {
+            tools::cut_query(&mut arguments);
+        }
         let admitted = Guard::of(self.catalog).admit(params, judged, &mut arguments);
         let call = Call { caller, arguments: &arguments };
         let reply = match target {

@@ -8,6 +8,7 @@ mod search;
 
 use crate::call::Tool;
 pub use ranking::rank;
+pub use search::cut_query;
 
 /// The tools that reach the skills.
 pub fn for_skills() -> Vec<Box<dyn Tool>> {

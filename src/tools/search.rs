@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt::Write;
 
 use aho_corasick::AhoCorasick;
+use serde_json::{Map, Value};
 use skillbake_tables::schema::Spec;
 use skillbake_tables::text::{one_line, shorten};
 
@@ -14,8 +15,17 @@ use crate::view::View;
 
 /// The characters that an overview may take.
 const OVERVIEW: usize = 6000;
+/// Four times what the ranking reads, so the guard sees the whole of a secret that starts in that.
+const MAX_QUERY_BYTES: usize = 16 << 10;
 
 pub struct Search;
+
+/// Drops the end of a very long query, which would be scanned and recorded but never read.
+pub fn cut_query(arguments: &mut Map<String, Value>) {
+    if let Some(Value::String(query)) = arguments.get_mut("query") {
+        query.truncate(query.floor_char_boundary(MAX_QUERY_BYTES));
+    }
+}
 
 impl Tool for Search {
     fn spec(&self) -> Spec<'_> {

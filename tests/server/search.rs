@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use serde_json::{Value, json};
 
 use crate::client::{Client, LEGACY, assert_has, command, run};
-use crate::fixture::{ROOT, STARTER, build, fresh, read, skill, skillbake, write};
+use crate::fixture::{ROOT, STARTER, build, fresh, read, skill, skillbake, token, write};
 use crate::toy_model;
 
 const CONFIG: &str = "profile = \"standard\"\nedition = 2\n[search]\nmodel = \"../toy\"\n";
@@ -56,6 +56,17 @@ fn a_query_that_nothing_fits_gets_no_close_match() {
     let narrowed =
         json!({"query": "write a Dockerfile and shrink the image", "category": "testing"});
     assert!(client.call("skill_search", narrowed).starts_with("No close match"));
+}
+
+#[test]
+fn the_end_of_a_very_long_query_is_dropped_and_its_start_is_guarded() {
+    let (mut client, secret) = (open(STARTER), token("ghp_"));
+    let page = "my pods keep restarting é ".repeat(1000);
+    let long = search(&mut client, &format!("{}{secret}", page.repeat(100)));
+    assert!(long.starts_with("- kubernetes"), "{long}");
+    assert_eq!(long, search(&mut client, &page));
+    let refused = search(&mut client, &format!("{secret} {page}"));
+    assert!(refused.contains("hold a secret") && !refused.contains(&secret), "{refused}");
 }
 
 #[test]
