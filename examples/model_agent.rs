@@ -84,11 +84,19 @@ enum Failure {
     NotACompletion,
 }
 
+#[derive(Debug, thiserror::Error)]
+enum BadSetting {
+    #[error("set MODEL_NAME to the model to ask")]
+    Name,
+    #[error("MODEL_TIMEOUT must be a whole number of seconds")]
+    Timeout,
+}
+
 impl Model {
-    fn from_environment() -> Result<Self, &'static str> {
-        let name = env::var("MODEL_NAME").map_err(|_| "set MODEL_NAME to the model to ask")?;
+    fn from_environment() -> Result<Self, BadSetting> {
+        let name = env::var("MODEL_NAME").map_err(|_| BadSetting::Name)?;
         let seconds = env::var("MODEL_TIMEOUT").map_or(Ok(120), |seconds| seconds.parse::<u32>());
-        let seconds = seconds.map_err(|_| "MODEL_TIMEOUT must be a whole number of seconds")?;
+        let seconds = seconds.map_err(|_| BadSetting::Timeout)?;
         let base = env::var("MODEL_URL").unwrap_or("http://127.0.0.1:11434/v1".into());
         let config = ureq::Agent::config_builder()
             .timeout_global(Some(Duration::from_secs(seconds.into())))

@@ -12,6 +12,17 @@ pub enum Error {
     Other(String),
 }
 
+impl Error {
+    /// The text for a message that already starts with `error:`.
+    #[cfg(feature = "cli")]
+    pub(crate) fn without_label(&self) -> String {
+        match self {
+            Self::Config(diagnostic) => text::diagnostic(diagnostic, false),
+            Self::Other(message) => message.clone(),
+        }
+    }
+}
+
 impl std::fmt::Display for Error {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match self {

@@ -56,8 +56,8 @@ fn judge(
     check::check(library, selection, outdated).map_err(|error| Error::Other(error.to_string()))
 }
 
-/// A library that the first release approved is read as that release read it, if only so it
-/// matches. Then the second result says how the current reading differs.
+/// Reads the library. If it matches a lock file of 0.1 only when it is read as 0.1 read it, this
+/// returns that reading, and how the current one differs.
 fn read_as_approved(
     selection: &Selection,
     approved: Option<&Lock>,

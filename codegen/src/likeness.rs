@@ -1,5 +1,5 @@
-//! Which skills are alike to a model that must choose one: by meaning if the library has a model,
-//! and else by the words of their names and descriptions.
+//! Finds the skills that an agent could confuse. They are compared by meaning if the library has a
+//! search model, and otherwise by the words of their names and descriptions.
 
 use foldhash::HashMap;
 use rayon::prelude::*;
@@ -13,7 +13,7 @@ const MAX_NEIGHBOURS: usize = 5;
 /// A skill is compared with at most this many others for each of its words, so that the work grows
 /// no faster than the library.
 const MAX_SHARERS: usize = 32;
-/// So many candidates are then compared in full.
+/// How many of the best candidates then get an exact cosine.
 const MAX_CANDIDATES: usize = 12;
 /// A few skills cannot show which words are rare, so this many unrelated ones are imagined.
 const IMAGINED_SKILLS: f32 = 20.0;
@@ -96,8 +96,12 @@ pub fn pairs(library: &Library, least: Degree) -> Vec<(usize, Neighbour)> {
 }
 
 fn keep_best(scored: &mut Vec<(usize, f32)>, count: usize) {
-    scored.sort_unstable_by(|a, b| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0)));
-    scored.truncate(count);
+    let order = |a: &(usize, f32), b: &(usize, f32)| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0));
+    if scored.len() > count {
+        scored.select_nth_unstable_by(count, order);
+        scored.truncate(count);
+    }
+    scored.sort_unstable_by(order);
 }
 
 /// Whether each is named for a product or a format that the other is not named for, as are a review
@@ -129,7 +133,9 @@ impl Words {
     fn of(entries: &[Entry]) -> Self {
         let (mut skills, terms) = numbered_terms(entries);
         let mut spread = vec![0.0; terms];
-        skills.iter().flatten().for_each(|(term, _)| spread[*term] += 1.0);
+        for (term, _) in skills.iter().flatten() {
+            spread[*term] += 1.0;
+        }
         let mut holders = vec![Vec::new(); terms];
         for (at, skill) in skills.iter_mut().enumerate() {
             for (term, weight) in skill.iter_mut() {

@@ -14,6 +14,8 @@ use crate::http::{self, tokens};
 use crate::route::Server;
 use crate::view::{Caller, View};
 
+const USUAL_CONNECTIONS: usize = 1000;
+
 const SOON: &str = "a running host takes that in within five seconds";
 
 pub fn serve(server: Server, caller: Caller, address: &str, options: &Serve) -> Result<ExitStatus> {
@@ -41,7 +43,7 @@ pub fn serve(server: Server, caller: Caller, address: &str, options: &Serve) -> 
         tokens_file: options.tokens.clone(),
         public_url: options.public_url.as_ref().map(|url| url.trim_end_matches('/').into()),
         hosts,
-        max_connections: options.max_connections.map_or(1000, |most| most as usize),
+        max_connections: options.max_connections.map_or(USUAL_CONNECTIONS, |most| most as usize),
     };
     http::serve(server, caller, options, known.unwrap_or_default(), |address| {
         note(&format!("listening on http://{address}; MCP is at /mcp, and a web page at /"))

@@ -143,7 +143,9 @@ impl Session {
                 Err(fault) => fault.write(out),
             }
         }
-        out.extend((separator == b',').then_some(b']'));
+        if separator == b',' {
+            out.push(b']');
+        }
         Ok(())
     }
 

@@ -92,7 +92,7 @@ fn unjudged(catalog: &Catalog, client: HookClient, cause: &Error) -> (Reply, Ans
     }
     let mut answer = Answer::of(client, &Verdict::default(), &[]);
     answer.notes.push(format!("skillbake: nothing was judged: {cause}"));
-    (Verdict::default().reply(String::new()), answer)
+    (Reply { rule: Some("unreadable-input".into()), ..Reply::text("") }, answer)
 }
 
 fn judge_and_record(

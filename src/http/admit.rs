@@ -10,7 +10,7 @@ use axum::response::{IntoResponse, Response};
 use skillbake_tables::catalog::File;
 
 use super::tokens::{self, Token};
-use super::{Host, PAGE, Problem, link};
+use super::{Host, Problem, assets, link};
 use crate::log::{self, Level};
 use crate::view::{Caller, Remote};
 
@@ -36,7 +36,7 @@ pub fn admit(host: &Arc<Host>, uri: &Uri, headers: &HeaderMap) -> Result<Option<
     {
         return forbidden("a page of another Origin may not call this server");
     }
-    if uri.path() == "/healthz" || PAGE.iter().any(|(path, ..)| *path == uri.path()) {
+    if uri.path() == "/healthz" || assets::has(uri.path()) {
         return Ok(None);
     }
     let mut caller = host.anyone.clone();
@@ -47,7 +47,7 @@ pub fn admit(host: &Arc<Host>, uri: &Uri, headers: &HeaderMap) -> Result<Option<
     if host.options.tokens_file.is_some() {
         let known = host.tokens.borrow();
         let token = authenticate(&known, uri, headers)
-            .map_err(|message| Problem(StatusCode::UNAUTHORIZED, message.into()))?;
+            .map_err(|denied| Problem(StatusCode::UNAUTHORIZED, denied.to_string()))?;
         (caller.user, caller.view, caller.private) = (token.name.clone(), token.view, true);
     }
     Ok(Some(caller))
@@ -65,24 +65,34 @@ pub fn refuse(problem: Problem) -> Response {
     response
 }
 
+#[derive(Debug, thiserror::Error)]
+enum Denied {
+    #[error("this address has expired or is not valid; ask for the skill again to get a new one")]
+    BadLink,
+    #[error("the token is missing or wrong; send `Authorization: Bearer TOKEN`")]
+    BadToken,
+    #[error("the token has expired; ask whoever runs this server for a new one")]
+    Expired,
+}
+
 fn authenticate<'t>(
     known: &'t [Token],
     uri: &Uri,
     headers: &HeaderMap,
-) -> Result<&'t Token, &'static str> {
+) -> Result<&'t Token, Denied> {
     let bearer = only(headers, AUTHORIZATION.as_str())
         .and_then(|value| value.split_once(' '))
         .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"));
     let token = match (bearer, link::split(uri.path(), uri.query())) {
-        (None, Some((skill, grant))) => link::holder(known, skill, &grant).ok_or(
-            "this address has expired or is not valid; ask for the skill again to get a new one",
-        )?,
+        (None, Some((skill, grant))) => {
+            link::holder(known, skill, &grant).ok_or(Denied::BadLink)?
+        }
         _ => bearer
             .and_then(|(_, token)| tokens::find(known, token.trim()))
-            .ok_or("the token is missing or wrong; send `Authorization: Bearer TOKEN`")?,
+            .ok_or(Denied::BadToken)?,
     };
     if token.has_expired() {
-        return Err("the token has expired; ask whoever runs this server for a new one");
+        return Err(Denied::Expired);
     }
     Ok(token)
 }

@@ -21,6 +21,7 @@ use crate::view::{Caller, View};
 
 /// The skills in one answer. The page asks for the next ones.
 const MAX_LISTED: usize = 50;
+const MAX_DESCRIPTION: usize = 160;
 /// The characters of a file that the page shows.
 const MAX_SHOWN: usize = 1 << 20;
 /// Following a link may read every skill's path, so a file's later links stay plain text.
@@ -138,7 +139,7 @@ fn hits(view: View, parameters: &HashMap<String, String>) -> Value {
     };
     let listed = found.iter().skip(from.parse().unwrap_or(0)).take(MAX_LISTED).map(|entry| {
         let description = one_line(catalog.str(view.entry(*entry).description));
-        json!({"name": view.name(*entry), "description": shorten(&description, 160), "isAgent": catalog.agent(*entry).is_some()})
+        json!({"name": view.name(*entry), "description": shorten(&description, MAX_DESCRIPTION), "isAgent": catalog.agent(*entry).is_some()})
     });
     json!({"total": found.len(), "isClose": is_close, "skills": Value::from_iter(listed)})
 }
@@ -155,12 +156,8 @@ fn facts(view: View, at: usize) -> Value {
     let files = Vec::from_iter(files);
     // A skill inside this one may be out of view, and its files with it.
     let mut governance = parsed(entry.governance);
-    if files.len() < catalog.blob.list(entry.files).len()
-        && let Some(findings) = governance["findings"].as_array_mut()
-    {
-        findings.retain(|it| {
-            it["path"].is_null() || files.iter().any(|file| file["path"] == it["path"])
-        });
+    if files.len() < catalog.blob.list(entry.files).len() {
+        narrow(&mut governance, &files);
     }
     json!({
         "name": view.name(at),
@@ -182,6 +179,21 @@ fn facts(view: View, at: usize) -> Value {
     })
 }
 
+/// Takes out what the compiler said of any file but these.
+fn narrow(governance: &mut Value, files: &[Value]) {
+    let Some(findings) = governance["findings"].as_array_mut() else { return };
+    findings
+        .retain(|it| it["path"].is_null() || files.iter().any(|file| file["path"] == it["path"]));
+    let waived = findings.iter().filter(|it| it["level"] == "waived").count();
+    let open = findings.len() - waived;
+    governance["open"] = open.into();
+    governance["waived"] = waived.into();
+    // These do not say which file they are about.
+    governance["waivers"] = json!([]);
+    governance["capabilities"] =
+        json!(["Not shown, since some of its files are outside your scope"]);
+}
+
 /// The skill and the file that a link in the file `from` leads to.
 fn destination(view: View, skill: usize, from: &str, target: &str) -> Option<Value> {
     let path = percent_decode_str(target.split('#').next()?).decode_utf8().ok()?;
@@ -192,7 +204,10 @@ fn destination(view: View, skill: usize, from: &str, target: &str) -> Option<Val
     // Authors write a path from the file's folder, or else from the skill's.
     beside.as_deref().into_iter().chain([&*path]).find_map(|written| {
         let (skill, path) = read::follow(view, skill, written);
-        let file = read::find(view, skill, if path.is_empty() { "SKILL.md" } else { &path })?;
+        let path = if path.is_empty() { "SKILL.md" } else { &path };
+        // `read::find` gives only what a model may read, and the page is for people.
+        let exact = view.files(skill).find(|file| view.catalog.str(file.path) == path);
+        let file = exact.or_else(|| read::find(view, skill, path))?;
         Some(json!([view.name(skill), view.catalog.str(file.path)]))
     })
 }

@@ -12,7 +12,8 @@ use sha2::Sha256;
 use super::tokens::Token;
 
 const LIFETIME_SECONDS: i64 = 5 * 60;
-/// Its three parts share one parameter, which a shell that sees no quotes leaves whole.
+/// The expiry, the signature and the token's name share one parameter, so that the address has no
+/// `&` at which a shell would split it.
 const PARAMETER: &str = "grant";
 
 /// The query that lets its bearer download this skill as the token's holder.

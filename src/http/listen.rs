@@ -25,6 +25,8 @@ use crate::process;
 
 /// The descriptors that the process needs beside its connections.
 const OTHER_FILES: usize = 256;
+/// The bytes of a request's head.
+const MAX_HEAD: usize = 64 << 10;
 
 pub async fn listen(
     host: Arc<Host>,
@@ -81,7 +83,7 @@ async fn converse(host: Arc<Host>, router: Router, connection: Connection) {
         }
     });
     let mut builder = http1::Builder::new();
-    builder.timer(TokioTimer::new()).header_read_timeout(PATIENCE).max_buf_size(64 << 10);
+    builder.timer(TokioTimer::new()).header_read_timeout(PATIENCE).max_buf_size(MAX_HEAD);
     let mut connection =
         pin!(builder.serve_connection(TokioIo::new(connection), service).with_upgrades());
     tokio::select! {

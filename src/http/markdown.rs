@@ -107,6 +107,11 @@ impl Steps<'_> {
     fn start(&mut self, tag: Tag<'_>) {
         self.in_head |= tag == Tag::TableHead;
         let step = match tag {
+            // The parser takes any text between two `---` lines for frontmatter.
+            Tag::MetadataBlock(_) if !self.steps.is_empty() => {
+                self.steps.push(open("div"));
+                open("pre")
+            }
             Tag::MetadataBlock(_) => {
                 self.steps.extend([
                     open("details"),

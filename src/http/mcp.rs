@@ -86,7 +86,7 @@ pub async fn post(host: State, caller: Who, request: Request) -> Result<Response
 }
 
 impl Posted {
-    /// Answers by the fast path if it can. `on_listener`, it does only what is quick.
+    /// Answers by the fast path if it can. If `on_listener`, it leaves costly calls for a lane.
     fn look(&mut self, on_listener: bool) -> Step {
         if let Some(unwrapped) = unwrap::arguments(&self.bytes) {
             self.bytes = unwrapped.into();

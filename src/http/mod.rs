@@ -2,6 +2,7 @@
 //! so any number of copies can stand behind a load balancer.
 
 mod admit;
+mod assets;
 mod body;
 mod browse;
 mod connection;
@@ -13,6 +14,7 @@ mod markdown;
 mod mcp;
 mod outgoing;
 mod places;
+mod problem;
 mod reload;
 mod rest;
 mod share;
@@ -28,19 +30,20 @@ use std::time::Duration;
 
 use axum::Router;
 use axum::body::Body;
-use axum::http::header::{CONTENT_SECURITY_POLICY, CONTENT_TYPE, RETRY_AFTER};
+use axum::http::header::CONTENT_TYPE;
 use axum::http::{HeaderValue, StatusCode};
-use axum::response::{IntoResponse, Response};
+use axum::response::Response;
 use axum::routing::{any, get, post};
-use serde_json::{Value, json};
+use serde_json::Value;
 use tokio::runtime::Runtime;
-use tokio::sync::{oneshot, watch};
+use tokio::sync::watch;
 
 use crate::process::STACK_SIZE;
 use crate::route::Server;
 use crate::view::Caller;
 use lane::Lane;
-use share::{Busy, Pool};
+use problem::{Problem, status_of};
+use share::Pool;
 use stand_in::StandIns;
 use tokens::Token;
 
@@ -55,25 +58,6 @@ const COSTLY_REQUESTS: usize = 64;
 const SOCKETS: usize = 512;
 
 const JSON: &str = "application/json";
-
-/// The page runs its own script alone, talks to this server alone, and never parses text as HTML.
-const PAGE_POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; img-src 'self'; \
-    base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'";
-
-/// They hold nothing of the library, so a browser gets them before it has a token.
-const PAGE: [(&str, &str, &str); 11] = [
-    ("/", "text/html; charset=utf-8", include_str!("page/index.html")),
-    ("/page/style.css", "text/css", include_str!("page/style.css")),
-    ("/page/icon.svg", "image/svg+xml", include_str!("page/icon.svg")),
-    ("/page/main.js", "text/javascript", include_str!("page/main.js")),
-    ("/page/dom.js", "text/javascript", include_str!("page/dom.js")),
-    ("/page/skill.js", "text/javascript", include_str!("page/skill.js")),
-    ("/page/tools.js", "text/javascript", include_str!("page/tools.js")),
-    ("/page/search.js", "text/javascript", include_str!("page/search.js")),
-    ("/page/connect.js", "text/javascript", include_str!("page/connect.js")),
-    ("/page/file.js", "text/javascript", include_str!("page/file.js")),
-    ("/page/governance.js", "text/javascript", include_str!("page/governance.js")),
-];
 
 pub struct Options {
     pub address: SocketAddr,
@@ -90,6 +74,8 @@ pub struct Options {
 pub enum Error {
     #[error("cannot start: {0}")]
     Runtime(#[source] std::io::Error),
+    #[error("cannot start, since the system gives no random bytes: {0}")]
+    Random(getrandom::Error),
     #[error("cannot listen on {address}: {source}; choose another address with --http")]
     Listen { address: SocketAddr, source: std::io::Error },
 }
@@ -115,9 +101,6 @@ struct Host {
 type State = axum::extract::State<Arc<Host>>;
 type Who = axum::Extension<Caller>;
 
-/// A refusal, as JSON.
-struct Problem(StatusCode, String);
-
 /// Serves until SIGTERM or Ctrl-C. `ready` is told the address once it listens.
 pub fn serve(
     server: Server,
@@ -139,8 +122,7 @@ pub fn serve(
         sockets: Pool::new(SOCKETS, "the WebSockets"),
         calls: Lane::start("calls").map_err(Error::Runtime)?,
         streams: Lane::start("streams").map_err(Error::Runtime)?,
-        stand_ins: stand_ins
-            .map_err(|error| Error::Runtime(std::io::Error::other(error.to_string())))?,
+        stand_ins: stand_ins.map_err(Error::Random)?,
         stopping: watch::Sender::new(false),
         options,
     });
@@ -155,15 +137,8 @@ pub fn serve(
 }
 
 fn router(host: Arc<Host>) -> Router {
-    let page = PAGE.iter().fold(Router::new(), |router, &(path, media_type, text)| {
-        router.route(
-            path,
-            get(move || async move {
-                ([(CONTENT_SECURITY_POLICY, PAGE_POLICY)], typed(media_type, text))
-            }),
-        )
-    });
-    page.route("/mcp", any(mcp::post))
+    assets::routes()
+        .route("/mcp", any(mcp::post))
         .route("/mcp/", any(mcp::post))
         .route("/ws", any(socket::open))
         .route("/tools", get(rest::list))
@@ -220,44 +195,4 @@ fn typed(media_type: &'static str, body: impl Into<Body>) -> Response {
     let mut response = Response::new(body.into());
     response.headers_mut().insert(CONTENT_TYPE, HeaderValue::from_static(media_type));
     response
-}
-
-impl IntoResponse for Problem {
-    fn into_response(self) -> Response {
-        let mut response = typed(JSON, json!({"error": self.1}).to_string());
-        *response.status_mut() = self.0;
-        if self.0 == StatusCode::TOO_MANY_REQUESTS {
-            response.headers_mut().insert(RETRY_AFTER, HeaderValue::from_static("1"));
-        }
-        response
-    }
-}
-
-impl From<Busy> for Problem {
-    fn from(busy: Busy) -> Self {
-        Self(StatusCode::TOO_MANY_REQUESTS, busy.to_string())
-    }
-}
-
-/// A job has panicked.
-impl From<oneshot::error::RecvError> for Problem {
-    fn from(_: oneshot::error::RecvError) -> Self {
-        let message = "this is a bug in the server, and its standard error says where";
-        Self(StatusCode::INTERNAL_SERVER_ERROR, message.into())
-    }
-}
-
-impl From<crate::reply::Refusal> for Problem {
-    fn from(refusal: crate::reply::Refusal) -> Self {
-        Self(status_of(&refusal.rule), refusal.message)
-    }
-}
-
-/// The status of a refusal under a rule.
-fn status_of(rule: &str) -> StatusCode {
-    match rule {
-        "audit" => StatusCode::SERVICE_UNAVAILABLE,
-        _ if rule.starts_with("unknown-") => StatusCode::NOT_FOUND,
-        _ => StatusCode::BAD_REQUEST,
-    }
 }

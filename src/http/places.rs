@@ -78,7 +78,10 @@ impl Place {
         if table.claimed >= self.places.limit {
             let own = table.by_caller.get(caller).map_or(0, BTreeMap::len);
             let most = table.by_caller.values_mut().max_by_key(|held| held.len());
-            most.filter(|held| held.len() > own + 1).ok_or_else(busy)?.pop_last();
+            match most {
+                Some(held) if held.len() > own + 1 => drop(held.pop_last()),
+                _ => return Err(busy()),
+            }
             table.claimed -= 1;
         }
         let sender = table.strangers.remove(&self.number).ok_or_else(busy)?;

@@ -21,13 +21,15 @@ pub fn start(host: Arc<Host>) -> io::Result<()> {
     #[cfg(unix)]
     drop(tokio::signal::unix::signal(tokio::signal::unix::SignalKind::hangup())?);
     // A pipe from a store of secrets can be read only once.
-    if let Some(file) = host.options.tokens_file.clone().filter(|file| file.is_file()) {
+    if let Some(file) = host.options.tokens_file.clone()
+        && file.is_file()
+    {
         std::thread::Builder::new().name("tokens".into()).spawn(move || watch(&host, &file))?;
     }
     Ok(())
 }
 
-/// It reads the file, since its time of change misses a swapped link and a quick second edit.
+/// Polls the content, because the modification time misses a swapped link and a quick second edit.
 fn watch(host: &Host, file: &Path) {
     let (mut last, mut taken): (Option<Reading>, Option<Reading>) = (None, None);
     loop {

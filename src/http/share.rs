@@ -54,7 +54,7 @@ impl Lease {
         let more = amount - self.amount;
         let held = ledger.by_holder.get(&self.holder).unwrap_or(&0) + more;
         let left = self.pool.capacity.checked_sub(ledger.total + more);
-        // A caller's only lease may take the last of the pool.
+        // A caller with no other lease may take all that is left, up to half of the pool.
         let is_only_one = held == amount && amount <= self.pool.capacity.div_ceil(2);
         if !left.is_some_and(|left| held <= left || is_only_one) {
             return Err(Busy(self.pool.what));

@@ -1,5 +1,6 @@
 //! MCP over WebSocket. Each socket is a conversation, as on stdio.
 
+use std::io::Cursor;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -21,6 +22,7 @@ use crate::view::Caller;
 const IDLE: Duration = Duration::from_secs(600);
 /// How often an idle socket's token is looked at.
 const RECHECK: Duration = Duration::from_secs(1);
+const READ_BUFFER: usize = 16 << 10;
 
 /// What goes to the lane with each message. It holds a runtime, and so is never dropped in a task.
 struct Conversation {
@@ -50,7 +52,7 @@ pub async fn open(
         .protocols(["mcp"])
         .max_message_size(MAX_REQUEST)
         .max_frame_size(MAX_REQUEST)
-        .read_buffer_size(16 << 10);
+        .read_buffer_size(READ_BUFFER);
     Ok(upgrade.on_upgrade(|socket| async move {
         let peer = Peer { host: host.0, caller: caller.0, token, socket, place, stopping };
         peer.converse().await;
@@ -158,10 +160,14 @@ impl Conversation {
             Ok(Message::Request(request)) => (false, Some(request.id.get())),
             _ => (false, None),
         };
-        let (mut out, mut nowhere): (_, &mut [u8]) = (Vec::new(), &mut []);
-        if self.session.answer(data, &mut out, &mut nowhere).is_err() {
-            let cause = "the batch's replies are too long for one message; send fewer";
-            return text_of(&Fault::invalid(None, cause));
+        // The start of a long batch's reply goes here. The system lends only the pages that it fills.
+        let room = if is_batch { MAX_BATCH_REPLIES } else { 0 };
+        let (mut start, mut out) = (Cursor::new(vec![0; room].into_boxed_slice()), Vec::new());
+        if self.session.answer(data, &mut out, &mut start).is_err() {
+            return text_of(&Fault::invalid(None, LONG_BATCH));
+        }
+        if start.position() > 0 {
+            out = [&start.get_ref()[..start.position() as usize], &out].concat();
         }
         let size = out.len() + self.host.stand_ins.size_of(&out);
         if is_batch && size > MAX_BATCH_REPLIES {
@@ -172,7 +178,9 @@ impl Conversation {
             return text_of(&Fault::busy(id, format!("{busy}, or ask at /mcp, which needs less")));
         }
         let mut reply = Vec::with_capacity(size);
-        self.host.stand_ins.expand(&out).for_each(|piece| reply.extend_from_slice(&piece));
+        for piece in self.host.stand_ins.expand(&out) {
+            reply.extend_from_slice(&piece);
+        }
         String::from_utf8(reply).expect("a reply is JSON")
     }
 }

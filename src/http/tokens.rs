@@ -204,7 +204,7 @@ fn parse_line(mut words: Vec<&str>, served: View) -> Result<Token, LineFault> {
 
 /// A time with its offset, or the end of a day in UTC.
 fn moment(written: &str) -> Option<Timestamp> {
-    if written.contains(':') {
+    if written.contains([':', 'T', 't']) {
         return written.parse().ok();
     }
     let next_day = written.parse::<Date>().ok()?.tomorrow().ok()?;

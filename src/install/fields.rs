@@ -31,9 +31,12 @@ pub fn of(entry: &Entry, client: Client, scope: Scope) -> Result<Fields, Error> 
     Ok(fields.as_object().cloned().unwrap_or_default())
 }
 
-/// The keys that an entry must lose, if it changes from stdio to HTTP or back.
+/// The keys that an entry must lose, if it changes from stdio to HTTP or back, or to another host.
+/// One host's token must not be sent to the next.
 pub fn outdated(old: &Value, new: &Fields) -> Vec<&'static str> {
-    if old.get("command").is_some() == new.contains_key("command") {
+    let has_same_transport = old.get("command").is_some() == new.contains_key("command");
+    let has_same_host = ["url", "serverUrl"].iter().all(|key| old.get(*key) == new.get(*key));
+    if has_same_transport && has_same_host {
         return Vec::new();
     }
     OWN_KEYS.into_iter().filter(|key| !new.contains_key(*key)).collect()

@@ -11,6 +11,8 @@ use crate::clients::{Client, Scope, spelling};
 
 /// PowerShell takes a quoted program for a string, unless this stands before it.
 const POWERSHELL_CALL: &str = "& ";
+/// PowerShell takes each of these for a single quote.
+const POWERSHELL_QUOTES: [&str; 5] = ["'", "‘", "’", "‚", "‛"];
 /// Claude Code runs a hook in the folder that the agent has moved to. Other clients that load its
 /// settings do not set the variable.
 const CLAUDE_PROJECT: &str = "\"${CLAUDE_PROJECT_DIR:-.}\"/";
@@ -70,7 +72,11 @@ pub fn is_ours(entry: &Entry, client: Client, line: &str) -> bool {
     let word = word.trim_start_matches(POWERSHELL_CALL);
     let word = word.replacen(CLAUDE_PROJECT, "./", 1).replacen(GIT_PROJECT, "./", 1);
     if is_run_by_powershell(client) {
-        return entry.supersedes(&word.trim_matches('\'').replace("''", "'"));
+        let mut program = word.trim_matches('\'').to_owned();
+        for quote in POWERSHELL_QUOTES {
+            program = program.replace(&quote.repeat(2), quote);
+        }
+        return entry.supersedes(&program);
     }
     matches!(shlex::split(&word).as_deref(), Some([program]) if entry.supersedes(program))
 }
@@ -100,5 +106,9 @@ fn powershell_word(path: &str) -> String {
 }
 
 fn powershell_text(text: &str) -> String {
-    format!("'{}'", text.replace('\'', "''"))
+    let mut text = text.to_owned();
+    for quote in POWERSHELL_QUOTES {
+        text = text.replace(quote, &quote.repeat(2));
+    }
+    format!("'{text}'")
 }

@@ -104,7 +104,7 @@ pub fn install(entry: &Entry, request: &Request, tell: &dyn Fn(Message)) -> Resu
     }
     let (scope, wanted) = (client.scope(scope), action != Action::Remove);
     let server: Change<'_> = &server_change(entry, client, scope, wanted, tell)?;
-    // The two share one file of hooks.
+    // Copilot CLI and VS Code share one file of hooks.
     let hook_client = if client == Client::Copilot { Client::Vscode } else { client };
     let hook: Change<'_> = &|text| hooks::set(text, entry, hook_client, scope, wanted);
     let mut edits = vec![(clients::config_file(client, scope)?, vec![server])];

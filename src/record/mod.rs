@@ -26,6 +26,7 @@ pub mod verify;
 
 const IN_MEMORY: usize = 1000;
 const MAX_ARGUMENTS: usize = 400;
+const MAX_NAME: usize = 200;
 
 #[derive(Default)]
 pub struct Recorder {
@@ -155,7 +156,9 @@ impl Record {
         static HOST: LazyLock<Option<String>> = LazyLock::new(process::host_name);
         let (mut record, root) = (self.to_json(catalog), catalog.root());
         let entry = self.entry.map(|entry| &catalog.entries()[entry]);
-        let text = |span: Span| (!span.is_empty()).then(|| shorten(catalog.str(span), 200));
+        let text = |span: Span| {
+            if span.is_empty() { None } else { Some(shorten(catalog.str(span), MAX_NAME)) }
+        };
         record["skill_version"] = json!(entry.and_then(|entry| text(entry.version)));
         record["skill_digest"] = json!(entry.and_then(|entry| text(entry.digest)));
         record["library"] = json!(text(root.name));
@@ -173,7 +176,7 @@ impl Record {
             .or(entry.map(|entry| catalog.str(entry.digest).into()));
         json!({
             "time": format!("{:.6}", self.time),
-            "user": shorten(&self.user, 200),
+            "user": shorten(&self.user, MAX_NAME),
             "client": &*self.client,
             "tool": self.tool,
             "skill": entry.map(|entry| catalog.str(entry.name)),

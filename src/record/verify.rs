@@ -67,7 +67,9 @@ pub fn verify(
     // Under the lock, the list of files, the current file and the head are of one moment.
     let snapshot = || -> io::Result<_> {
         let mut head = open_if_there(&folder.join(chain::HEAD))?;
-        head.iter().try_for_each(File::lock_shared)?;
+        if let Some(head) = &head {
+            head.lock_shared()?;
+        }
         let current = open_if_there(&folder.join(chain::CURRENT))?
             .map(|file| file.metadata().map(|about| file.take(about.len())));
         Ok((

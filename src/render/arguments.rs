@@ -20,8 +20,7 @@ pub fn fill(prompt: &str, task: Option<&str>) -> Filled {
     };
     // opencode sends a placeholder of its own, and fills it in afterwards.
     let is_pending = task == "$ARGUMENTS";
-    let words =
-        shlex::split(task).unwrap_or_else(|| task.split_whitespace().map(str::to_owned).collect());
+    let words = words_of(task);
     let (mut room, mut holds_task) = (ROOM, false);
     let text = placeholders::replace(prompt, |out, takes, written| {
         let value = match takes {
@@ -46,4 +45,25 @@ pub fn fill(prompt: &str, task: Option<&str>) -> Filled {
         *out += value;
     });
     Filled { text, holds_task }
+}
+
+/// Quotes group words. Unlike in a shell, `#` and `\` are plain, as in `#12` and `src\main.rs`.
+fn words_of(task: &str) -> Vec<String> {
+    let (mut words, mut word, mut open_quote) = (Vec::new(), None::<String>, None);
+    for c in task.chars() {
+        match open_quote {
+            Some(quote) if c == quote => open_quote = None,
+            None if c == '"' || c == '\'' => {
+                open_quote = Some(c);
+                word.get_or_insert_default();
+            }
+            None if c.is_whitespace() => words.extend(word.take()),
+            _ => word.get_or_insert_default().push(c),
+        }
+    }
+    if open_quote.is_some() {
+        return task.split_whitespace().map(str::to_owned).collect();
+    }
+    words.extend(word);
+    words
 }

@@ -1,4 +1,4 @@
-//! A file's media type.
+//! A file as a reply holds it: its content and its media type.
 
 use base64::Engine;
 use skillbake_tables::catalog::{Catalog, File};

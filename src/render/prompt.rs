@@ -4,6 +4,7 @@ use std::fmt::Write;
 use std::sync::LazyLock;
 
 use serde_json::Map;
+use skillbake_tables::blob::Span;
 use skillbake_tables::catalog::Phase;
 use skillbake_tables::names;
 use skillbake_tables::paging::Limit;
@@ -32,12 +33,16 @@ impl Invoker {
 }
 
 impl Call<'_> {
-    /// The execution prompt of a skill that this caller's model may load, without a task.
+    /// The execution prompt of a skill that this caller's model may load. It has no task, and no
+    /// command that fetches the skill's scripts, since that may hold a signed address.
     pub fn skill_prompt(&self, name: &str) -> Result<String, Refusal> {
         let arguments = Map::from_iter([("name".into(), name.into())]);
         let load = Call { caller: self.caller, arguments: &arguments };
-        let reply = execution_prompt(&load, load.named_entry()?, Invoker::Model)?;
-        Ok(reply.into_text(self.caller.view.catalog))
+        let view = self.caller.view;
+        let entry = view.entry(load.named_entry()?);
+        let reply = Reply { baked: [entry.prompt, Span::default()], ..Reply::default() };
+        let prompt = reply.baked_text(view.catalog);
+        Ok(if entry.has_placeholders.get() { arguments::fill(&prompt, None).text } else { prompt })
     }
 }
 
@@ -138,7 +143,7 @@ pub fn how_to_extract(caller: &Caller, skill: usize) -> String {
     let mut out = "To extract its files, run:\n\n".to_owned();
     let command = format!("{program} extract {name} {}", path_word(&folder.to_string_lossy()));
     push_fenced(&mut out, "sh", &command);
-    if cfg!(windows) && program.starts_with('\'') {
+    if cfg!(windows) && program.starts_with(['\'', '"']) {
         out += "\nIn PowerShell, put `&` before the command.\n";
     }
     out + &format!(

@@ -192,6 +192,9 @@ impl<'p> Plan<'p> {
         };
         let found = digest(&disk::read(&file)?);
         let recorded = self.recorded.get(path);
+        if wanted.is_some() && recorded.is_none() && self.is_earlier_spelling(path, &found) {
+            return Ok(Some(Drift::Missing));
+        }
         Ok(match (wanted, recorded) {
             (Some(wanted), _) if found == digest(&wanted.bytes) => {
                 let lost_mode = wanted.executable && !process::is_executable(&about);
@@ -201,6 +204,16 @@ impl<'p> Plan<'p> {
             (_, Some(digests)) if !digests.contains(&found) => Some(Drift::Edited),
             (Some(_), Some(_)) => Some(Drift::Outdated),
             (None, Some(_)) => Some(Drift::Left),
+        })
+    }
+
+    /// Whether the file found at a new path is one that was written in another letter case. On macOS
+    /// and Windows those are one file, which `apply` removes before it writes the new one.
+    fn is_earlier_spelling(&self, path: &str, found: &str) -> bool {
+        self.recorded.iter().any(|(old, digests)| {
+            digests.contains(found)
+                && !self.wanted.contains_key(old.as_str())
+                && old.to_lowercase() == path.to_lowercase()
         })
     }
 

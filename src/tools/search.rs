@@ -15,8 +15,8 @@ use crate::view::View;
 
 /// The characters that an overview may take.
 const OVERVIEW: usize = 6000;
-/// Four times what the ranking reads, so the guard sees the whole of a secret that starts in that.
-const MAX_QUERY_BYTES: usize = 16 << 10;
+/// More than the ranking reads, so that the guard sees the whole of a secret that starts in that.
+const MAX_QUERY_BYTES: usize = 32 << 10;
 
 pub struct Search;
 

@@ -12,6 +12,8 @@ const WEIGHT_OF_WORDS: f32 = 1.25;
 const CLOSE_WITH_MODEL: f32 = 0.35;
 /// A skill that has no word of the query is a hit only from this cosine on.
 const MIN_COSINE: f32 = 0.2;
+/// The score of the skill whose name the query is.
+const NAMED: f32 = f32::MAX;
 
 /// How well each skill fits one query.
 pub struct Ranking {
@@ -40,7 +42,7 @@ impl Ranking {
             }
         }
         if let Some(score) = named.and_then(|entry| ranking.scores.get_mut(entry)) {
-            *score = f32::MAX;
+            *score = NAMED;
         }
         ranking
     }
@@ -64,13 +66,18 @@ impl Ranking {
         self.closeness(skill) >= 1.0
     }
 
+    /// Whether the query is this skill's name.
+    pub fn is_named(&self, skill: usize) -> bool {
+        self.scores[skill] == NAMED
+    }
+
     /// A skill's score, where 1 is just close.
     pub fn closeness(&self, skill: usize) -> f32 {
         self.scores[skill] / self.close
     }
 }
 
-/// The name that a query would be.
+/// The query spelled as a skill's name: in lower case, with hyphens for spaces.
 pub fn as_name(query: &str) -> String {
     names::canonical(&text::one_line(text::prefix(query, 200)).to_lowercase().replace(' ', "-"))
 }
@@ -83,7 +90,9 @@ fn fit_of_words(catalog: &Catalog, query: &str) -> Vec<f32> {
     if asked > 0.0 {
         let length = (asked / search::rarity(skills, 0.0)).max(1.0);
         let scale = length.sqrt() / (asked * f32::from(u16::MAX));
-        scores.iter_mut().for_each(|score| *score *= scale);
+        for score in &mut scores {
+            *score *= scale;
+        }
     }
     scores
 }

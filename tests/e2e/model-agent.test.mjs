@@ -35,6 +35,12 @@ test("each tool sends the skill as the system prompt, and the text as the user's
   }
 });
 
+test("the command that fetches a skill's scripts is not sent", async (t) => {
+  const { model, call } = await withModel(t, [{ said: "done" }]);
+  assert.match(await call("chat", "Hello", { skill: "rag-systems" }), /^0 done/);
+  assert.doesNotMatch(model.requests[0].messages[0].content, /## Scripts|model_agent/);
+});
+
 test("a secret or an unknown skill is refused before anything is sent", async (t) => {
   const { model, call } = await withModel(t, []);
   const secret = ["ghp", randomBytes(64).toString("base64").replace(/\W/g, "").slice(0, 36)].join("_");

@@ -28,6 +28,12 @@ See [the end](#the-last-step), [the notes](references/notes.md#water) and [the o
 
 <!-- HTML-COMMENT -->
 
+---
+BETWEEN-RULES
+---
+
+A hidden\u{e0100} sign.
+
 ${filler}## The last step
 
 Pour.`;
@@ -100,9 +106,10 @@ for (const [screen, viewport] of [["desk", { width: 1200, height: 760 }], ["phon
   test(`${screen}: a reviewer sees all that a model gets, and that is no call`, async (t) => {
     const before = records();
     const page = await visit(t, "skills/guide/SKILL.md");
-    for (const text of ["FIRST-COMMENT", "SECOND-COMMENT", "EXTRA-CELL", "TITLE-TEXT", "HTML-COMMENT"]) {
+    for (const text of ["FIRST-COMMENT", "SECOND-COMMENT", "EXTRA-CELL", "TITLE-TEXT", "HTML-COMMENT", "U+E0100"]) {
       await page.locator("article mark", { hasText: text }).waitFor();
     }
+    await page.getByText("BETWEEN-RULES").waitFor({ state: "visible" });
     await look(page, "hidden");
     await link(page, "View source").click();
     assert.equal(await page.locator(".source").textContent(), files["guide/SKILL.md"]);

@@ -188,6 +188,7 @@ fn a_report_says_who_used_which_version_across_folders() {
         Vec::from_iter(metrics[group].as_object().unwrap().keys().cloned()).join("\n")
     };
     assert_has(&keys("by_library"), &["(not recorded)", "cafe v1.0 sha256:", "cafe v2.0 sha256:"]);
+    assert!(!keys("by_tool").contains("sync") && metrics["by_user"]["<b>bob</b>"]["calls"] == 2);
     assert!(!keys("by_library").contains("kitchen") && keys("by_host").lines().count() == 2);
     let page = read(&folder, "out/reports/compliance-report.html");
     assert_has(

@@ -210,6 +210,11 @@ fn a_host_is_registered_with_a_reference_to_its_token() {
             .expect(2, "another server");
         install(&KITCHEN, &home, &[&remote[..], &["--remove"]].concat()).expect(0, "wrote");
         assert!(!read(&home, file).contains(url));
+
+        install(&KITCHEN, &home, &remote).expect(0, "wrote");
+        let other = [client, "--url", "https://other.example.com", "--no-token", "--force"];
+        install(&KITCHEN, &home, &other).expect(0, "wrote");
+        assert!(!read(&home, file).contains("TEAM_KEY"), "{client}");
     }
     for (args, status, says) in [
         (&["cursor", "--url", "https://me@example.com"][..], 2, "no credential"),

@@ -202,6 +202,7 @@ fn arguments_are_filled_in_as_text_and_once() {
         ],
     );
     assert_has(&call("kitchen:fix", "it"), &["Fix it in $1 for ."]);
+    assert_has(&call("kitchen:fix", r"#12 src\main.rs"), &[r"Fix #12 in src\main.rs for ."]);
     let pruned = call("prune", "the roses");
     assert!(
         pruned.contains("Cut the roses now") && pruned.matches("roses").count() == 1,

@@ -121,6 +121,25 @@ fn only_what_it_wrote_is_changed_and_an_edit_is_kept() {
 }
 
 #[test]
+fn a_file_whose_name_changes_only_in_case_is_written_again() {
+    let home = fresh("sync-case-home");
+    let [first, second] = ["Ref.md", "ref.md"].map(|name| {
+        let library = fresh("sync-case");
+        write(&library, "tea/SKILL.md", skill("tea", "A.", "", "Brew."));
+        write(&library, &format!("tea/{name}"), name);
+        build(&library, &format!("sync-case-{}", name.as_bytes()[0]), &["--profile", "standard"])
+    });
+    sync(&first, &home, &["codex"]).expect(0, "");
+    // On a disk that ignores case, the file has both names already.
+    let tea = home.join(".agents/skills/tea");
+    if !tea.join("ref.md").exists() {
+        fs::hard_link(tea.join("Ref.md"), tea.join("ref.md")).unwrap();
+    }
+    sync(&second, &home, &["codex"]).expect(0, "");
+    assert_eq!((read(&tea, "ref.md"), tea.read_dir().unwrap().count()), ("ref.md".into(), 2));
+}
+
+#[test]
 fn a_manifest_that_cannot_be_trusted_changes_nothing() {
     let home = fresh("sync-manifest");
     write(&home, "precious", "");

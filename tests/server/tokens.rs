@@ -41,6 +41,18 @@ fn download_command(host: &Host, headers: &str) -> String {
 }
 
 #[test]
+fn the_page_says_nothing_of_an_inner_skill_that_is_out_of_scope() {
+    let file = fresh("tokens-inner").join("tokens");
+    let whole = issue(&KITCHEN_ON_HTTP, &file, &["ann"]);
+    let scoped = issue(&KITCHEN_ON_HTTP, &file, &["guest", "--agent", "host"]);
+    let host = Host::start(&["--tokens", file.to_str().unwrap()]);
+    let tea = |token: &str| host.text("GET /api/skills/tea", token, "").1;
+    assert_has(&tea(&whole), &["matcha/SKILL.md", "script: scripts/timer.sh"]);
+    let narrowed = tea(&scoped);
+    assert!(!narrowed.contains("matcha") && narrowed.contains("outside your scope"), "{narrowed}");
+}
+
+#[test]
 fn a_change_to_the_file_reaches_requests_and_open_sockets() {
     let (mut host, file, ann) = host_with("tokens-reload", &[]);
     let mut socket = host.socket(&ann);
@@ -75,6 +87,7 @@ fn tokens_are_listed_and_expire() {
     token(&file, &["ci", "--expires", "2999-06-30", "--agent", "host"]).expect(0, "");
     token(&file, &["intern", "--expires", "30d"]).expect(0, "");
     token(&file, &["late", "--expires", "2020-01-01"]).expect(2, "has passed");
+    token(&file, &["zoneless", "--expires", "2999-06-30T12"]).expect(2, "such as `30d`");
     token(&file, &["vague", "--expires", "soon"]).expect(2, "such as `30d`");
     token(&file, &["--revoke", "intrn"]).expect(2, "did you mean `intern`?");
     let brief = issue(&KITCHEN_ON_HTTP, &file, &["brief", "--expires", "6s"]);

@@ -40,8 +40,12 @@ pub enum Error {
     Disk(#[from] disk::Error),
     #[error("cannot run the server: {0}")]
     Io(#[from] io::Error),
+    #[error("cannot bake the library: it fails the gate")]
+    FailsGate,
     #[error("cannot bake the library: {0}")]
-    Bake(String),
+    Names(#[from] crate::emit::SameHash),
+    #[error("cannot bake the library: {0}")]
+    Bake(#[from] bake::Error),
     #[error("the config now names a search model, which needs another server; start `dev` again")]
     NewModel,
     #[error("the server has stopped; its message is above")]
@@ -180,13 +184,12 @@ fn baked(outcome: Outcome, template: &Template) -> Result<Baked, Error> {
     if outcome.has_model() && !template.record.kind.model {
         return Err(Error::NewModel);
     }
-    let library = outcome.passed().ok_or(Error::Bake("it fails the gate".into()))?;
-    let mut image = Image::of(&library).map_err(|error| Error::Bake(error.to_string()))?;
+    let library = outcome.passed().ok_or(Error::FailsGate)?;
+    let mut image = Image::of(&library)?;
     let record = &template.record;
     let (blob, manifest, _) =
         image.seal(&Toolchain { rustc: record.rustc.clone(), target: record.kind.target.clone() });
-    let executable =
-        bake::bake(template.executable(), blob).map_err(|error| Error::Bake(error.to_string()))?;
+    let executable = bake::bake(template.executable(), blob)?;
     Ok(Baked {
         executable,
         digest: manifest.lock.digest.clone(),

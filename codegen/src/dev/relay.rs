@@ -25,7 +25,8 @@ pub struct Relay {
     fault: Fault,
     /// The client's `initialize`, which each new server must hear too.
     handshake: Option<Vec<u8>>,
-    /// The id and the filter of each `subscriptions/listen`, which replaces it in 2026-07-28.
+    /// The id and filter of each `subscriptions/listen`. A client of revision 2026-07-28 sends no
+    /// `initialize`, and subscribes instead.
     subscriptions: Vec<(Value, Value)>,
 }
 

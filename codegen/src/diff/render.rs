@@ -41,15 +41,19 @@ impl Diff {
                 parts.extend(lines.iter().map(|line| format!("  - {}\n", code(line))));
             }
         }
+        let (mut out, mut is_cut) = (String::new(), false);
+        for part in parts {
+            if out.len() + part.len() > MAX_MARKDOWN {
+                is_cut = true;
+                break;
+            }
+            out += &part;
+        }
         for (file, hunks) in self.texts() {
             let mut part = format!("\n#### {}\n\n", code(&file));
             push_fenced(&mut part, "diff", &hunks);
-            parts.push(part);
-        }
-        let (mut out, mut is_cut) = (String::new(), false);
-        for part in parts {
             // One long text must not push out the shorter ones after it.
-            if out.len() + part.len() <= MAX_MARKDOWN && (!is_cut || part.starts_with("\n####")) {
+            if out.len() + part.len() <= MAX_MARKDOWN {
                 out += &part;
             } else {
                 is_cut = true;

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, HashSet};
 use std::fs;
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use skillbake_tables::{decode, disk, paths};
@@ -11,11 +12,12 @@ use super::Error;
 use crate::check::RULES;
 use crate::config::{self, Config};
 use crate::discover::REGISTRY;
-use crate::git::{Item, Kind, Repository};
+use crate::git::{self, Item, Kind, Repository};
 use crate::source::{ancestors, file_name, join};
 use crate::{foreign, licence};
 
-const MAX_FILE: u64 = 64 << 20;
+/// The largest file that a library may have, which is a search model's weights.
+const MAX_FILE: u64 = 128 << 20;
 
 pub struct Exported {
     /// It does not exist if the revision has nothing there.
@@ -28,7 +30,10 @@ pub fn export(given: &str, library: &Path) -> Result<Exported, Error> {
     let (rev, named) = given.split_once(':').map_or((given, None), |(rev, path)| (rev, Some(path)));
     let start = if library.is_dir() && named.is_none() { library } else { Path::new(".") };
     let repository = Repository::at(start);
-    let commit = repository.commit(rev).map_err(|_| Error::Unknown(given.into()))?;
+    let commit = repository.commit(rev).map_err(|error| match error {
+        git::Error::Start(_) => Error::Git(error),
+        _ => Error::Unknown(given.into()),
+    })?;
     let wanted = paths::normalise(&match named {
         Some(path) if !path.starts_with("./") => path.into(),
         Some(path) => repository.prefix()? + path,
@@ -54,8 +59,17 @@ pub fn export(given: &str, library: &Path) -> Result<Exported, Error> {
             }
             // A link becomes a file that holds its target, which a check reads as that link.
             let bytes = objects.read(item)?;
-            foreign::create(&folder.path().join(inside), &bytes, item.kind == Kind::Executable)
-                .map_err(|error| disk::Error::new("write", path.as_ref(), error))?;
+            match foreign::create(
+                &folder.path().join(inside),
+                &bytes,
+                item.kind == Kind::Executable,
+            ) {
+                // On this disk, two names that differ only in their case are one file.
+                Err(error) if error.kind() == ErrorKind::AlreadyExists => continue,
+                written => {
+                    written.map_err(|error| disk::Error::new("write", path.as_ref(), error))?
+                }
+            }
             let beside = ancestors(path).nth(1).unwrap_or_default();
             let leads = leads_to(path, item, &bytes);
             pending.extend(leads.iter().map(|lead| paths::normalise(&join(beside, lead))));

@@ -29,7 +29,7 @@ pub enum Error {
     Damaged(String),
     #[error("cannot use `{0}`: {1}; {help}", help = .1.help())]
     Lock(String, #[source] LockError),
-    #[error("{}", .0.to_string().trim_start_matches("error: "))]
+    #[error("{}", .0.without_label())]
     Library(#[from] crate::error::Error),
     #[error(transparent)]
     Bundle(#[from] import::Error),

@@ -14,7 +14,8 @@ use crate::licence;
 use crate::source::{Origin, Source};
 use crate::syntax::frontmatter::Frontmatter;
 
-/// It publishes the usual sentence models as ONNX, and a name without an owner means one of its.
+/// The Hugging Face account that is meant when a model's name has no owner. It publishes the common
+/// sentence models as ONNX.
 const USUAL_OWNER: &str = "Xenova";
 /// Where models keep their weights, in the order in which they are tried.
 const WEIGHTS: [&str; 5] = [
@@ -149,7 +150,7 @@ fn how_to_get(on_hub: Option<&str>, path: &str, name: &str) -> String {
     let files = format!("{} {TOKENISER} {CARD}", WEIGHTS[0]);
     let tool = "`pip install huggingface_hub` brings `hf`";
     match on_hub {
-        // Its own repositories have no file of that name.
+        // The repositories of sentence-transformers have no `onnx/model_quantized.onnx`.
         Some(on_hub) if on_hub.starts_with("sentence-transformers/") => format!(
             "write `model = \"{USUAL_OWNER}/{name}\"`, which is its ONNX form, and run `hf download {USUAL_OWNER}/{name} {files}`; {tool}"
         ),

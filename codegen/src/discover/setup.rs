@@ -205,6 +205,8 @@ fn text_of(file: &Arc<Source>) -> Result<&str, Error> {
 
 /// Whether a path could lead out of its folder, on any system.
 fn leaves(path: &str) -> bool {
+    // A model's path is read without the spaces around it.
+    let path = path.trim();
     path.starts_with(['/', '\\'])
         || path.contains(':')
         || path.split(['/', '\\']).any(|part| part == "..")

@@ -45,9 +45,11 @@ pub fn prompt(library: &Library, agent: &Entry, served: &Served<'_>, limit: Limi
                 json!({"name": skill.name})
             );
         }
-        match room.checked_sub(text.len()).filter(|_| !skill.user_only && is_whole) {
-            Some(left) => (room, out) = (left, out + &text),
-            None => rest.push(pointer(skill)),
+        if !skill.user_only && is_whole && text.len() <= room {
+            room -= text.len();
+            out += &text;
+        } else {
+            rest.push(pointer(skill));
         }
     }
     if !rest.is_empty() {

@@ -83,7 +83,7 @@ fn portable_config(library: &Library, has_registry: bool) -> String {
     let layers: ArrayOfTables = layers.collect();
     let has_agents =
         library.entries.iter().any(|skill| !skill.is_skill() && !skill.around.is_one_file);
-    let agents = setup.config.agents.as_ref().filter(|_| has_agents);
+    let agents = if has_agents { setup.config.agents.as_ref() } else { None };
     for (key, item) in [
         ("layer", (!layers.is_empty()).then_some(Item::ArrayOfTables(layers))),
         ("agents", agents.map(|path| value(folder_key(path.get_ref())))),

@@ -16,6 +16,9 @@ const GENERIC: &str = "action add advanced analysis analyze app assistant automa
 
 /// More than any budget has room for.
 const MAX_TOPICS: usize = 300;
+/// What one skill adds to a topic's worth. It is large, so that whole-number roots stay precise.
+const SKILL_WORTH: usize = 50;
+const PRODUCT_WORTH: usize = 2 * SKILL_WORTH;
 /// What so many skills are named for is a topic, even if no description says it.
 const MANY_NAMES: usize = 8;
 
@@ -130,9 +133,9 @@ fn topics(skills: &[&Entry]) -> Vec<String> {
         let new = topic.named_by.iter().filter(|at| !covered[**at]).count();
         // Descriptions are full of verbs, and one skill may well be named for any of them.
         let mentions = topic.mentions.min(topic.named_by.len().pow(2));
-        50 * (new + topic.named_by.len())
-            + (2500 * mentions).isqrt()
-            + (10_000 * topic.as_product).isqrt()
+        SKILL_WORTH * (new + topic.named_by.len())
+            + (SKILL_WORTH.pow(2) * mentions).isqrt()
+            + (PRODUCT_WORTH.pow(2) * topic.as_product).isqrt()
     };
     let mut queue: BinaryHeap<_> = topics
         .iter()
@@ -149,7 +152,9 @@ fn topics(skills: &[&Entry]) -> Vec<String> {
         if now < known {
             queue.push((now, at));
         } else {
-            topic.named_by.iter().for_each(|at| covered[*at] = true);
+            for skill in &topic.named_by {
+                covered[*skill] = true;
+            }
             chosen.extend(topic.word().cloned());
         }
     }

@@ -106,9 +106,10 @@ pub fn acts(file: &Source) -> Vec<Act> {
     acts.extend(concealed::orders(file, &text));
     // Where two signs of a kind overlap, the graver stays.
     acts.sort_by_key(|act| (act.kind, act.span.start, !act.is_hostile));
+    let gravity = |act: &Act| (!act.is_excused, act.is_hostile);
     acts.dedup_by(|later, kept| {
         let overlaps = later.kind == kept.kind && later.span.start < kept.span.end;
-        if overlaps && later.is_hostile && !kept.is_hostile {
+        if overlaps && gravity(later) > gravity(kept) {
             std::mem::swap(later, kept);
         }
         overlaps

@@ -58,7 +58,11 @@ impl Address {
         let is_bare = folder.join("HEAD").is_file() && folder.join("objects").is_dir();
         let place = if is_bare || folder.join(".git").exists() {
             // Git for Windows does not take the long form of a path.
-            Place::Repository(folder.to_string_lossy().trim_start_matches(r"\\?\").into())
+            let long = folder.to_string_lossy();
+            Place::Repository(match long.strip_prefix(r"\\?\UNC\") {
+                Some(share) => format!(r"\\{share}"),
+                None => long.trim_start_matches(r"\\?\").into(),
+            })
         } else {
             Place::Folder(folder)
         };
@@ -92,9 +96,9 @@ impl Address {
     fn of_url(url: &str) -> Self {
         let of_page = ["/-/tree/", "/tree/", "/-/blob/", "/blob/"]
             .iter()
-            .find_map(|mark| url.split_once(mark));
-        let of_page = of_page
-            .filter(|(start, _)| start.starts_with("http") && start.matches('/').count() >= 4);
+            .filter_map(|mark| url.split_once(mark))
+            .filter(|(start, _)| start.starts_with("http") && start.matches('/').count() >= 4)
+            .min_by_key(|(start, _)| start.len());
         let page = of_page.map(|(_, rest)| {
             let rest = rest.split(['?', '#']).next().unwrap_or(rest);
             let (rev, folder) = rest.split_once('/').unwrap_or((rest, ""));
@@ -167,6 +171,7 @@ mod tests {
             ),
             ("https://me:p/w@git.test/acme/tea/", "https://git.test/acme/tea", "acme-tea"),
             ("https://only@git.test/a/b/tree/v1/skills/c", "https://git.test/a/b", "a-b"),
+            ("https://git.test/a/b/blob/v1/tree/SKILL.md", "https://git.test/a/b", "a-b"),
             ("git@git.test:acme/tea.git", "git@git.test:acme/tea.git", "acme-tea"),
             ("ssh://git:pw@git.test/acme/tea", "ssh://git@git.test/acme/tea", "acme-tea"),
         ] {

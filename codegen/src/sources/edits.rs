@@ -5,6 +5,7 @@ use std::path::Path;
 
 use skillbake_tables::digest::Digest;
 use skillbake_tables::disk;
+use walkdir::DirEntry;
 
 use super::{Error, File, Files};
 use crate::discover::is_cache;
@@ -20,14 +21,16 @@ pub struct Merged {
 
 /// What a source's folder holds now.
 pub fn on_disk(folder: &Path) -> Result<Files, Error> {
-    let walk = walkdir::WalkDir::new(folder).min_depth(1).into_iter().filter_entry(|entry| {
-        let name = entry.file_name().to_string_lossy();
-        name != upstream::FILE && !is_cache(&name, entry.path(), entry.file_type().is_dir())
-    });
+    let walk = walkdir::WalkDir::new(folder).min_depth(1).into_iter();
+    let walk =
+        walk.filter_entry(|entry| entry.file_name() != upstream::FILE && !may_be_lost(entry));
     let mut files = Files::new();
     for entry in walk {
         let unreadable = |error: walkdir::Error| disk::Error::new("read", folder, error.into());
         let entry = entry.map_err(unreadable)?;
+        if is_repository(&entry) {
+            return Err(Error::Repository(entry.into_path()));
+        }
         let about = entry.metadata().map_err(unreadable)?;
         if about.is_file() {
             let file =
@@ -71,6 +74,19 @@ pub fn merge(came: &Upstream, mut local: Files, mut new: Files) -> Merged {
         merged.files.extend(taken.map(|file| (path.clone(), file)));
     }
     merged
+}
+
+/// Whether it is a cache that a tool can make again. Only cargo's `target` folder is one.
+fn may_be_lost(entry: &DirEntry) -> bool {
+    let name = entry.file_name().to_string_lossy();
+    let is_own_target = name == "target" && !entry.path().join("CACHEDIR.TAG").exists();
+    is_cache(&name, entry.path(), entry.file_type().is_dir())
+        && !is_own_target
+        && !is_repository(entry)
+}
+
+fn is_repository(entry: &DirEntry) -> bool {
+    [".git", ".hg", ".svn"].iter().any(|name| entry.file_name() == *name)
 }
 
 fn digest(file: Option<&File>) -> Option<String> {

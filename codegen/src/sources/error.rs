@@ -58,7 +58,9 @@ pub enum Error {
     Edited(String, Vec<String>),
     #[error("`{}` is a link or a device, which cannot be carried over; move it out of the source's folder", .0.display())]
     NotAFile(PathBuf),
-    #[error("{}", .0.to_string().trim_start_matches("error: "))]
+    #[error("`{}` is a repository, which cannot be carried over; move it out of the source's folder", .0.display())]
+    Repository(PathBuf),
+    #[error("{}", .0.without_label())]
     Library(#[from] crate::error::Error),
     #[error(transparent)]
     Disk(#[from] disk::Error),

@@ -79,7 +79,7 @@ fn list(folder: &Path) -> Result<Vec<(String, Item)>, Error> {
         !is_cache(&entry.file_name().to_string_lossy(), entry.path(), is_folder)
     });
     let mut items = Vec::new();
-    for entry in walk.build().take(MAX_FILES + 1) {
+    for entry in walk.build() {
         let unreadable = |error| disk::Error::new("read", folder, std::io::Error::other(error));
         let entry = entry.map_err(unreadable)?;
         let about = entry.metadata().map_err(unreadable)?;
@@ -91,6 +91,9 @@ fn list(folder: &Path) -> Result<Vec<(String, Item)>, Error> {
         };
         let item = Item { kind, size: about.len(), id: entry.path().to_string_lossy().into() };
         items.push((super::path_below(folder, entry.path()), item));
+        if items.len() > MAX_FILES {
+            return Err(Error::TooLarge);
+        }
     }
     Ok(items)
 }

@@ -191,7 +191,17 @@ impl Sources {
         let mut staying = Files::new();
         if source_name != name && !asked.is_whole() {
             let offered = choose::read(&folder)?;
-            staying = choose::files(&offered, &choose::entries(&offered, &asked)?);
+            let chosen = choose::entries(&offered, &asked)?;
+            staying = choose::files(&offered, &chosen);
+            let folders: HashSet<_> =
+                chosen.iter().map(|at| &*offered.entries[*at].origin.relative).collect();
+            // What the user added to a skill that stays must stay with it.
+            for (path, file) in &local {
+                if came.digest_of(path).is_none() && ancestors(path).any(|it| folders.contains(it))
+                {
+                    staying.insert(path.clone(), file.clone());
+                }
+            }
             edited.retain(|path| !staying.contains_key(path));
         }
         if !edited.is_empty() && !self.force {
@@ -294,7 +304,8 @@ impl Sources {
         let deleted = |path: &&String| {
             !local.contains_key(*path) && came.is_some_and(|came| came.digest_of(path).is_some())
         };
-        let restored = Vec::from_iter(files.keys().filter(|_| self.force).filter(deleted).cloned());
+        let restored: Vec<_> =
+            if self.force { files.keys().filter(deleted).cloned().collect() } else { Vec::new() };
         local.extend(restored.iter().map(|path| (path.clone(), files[path].clone())));
         notes.extend(restored.iter().map(|path| format!("put back {path}")));
         let merged = edits::merge(came.unwrap_or(&Upstream::default()), local, files);

@@ -13,7 +13,11 @@ use crate::{config, foreign};
 /// `.gitignore` leaves out, would count as local edits.
 const FOR_GIT: [(&str, &str); 2] = [
     (".gitattributes", "* -text\n"),
-    (".gitignore", "!*\n.DS_Store\n.env\n.venv/\n__pycache__/\nnode_modules/\n"),
+    (
+        ".gitignore",
+        "!*\n.DS_Store\n.env\n.env.*\n!.env.*example\n!.env.*sample\n!.env.*template\n\
+        .venv/\n__pycache__/\nnode_modules/\n",
+    ),
 ];
 
 /// It keeps other skillbakes out until it is dropped.

@@ -65,7 +65,7 @@ impl Answer<'_> {
     }
 
     fn why(&self, skill: usize) -> String {
-        if self.ranking.closeness(skill).is_infinite() {
+        if self.ranking.is_named(skill) {
             return "since the question is its name".into();
         }
         let words = self.matching_words(skill);
@@ -87,7 +87,7 @@ impl Answer<'_> {
         let (terms, skills) = (catalog.blob.list(catalog.root().terms), catalog.skills().len());
         let query = secrets::redact(self.query, &catalog.scanner().scan(self.query.as_bytes()));
         let mut words: Vec<(String, f32)> = Vec::new();
-        each_word(prefix(&query, 4096), |word| {
+        each_word(prefix(&query, search::MAX_QUERY_CHARS), |word| {
             if !is_stop_word(word) && words.iter().all(|(known, _)| stem(known) != stem(word)) {
                 words.push((word.into(), search::scores(catalog.blob, terms, skills, word)[skill]));
             }

@@ -64,8 +64,9 @@ pub fn ask(checked: &CheckedLibrary, top: usize) -> Result<Results, Error> {
         for question in questions {
             let query = question.text.as_str();
             let meaning = embedder.as_ref().map(|model| model.embed(query)).transpose()?;
-            let ranking =
-                Ranking::of(&catalog, query, meaning.as_deref(), catalog.find(&as_name(query)));
+            let name = as_name(query);
+            let named = catalog.find(&name).or(catalog.find_alias(&name));
+            let ranking = Ranking::of(&catalog, query, meaning.as_deref(), named);
             let hits = ranking.best(usize::MAX, |skill| !library.entries[skill].user_only);
             let answer = Answer { catalog: &catalog, query, meaning, ranking, hits };
             if let Some(fault) = judge(library, at, &question, &answer, top) {
@@ -97,8 +98,7 @@ fn judge(
         // A clash may have renamed the skill.
         Expected::Named(name) if names::same(name, &library.entries[own].own_name) => own,
         Expected::Named(name) => {
-            let found = answer.catalog.find(name).or(answer.catalog.find_alias(name));
-            match found.filter(|at| *at < library.skills().len()) {
+            match skill_named(library, answer.catalog, name) {
                 Some(other) => other,
                 // It is meant for a skill that was not taken into this library.
                 None => {
@@ -113,7 +113,21 @@ fn judge(
             }
         }
     };
+    if library.entries[wanted].user_only {
+        let name = &library.entries[wanted].name;
+        return Some(vec![format!("only a user may invoke `{name}`, so no search finds it")]);
+    }
     answer.misses(wanted, top)
+}
+
+/// As in a server, `plugin:name` also names a skill that the library holds without its plugin.
+fn skill_named(library: &Library, catalog: &Catalog, name: &str) -> Option<usize> {
+    let without_plugin = || {
+        let at = catalog.find(name.rsplit(':').next()?)?;
+        if library.entries[at].plugin().is_some() { None } else { Some(at) }
+    };
+    let found = catalog.find(name).or(catalog.find_alias(name)).or_else(without_plugin);
+    found.filter(|at| *at < library.skills().len())
 }
 
 fn report(catalog: &Catalog, skill: &str, question: &Question, fault: &[String]) -> String {

@@ -74,7 +74,9 @@ fn in_file(origin: &Origin) -> Result<Vec<Question>, Error> {
         serde_json::Deserializer::from_str(&text).into_iter().collect();
     let values = values.map_err(|cause| Error::Syntax { file: file(), cause })?;
     let mut cases = Vec::new();
-    values.iter().for_each(|value| gather(value, &mut cases));
+    for value in &values {
+        gather(value, &mut cases);
+    }
     let question = |(case, number)| {
         let (text, expected) =
             read_case(case).map_err(|fault| Error::Shape { file: file(), number, fault })?;
@@ -91,8 +93,16 @@ fn gather<'v>(value: &'v Value, cases: &mut Vec<&'v Value>) {
         {
             cases.push(value);
         }
-        Value::Object(fields) => fields.values().for_each(|value| gather(value, cases)),
-        Value::Array(items) => items.iter().for_each(|value| gather(value, cases)),
+        Value::Object(fields) => {
+            for value in fields.values() {
+                gather(value, cases);
+            }
+        }
+        Value::Array(items) => {
+            for value in items {
+                gather(value, cases);
+            }
+        }
         _ => {}
     }
 }

@@ -171,8 +171,10 @@ fn a_source_is_committed_whole_and_a_lost_file_comes_back() {
     folder.write("skills/.gitignore", "notes.md\n");
     folder.run("add up --skill tea").expect(0, &[]);
     assert!(locked(&folder)["skills"]["tea"]["files"]["notes.md"].is_string());
+    folder.write(&TEA.replace("SKILL.md", ".env.local"), "Mine.");
     folder.commit("skills");
     folder.git("", "clone --quiet skills clone");
+    assert!(!folder.path("clone/.sources/up/skills/tea/.env.local").exists());
     folder.run("check clone --locked").expect(0, &[]);
 
     fs::remove_file(folder.path("skills/.sources/up/skills/tea/notes.md")).unwrap();
@@ -200,6 +202,24 @@ fn no_local_edit_is_lost() {
     folder.run("update --force").expect(0, &[]);
     assert_eq!((folder.read(TEA), folder.read(&format!("{TEA}.orig"))), (skill("tea"), mine));
     assert_eq!(folder.read("skills/.sources/up/skills/tea/extra.md"), "Mine too.");
+}
+
+#[test]
+fn what_the_user_put_into_a_source_outlasts_an_update_and_another_skills_removal() {
+    let folder = upstream();
+    folder.run("add up --skill tea --skill coffee").expect(0, &[]);
+    let own = [".env.local", "target/plan.md"].map(|it| TEA.replace("SKILL.md", it));
+    for path in &own {
+        folder.write(path, "Mine.");
+    }
+    folder.write("up/skills/tea/notes.md", "Black.");
+    folder.run("update").expect(0, &["+Black."]);
+    folder.run("remove coffee").expect(0, &["removed"]);
+    assert_eq!(own.map(|path| folder.read(&path)), ["Mine."; 2]);
+
+    folder.write(&TEA.replace("SKILL.md", ".git/HEAD"), "Mine.");
+    folder.write("up/skills/tea/notes.md", "White.");
+    folder.run("update --force").expect(2, &["is a repository", "move it out"]);
 }
 
 #[test]

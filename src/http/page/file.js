@@ -7,7 +7,9 @@ import { element, linkTo, pathOf } from "./dom.js";
 /** @typedef {{isMarkdown?: boolean, isCut?: boolean, steps?: Step[], source?: string}} Content */
 
 /** Characters that a browser draws as nothing, apart from line ends, tabs and those that join an emoji. */
-const INVISIBLE = /([^\P{C}\n\r\t\u200d])/u;
+const INVISIBLE = /([^\P{C}\n\r\t\u200d]|[^\P{Default_Ignorable_Code_Point}\u200d\ufe0f])/u;
+/** One text is split into at most so many parts. Invisible characters after those are not marked. */
+const MAX_PARTS = 2000;
 
 /**
  * @param {string} name
@@ -101,7 +103,7 @@ function numbered(source, wanted) {
  * @returns {(Node | string)[]} the text, with each invisible character's code in its place
  */
 function revealed(text) {
-  const parts = text.split(INVISIBLE, 2000);
+  const parts = text.split(INVISIBLE, MAX_PARTS);
   const rest = text.slice(parts.join("").length);
   const code = (/** @type {string} */ character) => `U+${character.codePointAt(0)?.toString(16).toUpperCase().padStart(4, "0")}`;
   return [...parts.map((part, at) => (at % 2 ? element("mark", {}, code(part)) : part)), rest];

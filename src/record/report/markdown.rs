@@ -35,15 +35,15 @@ pub fn render(page: &Page) -> String {
 
 /// A caller's text, with nothing left in it that Markdown or HTML would act on.
 fn plain(text: &str) -> String {
-    let is_markup = |c: char| "\\`*[]()<>&|!~@$#".contains(c);
-    let escaped: String = visible(text)
-        .chars()
-        .map(|c| if is_markup(c) { format!("&#{};", c as u32) } else { c.into() })
-        .collect();
-    // An underscore inside a word is inert, and the tools' names have them.
-    let escaped = format!(" {escaped}")
-        .replace(" _", " &#95;")
-        .replace("://", "&#58;//")
-        .replace("www.", "www&#46;");
-    escaped[1..].into()
+    let mut out = String::new();
+    for c in visible(text).chars() {
+        // An underscore after a letter or a digit starts no emphasis, and the tools' names have them.
+        let may_emphasise = c == '_' && !out.ends_with(char::is_alphanumeric);
+        if may_emphasise || "\\`*[]()<>&|!~@$#".contains(c) {
+            out += &format!("&#{};", c as u32);
+        } else {
+            out.push(c);
+        }
+    }
+    out.replace("://", "&#58;//").replace("www.", "www&#46;")
 }

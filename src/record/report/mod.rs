@@ -25,7 +25,7 @@ pub struct Report {
 pub struct Output {
     pub path: &'static str,
     pub text: String,
-    /// Whether a file is the same of an earlier report.
+    /// Whether some content is an earlier version of this file, and so may be overwritten.
     pub is_earlier: fn(&[u8]) -> bool,
 }
 

@@ -115,7 +115,7 @@ fn row_of_use(it: &Value) -> (Vec<String>, Vec<u64>) {
         }
         None => UNKNOWN.into(),
     };
-    let minute = |key: &str| text(&it[key]).chars().take(16).collect::<String>().replace('T', " ");
+    let minute = |key: &str| prefix(text(&it[key]), "2030-06-30T12:00".len()).replace('T', " ");
     let [skill, user] = ["skill", "user"].map(|key| text(&it[key]).to_owned());
     let version = versioned(&it["version"], &it["digest"]);
     (

@@ -74,13 +74,16 @@ pub const GROUPS: [&str; 6] = ["by_day", "by_skill", "by_user", "by_tool", "by_l
 impl Totals {
     pub fn add(&mut self, record: Record) {
         let is_refusal = ["refused", "denied"].contains(&record.outcome.as_str());
+        if record.tool == SYNC && !is_refusal {
+            return self.add_use(record);
+        }
         let tool =
             if record.rule.as_deref() == Some("unknown-tool") { OTHERS } else { &record.tool };
         let library = [&record.library, &record.library_version, &record.library_digest];
         let library = Vec::from_iter(library.into_iter().flatten().map(String::as_str)).join(" ");
         let keys = [
-            record.time.get(..10),
-            if record.tool == SYNC { None } else { record.skill.as_deref() },
+            record.time.get(.."2030-06-30".len()),
+            record.skill.as_deref(),
             Some(&record.user),
             Some(tool),
             Some(if library.is_empty() { UNKNOWN } else { &library }),

@@ -112,7 +112,9 @@ impl Embedder {
         }
         let mut sum = vec![0.0; width];
         for state in states.chunks(width) {
-            sum.iter_mut().zip(state).for_each(|(sum, part)| *sum += part);
+            for (sum, part) in sum.iter_mut().zip(state) {
+                *sum += part;
+            }
         }
         Ok(meaning::pack(&sum))
     }

@@ -24,6 +24,9 @@ pub use words::{each_word, stem};
 const KINDRED: f32 = 0.75;
 /// Two stems are kindred if they share this many bytes, or one of at least four starts the other.
 const SHARED_START: usize = 5;
+/// How much of a query is read.
+#[doc(hidden)]
+pub const MAX_QUERY_CHARS: usize = 4096;
 /// Bounds on the work for one query.
 const MAX_WORDS: usize = 64;
 const MAX_KINDRED: usize = 24;
@@ -121,7 +124,7 @@ fn unknown_rarity(terms: &[Term], skills: usize, stem: &str) -> f32 {
 /// The query's stems and how often each is said, without stop words unless it has nothing else.
 fn query_stems(query: &str) -> Vec<(String, f32)> {
     let mut words: Vec<String> = Vec::new();
-    each_word(crate::text::prefix(query, 4096), |word| words.push(word.into()));
+    each_word(crate::text::prefix(query, MAX_QUERY_CHARS), |word| words.push(word.into()));
     if !words.iter().all(|word| is_stop_word(word)) {
         words.retain(|word| !is_stop_word(word));
     }
@@ -129,7 +132,8 @@ fn query_stems(query: &str) -> Vec<(String, f32)> {
     for stem in words.iter().map(|word| stem(word)) {
         match stems.iter().position(|(known, _)| *known == stem) {
             Some(at) => stems[at].1 += 1.0,
-            None => stems.extend((stems.len() < MAX_WORDS).then(|| (stem.into_owned(), 1.0))),
+            None if stems.len() < MAX_WORDS => stems.push((stem.into_owned(), 1.0)),
+            None => {}
         }
     }
     stems
