@@ -183,6 +183,14 @@ fn next_steps(entry: &Entry, client: Client, scope: Scope, with_hook: bool) -> V
             "It takes your token from the variable {variable}, so set that where you start it"
         ));
     }
+    let is_in_project = matches!(travel::program(&entry.command), travel::Written::InProject(_));
+    let knows_project = matches!(client, Client::Vscode | Client::Cursor);
+    if scope == Scope::Project && entry.remote.is_none() && is_in_project && !knows_project {
+        steps.push(
+            "It finds the server only when it starts in this folder; `--scope user` works in any"
+                .into(),
+        );
+    }
     steps.extend(client.trust_step(scope).map(|step| format!("Then {step}")));
     if with_hook && client == Client::Codex {
         steps.push("Codex runs a hook only once you have trusted it with /hooks".into());

@@ -89,7 +89,8 @@ fn rest_calls_tools_and_hands_out_files() {
         &[
             "{skill=\"tea\",outcome=\"ok\"} 2",
             "{skill=\"tea\",outcome=\"refused\"} 1",
-            "seconds_count 5",
+            "{skill=\"kettle\",outcome=\"ok\"} 1",
+            "seconds_count 6",
         ],
     );
 }

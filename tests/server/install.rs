@@ -252,7 +252,8 @@ fn a_projects_config_names_the_server_from_the_project() {
         [("claude-code", ".mcp.json", "."), ("vscode", ".vscode/mcp.json", "${workspaceFolder}")]
     {
         let install = || install(&project.join("server"), &project, &[client, "--audit", "logs"]);
-        assert_eq!(install().expect(0, "wrote").err, "");
+        let first = install().expect(0, "wrote");
+        assert_eq!((&*first.err, first.out.contains("starts in this folder")), ("", start == "."));
         let config = read(&project, file);
         assert!(
             config.contains(&format!("\"{start}/server\""))

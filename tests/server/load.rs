@@ -92,11 +92,11 @@ fn a_batch_with_too_much_to_say_is_refused() {
 
 #[test]
 fn a_socket_answers_a_long_batch_within_the_limit() {
-    let host = Host::of(&HEAVY, &[]);
-    let arguments = json!({"instruction": "Go on. ".repeat(2000)});
-    let params = json!({"name": "atlas", "arguments": arguments});
+    let host = Host::start(&[]);
+    let params = json!({"name": "long", "arguments": {"instruction": "Read it"}});
     let call = json!({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params});
     let replies = host.over_socket("", &[opening("2025-03-26"), json!(vec![call; 100])]);
+    assert!(replies[1].len() > 1 << 20, "{}", replies[1]);
     let replies: Vec<Value> = serde_json::from_str(&replies[1]).unwrap();
     assert!(replies.len() == 100 && replies.iter().all(|reply| reply["result"].is_object()));
 }

@@ -60,7 +60,7 @@ pub(super) fn apply(
     for (Waiver { rule, path, .. }, is_unused) in waivers.iter().zip(is_unused) {
         if is_unused {
             let message = format!("the waiver of `{rule}` for `{path}` covers no finding");
-            let help = "remove it; or, if the finding is still reported, correct its `path` (from the library's root; for a secret, one file) or `fingerprint`";
+            let help = "remove it; or, if the finding is still reported, correct its `fingerprint` or its `path`, which starts at the library's root or with a source's name, and for a secret is one file";
             stale.add(file.at(path.span()), message, help);
         }
     }

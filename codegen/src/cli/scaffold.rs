@@ -97,10 +97,8 @@ pub fn new(folder: &str, dir: &Path, description: Option<&str>) -> Result<ExitSt
         &path,
         author::new_skill(folder, description).map_err(anyhow::Error::msg)?.as_bytes(),
     )?;
-    terminal::finish(&format!(
-        "wrote {}; fill in its description, header and steps\n",
-        path.display()
-    ))
+    let missing = if description.is_some() { "header" } else { "description, header" };
+    terminal::finish(&format!("wrote {}; fill in its {missing} and steps\n", path.display()))
 }
 
 fn read(dir: &Path) -> Result<Outcome> {

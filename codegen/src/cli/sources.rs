@@ -34,16 +34,20 @@ pub fn update(options: &Update) -> Result<ExitStatus> {
     if changes.is_empty() {
         return terminal::finish("the library has no source; `skillbake add` adds one\n");
     }
-    for Change { name, commits, is_new, .. } in &changes {
+    for Change { name, commits, is_new, has_new_files, .. } in &changes {
         if !is_new {
             terminal::print(&format!("`{name}` is up to date{commits}\n"))?;
-        } else if options.check {
+        } else if options.check && *has_new_files {
             terminal::print(&format!("`{name}` is behind{commits}\n"))?;
+        } else if options.check {
+            let news =
+                format!("`{name}` has moved on{commits}, but nothing that you took has changed\n");
+            terminal::print(&news)?;
         }
     }
     changes.retain(|change| change.is_new);
     if options.check || changes.is_empty() {
-        return Ok(ExitStatus::of_check(changes.is_empty()));
+        return Ok(ExitStatus::of_check(!changes.iter().any(|change| change.has_new_files)));
     }
     apply(&sources, &changes, "updated", &options.of.library)
 }

@@ -7,8 +7,10 @@ use crate::lock::Provenance;
 
 /// GitHub takes 65,536 characters in a comment.
 const MAX_MARKDOWN: usize = 60_000;
-const UNKNOWN: &str = "One side was written by skillbake 0.1, and does not say what its skills can \
+const UNKNOWN: &str = " One side was written by skillbake 0.1, and does not say what its skills can \
     do. A changed skill's capabilities are all listed, if they are known.";
+const NO_TEXT: &str =
+    " Some changes are not shown, since a lock file or a binary file has no text.";
 
 /// A heading, and each name with its lines.
 struct Section {
@@ -76,10 +78,16 @@ impl Diff {
         let (origins, files) =
             (counted(self.origins.len(), "new origin"), counted(self.files.len(), "file"));
         let (added, removed) = (counted(self.added.len(), "skill"), self.removed.len());
-        let summary = format!(
+        let mut summary = format!(
             "{capabilities}, {origins}, {added} added and {removed} removed, {files} changed."
         );
-        if self.capabilities_unknown { format!("{summary} {UNKNOWN}") } else { summary }
+        if self.capabilities_unknown {
+            summary += UNKNOWN;
+        }
+        if self.files.iter().any(|file| file.change == "changed" && file.diff.is_none()) {
+            summary += NO_TEXT;
+        }
+        summary
     }
 
     fn sections(&self) -> Vec<Section> {
@@ -121,9 +129,7 @@ impl Diff {
         let (mut groups, mut steps) = (Vec::new(), std::collections::BTreeMap::new());
         for moved in &self.origins {
             match (&moved.old, &moved.new) {
-                (Some(old), Some(new))
-                    if Provenance { commit: old.commit.clone(), ..new.clone() } == *old =>
-                {
+                (Some(old), Some(new)) if new.is_step_from(old) => {
                     *steps.entry((&new.repository, &old.commit, &new.commit)).or_insert(0) += 1;
                 }
                 (old, new) => {

@@ -147,6 +147,11 @@ impl Record {
 }
 
 impl Provenance {
+    /// Whether it differs from an earlier origin in nothing but the commit.
+    pub fn is_step_from(&self, old: &Self) -> bool {
+        Self { commit: old.commit.clone(), ..self.clone() } == *old
+    }
+
     /// An entry's origin in words, even if it has none.
     pub fn describe(origin: Option<&Self>) -> String {
         origin.map_or("this library".into(), Self::to_string)

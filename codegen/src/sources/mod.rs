@@ -11,7 +11,7 @@ mod fetch;
 mod names;
 mod store;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::fs;
 use std::path::Path;
 
@@ -67,6 +67,8 @@ pub struct Change {
     pub commits: String,
     /// Whether it differs from what came last.
     pub is_new: bool,
+    /// Whether any file differs, and not just the commit.
+    pub has_new_files: bool,
     pub notes: Vec<String>,
     conflicts: Vec<String>,
     files: Files,
@@ -284,7 +286,7 @@ impl Sources {
             .collect();
 
         let is_whole = asked.is_whole();
-        let folders: std::collections::HashSet<_> =
+        let folders: HashSet<_> =
             chosen.iter().map(|at| &*offered.entries[*at].origin.relative).collect();
         let broken = offered
             .broken
@@ -335,7 +337,7 @@ impl Request {
         let was_whole = earlier.version > 0 && earlier.is_whole();
         let is_whole = was_whole || (skills.is_empty() && self.plugins.is_empty());
         let both = |old: &[String], new: &[String]| {
-            let all: std::collections::BTreeSet<_> = old.iter().chain(new).cloned().collect();
+            let all: BTreeSet<_> = old.iter().chain(new).cloned().collect();
             if is_whole { Vec::new() } else { Vec::from_iter(all) }
         };
         Upstream {
@@ -358,8 +360,15 @@ impl Change {
             (_, Some(new)) => format!(", at {new:.12}"),
             (_, None) => String::new(),
         };
-        let (commits, is_new) = (visible(&commits), came != Some(now));
-        Self { name: name.into(), commits, is_new, notes: Vec::new(), conflicts: Vec::new(), files }
+        Self {
+            name: name.into(),
+            commits: visible(&commits),
+            is_new: came != Some(now),
+            has_new_files: came.is_none_or(|came| came.files != now.files),
+            notes: Vec::new(),
+            conflicts: Vec::new(),
+            files,
+        }
     }
 }
 

@@ -53,6 +53,9 @@ fn a_harmful_update_shows_in_the_diff_and_fails_the_locked_check() {
     );
     folder.commit("skills");
     folder.run("update --check").expect(0, &["up to date"]);
+    folder.write("up/skills/coffee/notes.md", "Not taken.");
+    folder.commit("up");
+    folder.run("update --check").expect(0, &["nothing that you took has changed"]);
 
     let granted =
         folder.read("up/skills/tea/SKILL.md").replace("---\n#", "allowed-tools: Bash\n---\n#");
@@ -72,8 +75,9 @@ fn a_harmful_update_shows_in_the_diff_and_fails_the_locked_check() {
             .concat();
     folder.run("update").expect(0, &shown).expect(0, &["error[credential-access]"]);
     folder.run("diff HEAD skills").expect(0, &shown);
-    folder.run("diff skills/skillbake.lock skills").expect(0, &parts);
+    folder.run("diff skills/skillbake.lock skills").expect(0, &parts).expect(0, &["not shown"]);
     folder.run("check --locked").expect(1, &parts).expect(1, &["now comes from"]);
+    assert_eq!(folder.run("check --locked").out.matches("now comes from").count(), 1);
     // The library is of the first edition, and its source is not.
     folder.run("check").expect(
         1,

@@ -1,6 +1,6 @@
 //! `lock-mismatch`
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
 use skillbake_tables::digest::Digest;
 use skillbake_tables::manifest::file_difference;
@@ -57,7 +57,7 @@ pub(super) fn check(subject: &Subject<'_>, findings: &mut Findings) {
                 let help = if converted.contains(&difference) {
                     "a file differs only in its line endings; put `* -text` in .gitattributes, and check it out again"
                 } else {
-                    "review the change, then run `skillbake lock`"
+                    "review the change, then run `skillbake lock` to approve it, or undo it"
                 };
                 findings.add(place.clone(), difference, help);
             }
@@ -98,7 +98,15 @@ fn differences(subject: &Subject<'_>, approved: &Record) -> Vec<String> {
     for (name, line) in now.capabilities_beyond(approved) {
         found.push(format!("{} `{name}` has a new capability: {line}", now.kind_of(name)));
     }
+    // A source's step to another commit is told once, and not for each of its skills.
+    let mut steps = BTreeSet::new();
     for (name, origins) in now.moves_from(approved) {
+        if let [Some(old), Some(new)] = origins
+            && new.is_step_from(old)
+        {
+            steps.insert((&new.repository, &old.commit, &new.commit));
+            continue;
+        }
         let [old, new] = origins.map(Provenance::describe);
         found.push(format!(
             "{} `{name}` now comes from {new}, and came from {old}",
@@ -106,5 +114,11 @@ fn differences(subject: &Subject<'_>, approved: &Record) -> Vec<String> {
         ));
     }
     found.extend(now.lock.differences(&approved.lock));
+    for (repository, old, new) in steps {
+        let [old, new] = [old, new].map(|commit| commit.as_deref().unwrap_or("no commit"));
+        found.push(format!(
+            "what is taken of {repository} now comes from {new}, and came from {old}"
+        ));
+    }
     found
 }

@@ -117,7 +117,7 @@ fn write_server(
     }
     disk::rewrite(output, &executable, disk::Mode::Executable)?;
     terminal::print(&format!(
-        "wrote {}: {}, {}, {}\n",
+        "wrote {}: {}, {}, library digest {}\n",
         output.display(),
         counted(manifest.lock.skills.len(), "skill"),
         size(executable.len()),
