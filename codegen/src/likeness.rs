@@ -80,10 +80,14 @@ pub fn neighbours(library: &Library) -> Vec<Vec<Neighbour>> {
 }
 
 /// Each pair that is at least so alike, once, with the earlier skill first.
-pub fn pairs(library: &Library, least: Degree) -> Vec<(usize, Neighbour)> {
+pub fn pairs(
+    library: &Library,
+    neighbours: &[Vec<Neighbour>],
+    least: Degree,
+) -> Vec<(usize, Neighbour)> {
     let mut pairs = Vec::new();
-    for (at, neighbours) in neighbours(library).into_iter().enumerate() {
-        for other in neighbours {
+    for (at, neighbours) in neighbours.iter().enumerate() {
+        for &other in neighbours {
             if other.degree >= least && !library.entries[at].user_only {
                 pairs
                     .push((at.min(other.skill), Neighbour { skill: at.max(other.skill), ..other }));
@@ -154,6 +158,7 @@ impl Words {
     fn compare(&self, at: usize) -> Vec<(usize, f32)> {
         let own = &self.skills[at];
         let mut shared: HashMap<usize, f32> = HashMap::default();
+        shared.reserve(self.skills.len().min(own.len() * MAX_SHARERS));
         for (term, weight) in own {
             let holders = &self.holders[*term];
             // Skills are in the order of their names, so the likeliest stand around this one.

@@ -50,14 +50,21 @@ impl Ranking {
     /// Up to `limit` of the skills that match, best first.
     pub fn best(&self, limit: usize, is_wanted: impl Fn(usize) -> bool) -> Vec<usize> {
         let scores = &self.scores;
-        let mut hits: Vec<_> =
-            (0..scores.len()).filter(|skill| scores[*skill] > 0.0 && is_wanted(*skill)).collect();
         let order = |a: &usize, b: &usize| scores[*b].total_cmp(&scores[*a]).then(a.cmp(b));
-        if hits.len() > limit {
-            hits.select_nth_unstable_by(limit, order);
-            hits.truncate(limit);
+        // Most skills of a large library match a little, so few are worth a closer look.
+        let (mut hits, mut to_beat) = (Vec::new(), 0.0);
+        for (skill, score) in scores.iter().enumerate() {
+            if *score > to_beat && is_wanted(skill) {
+                hits.push(skill);
+                if hits.len() / 2 > limit {
+                    hits.sort_unstable_by(order);
+                    to_beat = scores[hits[limit]];
+                    hits.truncate(limit);
+                }
+            }
         }
         hits.sort_unstable_by(order);
+        hits.truncate(limit);
         hits
     }
 
@@ -95,4 +102,18 @@ fn fit_of_words(catalog: &Catalog, query: &str) -> Vec<f32> {
         }
     }
     scores
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_best_few_are_the_start_of_the_whole_order() {
+        let scores = Vec::from_iter((0..500).map(|skill| (skill * 37 % 101) as f32));
+        let ranking = super::Ranking { scores, close: 1.0 };
+        let all = ranking.best(usize::MAX, |skill| skill % 3 > 0);
+        assert_eq!(all[..3], [131, 232, 434]);
+        for limit in [0, 1, 5, 40] {
+            assert_eq!(ranking.best(limit, |skill| skill % 3 > 0), all[..limit]);
+        }
+    }
 }

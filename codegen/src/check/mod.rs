@@ -20,6 +20,7 @@ use crate::calendar::BadEpoch;
 use crate::config::Invalid;
 use crate::diagnostic::{Diagnostic, Level, Report, Severity};
 use crate::discover::Model;
+use crate::likeness::{self, Neighbour};
 use crate::parse::Library;
 use crate::rule::{Edition, Rule};
 use crate::selection::Selection;
@@ -47,6 +48,8 @@ struct Subject<'l> {
     selection: &'l Selection,
     mask: &'l Mask<'l>,
     risks: &'l Risks<'l>,
+    /// By skill.
+    neighbours: &'l [Vec<Neighbour>],
     /// How a new lock file would differ from the one that decided how the library was read.
     outdated: &'l [String],
 }
@@ -80,9 +83,19 @@ pub fn check(
     outdated: &[String],
 ) -> Result<Outcome, BadEpoch> {
     let config = &library.setup.config;
-    let (mask, risks) =
-        rayon::join(|| Mask::of_library(&library, selection), || Risks::of(&library));
-    let subject = Subject { library: &library, selection, mask: &mask, risks: &risks, outdated };
+    // Each starts with work for one thread, so they run side by side and not inside their rules.
+    let (neighbours, (mask, risks)) = rayon::join(
+        || likeness::neighbours(&library),
+        || rayon::join(|| Mask::of_library(&library, selection), || Risks::of(&library)),
+    );
+    let subject = Subject {
+        library: &library,
+        selection,
+        mask: &mask,
+        risks: &risks,
+        neighbours: &neighbours,
+        outdated,
+    };
     let level = |finding: &Finding| {
         let layer = &library.setup.layers[finding.place.origin().layer];
         // No earlier skillbake passed what came by `add`, so every finding in it counts.
