@@ -67,10 +67,11 @@ pub async fn post(host: State, caller: Who, request: Request) -> Result<Response
     } else {
         (step, posted) = host.costly(&caller, move |_| (posted.look(false), posted)).await?;
     }
+    // The rare branches are boxed, since every request's future would be as large as theirs.
     let answer = match step {
         Step::Done(answer) => answer,
-        Step::Batch(items) => batch(&host, &posted, items).await?,
-        Step::ToRmcp { is_quick: true } => posted.by_rmcp().await,
+        Step::Batch(items) => Box::pin(batch(&host, &posted, items)).await?,
+        Step::ToRmcp { is_quick: true } => Box::pin(posted.by_rmcp()).await,
         Step::ToRmcp { is_quick: false } => {
             let answer = move |runtime: &tokio::runtime::Runtime| match posted.look(false) {
                 Step::Done(answer) => answer,
@@ -114,7 +115,7 @@ impl Posted {
             }
             (is_quick.get() || !on_listener) && is_plain(headers, &request, era, params)
         };
-        let mut out = Vec::new();
+        let mut out = Vec::with_capacity(outgoing::USUAL_REPLY);
         match Fast::new(self.caller.clone()).try_answer(&self.server, &request, admits, &mut out) {
             Some(()) => Step::Done(Answer::Json(out)),
             None => Step::ToRmcp { is_quick: is_quick.get() },

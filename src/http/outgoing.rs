@@ -15,6 +15,8 @@ use super::stand_in::Pieces;
 use super::{Host, JSON, Problem, typed};
 use crate::view::Caller;
 
+/// Most skills fit in this, so a buffer that starts so large is not copied as it grows.
+pub const USUAL_REPLY: usize = 16 << 10;
 /// A reply up to this size takes no share of memory.
 const SMALL: usize = 48 << 10;
 const CHUNK: usize = 64 << 10;

@@ -52,7 +52,8 @@ fn answer(
     let reply = server
         .call(caller, name, arguments)
         .map_err(|unknown| Problem(StatusCode::NOT_FOUND, unknown.0))?;
-    let mut out = b"{".to_vec();
+    let mut out = Vec::with_capacity(outgoing::USUAL_REPLY);
+    out.push(b'{');
     reply.write_fields(server.catalog, None, &mut out);
     out.push(b'}');
     let status = match &reply.rule {
