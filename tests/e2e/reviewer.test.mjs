@@ -112,7 +112,7 @@ for (const [screen, viewport] of [["desk", { width: 1200, height: 760 }], ["phon
     await page.getByText("BETWEEN-RULES").waitFor({ state: "visible" });
     await look(page, "hidden");
     await link(page, "View source").click();
-    assert.equal(await page.locator(".source").textContent(), files["guide/SKILL.md"]);
+    assert.equal(await page.locator(".source").textContent(), files["guide/SKILL.md"].replace("\u{e0100}", "U+E0100"));
     await look(page, "source");
     assert.equal(records(), before);
   });
