@@ -63,7 +63,12 @@ impl<'c> Call<'c> {
 
     /// The entry that the argument `name` names.
     pub(crate) fn named_entry(&self) -> Result<usize, Refusal> {
-        let (view, name) = (self.caller.view, self.text("name").unwrap_or_default().trim());
+        self.entry_called(self.text("name").unwrap_or_default())
+    }
+
+    /// The entry of this name, if the caller's model may load it.
+    pub(crate) fn entry_called(&self, name: &str) -> Result<usize, Refusal> {
+        let (view, name) = (self.caller.view, name.trim());
         let found = view.find_for_model(name).or_else(|| {
             view.find_for_model(&name.trim_start_matches('/').to_lowercase().replace(' ', "-"))
         });

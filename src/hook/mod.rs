@@ -30,6 +30,8 @@ pub use answer::Answer;
 const MAX_INPUT: u64 = 64 << 20;
 /// Clients let an act through when its hook runs into their own time limit, so this comes first.
 const DEADLINE: Duration = Duration::from_secs(5);
+/// The rule in the record of an act that could not be judged.
+const UNJUDGED: &str = "unreadable-input";
 
 /// Why nothing could be judged.
 #[derive(Debug, thiserror::Error)]
@@ -85,14 +87,11 @@ fn unjudged(catalog: &Catalog, client: HookClient, cause: &Error) -> (Reply, Ans
         let failure = format!(
             "Blocked, since the policy has tier-0 rules and nothing could be judged: {cause}"
         );
-        return (
-            Refusal::by_rule("unreadable-input", "").into(),
-            Answer::failure(client, &failure),
-        );
+        return (Refusal::by_rule(UNJUDGED, "").into(), Answer::failure(client, &failure));
     }
     let mut answer = Answer::of(client, &Verdict::default(), &[]);
     answer.notes.push(format!("skillbake: nothing was judged: {cause}"));
-    (Reply { rule: Some("unreadable-input".into()), ..Reply::text("") }, answer)
+    (Reply { rule: Some(UNJUDGED.into()), ..Reply::text("") }, answer)
 }
 
 fn judge_and_record(

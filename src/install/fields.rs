@@ -43,7 +43,7 @@ pub fn outdated(old: &Value, new: &Fields) -> Vec<&'static str> {
 }
 
 fn on_stdio(entry: &Entry, client: Client, scope: Scope) -> Value {
-    let start = if matches!(client, Client::Vscode | Client::Cursor) { WORKSPACE } else { "." };
+    let start = if travel::knows_workspace(client) { WORKSPACE } else { "." };
     let word = |written| match written {
         Written::InProject(path) => format!("{start}/{path}"),
         Written::OnPath(text) | Written::Absolute(text) => text,

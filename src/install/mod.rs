@@ -184,8 +184,11 @@ fn next_steps(entry: &Entry, client: Client, scope: Scope, with_hook: bool) -> V
         ));
     }
     let is_in_project = matches!(travel::program(&entry.command), travel::Written::InProject(_));
-    let knows_project = matches!(client, Client::Vscode | Client::Cursor);
-    if scope == Scope::Project && entry.remote.is_none() && is_in_project && !knows_project {
+    if scope == Scope::Project
+        && entry.remote.is_none()
+        && is_in_project
+        && !travel::knows_workspace(client)
+    {
         steps.push(
             "It finds the server only when it starts in this folder; `--scope user` works in any"
                 .into(),

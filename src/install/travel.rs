@@ -3,6 +3,8 @@
 use std::env;
 use std::path::Path;
 
+use crate::clients::Client;
+
 /// What VS Code and Cursor replace with the project's folder.
 pub const WORKSPACE: &str = "${workspaceFolder}";
 
@@ -15,6 +17,11 @@ pub enum Written {
     OnPath(String),
     /// It holds on this machine alone.
     Absolute(String),
+}
+
+/// Whether a client fills in [`WORKSPACE`]. The others start a path at their working folder.
+pub fn knows_workspace(client: Client) -> bool {
+    matches!(client, Client::Vscode | Client::Cursor)
 }
 
 /// A file or folder, from the project's folder if it lies in that.

@@ -3,7 +3,6 @@
 use std::fmt::Write;
 use std::sync::LazyLock;
 
-use serde_json::Map;
 use skillbake_tables::blob::Span;
 use skillbake_tables::catalog::Phase;
 use skillbake_tables::names;
@@ -36,10 +35,8 @@ impl Call<'_> {
     /// The execution prompt of a skill that this caller's model may load. It has no task, and no
     /// command that fetches the skill's scripts, since that may hold a signed address.
     pub fn skill_prompt(&self, name: &str) -> Result<String, Refusal> {
-        let arguments = Map::from_iter([("name".into(), name.into())]);
-        let load = Call { caller: self.caller, arguments: &arguments };
         let view = self.caller.view;
-        let entry = view.entry(load.named_entry()?);
+        let entry = view.entry(self.entry_called(name)?);
         let reply = Reply { baked: [entry.prompt, Span::default()], ..Reply::default() };
         let prompt = reply.baked_text(view.catalog);
         Ok(if entry.has_placeholders.get() { arguments::fill(&prompt, None).text } else { prompt })

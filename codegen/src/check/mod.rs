@@ -135,6 +135,8 @@ pub fn check(
     report.summary.passed = report.count(Level::Error) == 0 && !denied;
     report.summary.waived = waived.len();
     library.remarks = remarks;
+    let skills_of = |near: &Vec<Neighbour>| near.iter().map(|it| it.skill).collect();
+    library.neighbours = neighbours.iter().map(skills_of).collect();
     Ok(Outcome { report, library })
 }
 

@@ -11,13 +11,10 @@ use tempfile::TempDir;
 use super::Error;
 use crate::check::RULES;
 use crate::config::{self, Config};
-use crate::discover::REGISTRY;
+use crate::discover::{Model, REGISTRY};
 use crate::git::{self, Item, Kind, Repository};
 use crate::source::{ancestors, file_name, join};
 use crate::{foreign, licence};
-
-/// The largest file that a library may have, which is a search model's weights.
-const MAX_FILE: u64 = 128 << 20;
 
 pub struct Exported {
     /// It does not exist if the revision has nothing there.
@@ -54,7 +51,7 @@ pub fn export(given: &str, library: &Path) -> Result<Exported, Error> {
     while let Some(place) = pending.pop() {
         for (path, item) in needed_for(&place, &items).filter(|(path, _)| seen.insert(*path)) {
             let Some(inside) = foreign::confined(path) else { continue };
-            if item.kind == Kind::Submodule || item.size > MAX_FILE {
+            if item.kind == Kind::Submodule || item.size > Model::MAX_FILE {
                 continue;
             }
             // A link becomes a file that holds its target, which a check reads as that link.

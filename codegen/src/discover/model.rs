@@ -27,7 +27,6 @@ const WEIGHTS: [&str; 5] = [
 ];
 const TOKENISER: &str = "tokenizer.json";
 const CARD: &str = "README.md";
-const MAX_FILE: u64 = 128 << 20;
 
 /// A sentence-embedding model. Each file's `relative` path is the one in the model's folder.
 pub struct Model {
@@ -40,6 +39,9 @@ pub struct Model {
 }
 
 impl Model {
+    /// The most bytes that one of its files may have.
+    pub const MAX_FILE: u64 = 128 << 20;
+
     /// `root` is the folder of the config. A library that `is_confined` has no cache.
     pub(super) fn find(
         root: &Origin,
@@ -103,13 +105,13 @@ impl Model {
 }
 
 fn read(file: &Origin, written: &Spanned<String>) -> Result<Arc<Source>, Invalid> {
-    reader::read(file, MAX_FILE).map_err(|flaw| match flaw {
+    reader::read(file, Model::MAX_FILE).map_err(|flaw| match flaw {
         Flaw::Unreadable(cause) => {
             let message = format!("cannot read `{}`: {cause}", file.shown);
             Invalid::at(written, message, "download the model again")
         }
         _ => {
-            let message = format!("`{}` is over {}", file.shown, size(MAX_FILE as usize));
+            let message = format!("`{}` is over {}", file.shown, size(Model::MAX_FILE as usize));
             Invalid::at(written, message, "take a smaller model, or its 8-bit form")
         }
     })

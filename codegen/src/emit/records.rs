@@ -19,7 +19,7 @@ use crate::link::{self, prompt};
 use crate::lock::{self, Record};
 use crate::parse::Library;
 use crate::parse::entry::{Entry, Kind};
-use crate::{capability, likeness, offer};
+use crate::{capability, offer};
 
 /// The manifest names no toolchain yet.
 pub fn lay_out(library: &Library) -> (Draft, Manifest, Record) {
@@ -61,8 +61,8 @@ fn all_but_the_index(library: &Library, record: &Record) -> (Writer, Root, Manif
         .enumerate()
         .map(|(at, digest)| entry(out, library, at, digest, &dependants[at]))
         .collect();
-    for (entry, neighbours) in entries.iter_mut().zip(likeness::neighbours(library)) {
-        entry.neighbours = out.indexes(&Vec::from_iter(neighbours.iter().map(|it| it.skill)));
+    for (entry, neighbours) in entries.iter_mut().zip(&library.neighbours) {
+        entry.neighbours = out.indexes(neighbours);
     }
     // Only the web page reads these, so they lie apart from what a call reads.
     for (entry, skill) in entries.iter_mut().zip(&library.entries) {

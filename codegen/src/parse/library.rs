@@ -25,6 +25,8 @@ pub struct Library {
     pub vectors: Vec<Vec<i8>>,
     /// What the check found and let pass, by the real path of the file or folder.
     pub(crate) remarks: HashMap<PathBuf, Vec<Remark>>,
+    /// For each skill, the nearest others, once the check has found them.
+    pub(crate) neighbours: Vec<Vec<usize>>,
     pub index: naming::Index,
     pub clashes: Vec<naming::Clash>,
     /// Skills and agents whose main file cannot be parsed.

@@ -102,6 +102,7 @@ pub fn parse(sources: Sources, selection: &Selection) -> Library {
         plugin_lists: found.plugin_lists,
         vectors: Vec::new(),
         remarks: HashMap::new(),
+        neighbours: Vec::new(),
         setup,
         secret_table,
         unused_excludes,

@@ -101,6 +101,11 @@ pub fn files(offered: &Library, chosen: &BTreeSet<usize>) -> Files {
     files
 }
 
+/// The chosen entries' own folders.
+pub fn folders<'l>(offered: &'l Library, chosen: &BTreeSet<usize>) -> HashSet<&'l str> {
+    chosen.iter().map(|at| &*offered.entries[*at].origin.relative).collect()
+}
+
 /// The entry with a name, or else those in a folder.
 fn named(offered: &Library, name: &str) -> Vec<usize> {
     let qualified = name.split_once(':').map(|(plugin, name)| names::qualified(plugin, name));

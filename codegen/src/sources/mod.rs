@@ -11,7 +11,7 @@ mod fetch;
 mod names;
 mod store;
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::Path;
 
@@ -195,8 +195,7 @@ impl Sources {
             let offered = choose::read(&folder)?;
             let chosen = choose::entries(&offered, &asked)?;
             staying = choose::files(&offered, &chosen);
-            let folders: HashSet<_> =
-                chosen.iter().map(|at| &*offered.entries[*at].origin.relative).collect();
+            let folders = choose::folders(&offered, &chosen);
             // What the user added to a skill that stays must stay with it.
             for (path, file) in &local {
                 if came.digest_of(path).is_none() && ancestors(path).any(|it| folders.contains(it))
@@ -286,8 +285,7 @@ impl Sources {
             .collect();
 
         let is_whole = asked.is_whole();
-        let folders: HashSet<_> =
-            chosen.iter().map(|at| &*offered.entries[*at].origin.relative).collect();
+        let folders = choose::folders(&offered, &chosen);
         let broken = offered
             .broken
             .iter()

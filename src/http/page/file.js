@@ -7,7 +7,7 @@ import { element, linkTo, pathOf } from "./dom.js";
 /** @typedef {{isMarkdown?: boolean, isCut?: boolean, steps?: Step[], source?: string}} Content */
 
 /** Characters that a browser draws as nothing, apart from line ends, tabs and those that join an emoji. */
-const INVISIBLE = /([^\P{C}\n\r\t\u200d]|[^\P{Default_Ignorable_Code_Point}\u200d\ufe0f])/u;
+const INVISIBLE = /((?![\n\r\t]|\u200d|\ufe0f)[\p{C}\p{Default_Ignorable_Code_Point}])/u;
 /** One text is split into at most so many parts. Invisible characters after those are not marked. */
 const MAX_PARTS = 2000;
 

@@ -79,7 +79,8 @@ fn converted_files(subject: &Subject<'_>, approved: &Record) -> HashSet<String> 
                 continue;
             };
             let is_approved = |text: &str| Digest::of(text.as_bytes()).to_string() == *digest;
-            if is_approved(text) || is_approved(&text.replace('\n', "\r\n")) {
+            let is_changed = file.source.digest().to_string() != *digest;
+            if is_changed && (is_approved(text) || is_approved(&text.replace('\n', "\r\n"))) {
                 let kind = approved.kind_of(&skill.name);
                 converted.insert(file_difference(kind, &skill.name, &file.path, "changed"));
             }
