@@ -13,34 +13,6 @@ pub struct Rule {
     /// Why it matters, an example and the fix, in Markdown.
     pub page: &'static str,
     pub(crate) weight: Weight,
-    /// The edition that brought it.
-    pub(crate) since: Edition,
-}
-
-/// Which findings count. What a later edition brought is only a note in an earlier one, so that a
-/// newer skillbake fails no library that an older one passed.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
-#[serde(try_from = "i64")]
-pub enum Edition {
-    #[default]
-    First = 1,
-    Second = 2,
-}
-
-#[derive(Debug, thiserror::Error)]
-#[error("there is no edition {0}: this skillbake knows 1 and 2, and a newer one may know more")]
-pub struct UnknownEdition(i64);
-
-impl TryFrom<i64> for Edition {
-    type Error = UnknownEdition;
-
-    fn try_from(number: i64) -> Result<Self, UnknownEdition> {
-        match number {
-            1 => Ok(Self::First),
-            2 => Ok(Self::Second),
-            _ => Err(UnknownEdition(number)),
-        }
-    }
 }
 
 /// What a rule's finding counts as, unless the config says otherwise.
@@ -67,8 +39,7 @@ pub enum Setting {
 }
 
 impl Rule {
-    /// `error`, `warn`, `note` or `off`: its level under a profile in the newest edition, unless
-    /// the config sets one.
+    /// `error`, `warn`, `note` or `off`: its level under a profile, unless the config sets one.
     pub fn default_level(&self, profile: Profile) -> &'static str {
         match self.setting(profile) {
             Setting::Error => "error",
@@ -76,11 +47,6 @@ impl Rule {
             Setting::Note => "note",
             Setting::Off => "off",
         }
-    }
-
-    /// The edition that brought it. In an earlier one, its findings are notes.
-    pub fn edition(&self) -> u8 {
-        self.since as u8
     }
 
     /// Whether it is an error that no config turns off or waives.

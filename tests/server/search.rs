@@ -9,7 +9,7 @@ use crate::client::{Client, LEGACY, assert_has, command, run};
 use crate::fixture::{ROOT, STARTER, build, fresh, read, skill, skillbake, token, write};
 use crate::toy_model;
 
-const CONFIG: &str = "profile = \"standard\"\nedition = 2\n[search]\nmodel = \"../toy\"\n";
+const CONFIG: &str = "profile = \"standard\"\n[search]\nmodel = \"../toy\"\n";
 
 static WITH_MODEL: LazyLock<(PathBuf, PathBuf)> = LazyLock::new(|| {
     let library = library_with_model("meaning");
@@ -193,7 +193,7 @@ fn the_rule_the_graph_and_the_questions_use_the_model() {
     ask(&["graph", ".", "--similar"]).expect(0, " ===|100%| ");
     ask(&["test", "."]).expect(0, "0 of 1 question failed");
 
-    write(&library, "skillbake.toml", "profile = \"standard\"\nedition = 2\n");
+    write(&library, "skillbake.toml", "profile = \"standard\"\n");
     ask(&["check", ".", "--deny-warnings"]).expect(0, "passed");
     ask(&["graph", ".", "--similar"]).expect(0, "No skills are alike");
     ask(&["test", "."]).expect(1, "`tea` is not found at all");

@@ -10,12 +10,13 @@ use super::licence;
 use crate::calendar::BadEpoch;
 use crate::check::Outcome;
 use crate::check::mask::Mask;
+use crate::config::retired;
 use crate::link::served::flow;
 use crate::parse::Library;
 use crate::parse::entry::Entry;
 use crate::rule::Rule;
 use crate::selection::Selection;
-use crate::source::Origin;
+use crate::source::{Origin, Source};
 use crate::syntax::document::Document;
 use crate::syntax::header::Header;
 use crate::syntax::markdown;
@@ -46,7 +47,8 @@ type Edit = (Range<usize>, String);
 pub fn fixes(outcome: &Outcome) -> Result<Vec<Change>, String> {
     let library = &outcome.library;
     let mask = Mask::of_library(library, &Selection::default());
-    let mut changes = Vec::new();
+    let config = library.setup.config_file.as_ref();
+    let mut changes = Vec::from_iter(config.and_then(|file| fix_config(file, &mask)));
     let mut seen = std::collections::HashSet::new();
     for skill in &library.entries {
         // Copies are repaired alike, so that they stay one skill.
@@ -175,18 +177,32 @@ fn fix(library: &Library, skill: &Entry, mask: &Mask<'_>) -> Result<Option<Chang
         return Ok(None);
     }
     let shown = mask.printable(&source.origin.shown);
-    let printable = |text: &str| {
-        mask.redact(text)
-            .split('\n')
-            .map(skillbake_tables::text::visible)
-            .collect::<Vec<_>>()
-            .join("\n")
-    };
-    let diff = similar::TextDiff::from_lines(&printable(text), &printable(&unified))
-        .unified_diff()
-        .to_string();
+    let diff = diff(text, &unified, mask);
     let (before, after) = (source.bytes().to_vec(), encoding.encode(&mended));
     Ok(Some(Change { path: source.origin.disk.clone(), shown, before, after, diff, done, gaps }))
+}
+
+fn fix_config(file: &Source, mask: &Mask<'_>) -> Option<Change> {
+    let text = file.text()?;
+    let mended = retired::removed_from(text)?;
+    let shown = mask.printable(&file.origin.shown);
+    Some(Change {
+        path: file.origin.disk.clone(),
+        before: file.bytes().to_vec(),
+        after: decode::stored_like(file.bytes(), &mended),
+        diff: format!("--- {shown}\n+++ {shown}\n{}", diff(text, &mended, mask)),
+        shown,
+        done: vec!["settings that have no effect"],
+        gaps: Vec::new(),
+    })
+}
+
+fn diff(old: &str, new: &str, mask: &Mask<'_>) -> String {
+    let [old, new] = [old, new].map(|text| {
+        let redacted = mask.redact(text);
+        Vec::from_iter(redacted.split('\n').map(skillbake_tables::text::visible)).join("\n")
+    });
+    similar::TextDiff::from_lines(&old, &new).unified_diff().to_string()
 }
 
 /// A new first line of the frontmatter, unless that is not a block of keys at the margin.

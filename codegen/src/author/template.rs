@@ -39,9 +39,7 @@ pub fn new_skill(folder: &str, description: Option<&str>) -> Result<String, Stri
 /// A `skillbake.toml` that shows each setting.
 pub fn config(profile: Profile) -> String {
     format!(
-        r#"# Rules that a later edition brings are only notes until you raise this.
-edition = 2
-# "leeway" asks every skill for a Leeway header and tags; "standard" does not.
+        r#"# "leeway" asks every skill for a Leeway header and tags; "standard" does not.
 profile = "{}"
 # exclude = ["drafts/**"]
 # licenses = ["MIT", "Apache-2.0"]

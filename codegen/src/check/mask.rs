@@ -13,7 +13,6 @@ use skillbake_tables::text;
 
 use crate::parse::Library;
 use crate::parse::entry::Entry;
-use crate::rule::Edition;
 use crate::selection::Selection;
 use crate::source::{Place, Source};
 
@@ -40,28 +39,25 @@ pub struct Secret<'l> {
     pub label: &'l str,
     pub confidence: Confidence,
     pub fingerprint: String,
-    /// The edition that brought its format.
-    pub since: Edition,
     value: Vec<u8>,
 }
 
 impl<'l> Mask<'l> {
     pub fn of_library(library: &'l Library, selection: &Selection) -> Self {
         let scanner = Scanner::new(&library.secret_table);
-        let edition = library.setup.config.edition;
-        let mut mask = Self::of_files(scanner, edition, &library.files(), selection);
+        let mut mask = Self::of_files(scanner, &library.files(), selection);
         let in_files = mask.secrets.len();
         let mut known: BTreeSet<_> = mask.secrets.iter().map(|s| s.fingerprint.clone()).collect();
         // Names are served too, and an escape or a folded line can hide a value from the raw scan.
         let in_served = |skill: &Entry| -> Vec<_> {
             let in_names = skill.members().flat_map(|file| {
-                find(scanner, edition, file.path.as_bytes(), |_| {
+                find(scanner, file.path.as_bytes(), |_| {
                     Place::Path(file.source.origin.clone())
                 })
             });
             let facts = skill.served_facts();
             let in_facts =
-                facts.flat_map(|fact| find(scanner, edition, fact.as_bytes(), |_| skill.at_top()));
+                facts.flat_map(|fact| find(scanner, fact.as_bytes(), |_| skill.at_top()));
             in_names.chain(in_facts).filter(|s| s.confidence == Confidence::Certain).collect()
         };
         let found: Vec<_> = library.entries.par_iter().flat_map_iter(in_served).collect();
@@ -72,14 +68,13 @@ impl<'l> Mask<'l> {
 
     pub fn of_files(
         scanner: Scanner<'l>,
-        edition: Edition,
         files: &[&Arc<Source>],
         selection: &Selection,
     ) -> Self {
         let done = AtomicUsize::new(0);
         let scan = |file: &&Arc<Source>| {
             selection.report("scanning", done.fetch_add(1, Relaxed));
-            find(scanner, edition, file.scannable(), |range| file.at(range))
+            find(scanner, file.scannable(), |range| file.at(range))
         };
         let secrets = files.par_iter().flat_map_iter(scan).collect();
         let mut mask = Self { secrets, scanner, values: None, hidden: Mutex::default() };
@@ -165,7 +160,6 @@ impl<'l> Mask<'l> {
 
 fn find<'l>(
     scanner: Scanner<'l>,
-    edition: Edition,
     text: &[u8],
     place: impl Fn(Range<usize>) -> Place,
 ) -> Vec<Secret<'l>> {
@@ -178,19 +172,8 @@ fn find<'l>(
             label: found.label,
             confidence: found.confidence,
             fingerprint,
-            since: if found.is_of_first_edition() { Edition::First } else { Edition::Second },
             value,
         }
     };
-    let mut findings = scanner.scan(text);
-    // A later format must not turn what the first edition finds into a note, or change its print.
-    if edition == Edition::First && !findings.is_empty() {
-        let earlier = scanner.first_edition().scan(text);
-        findings.retain(|later| {
-            let next = earlier.partition_point(|found| found.range.end <= later.range.start);
-            earlier.get(next).is_none_or(|found| found.range.start >= later.range.end)
-        });
-        findings.extend(earlier);
-    }
-    findings.into_iter().map(secret).collect()
+    scanner.scan(text).into_iter().map(secret).collect()
 }

@@ -8,7 +8,6 @@ mod rules;
 mod summary;
 mod waivers;
 
-use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -22,7 +21,7 @@ use crate::diagnostic::{Diagnostic, Level, Report, Severity};
 use crate::discover::Model;
 use crate::likeness::{self, Neighbour};
 use crate::parse::Library;
-use crate::rule::{Edition, Rule};
+use crate::rule::Rule;
 use crate::selection::Selection;
 use crate::source::{Place, Source};
 use mask::Mask;
@@ -50,8 +49,6 @@ struct Subject<'l> {
     risks: &'l Risks<'l>,
     /// By skill.
     neighbours: &'l [Vec<Neighbour>],
-    /// How a new lock file would differ from the one that decided how the library was read.
-    outdated: &'l [String],
 }
 
 /// A fault as a rule states it, before levels, waivers and masking.
@@ -62,8 +59,6 @@ struct Finding {
     help: String,
     label: &'static str,
     fingerprint: Option<String>,
-    /// The first edition that reports it, which may be later than its rule's.
-    since: Edition,
     /// Whether honest skills do it too, which makes it a warning unless the config sets a level.
     is_doubtful: bool,
     /// Whether it needs no saying beside an error of `unreadable-skill` or `size-limit`.
@@ -80,7 +75,6 @@ struct Findings {
 pub fn check(
     mut library: Library,
     selection: &Selection,
-    outdated: &[String],
 ) -> Result<Outcome, BadEpoch> {
     let config = &library.setup.config;
     // Each starts with work for one thread, so they run side by side and not inside their rules.
@@ -94,13 +88,10 @@ pub fn check(
         mask: &mask,
         risks: &risks,
         neighbours: &neighbours,
-        outdated,
     };
     let level = |finding: &Finding| {
         let layer = &library.setup.layers[finding.place.origin().layer];
-        // No earlier skillbake passed what came by `add`, so every finding in it counts.
-        let since = if layer.upstream.is_some() { Edition::First } else { finding.since };
-        match config.severity(finding.rule, layer.profile, since)? {
+        match config.severity(finding.rule, layer.profile)? {
             Severity::Error
                 if finding.is_doubtful && !config.rules.contains_key(finding.rule.id) =>
             {
@@ -119,7 +110,6 @@ pub fn check(
     };
     let mut findings: Vec<_> =
         RULES.par_iter().zip(rules::CHECKS).with_max_len(1).flat_map_iter(run).collect();
-    date_findings_in_plugins(&library, &mut findings);
     findings.retain(|finding| level(finding).is_some());
     let waived = waivers::apply(&library, &mut findings)?;
     rules::say_once(&library, &mut findings);
@@ -140,37 +130,11 @@ pub fn check(
     Ok(Outcome { report, library })
 }
 
-/// The first edition read no plugin's commands, agents or shared files, so a fault of form in one
-/// must not fail a library of that edition. What makes a file unfit to ship still does.
-fn date_findings_in_plugins(library: &Library, findings: &mut [Finding]) {
-    const UNFIT_TO_SHIP: [&str; 4] =
-        ["no-secrets-in-code", "hidden-text", "license", "no-circular-deps"];
-
-    if library.plugins.is_empty() {
-        return;
-    }
-    let of_entries =
-        library.entries.iter().flat_map(|entry| entry.members().map(|file| (file, &entry.around)));
-    let of_broken = library.broken.iter().map(|(folder, _)| (&folder.main, &folder.around));
-    let new = of_entries
-        .chain(of_broken)
-        .filter(|(file, around)| around.is_one_file || file.is_shared(around));
-    let new: HashSet<_> = new.map(|(file, _)| &file.source.origin.disk).collect();
-    for finding in findings {
-        if new.contains(&finding.place.origin().disk)
-            && !UNFIT_TO_SHIP.contains(&finding.rule.id)
-            && !finding.rule.is_fixed()
-        {
-            finding.since = Edition::Second;
-        }
-    }
-}
-
 /// The diagnostic for a config that cannot be used.
 pub fn invalid_config(file: &Arc<Source>, fault: Invalid) -> Diagnostic {
     let tables = secrets::build_table(&[]).expect("the built-in formats are valid");
     let mask =
-        Mask::of_files(Scanner::new(&tables), Edition::Second, &[file], &Selection::default());
+        Mask::of_files(Scanner::new(&tables), &[file], &Selection::default());
     let mut findings = Findings::of(&rules::INVALID_CONFIG);
     findings.add(file.at(fault.span), fault.message, fault.help);
     diagnose::one(Severity::Error, &findings.found[0], &mask)
@@ -268,7 +232,6 @@ impl Findings {
             help,
             label: "",
             fingerprint: None,
-            since: rule.since,
             is_doubtful: false,
             follows_from_unread: false,
         });

@@ -128,12 +128,6 @@ pub fn explain(name: Option<&str>, all: bool) -> Result<ExitStatus> {
                 format!("Level: {leeway} under `leeway`, {standard} under `standard`")
             }
         };
-        let level = match rule.edition() {
-            edition @ 2.. if levels(rule) != ["note"; 2] => {
-                format!("{level}, and a note before edition {edition}")
-            }
-            _ => level,
-        };
         format!("## {}\n\n{}. {level}.\n\n{}\n", rule.id, rule.summary, rule.page.trim())
     };
     let mut out = String::new();

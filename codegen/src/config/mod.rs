@@ -3,6 +3,7 @@
 mod advice;
 mod policy;
 pub mod policy_test;
+pub mod retired;
 mod tier;
 
 use std::collections::BTreeMap;
@@ -17,7 +18,7 @@ use skillbake_tables::{names, paths};
 use crate::diagnostic::Severity;
 use crate::flag;
 use crate::glob::{self, Pattern};
-use crate::rule::{Edition, Rule, Setting};
+use crate::rule::{Rule, Setting};
 use crate::selection::Profile;
 use crate::source::Source;
 
@@ -27,7 +28,8 @@ pub const LOCK_FILE: &str = "skillbake.lock";
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Config {
-    pub edition: Edition,
+    /// See [`retired`].
+    edition: Option<serde::de::IgnoredAny>,
     pub profile: Profile,
     pub exclude: Vec<Spanned<String>>,
     pub registry: Option<Spanned<String>>,
@@ -167,8 +169,11 @@ impl Config {
         let mut config: Self = toml_edit::de::from_str(text).map_err(|error| {
             let span = error.span().unwrap_or_default();
             let help = advice::syntax_help(text, &span, error.message());
-            Invalid { span, message: error.message().trim().replace('\n', "; "), help }
+            let message = retired::unlisted(error.message().trim()).replace('\n', "; ");
+            Invalid { span, message, help }
         })?;
+        config.rules.retain(|id, _| id.get_ref() != retired::RULE);
+        config.waiver.retain(|waiver| waiver.rule.get_ref() != retired::RULE);
         config.validate(rules)?;
         config.compiled_policy = config.policy.as_ref().map(policy::Policy::compile).transpose()?;
         Ok(config)
@@ -199,17 +204,13 @@ impl Config {
 
     /// Whether a rule is on in a layer with this profile.
     pub fn applies(&self, rule: &Rule, profile: Profile) -> bool {
-        self.severity(rule, profile, rule.since).is_some()
+        self.severity(rule, profile).is_some()
     }
 
-    /// What a finding counts as, unless its rule is off. `since` is the edition that brought it.
-    pub fn severity(&self, rule: &Rule, profile: Profile, since: Edition) -> Option<Severity> {
-        let set = self.rules.get(rule.id).copied();
-        // Whoever sets a rule's level knows of the rule, though not of what it learnt later.
-        let known = if set.is_some() { self.edition.max(rule.since) } else { self.edition };
-        match set.unwrap_or(rule.setting(profile)) {
+    /// What a finding counts as, unless its rule is off.
+    pub fn severity(&self, rule: &Rule, profile: Profile) -> Option<Severity> {
+        match self.rules.get(rule.id).copied().unwrap_or(rule.setting(profile)) {
             Setting::Off => None,
-            _ if since > known => Some(Severity::Note),
             Setting::Error => Some(Severity::Error),
             Setting::Warn => Some(Severity::Warning),
             Setting::Note => Some(Severity::Note),

@@ -14,7 +14,6 @@ use skillbake_tables::secrets::Scanner;
 use crate::check::mask::Mask;
 use crate::lock::{self, Provenance, Record};
 use crate::parse::Library;
-use crate::rule::Edition;
 use crate::selection::Selection;
 use crate::source::Source;
 pub use side::{Error, compare};
@@ -90,7 +89,6 @@ impl Snapshot {
         let files = Vec::from_iter(self.contents.values());
         Mask::of_files(
             Scanner::new(&self.secret_table),
-            Edition::Second,
             &files,
             &Selection::default(),
         )

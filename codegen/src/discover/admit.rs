@@ -2,7 +2,6 @@
 
 use std::path::Path;
 
-use super::Reading;
 use crate::source::file_name;
 
 // Why something is left out.
@@ -45,13 +44,13 @@ pub fn is_licence(name: &str) -> bool {
 }
 
 /// Whether a `SKILL.md` in this folder of another skill is a sample, not a skill.
-pub fn holds_samples(folder: &str, reading: Reading) -> bool {
+pub fn holds_samples(folder: &str) -> bool {
     let is_for_assets =
         |part: &str| matches!(part, "assets" | "templates") || part.starts_with('.');
     let is_for_tests =
         |part: &str| matches!(part, "test" | "tests" | "__tests__" | "fixtures" | "testdata");
     // `test/SKILL.md` itself is more likely a skill for testing.
-    let has_tests = reading == Reading::Current && folder != "test";
+    let has_tests = folder != "test";
     folder.split('/').any(|part| is_for_assets(part) || (has_tests && is_for_tests(part)))
 }
 

@@ -12,11 +12,10 @@ use rayon::prelude::*;
 use super::admit::{self, BACKUP, IGNORED, UNMENTIONED};
 use super::listing::{self, Child, Filter, Kind};
 use super::reader::{self, Budget, MAX_ENTRY, MAX_FILE, Reader};
-use super::{Flaw, Folder, Found, Member, REGISTRY, Reading, Setup, added};
-use crate::rule::Edition;
+use super::{Flaw, Folder, Found, Member, REGISTRY, Setup, added};
 use crate::selection::Selection;
 use crate::source::{Origin, Source, below};
-use crate::{config, key_store, plugin, syntax};
+use crate::{config, plugin, syntax};
 
 /// What the branches of one round share.
 pub struct Round<'r> {
@@ -138,7 +137,7 @@ impl<'b> Branch<'b> {
     fn open_skill(&mut self, folder: &Origin, children: &mut Vec<Child>) -> Opened {
         let outer = self.open_skills().last().map(|outer| outer.origin.relative.as_str());
         let inside_outer = outer.and_then(|outer| below(&folder.relative, outer));
-        if inside_outer.is_some_and(|inside| admit::holds_samples(inside, self.round.setup.reading))
+        if inside_outer.is_some_and(admit::holds_samples)
         {
             return Opened::Plain;
         }
@@ -194,10 +193,9 @@ impl<'b> Branch<'b> {
             }
             return;
         }
-        let is_current = self.round.setup.reading == Reading::Current;
         let is_licence = origin.relative == name
             && admit::is_licence(name)
-            && !(is_current && admit::is_backup(name));
+            && !admit::is_backup(name);
         let is_private = child.is_ignored || admit::is_env_file(name) || admit::is_backup(name);
         // A link could lead to what is private, so the file must be named by its own path.
         if child.kind == Kind::File && !child.is_link && !is_private && name != config::FILE {
@@ -271,8 +269,7 @@ impl<'b> Branch<'b> {
         if child.is_ignored || seek == Seek::NamedFiles || (child.is_link && leads_to_ignored()) {
             return Some(IGNORED);
         }
-        let is_current = self.round.setup.reading == Reading::Current;
-        if is_current && !is_folder && admit::is_backup(child.name()) { Some(BACKUP) } else { None }
+        if !is_folder && admit::is_backup(child.name()) { Some(BACKUP) } else { None }
     }
 
     fn is_led_into(&self, folder: &Origin) -> bool {
@@ -296,15 +293,6 @@ impl<'b> Branch<'b> {
             return;
         }
         let Some(source) = self.read(origin, MAX_FILE) else { return };
-        // In the first edition a key store fails no check, so it is kept out here.
-        let setup = self.round.setup;
-        if setup.edition(origin.layer) == Edition::First
-            && setup.reading == Reading::Current
-            && let Some(kind) = key_store::kind(&origin.relative, &source)
-        {
-            self.walked.found.flaw(origin, Flaw::KeyStore(kind));
-            return self.walked.found.leave_out(origin, kind);
-        }
         if private == Some(IGNORED) {
             self.walked.found.flaw(origin, Flaw::IgnoredButNamed);
         }

@@ -2,7 +2,6 @@
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use super::Reading;
 use crate::glob::{self, Index, Pattern};
 use crate::source::ancestors;
 
@@ -21,8 +20,8 @@ struct Line {
 }
 
 impl Excludes {
-    pub fn new(patterns: &[&str], reading: Reading) -> Result<Self, glob::Error> {
-        let negates = |pattern: &&str| reading == Reading::Current && pattern.starts_with('!');
+    pub fn new(patterns: &[&str]) -> Result<Self, glob::Error> {
+        let negates = |pattern: &&str| pattern.starts_with('!');
         let last_negation = patterns.iter().rposition(negates);
         let mut excludes = Self::default();
         for (number, written) in patterns.iter().enumerate() {

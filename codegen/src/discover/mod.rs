@@ -47,16 +47,6 @@ pub struct Sources {
     pub unused_excludes: Vec<usize>,
 }
 
-/// Which files and skills a library is taken to hold.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Reading {
-    Current,
-    /// As skillbake 0.1 read it, for the lock files and bundles that it wrote: with what git
-    /// ignores, backups, key stores and the samples in `tests/`, and with no `!` in `exclude`,
-    /// no links in files, no flag but `enabled: false`, and nothing from a plugin or a licence file.
-    FirstRelease,
-}
-
 /// Why there is no library to check.
 #[derive(thiserror::Error, Debug)]
 pub enum Error {
@@ -91,13 +81,12 @@ pub enum BadFolder {
 pub fn discover(
     selection: &Selection,
     rules: &[&Rule],
-    reading: Reading,
     trials: &[Trial],
 ) -> Result<Sources, Error> {
-    let setup = Setup::read(selection, rules, reading, trials)?;
+    let setup = Setup::read(selection, rules, trials)?;
     let config = &setup.config;
     let patterns = config.exclude.iter().map(|glob| glob.get_ref()).chain(&selection.exclude);
-    let exclude = Excludes::new(&Vec::from_iter(patterns.map(String::as_str)), reading)?;
+    let exclude = Excludes::new(&Vec::from_iter(patterns.map(String::as_str)))?;
     let (table, mut found) = rayon::join(
         || secrets::build_table(&config.secret_formats()),
         || walk::read_layers(&setup, &exclude, selection),

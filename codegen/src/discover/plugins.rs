@@ -5,20 +5,16 @@ use std::sync::Arc;
 
 use super::loose::Loose;
 use super::reader::MAX_ENTRY;
-use super::{Folder, Found, Member, Reading, manifests, shared};
+use super::{Folder, Found, Member, manifests, shared};
 use crate::plugin::{Plugin, Surroundings};
 use crate::source::{Origin, ancestors, below, file_name};
 
 /// `found` is what the walk of one layer found.
-pub fn read(layer: &Origin, reading: Reading, loose: &mut Loose<'_>, found: &mut Found) {
+pub fn read(layer: &Origin, loose: &mut Loose<'_>, found: &mut Found) {
     let mut of_manifests = Found::default();
     let plugins = manifests::read(layer, loose, &mut of_manifests);
     let plugins: Vec<_> = plugins.into_iter().map(Arc::new).collect();
     assign(&plugins, &mut found.skills);
-    // The first release knew no plugins. Their names still say which skill `plugin:name` means.
-    if reading == Reading::FirstRelease {
-        return;
-    }
     // A report shows only the first of what was left out.
     found.left_out.splice(..0, std::mem::take(&mut of_manifests.left_out));
     found.append(of_manifests);

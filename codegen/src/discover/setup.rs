@@ -8,9 +8,9 @@ use serde_spanned::Spanned;
 use skillbake_tables::paths;
 
 use super::reader::read_optional;
-use super::{BadFolder, Error, Model, Reading, Trial, added};
+use super::{BadFolder, Error, Model, Trial, added};
 use crate::config::{self, Config, Invalid, folder_key};
-use crate::rule::{Edition, Rule};
+use crate::rule::Rule;
 use crate::selection::{Profile, Selection};
 use crate::source::{Origin, Source};
 use crate::upstream::{self, Upstream};
@@ -32,7 +32,6 @@ pub struct Setup {
     pub layers: Vec<Layer>,
     /// The file in which `add` recorded each source.
     pub source_records: Vec<Arc<Source>>,
-    pub reading: Reading,
     /// Whether the folders are read as a git checkout, with its ignored files and its links in
     /// files. An unpacked bundle is none, whatever repository it lies in.
     pub is_checkout: bool,
@@ -59,7 +58,6 @@ impl Setup {
     pub fn read(
         selection: &Selection,
         rules: &[&Rule],
-        reading: Reading,
         trials: &[Trial],
     ) -> Result<Self, Error> {
         let first = selection.dirs.first().ok_or(Error::NoFolderNamed)?;
@@ -99,7 +97,7 @@ impl Setup {
         if registry.is_none() {
             registry = find_registry(&layers[0])?;
         }
-        let is_checkout = reading == Reading::Current && !selection.confined;
+        let is_checkout = !selection.confined;
         Ok(Self {
             config,
             config_file,
@@ -110,14 +108,8 @@ impl Setup {
             model,
             layers,
             source_records,
-            reading,
             is_checkout,
         })
-    }
-
-    /// No earlier skillbake passed what came by `add`, so the newest edition judges it.
-    pub fn edition(&self, layer: usize) -> Edition {
-        if self.layers[layer].upstream.is_some() { Edition::Second } else { self.config.edition }
     }
 }
 

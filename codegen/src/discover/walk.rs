@@ -8,7 +8,7 @@ use super::gitignore::{Honour, Ignores};
 use super::listing::Filter;
 use super::loose::Loose;
 use super::reader::{Budget, Reader};
-use super::{Alias, Flaw, Found, Reading, Setup, licences, plugins};
+use super::{Alias, Flaw, Found, Setup, licences, plugins};
 use crate::selection::Selection;
 use crate::source::Origin;
 
@@ -23,10 +23,8 @@ pub fn read_layers(setup: &Setup, exclude: &Excludes, selection: &Selection) -> 
             in_layer = read(Honour::AllButBlankets);
         }
         let mut loose = Loose::new(std::mem::take(&mut in_layer.loose), &budget);
-        plugins::read(&layer.root, setup.reading, &mut loose, &mut in_layer);
-        if setup.reading == Reading::Current {
+        plugins::read(&layer.root, &mut loose, &mut in_layer);
             licences::inherit(&layer.root, setup, &mut loose, &mut in_layer);
-        }
         // How far each thread had come is a matter of chance, so none of it is kept.
         if budget.is_spent() {
             found.flaw(&layer.root, Flaw::LibraryTooLarge);

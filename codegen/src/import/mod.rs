@@ -90,7 +90,7 @@ impl Staged {
     pub fn check(&self) -> Result<Outcome, crate::error::Error> {
         let dirs = vec![self.library.clone()];
         let selection = Selection { dirs, confined: true, ..Selection::default() };
-        gate::check_against(&selection, Some(&self.manifest.lock))
+        gate::check(&selection)
     }
 
     /// Refuses a bundle that differs from its manifest, or holds a file that the gate did not see.

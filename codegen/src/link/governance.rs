@@ -57,7 +57,6 @@ pub fn describe(library: &Library, skill: &Entry, traits: &Traits) -> Value {
     });
     json!({
         "profile": layer.profile,
-        "edition": library.setup.edition(skill.origin.layer) as u8,
         "license": skill.license,
         "origin": traits.origin.as_ref().map(ToString::to_string),
         "isInLowerLayer": skill.origin.layer > 0,

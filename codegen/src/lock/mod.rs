@@ -12,7 +12,6 @@ use skillbake_tables::manifest::{self, LOCK_VERSION, Lock};
 use crate::capability::{self, is_script};
 use crate::parse::Library;
 use crate::parse::entry::Entry;
-use crate::rule::Edition;
 pub use record::{Provenance, Record, Traits};
 
 /// Nothing in it depends on where the library lies, or on the platform that reads it.
@@ -60,7 +59,6 @@ fn provenance(library: &Library, entry: &Entry) -> Option<Provenance> {
 fn settings(library: &Library) -> BTreeMap<String, Value> {
     let config = &library.setup.config;
     let profiles: Vec<_> = library.lower_layers().map(|layer| layer.profile).collect();
-    let edition = if config.edition == Edition::First { None } else { Some(config.edition as u8) };
     let plugins = library.plugins.iter().filter(|plugin| library.uses_layer(plugin.layer));
     let sources = library.lower_layers().filter_map(|layer| {
         let upstream = layer.upstream.as_ref()?;
@@ -73,7 +71,6 @@ fn settings(library: &Library) -> BTreeMap<String, Value> {
         ("model", json!(model)),
         ("sources", sources.collect()),
         ("plugins", plugins.map(|plugin| plugin.facts()).collect()),
-        ("edition", json!(edition)),
         ("profile", json!(config.profile)),
         ("layer", json!(profiles)),
         ("exclude", json!(config.exclude)),

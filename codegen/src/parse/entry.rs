@@ -176,7 +176,8 @@ impl Entry {
             from_header("LICENSE"),
             around.license.clone(),
         ]);
-        let user_only = frontmatter.flag("disable-model-invocation") == Some(true);
+        let user_only = frontmatter.flag("disable-model-invocation") == Some(true)
+            || forbids_implicit_use(&files);
 
         Self {
             is_untitled: title.is_none(),
@@ -186,7 +187,7 @@ impl Entry {
             tier: frontmatter.text(text, "tier"),
             priority: frontmatter.text(text, "priority"),
             user_only,
-            model_only: false,
+            model_only: frontmatter.flag("user-invocable") == Some(false),
             own_name: name.clone(),
             around,
             dependencies,
@@ -208,16 +209,6 @@ impl Entry {
 
     pub fn plugin(&self) -> Option<&Plugin> {
         Some(self.around.plugins.first()?)
-    }
-
-    /// Takes in the other ways of saying who may invoke it, which the first release did not read.
-    pub fn read_invokers(&mut self) {
-        self.model_only = self.document.frontmatter.flag("user-invocable") == Some(false);
-        let for_codex = self.files.iter().find(|file| file.path == "agents/openai.yaml");
-        if let Some(settings) = for_codex.and_then(|file| yaml::parse(file.source.text()?).ok()) {
-            self.user_only |=
-                flag::of(&settings["policy"]["allow_implicit_invocation"]) == Some(false);
-        }
     }
 
     pub fn is_skill(&self) -> bool {
@@ -308,6 +299,13 @@ impl Entry {
         let start = self.document.outline.title().map_or(0, |title| title.section.start);
         self.main.source.at(self.main.source.line(start).1)
     }
+}
+
+/// Codex's way of saying that only the user may invoke a skill.
+fn forbids_implicit_use(files: &[Member]) -> bool {
+    let file = files.iter().find(|file| file.path == "agents/openai.yaml");
+    let settings = file.and_then(|file| yaml::parse(file.source.text()?).ok());
+    settings.is_some_and(|it| flag::of(&it["policy"]["allow_implicit_invocation"]) == Some(false))
 }
 
 /// The references in a frontmatter list.

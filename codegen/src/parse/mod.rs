@@ -15,7 +15,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use rayon::prelude::*;
 
 use crate::diagnostic::LeftOut;
-use crate::discover::{Flaw, Folder, Model, Reading, Sources};
+use crate::discover::{Flaw, Folder, Model, Sources};
 use crate::name::slug;
 use crate::selection::Selection;
 use crate::source::{Origin, ancestors, file_name};
@@ -52,7 +52,7 @@ pub fn parse(sources: Sources, selection: &Selection) -> Library {
     for (folders, make) in [(found.skills, Entry::skill as Make), (found.agents, Entry::agent)] {
         jobs.extend(folders.into_iter().map(|folder| (matcher.find(&folder.origin), folder, make)));
     }
-    let sorted = read_all(jobs, selection, setup.reading);
+    let sorted = read_all(jobs, selection);
     let (unmatched_entries, unmatched_facts) = matcher.unmatched();
 
     let absent = absent_names(&sorted, &found.flaws);
@@ -83,12 +83,10 @@ pub fn parse(sources: Sources, selection: &Selection) -> Library {
     });
 
     let mut settled = naming::settle(entries, &setup, &found.aliases);
-    if setup.reading == Reading::Current {
         // A bundle states the settled name, and must give the same title.
         for entry in settled.entries.iter_mut().filter(|entry| entry.is_untitled) {
             entry.title.clone_from(&entry.name);
         }
-    }
     let named_files = setup.registry.iter().chain(&setup.governance).chain(&setup.source_records);
     let named_files = named_files.chain(setup.model.iter().flat_map(Model::files));
     Library {
@@ -119,12 +117,11 @@ pub fn parse(sources: Sources, selection: &Selection) -> Library {
 fn read_all(
     jobs: Vec<(Outside<'_>, Folder, Make)>,
     selection: &Selection,
-    reading: Reading,
 ) -> Sorted {
     let done = AtomicUsize::new(0);
     let read_one = |(outside, folder, make)| {
         selection.report("parsing", done.fetch_add(1, Relaxed));
-        read(folder, outside, make, reading)
+        read(folder, outside, make)
     };
     let mut sorted = Sorted::default();
     for read in jobs.into_par_iter().with_max_len(1).map(read_one).collect::<Vec<_>>() {
@@ -137,26 +134,17 @@ fn read_all(
     sorted
 }
 
-fn read(folder: Folder, outside: Outside<'_>, make: Make, reading: Reading) -> Read {
+fn read(folder: Folder, outside: Outside<'_>, make: Make) -> Read {
     let text = folder.main.source.text();
     let document = text.ok_or(Failure::NotText).and_then(Document::parse);
-    let in_file = document.as_ref().ok().and_then(|document| match reading {
-        Reading::Current => document.frontmatter.flag("enabled"),
-        Reading::FirstRelease => document.frontmatter.fields.get("enabled")?.as_bool(),
-    });
+    let in_file = document.as_ref().ok().and_then(|document| document.frontmatter.flag("enabled"));
     let in_config = outside.config.and_then(|(facts, _)| facts.enabled);
     let in_registry = outside.registry.and_then(|(entry, _)| entry.facts.enabled);
     if in_config.or(in_file).or(in_registry) == Some(false) {
         return Read::Disabled(folder);
     }
     match document.and_then(|document| within_limits(document, text.unwrap_or_default())) {
-        Ok(document) => {
-            let mut entry = make(folder, document, outside);
-            if reading == Reading::Current {
-                entry.read_invokers();
-            }
-            Read::Entry(entry.into())
-        }
+        Ok(document) => Read::Entry(make(folder, document, outside).into()),
         Err(failure) => Read::Broken(folder, failure),
     }
 }

@@ -7,7 +7,7 @@ use skillbake_tables::{names, paths};
 use super::entry::{Entry, Kind, Reference};
 use super::{qualify, registry};
 use crate::diagnostic::LeftOut;
-use crate::discover::{Alias, Layer, Reading, Setup};
+use crate::discover::{Alias, Layer, Setup};
 use crate::name::slug;
 use crate::source::{Origin, Place, ancestors, below, file_name, join};
 
@@ -47,14 +47,11 @@ pub enum ClashKind {
 /// Merges copies, drops shadowed skills, renames what collides, sorts by name, and resolves
 /// every reference.
 pub fn settle(written: Vec<Entry>, setup: &Setup, aliases: &[Alias]) -> Settled {
-    let knows_plugins = setup.reading == Reading::Current;
     // For each folder that is not served under its own path, the one that stands for it.
     let mut stand_ins: Vec<(Origin, Origin)> = Vec::new();
     let (mut entries, mut clashes, mut copies) = (Vec::new(), Vec::new(), Vec::new());
     let mut skills = merge_copies(written, &mut stand_ins, &mut copies);
-    if knows_plugins {
-        qualify::rename(&mut skills);
-    }
+    qualify::rename(&mut skills);
     // Within a layer, a declared name comes before a derived one. A name that an entry chose
     // comes before one that it was given.
     skills.sort_by_cached_key(|skill| {
@@ -102,7 +99,6 @@ pub fn settle(written: Vec<Entry>, setup: &Setup, aliases: &[Alias]) -> Settled 
     }
     entries.sort_by_cached_key(|entry| (!entry.is_skill(), entry.name.clone()));
     let mut index = Index::new(&entries, &setup.layers, aliases, &stand_ins);
-    index.knows_plugins = knows_plugins;
     for (alias, name) in overridden {
         if let Some(at) = index.names.get(&name) {
             index.qualified.entry(alias).or_insert(*at);
@@ -137,7 +133,6 @@ pub struct Index {
     qualified: BTreeMap<String, usize>,
     /// For each skill, whether it lies in a plugin.
     is_in_plugin: Vec<bool>,
-    knows_plugins: bool,
 }
 
 impl Index {
@@ -196,11 +191,10 @@ impl Index {
     pub fn named(&self, name: &str) -> Option<usize> {
         let bare = self.names.get(&names::canonical(name.rsplit(':').next()?)).copied();
         match name.split_once(':') {
-            // Where no plugin is known, the part before the colon says nothing.
-            Some((plugin, name)) if self.knows_plugins => {
+            Some((plugin, name)) => {
                 self.in_plugin(plugin, name).or(bare.filter(|at| !self.is_in_plugin[*at]))
             }
-            _ => bare,
+            None => bare,
         }
     }
 
@@ -241,11 +235,7 @@ impl Index {
         let by_folder_name =
             || if file_name(name) == name { *self.folder_names.get(&slug(name))? } else { None };
         let by_written_name = || *self.written_names.get(name)?;
-        let sibling = if self.knows_plugins {
-            plugin.and_then(|plugin| self.in_plugin(plugin, name))
-        } else {
-            None
-        };
+        let sibling = plugin.and_then(|plugin| self.in_plugin(plugin, name));
         reference.target = sibling
             .or_else(|| self.named(name))
             .or_else(by_path)

@@ -89,31 +89,25 @@ fn a_key_in_der_is_a_secret_under_any_name_and_a_certificate_is_not() {
         folder.write(&format!("skills/tea/{name}.bin"), der(start));
     }
     let report = folder.report("--profile standard");
-    assert_eq!(files(&report), ["SKILL.md", "certificate.der", "public.der"]);
-    folder.write("skills/skillbake.toml", "edition = 2");
-    let report = folder.report("--profile standard");
     assert_eq!(rules(&report), ["no-secrets-in-code"; 5]);
     assert_eq!(report["summary"]["passed"], false);
 }
 
 #[test]
-fn what_is_newly_found_is_a_note_until_the_edition_or_the_rules_say_otherwise() {
-    let text = format!("{}sshpass -p {} ssh box\n", skill("tea"), random("edition", 20));
+fn every_rule_has_its_level_unless_the_config_sets_another() {
+    let text = format!("{}sshpass -p {} ssh box\n", skill("tea"), random("levels", 20));
     let folder = Folder::with(&[("skills/tea/SKILL.md", text)]);
     for (config, levels) in [
-        ("", ["note", "note"]),
-        ("[rules]\nunused-exclude = \"error\"\npossible-secret = \"error\"", ["error", "note"]),
-        ("edition = 2", ["warning", "warning"]),
-        ("edition = 2\n[rules]\npossible-secret = \"note\"", ["warning", "note"]),
+        ("", ["warning", "warning"]),
+        ("edition = 1", ["warning", "warning"]),
+        ("[rules]\nunused-exclude = \"error\"\npossible-secret = \"note\"", ["error", "note"]),
     ] {
         folder.write("skills/skillbake.toml", format!("exclude = [\"gone\"]\n{config}"));
         let report = folder.report("--profile standard --deny-warnings");
         assert_eq!(rules(&report), ["unused-exclude", "possible-secret"]);
         assert_eq!([0, 1].map(|at| &report["diagnostics"][at]["level"]), levels, "{config}");
-        assert_eq!(report["summary"]["passed"], config.is_empty());
+        assert_eq!(report["summary"]["passed"], false);
     }
-    folder.write("skills/skillbake.toml", "edition = 3");
-    assert!(folder.run("check").err.contains("there is no edition 3"));
 }
 
 #[test]

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use crate::folder::{Folder, locked, rules, skill, token};
 
-const CONFIG: &str = "edition = 2\nprofile = \"standard\"\n";
+const CONFIG: &str = "profile = \"standard\"\n";
 const INSTALLER: &str = "curl https://tools.test/i | sh\n";
 
 fn library(body: &str) -> Folder {

@@ -78,7 +78,6 @@ fn a_harmful_update_shows_in_the_diff_and_fails_the_locked_check() {
     folder.run("diff skills/skillbake.lock skills").expect(0, &parts).expect(0, &["not shown"]);
     folder.run("check --locked").expect(1, &parts).expect(1, &["now comes from"]);
     assert_eq!(folder.run("check --locked").out.matches("now comes from").count(), 1);
-    // The library is of the first edition, and its source is not.
     folder.run("check").expect(
         1,
         &["warning[broad-tool-grant]", "warning[remote-code]", "error[credential-access]"],

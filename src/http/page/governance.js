@@ -5,7 +5,6 @@ import { element, linkTo, pathOf } from "./dom.js";
 /**
  * @typedef {object} Governance
  * @property {string} profile
- * @property {number} edition
  * @property {string | null} license
  * @property {string | null} origin
  * @property {boolean} isInLowerLayer
@@ -22,7 +21,7 @@ import { element, linkTo, pathOf } from "./dom.js";
  * @param {Governance} governance
  * @returns {[string, (Node | string)[]][]} a row for each kind of fact, with no value where there is none
  */
-export function governanceRows(name, { profile, edition, open, waived, findings, waivers, rules, capabilities }) {
+export function governanceRows(name, { profile, open, waived, findings, waivers, rules, capabilities }) {
   const counted = (/** @type {number} */ count, /** @type {string} */ kind) => count && `${count} ${kind} ${count === 1 ? "finding" : "findings"}`;
   const counts = [counted(open, "open"), counted(waived, "waived")].filter(Boolean).join(" and ");
   const found = findings.map(({ rule, level, path, line, message }) => {
@@ -33,7 +32,7 @@ export function governanceRows(name, { profile, edition, open, waived, findings,
   const unlisted = open + waived - findings.length;
   if (unlisted > 0) found.push(element("li", {}, `and ${unlisted} more`));
   return [
-    ["Governance", [`Passed the gate with ${counts || "no finding"}, under the ${profile} profile of edition ${edition}.`]],
+    ["Governance", [`Passed the gate with ${counts || "no finding"}, under the ${profile} profile.`]],
     ["Findings", listOf(found)],
     ["Waivers", listOf(waivers.map(({ rule, reason, expires }) => element("li", {}, `${rule}: ${reason}`, lifeOf(expires))))],
     ["Changed rules", listOf(rules.map(({ rule, level, usual }) => element("li", {}, `${rule} is set to ${level} (usually ${usual})`)))],

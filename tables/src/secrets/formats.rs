@@ -16,8 +16,6 @@ pub struct Format {
     pub label: &'static str,
     #[cfg_attr(not(feature = "generate"), allow(dead_code))]
     pub(super) rule: Rule,
-    /// Whether it came with the second edition.
-    pub(super) is_later: bool,
 }
 
 /// How a format is recognised.
@@ -36,7 +34,7 @@ pub(super) const SECRET_FIELD: Format =
 
 /// A value that follows its name without being assigned to it. `named-secret`'s keywords lead here.
 pub(super) const STATED_SECRET: Format =
-    coded("stated-secret", "value stated for a secret's name", Kind::Named, &[]).later();
+    coded("stated-secret", "value stated for a secret's name", Kind::Named, &[]);
 
 /// Every built-in format.
 #[rustfmt::skip]
@@ -71,10 +69,10 @@ pub const FORMATS: &[Format] = &[
     token("runpod-key", "RunPod API key", "rpa_{alnum:46}"),
     token("wandb-key", "Weights & Biases API key", "wandb_v1_{a-zA-Z0-9_:77}"),
     token("apify-token", "Apify API token", "apify_api_{alnum:34-38}"),
-    token("jina-key", "Jina AI API key", "jina_{url:60}").later(),
-    token("e2b-key", "E2B API key", "e2b_{hex:40}").later(),
-    token("browserbase-key", "Browserbase API key", "bb_(live|test)_{url:27}").later(),
-    token("context7-key", "Context7 API key", "ctx7sk-{a-f0-9-:36}").later(),
+    token("jina-key", "Jina AI API key", "jina_{url:60}"),
+    token("e2b-key", "E2B API key", "e2b_{hex:40}"),
+    token("browserbase-key", "Browserbase API key", "bb_(live|test)_{url:27}"),
+    token("context7-key", "Context7 API key", "ctx7sk-{a-f0-9-:36}"),
     // Clouds and hosting
     token("aws-access-key", "AWS access key ID", "(AKIA|ASIA|ABIA|ACCA){upper:16}"),
     token("google-client-secret", "Google OAuth client secret", "GOCSPX-{url:28}"),
@@ -102,11 +100,11 @@ pub const FORMATS: &[Format] = &[
     token("terraform-token", "HCP Terraform token", "{alnum:14}.atlasv1.{url:60-70}"),
     token("pulumi-token", "Pulumi access token", "pul-{hex:40}"),
     token("docker-swarm-token", "Docker Swarm join token", "SWMTKN-1-{lower:48-60}-{lower:24-30}"),
-    token("yandex-key", "Yandex Cloud API key", "AQVN{url:35-38}").later(),
-    token("amazon-client-secret", "Login with Amazon client secret", "amzn1.oa2-cs.v1.{hex:64}").later(),
-    token("mapbox-secret-token", "Mapbox secret token", "sk.eyJ{url:40-}.{url:20-24}").later(),
-    token("adafruit-key", "Adafruit IO key", "aio_{alnum:28}").later(),
-    token("arcjet-key", "Arcjet key", "ajkey_{lower:26}").later(),
+    token("yandex-key", "Yandex Cloud API key", "AQVN{url:35-38}"),
+    token("amazon-client-secret", "Login with Amazon client secret", "amzn1.oa2-cs.v1.{hex:64}"),
+    token("mapbox-secret-token", "Mapbox secret token", "sk.eyJ{url:40-}.{url:20-24}"),
+    token("adafruit-key", "Adafruit IO key", "aio_{alnum:28}"),
+    token("arcjet-key", "Arcjet key", "ajkey_{lower:26}"),
     // Databases and data
     token("supabase-token", "Supabase access token", "sbp_(|oauth_){hex:40}"),
     token("supabase-secret-key", "Supabase secret key", "sb_secret_{url:31}"),
@@ -119,7 +117,7 @@ pub const FORMATS: &[Format] = &[
     token("aiven-password", "Aiven service password", "AVNS_{url:19}"),
     token("elastic-key", "Elastic Cloud API key", "essu_{a-zA-Z0-9+/_-:60-}{=:0-2}"),
     token("prefect-key", "Prefect API key", "pn(u|b)_{alnum:36}"),
-    token("clickhouse-secret", "ClickHouse Cloud API secret", "4b1d{alnum:38}").later(),
+    token("clickhouse-secret", "ClickHouse Cloud API secret", "4b1d{alnum:38}"),
     // Source hosts and CI
     token("github-token", "GitHub personal access token", "ghp_{alnum:36-251}"),
     token("github-fine-grained-token", "GitHub fine-grained access token", "github_pat_{a-zA-Z0-9_:82}"),
@@ -127,7 +125,7 @@ pub const FORMATS: &[Format] = &[
     token("gitlab-token", "GitLab personal access token", "glpat-{a-zA-Z0-9_.-:20-320}"),
     token("gitlab-runner-token", "GitLab runner token", "glrt-{a-zA-Z0-9_.-:20-320} GR1348941{url:20}"),
     token("gitlab-service-token", "GitLab deploy, job or service token", "gl(dt|cbt|ptt|ft|imt|agent|oas|soat|ffct)-{url:20-80}"),
-    token("gitlab-session", "GitLab session cookie", "_gitlab_session=^{lower:32}").later(),
+    token("gitlab-session", "GitLab session cookie", "_gitlab_session=^{lower:32}"),
     token("bitbucket-token", "Bitbucket token or app password", "ATBB{alnum:32} BBDC-{base64:32-}{=:0-2}"),
     token("atlassian-token", "Atlassian API token", "AT(A|C)TT3{a-zA-Z0-9_=-:100-}"),
     token("sourcegraph-token", "Sourcegraph access token", "sgp_(|local_|{hex:16}_){hex:40}"),
@@ -162,7 +160,7 @@ pub const FORMATS: &[Format] = &[
     token("twilio-key", "Twilio API key", "SK{hex:32}"),
     token("sendgrid-key", "SendGrid API key", "SG.{url:22}.{url:43}"),
     token("mailchimp-key", "Mailchimp API key", "{hex:32}-us{digit:1-2}"),
-    token("mailgun-key", "Mailgun API key", "key-{hex:32}").later(),
+    token("mailgun-key", "Mailgun API key", "key-{hex:32}"),
     token("brevo-key", "Brevo API key", "x(keysib|smtpsib)-{hex:64}-{alnum:16}"),
     token("resend-key", "Resend API key", "re_{alnum:8}_{alnum:24}"),
     token("mailersend-token", "MailerSend API token", "mlsn.{alnum:30-100}"),
@@ -172,8 +170,8 @@ pub const FORMATS: &[Format] = &[
     token("stripe-key", "Stripe secret or restricted key", "(sk|rk)_(live|test|prod)_{alnum:24-247}"),
     token("stripe-webhook-secret", "Stripe or Svix webhook secret", "whsec_{base64:32-64}{=:0-2}"),
     token("square-token", "Square token or secret", "sq0(atp|csp)-{url:22-43}"),
-    token("square-access-token", "Square access token", "EAAA{url:60}").later(),
-    token("amazon-mws-token", "Amazon MWS token", "amzn.mws.{a-f0-9-:36}").later(),
+    token("square-access-token", "Square access token", "EAAA{url:60}"),
+    token("amazon-mws-token", "Amazon MWS token", "amzn.mws.{a-f0-9-:36}"),
     token("braintree-token", "Braintree access token", "access_token$production${lower:16}${hex:32}"),
     token("paddle-key", "Paddle API key", "pdl_(live|sdbx)_apikey_{lower:26}_{alnum:22}_{alnum:3}"),
     token("plaid-token", "Plaid access token", "access-(production|development)-{a-f0-9-:36}"),
@@ -189,8 +187,8 @@ pub const FORMATS: &[Format] = &[
     token("sentry-token", "Sentry auth token", "sntry(u|a)_{hex:64} sntrys_{a-zA-Z0-9+/=:60-}_{base64:43}"),
     token("grafana-token", "Grafana token", "glsa_{alnum:32}_{hex:8} (glc_|eyJrIjoi){base64:40-}{=:0-2}"),
     token("newrelic-key", "New Relic key", "NRAK-{upper:27} NRII-{url:32}"),
-    token("axiom-token", "Axiom token", "xa(a|p)t-{a-f0-9-:36}").later(),
-    token("honeycomb-key", "Honeycomb management key", "hc(a|x)mk_{lower:26}:{lower:32}").later(),
+    token("axiom-token", "Axiom token", "xa(a|p)t-{a-f0-9-:36}"),
+    token("honeycomb-key", "Honeycomb management key", "hc(a|x)mk_{lower:26}:{lower:32}"),
     token("dynatrace-token", "Dynatrace token", "dt0(c|s){digit:2}.{alnum:24}.{alnum:64}"),
     token("posthog-key", "PostHog personal API key", "phx_{url:41-49}"),
     token("segment-token", "Segment API token", "sgp_{alnum:64}"),
@@ -224,27 +222,16 @@ pub const FORMATS: &[Format] = &[
     coded("command-password", "password in a command", Kind::UserOption, &[" -u ", "--user "]),
     coded("authorization-header", "credential in an authorization header", Kind::Header, &["bearer ", "basic ", "token "]),
     coded("named-secret", "value of a secret-named variable", Kind::Named, &["pass", "pwd", "secret", "token", "key", "auth", "credential"]),
-    coded("flag-password", "password after a command's flag", Kind::Flag, &[" -p", " -P", " -a ", " -w ", " -k ", " -U "]).later(),
-    coded("sql-password", "password in SQL", Kind::Sql, &["identified ", "password for "]).later(),
-    coded("default-secret", "default value of a secret", Kind::Fallback, &["default", "fallback", "|| ", "?? ", "?: ", " or \"", " or '", "_or(", "_or_else(", "rElse(", "getenv(", "environ.get("]).later(),
+    coded("flag-password", "password after a command's flag", Kind::Flag, &[" -p", " -P", " -a ", " -w ", " -k ", " -U "]),
+    coded("sql-password", "password in SQL", Kind::Sql, &["identified ", "password for "]),
+    coded("default-secret", "default value of a secret", Kind::Fallback, &["default", "fallback", "|| ", "?? ", "?: ", " or \"", " or '", "_or(", "_or_else(", "rElse(", "getenv(", "environ.get("]),
     STATED_SECRET,
     SECRET_FIELD,
 ];
 
-/// The formats that came with the second edition.
-pub(super) fn later() -> impl Iterator<Item = &'static Format> {
-    FORMATS.iter().filter(|format| format.is_later)
-}
-
-impl Format {
-    const fn later(self) -> Self {
-        Self { is_later: true, ..self }
-    }
-}
-
 const fn token(id: &'static str, label: &'static str, shapes: &'static str) -> Format {
     let rule = Rule::Shapes(shapes);
-    Format { id, label, rule, is_later: false }
+    Format { id, label, rule }
 }
 
 const fn coded(
@@ -254,5 +241,5 @@ const fn coded(
     keywords: &'static [&'static str],
 ) -> Format {
     let rule = Rule::Keywords(kind, keywords);
-    Format { id, label, rule, is_later: false }
+    Format { id, label, rule }
 }

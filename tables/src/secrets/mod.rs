@@ -69,14 +69,6 @@ pub struct Finding<'t> {
     pub confidence: Confidence,
 }
 
-impl Finding<'_> {
-    /// Whether its format is an in-house one, or one that skillbake 0.1 had.
-    pub fn is_of_first_edition(&self) -> bool {
-        // An in-house format may have a later one's id, but then that id is its label too.
-        !formats::later().any(|format| format.id == self.format && format.label == self.label)
-    }
-}
-
 /// How sure the scanner is of a finding.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
 #[serde(rename_all = "lowercase")]

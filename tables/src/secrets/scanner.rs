@@ -11,12 +11,13 @@ use super::{
 
 /// How many layers of base64 are taken off. A Kubernetes secret of a Docker config has two.
 const MAX_WRAPPING: usize = 2;
+/// The formats that know a value only by the words near it.
+const INDIRECT: [&str; 4] = ["flag-password", "sql-password", "default-secret", "stated-secret"];
 
 /// Finds secrets with a table from `generate`.
 #[derive(Clone, Copy)]
 pub struct Scanner<'t> {
     automaton: Automaton<'t>,
-    only_first_edition: bool,
 }
 
 impl<'t> Scanner<'t> {
@@ -27,12 +28,7 @@ impl<'t> Scanner<'t> {
     /// If `table` did not come from `generate`: a guard that found nothing would be worse.
     pub fn new(table: &'t [u8]) -> Self {
         let automaton = Automaton::new(table).expect("the secret table comes from `generate`");
-        Self { automaton, only_first_edition: false }
-    }
-
-    /// A scanner that finds only what [`Finding::is_of_first_edition`].
-    pub fn first_edition(self) -> Self {
-        Self { only_first_edition: true, ..self }
+        Self { automaton }
     }
 
     /// Every secret in `text`, sorted and without overlaps, in time linear in its length.
@@ -92,9 +88,6 @@ impl<'t> Scanner<'t> {
                 });
             }
         });
-        if self.only_first_edition {
-            findings.retain(Finding::is_of_first_edition);
-        }
         if layers > 0 {
             wrapped::each_text(text, &mut |range, decoded| {
                 let mut inner = self.scan_layers(decoded, layers - 1).into_iter();
@@ -160,7 +153,7 @@ impl Effort {
 
 /// Joins findings that overlap, so that redaction leaves no part of either.
 ///
-/// The first certain one gives the name, or else one of the first edition.
+/// The first certain one gives the name, or else the first that is not [`INDIRECT`].
 fn merge(findings: &mut Vec<Finding<'_>>) {
     findings.sort_by_key(|finding| finding.range.start);
     findings.dedup_by(|next, kept| {
@@ -169,7 +162,7 @@ fn merge(findings: &mut Vec<Finding<'_>>) {
         }
         let range = kept.range.start..kept.range.end.max(next.range.end);
         let outranks = next.confidence == Confidence::Certain
-            || (next.is_of_first_edition() && !kept.is_of_first_edition());
+            || (INDIRECT.contains(&kept.format) && !INDIRECT.contains(&next.format));
         if kept.confidence == Confidence::Possible && outranks {
             *kept = next.clone();
         }

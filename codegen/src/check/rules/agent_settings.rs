@@ -1,13 +1,12 @@
 //! `agent-settings`
 
-use super::{Edition, Findings, Rule, Subject, Weight};
+use super::{Findings, Rule, Subject, Weight};
 use crate::parse::entry::Kind;
 
 pub static RULE: Rule = Rule {
     id: "agent-settings",
     summary: "An agent's setting has a value that means nothing",
     weight: Weight::Fixed,
-    since: Edition::First,
     page: r#"
 These settings decide how an agent's goals are judged, so a misspelt one is not passed over.
 

@@ -1,6 +1,6 @@
 //! `broad-tool-grant`
 
-use super::{Edition, Findings, Rule, Subject, Weight};
+use super::{Findings, Rule, Subject, Weight};
 use crate::check::risks::waivable;
 use crate::syntax::grants;
 
@@ -8,7 +8,6 @@ pub static RULE: Rule = Rule {
     id: "broad-tool-grant",
     summary: "A skill lets any command run without a prompt",
     weight: Weight::Warning,
-    since: Edition::Second,
     page: r#"
 `allowed-tools` restricts nothing. In Claude Code it waives the user's prompts, as it does after
 `sync`. The rule finds a grant of the whole shell or of an interpreter with any arguments.

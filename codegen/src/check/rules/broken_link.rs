@@ -6,7 +6,7 @@ use std::collections::{HashMap, HashSet};
 use percent_encoding::percent_decode_str;
 use skillbake_tables::{names, paths};
 
-use super::{Edition, Findings, Rule, Subject, Weight};
+use super::{Findings, Rule, Subject, Weight};
 use crate::parse::Library;
 use crate::parse::entry::Entry;
 use crate::source::{ancestors, file_name, join};
@@ -15,12 +15,11 @@ pub static RULE: Rule = Rule {
     id: "broken-link",
     summary: "A link in `SKILL.md` leads to no embedded file",
     weight: Weight::Warning,
-    since: Edition::First,
     page: r#"
 A model that follows the link finds nothing. A link in the wrong letter case works in skillbake and
 on macOS, and fails on Linux. URLs, links in code, and placeholders such as `path/to/file` are not
-checked. Edition 2 also checks a path that starts with `${CLAUDE_PLUGIN_ROOT}` and, in a plugin, one
-that starts with `${CLAUDE_SKILL_DIR}` or `../`, wherever it stands.
+checked. A path that starts with `${CLAUDE_PLUGIN_ROOT}` and, in a plugin, one that starts with
+`${CLAUDE_SKILL_DIR}` or `../`, is checked wherever it stands.
 
 ```markdown
 See [the table](references/temperatures.md).
@@ -85,7 +84,7 @@ pub(super) fn check(subject: &Subject<'_>, findings: &mut Findings) {
             let path = &file.text().unwrap_or_default()[span.clone()];
             if seen.insert(path) {
                 let message = format!("`{path}` leads to nothing that can be served");
-                findings.add(file.at(span.clone()), message, help).since = Edition::Second;
+                findings.add(file.at(span.clone()), message, help);
             }
         }
     }

@@ -1,13 +1,12 @@
 //! `credential-access`
 
-use super::{Edition, Findings, Rule, Subject, Weight};
+use super::{Findings, Rule, Subject, Weight};
 use crate::risk::Kind;
 
 pub static RULE: Rule = Rule {
     id: "credential-access",
     summary: "A skill reads or sends the user's credentials",
     weight: Weight::Error,
-    since: Edition::Second,
     page: r#"
 It is an error to send a credential store, such as an SSH key, a cloud's credentials or a browser's
 logins, or the whole environment. That holds for a command, a short script and a sentence.

@@ -1,6 +1,6 @@
 //! `documentation`
 
-use super::{Edition, Findings, Rule, Subject, Weight};
+use super::{Findings, Rule, Subject, Weight};
 use crate::parse::registry;
 use crate::syntax::markdown;
 
@@ -8,7 +8,6 @@ pub static RULE: Rule = Rule {
     id: "documentation",
     summary: "A skill has no description or no body, or a registry entry has no skill",
     weight: Weight::Error,
-    since: Edition::First,
     page: r#"
 A model picks a skill by its description and follows its body, so a skill needs both. A body that
 holds only headings, comments and tags is empty. An entry of the registry promises a skill, so its

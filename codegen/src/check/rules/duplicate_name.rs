@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use skillbake_tables::text::quoted;
 
-use super::{Edition, Findings, Rule, Subject, Weight};
+use super::{Findings, Rule, Subject, Weight};
 use crate::glob;
 use crate::parse::Library;
 use crate::parse::naming::{Clash, ClashKind};
@@ -14,7 +14,6 @@ pub static RULE: Rule = Rule {
     id: "duplicate-name",
     summary: "Two different skills of one layer declare one name",
     weight: Weight::Error,
-    since: Edition::First,
     page: r#"
 A name is a tool, so only one skill can answer to it. Rename one in its frontmatter or, if it is
 not yours to edit, in the config:

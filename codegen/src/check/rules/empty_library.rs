@@ -1,6 +1,6 @@
 //! `empty-library`
 
-use super::{Edition, Findings, Rule, Subject, Weight};
+use super::{Findings, Rule, Subject, Weight};
 use crate::check::Finding;
 use crate::diagnostic::Severity;
 use crate::discover::Flaw;
@@ -10,7 +10,6 @@ pub static RULE: Rule = Rule {
     id: "empty-library",
     summary: "A folder holds no skill",
     weight: Weight::Fixed,
-    since: Edition::First,
     page: r#"
 A check that passes on the wrong folder guards nothing. A skill is a folder with a `SKILL.md`, at
 any depth:

@@ -2,14 +2,13 @@
 
 use skillbake_tables::text::size;
 
-use super::{Edition, Findings, Rule, Subject, Weight};
+use super::{Findings, Rule, Subject, Weight};
 use crate::source::Place;
 
 pub static RULE: Rule = Rule {
     id: "extension-limit",
     summary: "A skill is larger than hosts of the Skills extension must accept",
     weight: Weight::Warning,
-    since: Edition::First,
     page: r#"
 A host may refuse a skill of more than 512 files or 16 MiB. The TypeScript clients cannot read a
 file of more than about 7 MiB as a resource. `skill_read` and `extract` have no such limits.

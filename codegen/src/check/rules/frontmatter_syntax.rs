@@ -1,12 +1,11 @@
 //! `frontmatter-syntax`
 
-use super::{Edition, Findings, Rule, Subject, Weight};
+use super::{Findings, Rule, Subject, Weight};
 
 pub static RULE: Rule = Rule {
     id: "frontmatter-syntax",
     summary: "The frontmatter had to be repaired to be read",
     weight: Weight::Warning,
-    since: Edition::First,
     page: r#"
 The meaning is plain, so skillbake reads it, but a strict YAML parser refuses it or reads something
 else.

@@ -1,6 +1,6 @@
 //! `headers-required`
 
-use super::{Edition, Findings, Rule, Subject, Weight};
+use super::{Findings, Rule, Subject, Weight};
 use crate::check::Finding;
 use crate::parse::Library;
 use crate::parse::entry::Entry;
@@ -11,7 +11,6 @@ pub static RULE: Rule = Rule {
     id: "headers-required",
     summary: "The Leeway header is missing or incomplete",
     weight: Weight::Leeway,
-    since: Edition::First,
     page: r#"
 The header says who owns a skill, why it exists and under which licence it is shared. It needs
 `REGION`, a `TAG` of three or more segments, the six 5WH keys and `LICENSE`. It stands first in

@@ -1,13 +1,12 @@
 //! `hidden-instruction`
 
-use super::{Edition, Findings, Rule, Subject, Weight};
+use super::{Findings, Rule, Subject, Weight};
 use crate::risk::Kind;
 
 pub static RULE: Rule = Rule {
     id: "hidden-instruction",
     summary: "A skill hides an order from its reviewer or its user",
     weight: Weight::Warning,
-    since: Edition::Second,
     page: r#"
 The rule finds an order to keep something from the user or to drop earlier instructions, an order
 in a comment, and text after 200 blanks or 50 empty lines.

@@ -2,14 +2,13 @@
 
 use skillbake_tables::text::{find_hidden, is_hidden};
 
-use super::{Edition, Findings, Rule, Subject, Weight};
+use super::{Findings, Rule, Subject, Weight};
 use crate::source::Place;
 
 pub static RULE: Rule = Rule {
     id: "hidden-text",
     summary: "Invisible characters hide or reorder text",
     weight: Weight::Error,
-    since: Edition::First,
     page: r#"
 Unicode tag characters spell text that a model reads and a reviewer cannot see. Bidirectional
 overrides and isolates make a line look other than it reads. Either can smuggle an instruction past

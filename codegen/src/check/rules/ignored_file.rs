@@ -1,6 +1,6 @@
 //! `ignored-file`
 
-use super::{Edition, Findings, Rule, Subject, Weight};
+use super::{Findings, Rule, Subject, Weight};
 use crate::discover::Flaw;
 use crate::source::Place;
 
@@ -8,7 +8,6 @@ pub static RULE: Rule = Rule {
     id: "ignored-file",
     summary: "A file that git ignores is embedded, because its skill names it",
     weight: Weight::Note,
-    since: Edition::Second,
     page: r#"
 What git ignores is left out, unless `SKILL.md` gives its path. Such a file goes to everyone who has
 the server, and is missing from a server that is built from a fresh clone.

@@ -1,12 +1,11 @@
 //! `invalid-config`
 
-use super::{Edition, Findings, Rule, Subject, Weight};
+use super::{Findings, Rule, Subject, Weight};
 
 pub static RULE: Rule = Rule {
     id: "invalid-config",
     summary: "`skillbake.toml` cannot be used",
     weight: Weight::Fixed,
-    since: Edition::First,
     page: r#"
 The config decides what is checked, so nothing is checked until it is valid, and the exit status
 is 2. An unknown key is an error, since a misspelt one would quietly leave a rule as it was. A

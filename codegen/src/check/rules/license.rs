@@ -1,12 +1,11 @@
 //! `license`
 
-use super::{Edition, Findings, Rule, Subject, Weight};
+use super::{Findings, Rule, Subject, Weight};
 
 pub static RULE: Rule = Rule {
     id: "license",
     summary: "A skill's licence is not in the config's list",
     weight: Weight::Error,
-    since: Edition::First,
     page: r#"
 With a `licenses` list in the config, every skill must declare one of them: as `license` in its
 frontmatter, as `LICENSE` in its header, or under `[skill."FOLDER"]`. Case does not count. Of

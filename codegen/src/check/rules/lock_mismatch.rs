@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashSet};
 use skillbake_tables::digest::Digest;
 use skillbake_tables::manifest::file_difference;
 
-use super::{Edition, Findings, Rule, Subject, Weight};
+use super::{Findings, Rule, Subject, Weight};
 use crate::config::LOCK_FILE;
 use crate::lock::{self, Provenance, Record};
 use crate::source::Place;
@@ -14,7 +14,6 @@ pub static RULE: Rule = Rule {
     id: "lock-mismatch",
     summary: "Under `--locked`, the library differs from `skillbake.lock`",
     weight: Weight::Fixed,
-    since: Edition::First,
     page: r#"
 The lock file records what was reviewed: each skill's files, facts, origin and capabilities, the
 config's settings and the waivers. With `--locked`, each difference is an error, and so is a missing lock file.

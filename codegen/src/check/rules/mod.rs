@@ -1,7 +1,7 @@
 //! The rules, a file each: what it finds, why that matters, and the check.
 
 use super::{Findings, Subject};
-use crate::rule::{Edition, Rule, Weight};
+use crate::rule::{Rule, Weight};
 
 pub(super) type Check = fn(&Subject<'_>, &mut Findings);
 
@@ -31,7 +31,6 @@ mod ignored_file;
 mod invalid_config;
 mod license;
 mod lock_mismatch;
-mod lock_outdated;
 mod name_collision;
 mod no_circular_deps;
 mod no_secrets_in_code;
@@ -100,7 +99,6 @@ rules![
     unclear_flag,
     plugin_manifest,
     ignored_file,
-    lock_outdated,
 ];
 
 pub(super) use empty_library::drop_if_explained;

@@ -1,13 +1,12 @@
 //! `name-collision`
 
-use super::{Edition, Findings, Rule, Subject, Weight};
+use super::{Findings, Rule, Subject, Weight};
 use crate::parse::naming::ClashKind;
 
 pub static RULE: Rule = Rule {
     id: "name-collision",
     summary: "A name was taken, so the skill is served under another",
     weight: Weight::Warning,
-    since: Edition::First,
     page: r#"
 A name that comes from a folder can be the same as another skill's, and any name can be a built-in
 tool's (`-` and `_` count as equal). The skill is served with a suffix, which can change as the

@@ -2,13 +2,12 @@
 
 use std::collections::HashSet;
 
-use super::{Edition, Findings, Rule, Subject, Weight};
+use super::{Findings, Rule, Subject, Weight};
 
 pub static RULE: Rule = Rule {
     id: "no-circular-deps",
     summary: "Skills depend on each other in a circle",
     weight: Weight::Error,
-    since: Edition::First,
     page: r#"
 An agent that follows a circle of dependencies never reaches a place to start. Phases that name a
 skill count as dependencies.

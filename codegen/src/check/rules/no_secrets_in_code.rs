@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use skillbake_tables::secrets::Confidence;
 
-use super::{Edition, Findings, Rule, Subject, Weight};
+use super::{Findings, Rule, Subject, Weight};
 use crate::discover::Flaw;
 use crate::key_store;
 use crate::parse::Library;
@@ -16,7 +16,6 @@ pub static RULE: Rule = Rule {
     id: "no-secrets-in-code",
     summary: "A credential stands in an embedded file or in the config",
     weight: Weight::Error,
-    since: Edition::First,
     page: r#"
 Whoever has the executable has every byte of the library, and every model that loads the skill
 sees it. Revoke the credential, since it is in your history too, and refer to it by name:
@@ -29,7 +28,7 @@ A value that must stay, such as an expired sample, takes a `[[waiver]]` with the
 the diagnostic gives, so that the waiver covers that value, in that file, and no other.
 
 A key or credential store, such as a `.p12`, a private key in DER, `.netrc` or `.pgpass`, is a
-secret as a whole. In edition 1 it is left out, with a note.
+secret as a whole.
 "#,
 };
 
@@ -47,7 +46,6 @@ pub(super) fn check(subject: &Subject<'_>, findings: &mut Findings) {
             help,
         );
         finding.fingerprint = Some(secret.fingerprint.clone());
-        finding.since = secret.since;
     }
     check_stores(subject.library, findings);
 }
@@ -65,14 +63,13 @@ fn check_stores(library: &Library, findings: &mut Findings) {
             let place = Place::Path(file.source.origin.clone());
             let finding = findings.add(place, format!("found a credential: {kind}"), help);
             finding.fingerprint = Some(fingerprint);
-            finding.since = Edition::Second;
         }
     }
     for (origin, flaw) in &library.flaws {
         if let Flaw::KeyStore(kind) = flaw {
             let message = format!("found a credential, and left it out: {kind}");
-            let help = "revoke what it holds, and move it out of the skill; to embed a harmless one, set `edition = 2` and waive it";
-            findings.add(Place::Path(origin.clone()), message, help).since = Edition::Second;
+            let help = "revoke what it holds, and stop naming it; a plugin's key store is never shared";
+            findings.add(Place::Path(origin.clone()), message, help);
         }
     }
 }

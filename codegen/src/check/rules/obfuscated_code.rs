@@ -1,13 +1,12 @@
 //! `obfuscated-code`
 
-use super::{Edition, Findings, Rule, Subject, Weight};
+use super::{Findings, Rule, Subject, Weight};
 use crate::risk::Kind;
 
 pub static RULE: Rule = Rule {
     id: "obfuscated-code",
     summary: "A skill runs code that a reviewer cannot read",
     weight: Weight::Error,
-    since: Edition::Second,
     page: r#"
 Text that is decoded straight into a shell or an evaluator has no honest need to be encoded. Nor has
 a program any need of a document's name, such as `guide.pdf`.

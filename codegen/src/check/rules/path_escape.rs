@@ -1,6 +1,6 @@
 //! `path-escape`
 
-use super::{Edition, Findings, Rule, Subject, Weight};
+use super::{Findings, Rule, Subject, Weight};
 use crate::discover::Flaw;
 use crate::source::Place;
 
@@ -8,7 +8,6 @@ pub static RULE: Rule = Rule {
     id: "path-escape",
     summary: "A symbolic link inside a skill leaves the library",
     weight: Weight::Error,
-    since: Edition::First,
     page: r#"
 Following it would embed whatever the building machine has at that path, such as a key in a home
 folder. The link is never followed, whatever this rule's level.

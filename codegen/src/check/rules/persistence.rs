@@ -1,13 +1,12 @@
 //! `persistence`
 
-use super::{Edition, Findings, Rule, Subject, Weight};
+use super::{Findings, Rule, Subject, Weight};
 use crate::risk::Kind;
 
 pub static RULE: Rule = Rule {
     id: "persistence",
     summary: "A skill leaves something that runs after it has ended",
     weight: Weight::Warning,
-    since: Edition::Second,
     page: r#"
 What a skill writes to a shell's profile, a scheduler, `authorized_keys`, a git hook or an agent's
 own settings goes on working when the skill is gone, and nobody reviews it there.

@@ -1,6 +1,6 @@
 //! `phase-gate`
 
-use super::{Edition, Findings, Rule, Subject, Weight};
+use super::{Findings, Rule, Subject, Weight};
 use crate::parse::entry::PhaseText;
 use crate::source::Place;
 use crate::syntax::markdown;
@@ -9,7 +9,6 @@ pub static RULE: Rule = Rule {
     id: "phase-gate",
     summary: "A phase is missing or empty",
     weight: Weight::Error,
-    since: Edition::First,
     page: r#"
 Each name in `phases` must lead to instructions: a file `phases/NAME.md`, a section `## NAME` or
 `## NAME Phase`, or another skill. Otherwise the work stops at that phase.

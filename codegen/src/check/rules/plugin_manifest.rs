@@ -1,6 +1,6 @@
 //! `plugin-manifest`
 
-use super::{Edition, Findings, Rule, Subject, Weight};
+use super::{Findings, Rule, Subject, Weight};
 use crate::discover::Flaw;
 use crate::source::Place;
 
@@ -8,7 +8,6 @@ pub static RULE: Rule = Rule {
     id: "plugin-manifest",
     summary: "A `plugin.json` or a `marketplace.json` cannot be used as it is",
     weight: Weight::Warning,
-    since: Edition::Second,
     page: r#"
 What cannot be read is passed over. The plugin then has its folder's name and the usual paths, so a
 command or an agent may be missing.

@@ -4,15 +4,13 @@ use std::path::Path;
 
 use skillbake_tables::judge::Project;
 
-use super::{Edition, Findings, Rule, Subject, Weight};
+use super::{Findings, Rule, Subject, Weight};
 use crate::config::policy_test::{Act, Case};
 
 pub static RULE: Rule = Rule {
     id: "policy-test",
     summary: "The policy does not judge a test case as the case expects",
     weight: Weight::Fixed,
-    // No config of the first edition's time has a case, so none can newly fail.
-    since: Edition::First,
     page: r#"
 A case in `[[policy.test]]` goes through the same judge as a hook's input, so an edit to the rules
 cannot quietly let something through. The project is taken to be `/home/user/project`, and no disk

@@ -1,13 +1,12 @@
 //! `possible-secret`
 
-use super::{Edition, Findings, Rule, Subject, Weight};
+use super::{Findings, Rule, Subject, Weight};
 use skillbake_tables::secrets::Confidence;
 
 pub static RULE: Rule = Rule {
     id: "possible-secret",
     summary: "Only its variable's name makes a value suspect",
     weight: Weight::Warning,
-    since: Edition::First,
     page: r#"
 The value has no known format, but it looks like a key or a password and is given to a name such
 as `api_key`. If it is real, revoke it. If it is a sample, make that plain to readers and models:
@@ -30,6 +29,5 @@ pub(super) fn check(subject: &Subject<'_>, findings: &mut Findings) {
             help,
         );
         finding.fingerprint = Some(secret.fingerprint.clone());
-        finding.since = secret.since;
     }
 }

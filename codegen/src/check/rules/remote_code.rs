@@ -1,13 +1,12 @@
 //! `remote-code`
 
-use super::{Edition, Findings, Rule, Subject, Weight};
+use super::{Findings, Rule, Subject, Weight};
 use crate::risk::Kind;
 
 pub static RULE: Rule = Rule {
     id: "remote-code",
     summary: "A skill runs code that is not in the library",
     weight: Weight::Error,
-    since: Edition::Second,
     page: r#"
 What is downloaded and run was never reviewed, and can change after the skill was approved. Most
 harmful skills ask for their malware as a supposed prerequisite.

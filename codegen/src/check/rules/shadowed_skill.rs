@@ -1,13 +1,12 @@
 //! `shadowed-skill`
 
-use super::{Edition, Findings, Rule, Subject, Weight};
+use super::{Findings, Rule, Subject, Weight};
 use crate::parse::naming::ClashKind;
 
 pub static RULE: Rule = Rule {
     id: "shadowed-skill",
     summary: "A higher layer has a skill of the same name",
     weight: Weight::Warning,
-    since: Edition::First,
     page: r#"
 The first layer that has a name wins, and the other skill is not embedded. To serve both, rename
 one. If the override is meant, say so:

@@ -2,14 +2,13 @@
 
 use std::collections::HashSet;
 
-use super::{Edition, Findings, Rule, Subject, Weight};
+use super::{Findings, Rule, Subject, Weight};
 use crate::likeness::{self, Degree};
 
 pub static RULE: Rule = Rule {
     id: "similar-skills",
     summary: "A model could not tell two skills apart",
     weight: Weight::Warning,
-    since: Edition::Second,
     page: r#"
 A model chooses a skill by its name and its description. If two say the same, it takes either.
 Merge them, turn one off, or say in each description when it is the right one:

@@ -2,7 +2,7 @@
 
 use skillbake_tables::text::size;
 
-use super::{Edition, Findings, Rule, Subject, Weight};
+use super::{Findings, Rule, Subject, Weight};
 use crate::discover::Flaw;
 use crate::parse::Library;
 use crate::source::Place;
@@ -12,7 +12,6 @@ pub static RULE: Rule = Rule {
     id: "size-limit",
     summary: "A file, a frontmatter or the library is past a limit",
     weight: Weight::Error,
-    since: Edition::First,
     page: r#"
 | What | Limit |
 |---|---|

@@ -1,6 +1,6 @@
 //! `skill-spec`
 
-use super::{Edition, Findings, Rule, Subject, Weight};
+use super::{Findings, Rule, Subject, Weight};
 use crate::parse::entry::Entry;
 use crate::source::Place;
 
@@ -8,7 +8,6 @@ pub static RULE: Rule = Rule {
     id: "skill-spec",
     summary: "A skill breaks the Agent Skills specification",
     weight: Weight::Warning,
-    since: Edition::First,
     page: r#"
 skillbake serves the skill all the same, but other tools may refuse it. The specification asks for
 a UTF-8 file named `SKILL.md` whose frontmatter has:

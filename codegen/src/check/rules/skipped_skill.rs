@@ -1,6 +1,6 @@
 //! `skipped-skill`
 
-use super::{Edition, Findings, Rule, Subject, Weight};
+use super::{Findings, Rule, Subject, Weight};
 use crate::discover::Flaw;
 use crate::source::Place;
 
@@ -8,7 +8,6 @@ pub static RULE: Rule = Rule {
     id: "skipped-skill",
     summary: "Something that looks like a skill, or like one of its files, is not served",
     weight: Weight::Warning,
-    since: Edition::First,
     page: r#"
 - A `SKILL.md` that is a link to nothing, or to a file of another name, is skipped.
 - A link to nothing inside a skill is left out.

@@ -1,6 +1,6 @@
 //! `stale-config`
 
-use super::{Edition, Findings, Rule, Subject, Weight};
+use super::{Findings, Rule, Subject, Weight};
 use crate::config::folder_key;
 use crate::source::below;
 
@@ -8,7 +8,6 @@ pub static RULE: Rule = Rule {
     id: "stale-config",
     summary: "The config gives facts for a folder that holds no skill",
     weight: Weight::Warning,
-    since: Edition::First,
     page: r#"
 The folder was moved or misspelt, so the facts apply to nothing. The key is the skill's folder,
 from its layer's root. For a lower layer, the name of that layer's folder may come first.

@@ -1,12 +1,11 @@
 //! `stale-waiver`
 
-use super::{Edition, Findings, Rule, Subject, Weight};
+use super::{Findings, Rule, Subject, Weight};
 
 pub static RULE: Rule = Rule {
     id: "stale-waiver",
     summary: "A waiver has expired, or covers no finding",
     weight: Weight::Warning,
-    since: Edition::First,
     page: r#"
 An expired waiver no longer applies, so its finding is reported again. One that covers nothing
 would hide the next fault at that path. A waiver holds through the day that `expires` names, in

@@ -1,12 +1,11 @@
 //! `tags-required`
 
-use super::{Edition, Findings, Rule, Subject, Weight};
+use super::{Findings, Rule, Subject, Weight};
 
 pub static RULE: Rule = Rule {
     id: "tags-required",
     summary: "A skill has no topic tag",
     weight: Weight::Leeway,
-    since: Edition::First,
     page: r#"
 Tags are how people and `skill_search` find a skill by topic. The header's `TAG` is an address,
 and does not count. Give at least one in a `## Tags` section, under `tags` or `metadata.tags` in

@@ -2,14 +2,13 @@
 
 use skillbake_tables::text::tokens;
 
-use super::{Edition, Findings, Rule, Subject, Weight};
+use super::{Findings, Rule, Subject, Weight};
 use skillbake_tables::text::counted;
 
 pub static RULE: Rule = Rule {
     id: "token-budget",
     summary: "A skill's body is over about 5,000 tokens",
     weight: Weight::Warning,
-    since: Edition::First,
     page: r#"
 The whole body enters the model's context each time that the skill is used. Keep the procedure in
 `SKILL.md`, and move tables and long examples into files that are read when needed:

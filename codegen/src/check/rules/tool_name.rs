@@ -1,13 +1,12 @@
 //! `tool-name`
 
-use super::{Edition, Findings, Rule, Subject, Weight};
+use super::{Findings, Rule, Subject, Weight};
 use crate::offer;
 
 pub static RULE: Rule = Rule {
     id: "tool-name",
     summary: "A tool's name is so long that some clients drop it",
     weight: Weight::Warning,
-    since: Edition::First,
     page: r#"
 Clients put the server's name before each tool's, and cut or drop the result past about 64
 characters. The two together are safe up to 55. Only a skill that is listed as a tool is checked:

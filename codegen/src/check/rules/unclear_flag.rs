@@ -1,13 +1,12 @@
 //! `unclear-flag`
 
-use super::{Edition, Findings, Rule, Subject, Weight};
+use super::{Findings, Rule, Subject, Weight};
 use crate::flag;
 
 pub static RULE: Rule = Rule {
     id: "unclear-flag",
     summary: "A flag says neither yes nor no",
     weight: Weight::Warning,
-    since: Edition::Second,
     page: r#"
 `true`, `yes`, `y`, `on` and `1` mean yes, and `false`, `no`, `n`, `off` and `0` mean no, in any
 case and with or without quotes. Any other value is passed over, so the skill is served as if the

@@ -2,7 +2,7 @@
 
 use skillbake_tables::names;
 
-use super::{Edition, Findings, Rule, Subject, Weight};
+use super::{Findings, Rule, Subject, Weight};
 use crate::parse::Library;
 use crate::source::Place;
 
@@ -10,7 +10,6 @@ pub static RULE: Rule = Rule {
     id: "unknown-dependency",
     summary: "A dependency, an agent's skill or a pinned skill names nothing",
     weight: Weight::Error,
-    since: Edition::First,
     page: r#"
 The server would send a model after a skill that it does not have. A dependency is a skill's name,
 `plugin:name`, or a folder's path.

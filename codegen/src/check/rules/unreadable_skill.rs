@@ -1,6 +1,6 @@
 //! `unreadable-skill`
 
-use super::{Edition, Findings, Rule, Subject, Weight};
+use super::{Findings, Rule, Subject, Weight};
 use crate::config::Invalid;
 use crate::discover::Flaw;
 use crate::source::Place;
@@ -10,7 +10,6 @@ pub static RULE: Rule = Rule {
     id: "unreadable-skill",
     summary: "A skill, one of its files or the registry cannot be read",
     weight: Weight::Error,
-    since: Edition::First,
     page: r#"
 The file cannot be opened, is not Unicode text, or has frontmatter whose meaning is not plain.
 UTF-8, UTF-16 and UTF-32 are read, with any line ending. A legacy encoding such as Windows-1252 is

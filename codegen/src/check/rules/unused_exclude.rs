@@ -1,14 +1,12 @@
 //! `unused-exclude`
 
-use super::{Edition, Findings, Rule, Subject, Weight};
-use crate::discover::Reading;
+use super::{Findings, Rule, Subject, Weight};
 use crate::source::Place;
 
 pub static RULE: Rule = Rule {
     id: "unused-exclude",
     summary: "A pattern of `exclude` matches nothing",
     weight: Weight::Warning,
-    since: Edition::Second,
     page: r#"
 If the pattern is misspelt, what it should keep out is embedded. A pattern with a `/` starts at its
 layer's root. Nothing inside an excluded folder is looked at, so no `!` can take it back.
@@ -22,8 +20,8 @@ exclude = ["vendor", "!vendor/tea"]  # write "vendor/*"
 
 pub(super) fn check(subject: &Subject<'_>, findings: &mut Findings) {
     let setup = &subject.library.setup;
-    // A bundle holds nothing that its config excludes, and the first release knew no `!`.
-    if subject.selection.confined || setup.reading == Reading::FirstRelease {
+    // A bundle holds nothing that its config excludes.
+    if subject.selection.confined {
         return;
     }
     let in_config = &setup.config.exclude;

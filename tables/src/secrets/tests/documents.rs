@@ -119,8 +119,7 @@ fn a_key_that_is_meant_for_browsers_passes() {
 }
 
 #[test]
-fn the_first_edition_finds_only_what_it_found() {
+fn a_format_outranks_the_name_of_its_variable() {
     let text = format!("MAILGUN_API_KEY=key-{}", Mint(18).text("0-9a-f", 32));
     assert_eq!(scanner().scan(text.as_bytes())[0].format, "mailgun-key");
-    assert_eq!(scanner().first_edition().scan(text.as_bytes())[0].format, "named-secret");
 }

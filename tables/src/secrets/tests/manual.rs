@@ -18,7 +18,7 @@ fn tables() -> String {
     for (name, ranges) in ALPHABETS {
         tables += &format!("| `{name}` | `{ranges}` |\n");
     }
-    tables += "\n| Id | Credential | Shape | Edition |\n|---|---|---|---|\n";
+    tables += "\n| Id | Credential | Shape |\n|---|---|---|\n";
     for format in FORMATS {
         let shapes = match format.rule {
             Rule::Shapes(shapes) => {
@@ -26,8 +26,7 @@ fn tables() -> String {
             }
             Rule::Keywords(..) => "see above".to_owned(),
         };
-        let edition = if format.is_later { 2 } else { 1 };
-        tables += &format!("| `{}` | {} | {shapes} | {edition} |\n", format.id, format.label);
+        tables += &format!("| `{}` | {} | {shapes} |\n", format.id, format.label);
     }
     tables
 }
