@@ -31,10 +31,7 @@ fn on_threads<T: Send>(work: impl FnOnce() -> Result<T, Error> + Send) -> Result
     threads.map_err(|error| Error::Other(format!("cannot start a thread: {error}")))?.install(work)
 }
 
-fn judge(
-    mut library: Library,
-    selection: &Selection,
-) -> Result<Outcome, Error> {
+fn judge(mut library: Library, selection: &Selection) -> Result<Outcome, Error> {
     library.vectors = meaning::vectors(&library).map_err(|fault| {
         let file = library.setup.config_file.clone().expect("only a config names a model");
         explain(discover::Error::Config { file, fault })
@@ -42,7 +39,7 @@ fn judge(
     check::check(library, selection).map_err(|error| Error::Other(error.to_string()))
 }
 
-fn read(selection: &Selection, reading: trials: &[Trial]) -> Result<Library, Error> {
+fn read(selection: &Selection, trials: &[Trial]) -> Result<Library, Error> {
     let sources = discover::discover(selection, RULES, trials).map_err(explain)?;
     Ok(parse::parse(sources, selection))
 }

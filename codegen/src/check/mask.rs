@@ -51,9 +51,7 @@ impl<'l> Mask<'l> {
         // Names are served too, and an escape or a folded line can hide a value from the raw scan.
         let in_served = |skill: &Entry| -> Vec<_> {
             let in_names = skill.members().flat_map(|file| {
-                find(scanner, file.path.as_bytes(), |_| {
-                    Place::Path(file.source.origin.clone())
-                })
+                find(scanner, file.path.as_bytes(), |_| Place::Path(file.source.origin.clone()))
             });
             let facts = skill.served_facts();
             let in_facts =
@@ -66,11 +64,7 @@ impl<'l> Mask<'l> {
         mask
     }
 
-    pub fn of_files(
-        scanner: Scanner<'l>,
-        files: &[&Arc<Source>],
-        selection: &Selection,
-    ) -> Self {
+    pub fn of_files(scanner: Scanner<'l>, files: &[&Arc<Source>], selection: &Selection) -> Self {
         let done = AtomicUsize::new(0);
         let scan = |file: &&Arc<Source>| {
             selection.report("scanning", done.fetch_add(1, Relaxed));

@@ -72,10 +72,7 @@ struct Findings {
     comparisons: usize,
 }
 
-pub fn check(
-    mut library: Library,
-    selection: &Selection,
-) -> Result<Outcome, BadEpoch> {
+pub fn check(mut library: Library, selection: &Selection) -> Result<Outcome, BadEpoch> {
     let config = &library.setup.config;
     // Each starts with work for one thread, so they run side by side and not inside their rules.
     let (neighbours, (mask, risks)) = rayon::join(
@@ -133,8 +130,7 @@ pub fn check(
 /// The diagnostic for a config that cannot be used.
 pub fn invalid_config(file: &Arc<Source>, fault: Invalid) -> Diagnostic {
     let tables = secrets::build_table(&[]).expect("the built-in formats are valid");
-    let mask =
-        Mask::of_files(Scanner::new(&tables), &[file], &Selection::default());
+    let mask = Mask::of_files(Scanner::new(&tables), &[file], &Selection::default());
     let mut findings = Findings::of(&rules::INVALID_CONFIG);
     findings.add(file.at(fault.span), fault.message, fault.help);
     diagnose::one(Severity::Error, &findings.found[0], &mask)

@@ -19,8 +19,7 @@ pub fn removed_from(text: &str) -> Option<String> {
     if let Some(rules) = config.get_mut("rules").and_then(Item::as_table_like_mut) {
         rules.remove(RULE);
     }
-    let is_kept =
-        |waiver: &dyn TableLike| waiver.get("rule").and_then(Item::as_str) != Some(RULE);
+    let is_kept = |waiver: &dyn TableLike| waiver.get("rule").and_then(Item::as_str) != Some(RULE);
     match config.get_mut("waiver") {
         Some(Item::ArrayOfTables(waivers)) => waivers.retain(|waiver| is_kept(waiver)),
         Some(Item::Value(toml_edit::Value::Array(waivers))) => {

@@ -87,11 +87,7 @@ impl Snapshot {
 
     fn mask(&self) -> Mask<'_> {
         let files = Vec::from_iter(self.contents.values());
-        Mask::of_files(
-            Scanner::new(&self.secret_table),
-            &files,
-            &Selection::default(),
-        )
+        Mask::of_files(Scanner::new(&self.secret_table), &files, &Selection::default())
     }
 
     /// The entries that `other` lacks.

@@ -137,8 +137,7 @@ impl<'b> Branch<'b> {
     fn open_skill(&mut self, folder: &Origin, children: &mut Vec<Child>) -> Opened {
         let outer = self.open_skills().last().map(|outer| outer.origin.relative.as_str());
         let inside_outer = outer.and_then(|outer| below(&folder.relative, outer));
-        if inside_outer.is_some_and(admit::holds_samples)
-        {
+        if inside_outer.is_some_and(admit::holds_samples) {
             return Opened::Plain;
         }
         let Some(at) = find_main_file(children) else { return Opened::Plain };
@@ -193,9 +192,8 @@ impl<'b> Branch<'b> {
             }
             return;
         }
-        let is_licence = origin.relative == name
-            && admit::is_licence(name)
-            && !admit::is_backup(name);
+        let is_licence =
+            origin.relative == name && admit::is_licence(name) && !admit::is_backup(name);
         let is_private = child.is_ignored || admit::is_env_file(name) || admit::is_backup(name);
         // A link could lead to what is private, so the file must be named by its own path.
         if child.kind == Kind::File && !child.is_link && !is_private && name != config::FILE {

@@ -55,11 +55,7 @@ struct ConfigFile<'c> {
 }
 
 impl Setup {
-    pub fn read(
-        selection: &Selection,
-        rules: &[&Rule],
-        trials: &[Trial],
-    ) -> Result<Self, Error> {
+    pub fn read(selection: &Selection, rules: &[&Rule], trials: &[Trial]) -> Result<Self, Error> {
         let first = selection.dirs.first().ok_or(Error::NoFolderNamed)?;
         let root = layer_root(0, first)?;
         let config_file = read_optional(root.join(config::FILE))?;

@@ -24,7 +24,7 @@ pub fn read_layers(setup: &Setup, exclude: &Excludes, selection: &Selection) -> 
         }
         let mut loose = Loose::new(std::mem::take(&mut in_layer.loose), &budget);
         plugins::read(&layer.root, &mut loose, &mut in_layer);
-            licences::inherit(&layer.root, setup, &mut loose, &mut in_layer);
+        licences::inherit(&layer.root, setup, &mut loose, &mut in_layer);
         // How far each thread had come is a matter of chance, so none of it is kept.
         if budget.is_spent() {
             found.flaw(&layer.root, Flaw::LibraryTooLarge);

@@ -83,10 +83,10 @@ pub fn parse(sources: Sources, selection: &Selection) -> Library {
     });
 
     let mut settled = naming::settle(entries, &setup, &found.aliases);
-        // A bundle states the settled name, and must give the same title.
-        for entry in settled.entries.iter_mut().filter(|entry| entry.is_untitled) {
-            entry.title.clone_from(&entry.name);
-        }
+    // A bundle states the settled name, and must give the same title.
+    for entry in settled.entries.iter_mut().filter(|entry| entry.is_untitled) {
+        entry.title.clone_from(&entry.name);
+    }
     let named_files = setup.registry.iter().chain(&setup.governance).chain(&setup.source_records);
     let named_files = named_files.chain(setup.model.iter().flat_map(Model::files));
     Library {
@@ -114,10 +114,7 @@ pub fn parse(sources: Sources, selection: &Selection) -> Library {
     }
 }
 
-fn read_all(
-    jobs: Vec<(Outside<'_>, Folder, Make)>,
-    selection: &Selection,
-) -> Sorted {
+fn read_all(jobs: Vec<(Outside<'_>, Folder, Make)>, selection: &Selection) -> Sorted {
     let done = AtomicUsize::new(0);
     let read_one = |(outside, folder, make)| {
         selection.report("parsing", done.fetch_add(1, Relaxed));

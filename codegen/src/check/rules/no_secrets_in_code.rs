@@ -68,7 +68,8 @@ fn check_stores(library: &Library, findings: &mut Findings) {
     for (origin, flaw) in &library.flaws {
         if let Flaw::KeyStore(kind) = flaw {
             let message = format!("found a credential, and left it out: {kind}");
-            let help = "revoke what it holds, and stop naming it; a plugin's key store is never shared";
+            let help =
+                "revoke what it holds, and stop naming it; a plugin's key store is never shared";
             findings.add(Place::Path(origin.clone()), message, help);
         }
     }
