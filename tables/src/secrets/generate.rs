@@ -42,8 +42,6 @@ pub enum TableError {
 pub enum FormatFault {
     #[error("the id is not a plain name; use 1 to {MAX_ID} letters, digits, `-`, `_` or `.`")]
     Id,
-    #[error("a built-in format has this id; choose another")]
-    BuiltInId,
     #[error("two formats have this id; rename one")]
     RepeatedId,
     #[error(
@@ -185,9 +183,6 @@ fn custom_shape(format: &CustomFormat, earlier: &[CustomFormat]) -> Result<Shape
     let in_id = |byte: u8| byte.is_ascii_alphanumeric() || b"-_.".contains(&byte);
     if !(1..=MAX_ID).contains(&id.len()) || !id.bytes().all(in_id) {
         return Err(FormatFault::Id);
-    }
-    if FORMATS.iter().any(|built_in| built_in.id == id && !built_in.is_later) {
-        return Err(FormatFault::BuiltInId);
     }
     if earlier.iter().any(|other| other.id == *id) {
         return Err(FormatFault::RepeatedId);

@@ -26,7 +26,6 @@ fn a_bad_format_is_named_with_its_cause() {
     let good = format("acme", "acme_", "a-z", (8, 9));
     for (bad, cause) in [
         (format("a b", "ab_", "a-z", (8, 9)), "plain name"),
-        (format("jwt", "ab_", "a-z", (8, 9)), "built-in"),
         (good.clone(), "two formats"),
         (format("bad", "", "a-z", (8, 9)), "prefix"),
         (format("bad", "ab_", "", (8, 9)), "empty"),
