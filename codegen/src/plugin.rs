@@ -47,8 +47,8 @@ pub struct Surroundings {
     pub redirects: Vec<Redirect>,
     /// The references that lead to nothing that can be served.
     pub dead_ends: Vec<(Arc<Source>, Range<usize>)>,
-    /// What its plugin or the nearest licence file says.
-    pub license: Option<String>,
+    /// The nearest licence file above it, if it has none of its own.
+    pub licence_file: Option<Arc<Source>>,
 }
 
 pub struct Redirect {

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use crate::client::{Client, LEGACY, assert_has, column, command, run};
 use crate::fixture::{ROOT, build, fresh, read, skill, skillbake, token, write};
 
-const MIT: &str = "Permission is hereby granted, free of charge, to deal without restriction.";
+const MIT: &str = include_str!("../../LICENSE");
 const SETUP: &str = "Prepare the kitchen. See [tools](../../TOOLS.md#pans) and `../serve/menu.md`, \
     and run ${CLAUDE_PLUGIN_ROOT}/scripts/heat.py. Then read `notes/taste.md` and the user's `README.md`.";
 

@@ -6,7 +6,6 @@ use std::path::PathBuf;
 use skillbake_tables::decode;
 
 use super::header::{self, Values};
-use super::licence;
 use crate::calendar::BadEpoch;
 use crate::check::Outcome;
 use crate::check::mask::Mask;
@@ -109,13 +108,6 @@ fn fix(library: &Library, skill: &Entry, mask: &Mask<'_>) -> Result<Option<Chang
         };
         add("name", key_line(skill, "name", &name), &mut edits);
     }
-    let notice = || licence::nearest(&skill.origin.disk, &layer.root.disk);
-    let lacks_licence = skill.license.is_none()
-        && library.setup.config.licenses.is_some()
-        && !frontmatter.fields.contains_key("license");
-    if let Some(licence) = lacks_licence.then(|| notice().licence).flatten() {
-        add("licence", key_line(skill, "license", &licence), &mut edits);
-    }
     let certain = frontmatter.repairs.iter().filter(|repair| repair.certain);
     add(
         "frontmatter",
@@ -125,7 +117,7 @@ fn fix(library: &Library, skill: &Entry, mask: &Mask<'_>) -> Result<Option<Chang
 
     // A header's WHAT would stand in for a missing description, which only the author can give.
     if applies("headers-required") && !skill.description.is_empty() {
-        let mut values = Values::of(skill, &notice());
+        let mut values = Values::of(skill);
         for (_, value) in &mut values.0 {
             *value = value.as_deref().map(|value| mask.redact(value));
         }

@@ -3,15 +3,14 @@
 use skillbake_tables::search::is_stop_word;
 use skillbake_tables::text::{one_line, shorten};
 
-use super::licence::Notice;
+use super::licence;
 use crate::calendar::{BadEpoch, today};
+use crate::licence::NO_ASSERTION;
 use crate::name::slug;
 use crate::parse::entry::Entry;
 use crate::syntax::header::FIVE_WH;
 
 const NOT_STATED: &str = "Not stated";
-/// SPDX's word for a licence that no claim is made about.
-const NO_LICENCE: &str = "NOASSERTION";
 
 /// Each required key in order, with its value if it is known.
 pub struct Values(pub [(&'static str, Option<String>); 9]);
@@ -46,7 +45,7 @@ impl Values {
         ])
     }
 
-    pub fn of(skill: &Entry, notice: &Notice) -> Self {
+    pub fn of(skill: &Entry) -> Self {
         let file = format!("skills/{}", skill.main.source.origin.relative);
         let mut values = Self::derive(&skill.name, skill.category(), &skill.description, file);
         let stated = |keys: &[&str]| {
@@ -62,11 +61,12 @@ impl Values {
         for (key, value) in &mut values.0 {
             match *key {
                 "WHO" => {
-                    *value = stated(&["author", "owner", "maintainer"]).or(notice.holder.clone())
+                    *value = stated(&["author", "owner", "maintainer"])
+                        .or_else(|| licence::holder(skill))
                 }
                 "WHEN" => *value = stated(&["updated", "date", "created"]),
                 "HOW" if !sections.is_empty() => *value = Some(sections.join("; ")),
-                "LICENSE" => *value = skill.license.clone().or(notice.licence.clone()),
+                "LICENSE" => *value = skill.license.clone(),
                 _ => {}
             }
         }
@@ -80,7 +80,7 @@ impl Values {
             gaps.extend((*key != "WHEN").then_some(*key));
             *value = Some(match *key {
                 "WHEN" => today()?.year().to_string(),
-                "LICENSE" => NO_LICENCE.into(),
+                "LICENSE" => NO_ASSERTION.into(),
                 _ => NOT_STATED.into(),
             });
         }

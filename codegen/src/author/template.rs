@@ -43,6 +43,7 @@ pub fn config(profile: Profile) -> String {
 profile = "{}"
 # exclude = ["drafts/**"]
 # licenses = ["MIT", "Apache-2.0"]
+# license = "MIT"
 
 [server]
 name = "skills"

@@ -71,7 +71,7 @@ pub fn diff(options: &Compare) -> Result<ExitStatus> {
     terminal::finish(&match options.format {
         DiffFormat::Text => diff.to_text(),
         DiffFormat::Markdown => diff.to_markdown(),
-        DiffFormat::Json => format!("{:#}\n", serde_json::json!(diff)),
+        DiffFormat::Json => serde_json::to_string_pretty(&diff)? + "\n",
     })
 }
 

@@ -10,7 +10,7 @@ pub fn syntax_help(text: &str, span: &Range<usize>, message: &str) -> String {
     if let [unknown, known @ ..] = quoted.as_slice()
         && message.starts_with("unknown")
     {
-        if ["profile", "exclude", "registry", "agents", "licenses"].contains(unknown)
+        if ["profile", "exclude", "registry", "agents", "licenses", "license"].contains(unknown)
             && message.starts_with("unknown field")
         {
             return "this key belongs at the top of the file, above the first [table]".into();

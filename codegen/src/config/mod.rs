@@ -35,6 +35,8 @@ pub struct Config {
     pub registry: Option<Spanned<String>>,
     pub agents: Option<Spanned<String>>,
     pub licenses: Option<Vec<String>>,
+    /// Of the library's own skills that have no terms.
+    pub license: Option<Spanned<String>>,
     pub server: Server,
     pub layer: Vec<Layer>,
     pub rules: BTreeMap<Spanned<String>, Setting>,
@@ -98,7 +100,9 @@ pub struct Facts {
     pub name: Option<Spanned<String>>,
     pub description: Option<String>,
     pub category: Option<String>,
-    pub license: Option<String>,
+    pub license: Option<Spanned<String>>,
+    /// The digest of the skill's terms that `license` is stated for.
+    pub license_terms: Option<String>,
     pub tags: Vec<String>,
     #[serde(alias = "depends_on")]
     pub depends_on: Vec<Spanned<String>>,

@@ -12,6 +12,7 @@ use skillbake_tables::manifest::{Entry, Lock};
 use skillbake_tables::secrets::Scanner;
 
 use crate::check::mask::Mask;
+use crate::licence;
 use crate::lock::{self, Provenance, Record};
 use crate::parse::Library;
 use crate::selection::Selection;
@@ -29,6 +30,7 @@ pub struct Snapshot {
 /// Serialised, it is `--format json`. No string in it holds a secret.
 #[derive(Default, Serialize)]
 pub struct Diff {
+    licenses: Vec<LicenceChange>,
     new_capabilities: Vec<Capability>,
     /// Whether one side is too old to say what its skills can do.
     capabilities_unknown: bool,
@@ -39,6 +41,15 @@ pub struct Diff {
     /// Each change to the config, the waivers or a skill's facts, as a sentence.
     settings: Vec<String>,
     files: Vec<FileChange>,
+}
+
+#[derive(Serialize)]
+struct LicenceChange {
+    name: String,
+    old: Option<String>,
+    new: Option<String>,
+    /// Whether a licence file differs, which matters even if the licence keeps its name.
+    text_changed: bool,
 }
 
 #[derive(Serialize)]
@@ -144,6 +155,8 @@ impl Diff {
             diff.dropped_capabilities.retain(|dropped| new_entries.contains_key(&dropped.name));
         }
         for (name, is) in &new_entries {
+            let was = old_entries.get(name);
+            diff.licenses.extend(was.and_then(|was| licence_change(name, was, is, &masks)));
             let Some(was) = old_entries.get(name).filter(|was| was.digest != is.digest) else {
                 continue;
             };
@@ -177,6 +190,19 @@ impl Masks<'_> {
     fn redact(&self, text: &str) -> String {
         self.0[1].redact(&self.0[0].redact(text))
     }
+}
+
+fn licence_change(name: &str, was: &Entry, is: &Entry, masks: &Masks<'_>) -> Option<LicenceChange> {
+    let [old_texts, new_texts] = [was, is].map(|entry| {
+        let own = entry.files.iter().filter(|(path, _)| licence::is_file(path));
+        BTreeSet::from_iter(own.map(|(_, digest)| digest))
+    });
+    let text_changed = old_texts != new_texts;
+    if was.license == is.license && !text_changed {
+        return None;
+    }
+    let [old, new] = [was, is].map(|entry| entry.license.as_ref().map(|it| masks.redact(it)));
+    Some(LicenceChange { name: name.into(), old, new, text_changed })
 }
 
 /// How the config and the waivers differ. The sources are told as changes of origin.

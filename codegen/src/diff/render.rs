@@ -2,7 +2,7 @@
 
 use skillbake_tables::text::{counted, push_fenced, visible};
 
-use super::{Capability, Diff, Listed};
+use super::{Capability, Diff, LicenceChange, Listed};
 use crate::lock::Provenance;
 
 /// GitHub takes 65,536 characters in a comment.
@@ -81,6 +81,10 @@ impl Diff {
         let mut summary = format!(
             "{capabilities}, {origins}, {added} added and {removed} removed, {files} changed."
         );
+        if !self.licenses.is_empty() {
+            let skills = counted(self.licenses.len(), "skill");
+            summary = format!("The licence of {skills} has changed. {summary}");
+        }
         if self.capabilities_unknown {
             summary += UNKNOWN;
         }
@@ -109,6 +113,7 @@ impl Diff {
             .iter()
             .map(|file| (&file.name, format!("{} was {}", file.path, file.change)));
         let sections = [
+            ("Changes of licence", self.licenses.iter().map(licence_lines).collect()),
             ("New capabilities", lines(&self.new_capabilities)),
             ("Changes of origin", self.moves()),
             ("Added", listed(&self.added)),
@@ -156,6 +161,19 @@ impl Diff {
             Some((visible(&format!("{}/{}", file.name, file.path)), lines.join("\n")))
         })
     }
+}
+
+fn licence_lines(change: &LicenceChange) -> (String, Vec<String>) {
+    let mut lines = Vec::new();
+    if change.old != change.new {
+        let [old, new] =
+            [&change.old, &change.new].map(|it| it.as_deref().unwrap_or("no known licence"));
+        lines.extend([format!("was {old}"), format!("now {new}")]);
+    }
+    if change.text_changed {
+        lines.push("its licence file is not the same".into());
+    }
+    (change.name.clone(), lines)
 }
 
 fn grouped<'n>(lines: impl Iterator<Item = (&'n String, String)>) -> Vec<(String, Vec<String>)> {

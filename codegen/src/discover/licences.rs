@@ -1,18 +1,17 @@
-//! Finds the licence that a skill has if it states none: its folder's, its plugin's or its
-//! repository's.
+//! Finds the licence file of a skill that has none in its folder: its plugin's or its repository's.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::path::Path;
 use std::sync::Arc;
 
 use super::loose::Loose;
 use super::reader::{self, MAX_ENTRY};
 use super::{Folder, Found, Setup};
-use crate::licence::{FILE_NAMES, identify};
+use crate::licence::{self, FILE_NAMES};
 use crate::source::{Origin, Source, ancestors, join};
 
 /// Where a bundle has the licence file that lay above a layer.
-const FROM_ABOVE: &str = ".upstream/LICENSE";
+pub const FROM_ABOVE: &str = ".upstream/LICENSE";
 /// How far above a layer its repository is sought, where no `.git` says where that is.
 const MAX_STEPS_UP: usize = 3;
 
@@ -23,22 +22,12 @@ pub fn inherit(layer: &Origin, setup: &Setup, loose: &mut Loose<'_>, found: &mut
     let above = above(layer, setup);
     let mut travelling: HashSet<_> =
         found.licences.iter().map(|file| file.origin.relative.clone()).collect();
-    let mut identified = HashMap::new();
     for skill in skills.iter_mut().chain(&mut agents) {
-        let own =
-            FILE_NAMES.iter().find_map(|name| skill.files.iter().find(|file| file.path == *name));
-        if let Some(own) = own {
-            skill.around.license =
-                identify(own.source.text().unwrap_or_default()).map(str::to_owned);
+        if skill.files.iter().any(|file| licence::is_file(&file.path)) {
             continue;
         }
         let file = nearest(skill, loose, found).or(above.clone());
-        let of_file = file.as_ref().and_then(|file| {
-            let known = identified.entry(file.origin.relative.clone());
-            *known.or_insert_with(|| identify(file.text()?))
-        });
-        let of_plugin = skill.around.plugins.first().and_then(|plugin| plugin.license.clone());
-        skill.around.license = of_plugin.or(of_file.map(str::to_owned));
+        skill.around.licence_file.clone_from(&file);
         found.licences.extend(file.filter(|file| travelling.insert(file.origin.relative.clone())));
     }
     (found.skills, found.agents) = (skills, agents);

@@ -33,6 +33,7 @@ use crate::source::Source;
 pub use added::Trial;
 use exclude::Excludes;
 pub use found::{Alias, Flaw, Folder, Found, Member};
+pub use licences::FROM_ABOVE as LICENCE_FROM_ABOVE;
 pub use model::Model;
 pub use setup::{Layer, REGISTRY, Setup};
 #[cfg(feature = "cli")]

@@ -13,6 +13,7 @@ use toml_edit::{ArrayOfTables, DocumentMut, Item, Table, value};
 use crate::config::{self, folder_key};
 use crate::discover::{Layer, REGISTRY};
 use crate::parse::entry::Reference;
+use crate::parse::licence::{Claim, Fault};
 use crate::parse::{Library, registry};
 use crate::source::{Origin, file_name, join};
 use crate::upstream;
@@ -121,6 +122,10 @@ fn write_down_names(library: &Library, config: &mut DocumentMut) {
             || skill.name == crate::name::slug(file_name(relative));
         if !is_plain || renamed.contains(&skill.name) || skill.name != skill.own_name {
             config["skill"][table]["name"] = value(&skill.name);
+        }
+        // The lock file, which knows that the stated licence has ended, does not go along.
+        if let Some(Claim { statement, fault: Some(Fault::Outdated), .. }) = &skill.claim {
+            config["skill"][table]["license-terms"] = value(&statement.terms);
         }
         for Reference { name, target, .. } in skill.references() {
             let Some(target) = *target else { continue };

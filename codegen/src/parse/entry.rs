@@ -8,6 +8,7 @@ use serde_json::Value;
 use skillbake_tables::text::{one_line, shorten};
 
 use super::agent::Agent;
+use super::licence::Claim;
 use super::outside::Outside;
 use crate::discover::{Folder, Member};
 use crate::flag;
@@ -39,6 +40,8 @@ pub struct Entry {
     pub tier: Option<String>,
     pub priority: Option<String>,
     pub license: Option<String>,
+    /// What the config says its licence is.
+    pub claim: Option<Claim>,
     /// `disable-model-invocation`
     pub user_only: bool,
     /// `user-invocable: false`
@@ -170,12 +173,6 @@ impl Entry {
             listed.and_then(|facts| facts.version.as_ref()).filter(|version| !version.is_null());
         let listed_version =
             listed_version.map(|v| v.as_str().map_or_else(|| v.to_string(), str::to_owned));
-        let license = first(vec![
-            config.and_then(|facts| facts.license.clone()),
-            frontmatter.text(text, "license"),
-            from_header("LICENSE"),
-            around.license.clone(),
-        ]);
         let user_only = frontmatter.flag("disable-model-invocation") == Some(true)
             || forbids_implicit_use(&files);
 
@@ -198,7 +195,8 @@ impl Entry {
             declared,
             tags,
             capabilities,
-            license,
+            license: None,
+            claim: Claim::of_table(outside),
             origin,
             folder_name,
             main,
@@ -209,6 +207,12 @@ impl Entry {
 
     pub fn plugin(&self) -> Option<&Plugin> {
         Some(self.around.plugins.first()?)
+    }
+
+    /// Its own, or else the nearest one above it.
+    pub fn licence_file(&self) -> Option<&Source> {
+        let own = self.files.iter().find(|file| crate::licence::is_file(&file.path));
+        own.map(|file| &*file.source).or(self.around.licence_file.as_deref())
     }
 
     pub fn is_skill(&self) -> bool {

@@ -4,6 +4,7 @@
 pub mod agent;
 pub mod entry;
 mod library;
+pub mod licence;
 pub mod naming;
 pub mod outside;
 mod qualify;
@@ -87,6 +88,7 @@ pub fn parse(sources: Sources, selection: &Selection) -> Library {
     for entry in settled.entries.iter_mut().filter(|entry| entry.is_untitled) {
         entry.title.clone_from(&entry.name);
     }
+    licence::settle(&mut settled.entries, &setup);
     let named_files = setup.registry.iter().chain(&setup.governance).chain(&setup.source_records);
     let named_files = named_files.chain(setup.model.iter().flat_map(Model::files));
     Library {

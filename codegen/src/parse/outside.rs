@@ -15,6 +15,8 @@ use crate::source::{Origin, Source, join};
 #[derive(Clone, Copy, Default)]
 pub struct Outside<'o> {
     pub config: Option<(&'o Facts, &'o Arc<Source>)>,
+    /// The key of that `[skill."…"]`.
+    pub table: Option<&'o str>,
     pub registry: Option<(&'o registry::Entry, &'o Arc<Source>)>,
 }
 
@@ -56,6 +58,7 @@ impl<'m> Matcher<'m> {
         let named = self.facts_of_folder.get(&qualified).or(self.facts_of_folder.get(relative));
         if let Some(&(key, facts)) = named {
             self.unmatched_facts.remove(&key.span());
+            outside.table = Some(key.get_ref());
             outside.config = self.setup.config_file.as_ref().map(|file| (facts, file));
         }
         if *layer == 0

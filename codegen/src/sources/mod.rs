@@ -8,6 +8,7 @@ mod choose;
 mod edits;
 mod error;
 mod fetch;
+mod licences;
 mod names;
 mod store;
 
@@ -16,8 +17,8 @@ use std::fs;
 use std::path::Path;
 
 use skillbake_tables::digest::Digest;
-use skillbake_tables::disk;
 use skillbake_tables::text::{one_line, shorten, visible};
+use skillbake_tables::{decode, disk};
 use tempfile::TempDir;
 
 use crate::check::Outcome;
@@ -233,9 +234,16 @@ impl Sources {
             store::write(files, &real.join(name))?;
             trials.push(Trial { name: name.clone(), folder: real.join(name) });
         }
-        let after = gate::check_trials(&self.selection, &trials)?;
+        let mut after = gate::check_trials(&self.selection, &trials)?;
         let changed: Vec<_> = changes.iter().map(|change| change.name.as_str()).collect();
         names::refuse_takeover(&self.before, &after.library, &changed)?;
+        if let Some(config) = licences::pinned_config(&self.before, &after.library)
+            && let Some(file) = &self.before.setup.config_file
+        {
+            let stored = decode::stored_like(file.bytes(), &config);
+            disk::rewrite(&file.origin.disk, &stored, disk::Mode::Plain)?;
+            after = gate::check_trials(&self.selection, &trials)?;
+        }
         let diff = Diff::between(&Snapshot::of(&self.before), &Snapshot::of(&after.library));
         self.store.put(&Vec::from_iter(changes.iter().map(|it| (it.name.as_str(), &it.files))))?;
         Ok((diff, after))

@@ -112,7 +112,7 @@ fn fix_adds_nothing_after_a_headers_comment_has_closed() {
 }
 
 #[test]
-fn fix_states_the_licence_that_the_librarys_file_gives() {
+fn fix_keeps_the_licence_that_the_librarys_file_gives() {
     let folder = Folder::with(&[
         ("skills/skillbake.toml", "profile = \"standard\"\nlicenses = [\"Apache-2.0\"]".into()),
         ("skills/LICENSE", "Apache License\nVersion 2.0".into()),

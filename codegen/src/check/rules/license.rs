@@ -1,81 +1,81 @@
 //! `license`
 
 use super::{Findings, Rule, Subject, Weight};
+use crate::licence::permits;
+use crate::parse::entry::Entry;
+use crate::parse::licence::{Claim, Fault, fields};
 
 pub static RULE: Rule = Rule {
     id: "license",
-    summary: "A skill's licence is not in the config's list",
+    summary: "A skill's licence is not allowed, or is not what the config states",
     weight: Weight::Error,
     page: r#"
-With a `licenses` list in the config, every skill must declare one of them: as `license` in its
-frontmatter, as `LICENSE` in its header, or under `[skill."FOLDER"]`. Case does not count. Of
-`A OR B` one must be listed, and of `A AND B` both. Without a list, nothing is checked.
+With a `licenses` list in the config, every skill must have one of them. Case does not count. Of
+`A OR B` one must be listed, and of `A AND B` both. A licence file counts if it is SPDX's text of a
+usual licence with no terms added or taken out, and "See LICENSE.txt" is looked up there.
 
 ```toml
 licenses = ["MIT", "Apache-2.0"]
+license = "MIT"          # of your own skills that have no terms; not of sources or layers
 
 [skill."vendor/pdf"]
-license = "Apache-2.0"   # its frontmatter says "See LICENSE.txt"
+license = "Apache-2.0"   # you have read its terms, which are not recognised
 ```
+
+With or without a list, a licence that the config states must not contradict one that is
+recognised. One stated for a skill also ends when that skill's `license` field, header or licence
+file changes, which the lock file and `update` notice. Read the new terms, and state it again with
+the `license-terms` line that the error gives.
 "#,
 };
 
 pub(super) fn check(subject: &Subject<'_>, findings: &mut Findings) {
-    let Some(allowed) = &subject.library.setup.config.licenses else { return };
+    let allowed = subject.library.setup.config.licenses.as_ref();
     for skill in &subject.library.entries {
-        let message = match &skill.license {
-            Some(license) if permits(allowed, license, 0) => continue,
-            Some(license) => {
-                format!("the licence of `{}`, `{license}`, is not allowed", skill.name)
-            }
-            None => format!("`{}` declares no licence", skill.name),
-        };
-        let help = format!(
-            "the config allows [{}]; state the skill's `license` in its frontmatter or under [skill.\"FOLDER\"], or extend `licenses`{}",
-            allowed.join(", "),
-            if skill.license.is_none() {
-                "; `skillbake fix` takes it from the nearest licence file"
-            } else {
-                ""
-            }
-        );
-        findings.add(skill.at_key("license"), message, help);
-    }
-}
-
-/// Judges an SPDX expression, in which `AND` binds more tightly than `OR`.
-fn permits(allowed: &[String], expression: &str, depth: usize) -> bool {
-    let expression = expression.trim();
-    if allowed.iter().any(|license| license.trim().eq_ignore_ascii_case(expression)) {
-        return true;
-    }
-    let holds = |part: &&str| depth < 16 && permits(allowed, part, depth + 1);
-    match (operands(expression, " OR "), operands(expression, " AND ")) {
-        (any, _) if any.len() > 1 => any.iter().any(holds),
-        (_, all) if all.len() > 1 => all.iter().all(holds),
-        _ => expression
-            .strip_prefix('(')
-            .and_then(|inner| inner.strip_suffix(')'))
-            .as_ref()
-            .is_some_and(holds),
-    }
-}
-
-/// Splits at an operator outside parentheses.
-fn operands<'e>(expression: &'e str, operator: &str) -> Vec<&'e str> {
-    let (mut parts, mut start, mut open) = (Vec::new(), 0, 0);
-    for (at, c) in expression.char_indices() {
-        open += i32::from(c == '(') - i32::from(c == ')');
-        if open == 0
-            && at >= start
-            && expression
-                .get(at..at + operator.len())
-                .is_some_and(|word| word.eq_ignore_ascii_case(operator))
-        {
-            parts.push(&expression[start..at]);
-            start = at + operator.len();
+        if let Some(claim @ Claim { fault: Some(fault), .. }) = &skill.claim {
+            report_claim(skill, claim, fault, findings);
+        } else if let Some(allowed) = allowed {
+            check_against(allowed, skill, findings);
         }
     }
-    parts.push(&expression[start..]);
-    parts
+}
+
+fn report_claim(skill: &Entry, claim: &Claim, fault: &Fault, findings: &mut Findings) {
+    let (name, stated) = (&skill.name, &claim.statement.license);
+    let (message, help) = match fault {
+        Fault::Contradicts(own) => (
+            format!("the config states `{stated}` for `{name}`, whose own terms say `{own}`"),
+            "remove this line, or correct the skill's own `license` if the skill is yours".into(),
+        ),
+        Fault::Outdated => (
+            format!("the terms of `{name}` have changed since the config stated `{stated}` for it"),
+            format!(
+                "read its `license` field, header and licence file; then correct or remove this line, and if you keep it, set `license-terms = \"{}\"` below it",
+                claim.present_terms
+            ),
+        ),
+    };
+    findings.add(claim.place.clone(), message, help);
+}
+
+fn check_against(allowed: &[String], skill: &Entry, findings: &mut Findings) {
+    let (name, has_file) = (&skill.name, skill.licence_file().is_some());
+    // A list may have the very words with which a skill points to its file.
+    let is_listed_as_written =
+        || skill.claim.is_none() && fields(skill).first().is_some_and(|it| permits(allowed, it));
+    let message = match &skill.license {
+        Some(license) if permits(allowed, license) || is_listed_as_written() => return,
+        Some(license) => format!("the licence of `{name}`, `{license}`, is not allowed"),
+        None if has_file => {
+            format!("the licence file of `{name}` is not the text of a known licence")
+        }
+        None => format!("`{name}` declares no licence"),
+    };
+    let remedy = if skill.license.is_none() && skill.origin.layer == 0 && !has_file {
+        "state the skill's `license` in its frontmatter, or one for all your own skills at the top of the config"
+    } else {
+        "state the skill's `license` in its frontmatter or under [skill.\"FOLDER\"], or extend `licenses`"
+    };
+    let help = format!("the config allows [{}]; {remedy}", allowed.join(", "));
+    findings.add(skill.at_key("license"), message, help);
 }
