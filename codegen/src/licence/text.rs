@@ -35,9 +35,10 @@ const APACHE_NOTICE: Excerpt = Excerpt::of("Apache-2.0", "Licensed under the Apa
 const GPL_CLOSING: Excerpt =
     Excerpt::of("GPL-3.0-only", "General Public License does not permit", "But first");
 
-/// The compiler holds only these of SPDX's texts.
+/// The compiler holds only these of SPDX's texts. The commonest are tried first.
 static KNOWN: [Known; 32] = [
     Known::whole("MIT"),
+    Known::part("Apache-2.0", "", END),
     Known::whole("MIT-0"),
     Known::whole("ISC"),
     Known::whole("0BSD"),
@@ -50,7 +51,6 @@ static KNOWN: [Known; 32] = [
     Known::whole("WTFPL"),
     Known::whole("BlueOak-1.0.0"),
     Known::whole("Artistic-2.0"),
-    Known::part("Apache-2.0", "", END),
     Known::new("Apache-2.0", APACHE_NOTICE, NOTHING),
     Known::new("Apache-2.0", Excerpt::of("Apache-2.0", "", ""), APACHE_NOTICE),
     Known::part("MPL-2.0", "", "Exhibit A - "),
@@ -114,18 +114,9 @@ pub fn identify(text: &str) -> Option<&'static str> {
     }
     let copy = Wording::of(&[text]);
     let letters: usize = copy.words.iter().map(|word| word.text.len()).sum();
-    let of_like_length = KNOWN
-        .iter()
-        .filter(|it| (it.main.get().len() / 2..it.main.text.len() * 2).contains(&letters));
-    let (known, differences) = of_like_length
-        .map(|known| (known, known.differences(&copy)))
-        .min_by_key(|(_, differences)| differences.iter().map(Vec::len).sum::<usize>())?;
-    let slack = SLACK.max(known.wordings()[1].words.len() / SLACK_SHARE);
-    let is_harmless = |words: &Vec<&Word<'_>>| {
-        words.iter().filter(|word| !word.is_in_notice).count() <= slack
-            && !words.iter().any(|word| word.may_change_terms())
-    };
-    differences.iter().all(is_harmless).then_some(known.id)
+    let is_of_like_length =
+        |known: &&Known| (known.main.get().len() / 2..known.main.text.len() * 2).contains(&letters);
+    KNOWN.iter().filter(is_of_like_length).find(|known| known.has_terms_of(&copy)).map(|it| it.id)
 }
 
 impl Known {
@@ -151,10 +142,15 @@ impl Known {
         })
     }
 
-    /// The words that a copy adds, and those that it lacks.
-    fn differences<'w>(&'w self, copy: &'w Wording<'w>) -> [Vec<&'w Word<'w>>; 2] {
+    /// Whether the words that a copy adds, and those that it lacks, are few and harmless.
+    fn has_terms_of(&self, copy: &Wording<'_>) -> bool {
         let [whole, required] = self.wordings();
-        [copy.beyond(whole), required.beyond(copy)]
+        let slack = SLACK.max(required.words.len() / SLACK_SHARE);
+        let are_harmless = |words: &[&Word<'_>]| {
+            words.iter().filter(|word| !word.is_in_notice).count() <= slack
+                && !words.iter().any(|word| word.may_change_terms())
+        };
+        are_harmless(&copy.beyond(whole)) && are_harmless(&required.beyond(copy))
     }
 }
 
