@@ -7,10 +7,11 @@ use std::sync::{Arc, LazyLock};
 
 use rayon::prelude::*;
 use regex::bytes::Regex;
-use skillbake_tables::digest::Digest;
+use skillbake_tables::invisible::Bare;
 use skillbake_tables::secrets::{self, Scanner};
 use skillbake_tables::text::{one_line, shorten, visible};
 
+use crate::binary::{SCRIPTS, extension};
 use crate::discover::Member;
 use crate::licence::FILE_NAMES;
 use crate::parse::Library;
@@ -45,13 +46,15 @@ static SECRET_VARIABLE: LazyLock<Regex> = LazyLock::new(|| {
 
 /// The lines of each of a library's entries, in the entries' order.
 pub fn of_entries(library: &Library) -> Vec<Vec<String>> {
-    let read = |file: &&Arc<Source>| (file.digest(), in_file(file));
-    let in_files: HashMap<Digest, _> = library.embedded().par_iter().map(read).collect();
+    // A file's name has a say in how it is read.
+    let key = |file: &Source| (file.digest(), extension(&file.origin.relative));
+    let read = |file: &&Arc<Source>| (key(file), in_file(file));
+    let in_files: HashMap<_, _> = library.embedded().par_iter().map(read).collect();
     let scanner = Scanner::new(&library.secret_table);
     let of_entry = |entry: &Entry| {
         let mut lines = declared(entry);
         for file in entry.members().filter(|file| !FILE_NAMES.contains(&file_name(&file.path))) {
-            lines.extend(in_files[&file.source.digest()].iter().cloned());
+            lines.extend(in_files[&key(&file.source)].iter().cloned());
         }
         // A waived secret may stand in a command.
         let printable = |line: &String| {
@@ -65,13 +68,12 @@ pub fn of_entries(library: &Library) -> Vec<Vec<String>> {
 
 /// Whether a file is meant to be run. The mode is no guide: some file systems set it on all.
 pub fn is_script(file: &Member) -> bool {
-    const EXTENSIONS: [&str; 13] =
-        ["py", "sh", "bash", "zsh", "ps1", "bat", "cmd", "js", "mjs", "cjs", "rb", "pl", "exe"];
-    let extension = file.path.rsplit_once('.').map_or(String::new(), |(_, end)| end.to_lowercase());
+    let extension = extension(&file.path);
     let bytes = file.source.bytes();
     let in_scripts = file.path.trim_start_matches("_plugin/").starts_with("scripts/")
         && !["md", "txt", "json", "yaml", "yml", "xml", "xsd"].contains(&&*extension);
-    EXTENSIONS.contains(&&*extension)
+    SCRIPTS.contains(&&*extension)
+        || extension == "exe"
         || in_scripts
         || bytes.starts_with(b"#!")
         || bytes.starts_with(b"\x7fELF")
@@ -107,7 +109,15 @@ fn in_file(file: &Source) -> BTreeSet<String> {
         let colon = if act.object.is_empty() { "" } else { ": " };
         lines.insert(format!("{}{colon}{}", act.does, act.object));
     }
-    let Some(text) = file.text() else { return lines };
+    let unmarked = file.unmarked();
+    for text in file.text().into_iter().chain(unmarked.as_deref().and_then(Source::text)) {
+        lines.extend(in_text(&Bare::text(text)));
+    }
+    lines
+}
+
+fn in_text(text: &str) -> BTreeSet<String> {
+    let mut lines = BTreeSet::new();
     let lower = text.to_ascii_lowercase();
     lines.extend(risk::hosts(lower.as_bytes()).map(|host| format!("host: {host}")));
     for address in BARE_HOST.captures_iter(lower.as_bytes()) {

@@ -3,6 +3,7 @@
 //! Data flows one way: discover → parse → check → link → emit. A build script calls
 //! [`build_script`]; the `skillbake` command calls [`check`] and [`emit`], the same front end.
 
+mod binary;
 mod build_script;
 mod calendar;
 mod capability;

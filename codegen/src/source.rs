@@ -1,13 +1,14 @@
 //! A file as it was read, and a place in one.
 
-use std::borrow::Cow;
 use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
-use skillbake_tables::decode::{self, Encoding};
+use skillbake_tables::decode::{self, Decoded, Encoding};
 use skillbake_tables::digest::Digest;
 pub use skillbake_tables::paths::below;
+
+use crate::binary;
 
 /// Where a file or folder is.
 #[derive(Clone, Debug, Default)]
@@ -38,11 +39,14 @@ enum Content {
         text: String,
         encoding: Encoding,
     },
-    Binary {
+    /// Text in an encoding that is not read, or with a NUL.
+    Damaged {
         bytes: Vec<u8>,
-        /// What can be read of damaged UTF-16.
-        salvaged: Option<Vec<u8>>,
+        text: String,
+        encoding: Encoding,
+        without_nuls: OnceLock<String>,
     },
+    Binary(Vec<u8>),
 }
 
 /// What a diagnostic points at.
@@ -56,7 +60,7 @@ pub enum Place {
 
 impl Source {
     pub fn new(origin: Origin, bytes: Vec<u8>, executable: bool) -> Arc<Self> {
-        let content = Content::of(bytes);
+        let content = Content::of(&origin.relative, bytes);
         let (digest, line_starts) = Default::default();
         Arc::new(Self { origin, executable, content, digest, line_starts })
     }
@@ -65,42 +69,64 @@ impl Source {
     pub fn bytes(&self) -> &[u8] {
         match &self.content {
             Content::Plain(text) => text.as_bytes(),
-            Content::Decoded { bytes, .. } | Content::Binary { bytes, .. } => bytes,
+            Content::Decoded { bytes, .. }
+            | Content::Damaged { bytes, .. }
+            | Content::Binary(bytes) => bytes,
         }
     }
 
-    /// The text with LF line endings and no byte-order mark, unless the file is not Unicode text.
+    /// The text with LF line endings and no byte-order mark, unless the file is binary.
     pub fn text(&self) -> Option<&str> {
         match &self.content {
-            Content::Plain(text) | Content::Decoded { text, .. } => Some(text),
-            Content::Binary { .. } => None,
+            Content::Plain(text)
+            | Content::Decoded { text, .. }
+            | Content::Damaged { text, .. } => Some(text),
+            Content::Binary(_) => None,
         }
     }
 
-    /// The text as a bundled file is served: to the byte if it is UTF-8, and else decoded.
+    /// The text, unless it is damaged: what may be parsed, or written again.
+    pub fn intact_text(&self) -> Option<&str> {
+        if self.is_damaged() { None } else { self.text() }
+    }
+
+    /// Whether it is a text with a NUL, or with bytes that its encoding does not allow.
+    pub fn is_damaged(&self) -> bool {
+        matches!(self.content, Content::Damaged { .. })
+    }
+
+    /// The text as a bundled file is served: to the byte if it is intact UTF-8, and else decoded.
     pub fn served_text(&self) -> Option<&str> {
+        if let Content::Damaged { text, without_nuls, .. } = &self.content {
+            return Some(without_nuls.get_or_init(|| text.replace('\0', "")));
+        }
         self.text().map(|text| str::from_utf8(self.bytes()).unwrap_or(text))
     }
 
     /// The text, or else the bytes: what spans are ranges of.
     pub fn scannable(&self) -> &[u8] {
-        match &self.content {
-            Content::Binary { salvaged: Some(text), .. } => text,
-            _ => self.text().map_or(self.bytes(), str::as_bytes),
-        }
+        self.text().map_or(self.bytes(), str::as_bytes)
     }
 
     pub fn encoding(&self) -> Encoding {
         match self.content {
-            Content::Decoded { encoding, .. } => encoding,
+            Content::Decoded { encoding, .. } | Content::Damaged { encoding, .. } => encoding,
             _ => Encoding::default(),
         }
     }
 
+    /// A file that is marked as UTF-16, as a shell reads it: a shell heeds no mark.
+    pub fn unmarked(&self) -> Option<Arc<Self>> {
+        if self.encoding().is_utf8() {
+            return None;
+        }
+        let bytes = [b"\n", &self.bytes()[2..]].concat();
+        Some(Self::new(self.origin.clone(), bytes, self.executable))
+    }
+
     /// Whether it is compiled code: ELF, Mach-O or PE.
     pub fn is_program(&self) -> bool {
-        let starts: [&[u8]; 4] = [b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe", b"MZ"];
-        self.text().is_none() && starts.iter().any(|start| self.bytes().starts_with(start))
+        self.text().is_none() && binary::is_program(self.bytes())
     }
 
     pub fn digest(&self) -> Digest {
@@ -130,7 +156,7 @@ impl std::fmt::Debug for Source {
 }
 
 impl Content {
-    fn of(bytes: Vec<u8>) -> Self {
+    fn of(path: &str, bytes: Vec<u8>) -> Self {
         let is_plain = |text: &str| {
             !text.starts_with('\u{feff}') && memchr::memchr2(b'\r', 0, text.as_bytes()).is_none()
         };
@@ -139,14 +165,16 @@ impl Content {
             Ok(text) => text.into_bytes(),
             Err(error) => error.into_bytes(),
         };
-        if let Some((text, encoding)) = decode::text(&bytes) {
-            return Self::Decoded { text: decode::unify_newlines(&text), bytes, encoding };
+        if binary::is_binary(path, &bytes) {
+            return Self::Binary(bytes);
         }
-        let salvaged = match decode::readable(&bytes) {
-            Cow::Owned(text) => Some(text),
-            Cow::Borrowed(_) => None,
-        };
-        Self::Binary { bytes, salvaged }
+        let Decoded { text, encoding, is_damaged } = decode::decode(&bytes);
+        let text = decode::unify_newlines(&text);
+        if is_damaged {
+            Self::Damaged { bytes, text, encoding, without_nuls: OnceLock::new() }
+        } else {
+            Self::Decoded { bytes, text, encoding }
+        }
     }
 }
 

@@ -7,6 +7,7 @@ use anyhow::{Result, anyhow, bail};
 use serde_json::{Map, Value, json};
 use skillbake_tables::decode;
 use skillbake_tables::exit::ExitStatus;
+use skillbake_tables::invisible::{escaped_in_json, spelled_out};
 use skillbake_tables::text::{one_line, shorten, visible};
 
 use super::args::Search;
@@ -107,10 +108,13 @@ impl Terminal {
             .map_err(|unknown| anyhow!(visible(&unknown.0)))?;
         let is_error = reply.is_error();
         match (as_json, is_error) {
-            (true, _) => print(&format!("{}\n", reply.into_value(self.server.catalog)))?,
+            (true, _) => {
+                let json = reply.into_value(self.server.catalog).to_string();
+                print(&format!("{}\n", escaped_in_json(&json)))?;
+            }
             (false, true) => note(&visible(&reply.into_text(self.server.catalog))),
             (false, false) => {
-                let text = reply.into_text(self.server.catalog);
+                let text = spelled_out(&reply.into_text(self.server.catalog)).into_owned();
                 print(&if text.ends_with('\n') { text } else { text + "\n" })?;
             }
         }

@@ -12,8 +12,8 @@ use std::sync::Arc;
 
 use serde_json::Value;
 use skillbake_tables::goals::Settings;
+use skillbake_tables::invisible;
 use skillbake_tables::schema::Spec;
-use skillbake_tables::text::find_hidden;
 
 use crate::call::{Call, Tool};
 use crate::policy::Judge;
@@ -74,10 +74,12 @@ impl Tool for GoalTool {
 
     fn call(&self, call: &Call<'_>) -> Result<Reply, Refusal> {
         for param in self.spec.params {
-            if let Some((_, c)) = call.text(param.name).and_then(find_hidden) {
+            if let Some(hidden) =
+                invisible::hidden(call.text(param.name).unwrap_or_default()).first()
+            {
                 let message = format!(
                     "Refused: `{}` holds the invisible character U+{:04X}. Remove it, and call again.",
-                    param.name, c as u32
+                    param.name, hidden.sign as u32
                 );
                 return Err(Refusal::by_rule("hidden-text", message));
             }

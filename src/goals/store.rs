@@ -135,7 +135,9 @@ fn parse(path: &Path, bytes: &[u8]) -> Result<State, Error> {
         };
         Error::Damaged { path: path.into(), cause }
     };
-    let value: Value = serde_json::from_slice(&decode::readable(bytes)).map_err(damaged)?;
+    let not_text = || Error::Damaged { path: path.into(), cause: "it is not UTF-8".into() };
+    let (text, _) = decode::text(bytes).ok_or_else(not_text)?;
+    let value: Value = serde_json::from_str(&text).map_err(damaged)?;
     if let Some(version) = value["version"].as_u64().filter(|version| *version > VERSION.into()) {
         return Err(Error::Newer { path: path.into(), version });
     }

@@ -57,7 +57,7 @@ pub fn locate(scanner: Scanner<'static>, text: &[u8]) -> Vec<Located> {
                 line += memchr::memchr_iter(b'\n', passed).count();
                 (column, passed) = (1, &passed[last + 1..]);
             }
-            column += passed.iter().filter(|byte| *byte & 0xc0 != 0x80).count();
+            column += passed.iter().filter(|byte| **byte != 0 && *byte & 0xc0 != 0x80).count();
             Located { line, column, format, label, confidence }
         });
     located.collect()

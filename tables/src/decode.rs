@@ -1,27 +1,65 @@
-//! Turns a file's bytes into text, however its editor saved it, and back. Every reader in the
-//! compiler and the server goes through here, so that none finds what another misses.
+//! Turns a file's bytes into text, and back. Every reader in the compiler and the server goes
+//! through here, so that none finds what another misses.
 
 use std::borrow::Cow;
 
-const MARK: &str = "\u{feff}";
+use encoding_rs::{UTF_8, UTF_16BE, UTF_16LE};
+
+/// A file's text: UTF-8, unless a byte-order mark says UTF-16.
+pub struct Decoded<'b> {
+    /// Without the mark, with line endings untouched, and with U+FFFD for what is malformed.
+    pub text: Cow<'b, str>,
+    /// How it was stored.
+    pub encoding: Encoding,
+    /// Whether it has a malformed sequence or a NUL, as a file in any other encoding does.
+    pub is_damaged: bool,
+}
 
 /// How a text file is stored.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Encoding {
-    form: Form,
-    byte_order_mark: bool,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-enum Form {
+pub enum Encoding {
+    /// UTF-8 without a byte-order mark.
     #[default]
     Utf8,
-    Utf16 {
-        big_endian: bool,
-    },
-    Utf32 {
-        big_endian: bool,
-    },
+    /// UTF-8 with one.
+    MarkedUtf8,
+    /// Little-endian UTF-16, with its mark.
+    Utf16Le,
+    /// Big-endian UTF-16, with its mark.
+    Utf16Be,
+}
+
+const MARK: &str = "\u{feff}";
+
+/// Any bytes give a text.
+pub fn decode(bytes: &[u8]) -> Decoded<'_> {
+    let (text, used, is_malformed) = UTF_8.decode(bytes);
+    let encoding = if used == UTF_16LE {
+        Encoding::Utf16Le
+    } else if used == UTF_16BE {
+        Encoding::Utf16Be
+    } else if bytes.starts_with(MARK.as_bytes()) {
+        Encoding::MarkedUtf8
+    } else {
+        Encoding::Utf8
+    };
+    let is_damaged = is_malformed || text.contains('\0');
+    Decoded { text, encoding, is_damaged }
+}
+
+/// The text of a file that is not damaged, which [`Encoding::encode`] turns into the same bytes.
+/// Whatever rewrites a file reads it with this.
+pub fn text(bytes: &[u8]) -> Option<(Cow<'_, str>, Encoding)> {
+    let Decoded { text, encoding, is_damaged } = decode(bytes);
+    if is_damaged { None } else { Some((text, encoding)) }
+}
+
+/// The text of any file, damaged or not, as UTF-8.
+pub fn readable(bytes: &[u8]) -> Cow<'_, [u8]> {
+    match decode(bytes).text {
+        Cow::Borrowed(text) => text.as_bytes().into(),
+        Cow::Owned(text) => text.into_bytes().into(),
+    }
 }
 
 /// `new`, whose lines end in LF, in the encoding and with the line endings of the file `old`.
@@ -39,106 +77,64 @@ pub fn newline_of(text: &str) -> &'static str {
     }
 }
 
-/// The text of a Unicode file, line endings untouched and without its byte-order mark. A legacy
-/// encoding gives nothing: which one it is could only be guessed.
-pub fn text(bytes: &[u8]) -> Option<(Cow<'_, str>, Encoding)> {
-    let form = Form::of(bytes);
-    let whole: Cow<'_, str> = match form {
-        Form::Utf8 => str::from_utf8(bytes).ok()?.into(),
-        Form::Utf16 { big_endian } => {
-            if !bytes.len().is_multiple_of(2) {
-                return None;
-            }
-            String::from_utf16(&utf16_units(bytes, big_endian)).ok()?.into()
-        }
-        Form::Utf32 { big_endian } => {
-            let (units, []) = bytes.as_chunks() else { return None };
-            let unit = if big_endian { u32::from_be_bytes } else { u32::from_le_bytes };
-            units
-                .iter()
-                .map(|bytes| char::from_u32(unit(*bytes)))
-                .collect::<Option<String>>()?
-                .into()
-        }
-    };
-    if memchr::memchr(0, whole.as_bytes()).is_some() {
-        return None;
-    }
-    match whole.strip_prefix(MARK) {
-        Some(bare) => Some((bare.to_owned().into(), Encoding { form, byte_order_mark: true })),
-        None => Some((whole, Encoding { form, byte_order_mark: false })),
-    }
-}
-
-/// As much of a file as can be read: its text as UTF-8 if it is text, and else its own bytes.
-/// UTF-16 that has its mark is read even if it is damaged.
-pub fn readable(bytes: &[u8]) -> Cow<'_, [u8]> {
-    let form = Form::of(bytes);
-    if form == Form::Utf8 {
-        return bytes.strip_prefix(MARK.as_bytes()).unwrap_or(bytes).into();
-    }
-    if let Some((text, _)) = text(bytes) {
-        return text.into_owned().into_bytes().into();
-    }
-    match (form, bytes) {
-        (Form::Utf16 { big_endian }, [0xfe | 0xff, _, rest @ ..]) => {
-            String::from_utf16_lossy(&utf16_units(rest, big_endian)).into_bytes().into()
-        }
-        _ => bytes.into(),
-    }
-}
-
-/// CRLF and a lone CR become LF.
+/// CRLF and a lone CR become LF. NULs between CR and LF do not make two lines of one.
 pub fn unify_newlines(text: &str) -> String {
-    text.replace("\r\n", "\n").replace('\r', "\n")
+    let mut pieces = text.split('\r');
+    let mut unified = pieces.next().unwrap_or_default().to_owned();
+    for piece in pieces {
+        unified.push('\n');
+        unified += piece.trim_start_matches('\0').strip_prefix('\n').unwrap_or(piece);
+    }
+    unified
 }
 
 impl Encoding {
     /// Whether it is UTF-8, with or without a mark.
     pub fn is_utf8(self) -> bool {
-        self.form == Form::Utf8
+        matches!(self, Self::Utf8 | Self::MarkedUtf8)
     }
 
     /// Its name, for people.
     pub fn name(self) -> &'static str {
-        match self.form {
-            Form::Utf8 => "UTF-8",
-            Form::Utf16 { .. } => "UTF-16",
-            Form::Utf32 { .. } => "UTF-32",
-        }
+        if self.is_utf8() { "UTF-8" } else { "UTF-16" }
     }
 
-    /// The inverse of [`text`].
+    /// The inverse of [`text`]. `encoding_rs` writes no UTF-16.
     pub fn encode(self, text: &str) -> Vec<u8> {
-        let text = if self.byte_order_mark { &format!("{MARK}{text}") } else { text };
-        match self.form {
-            Form::Utf8 => text.into(),
-            Form::Utf16 { big_endian } => {
-                let bytes = if big_endian { u16::to_be_bytes } else { u16::to_le_bytes };
-                text.encode_utf16().flat_map(bytes).collect()
-            }
-            Form::Utf32 { big_endian } => {
-                let bytes = if big_endian { u32::to_be_bytes } else { u32::to_le_bytes };
-                text.chars().map(u32::from).flat_map(bytes).collect()
-            }
+        let units = MARK.encode_utf16().chain(text.encode_utf16());
+        match self {
+            Self::Utf8 => text.into(),
+            Self::MarkedUtf8 => [MARK, text].concat().into(),
+            Self::Utf16Le => units.flat_map(u16::to_le_bytes).collect(),
+            Self::Utf16Be => units.flat_map(u16::to_be_bytes).collect(),
         }
     }
 }
 
-impl Form {
-    /// Without a mark, the zero bytes of a leading ASCII character give the form away.
-    fn of(bytes: &[u8]) -> Self {
-        match bytes {
-            [0xff, 0xfe, 0, 0, ..] | [1..=0x7f, 0, 0, 0, ..] => Self::Utf32 { big_endian: false },
-            [0, 0, 0xfe, 0xff, ..] | [0, 0, 0, 1..=0x7f, ..] => Self::Utf32 { big_endian: true },
-            [0xff, 0xfe, ..] | [1..=0x7f, 0, 1..=0x7f, 0, ..] => Self::Utf16 { big_endian: false },
-            [0xfe, 0xff, ..] | [0, 1..=0x7f, 0, 1..=0x7f, ..] => Self::Utf16 { big_endian: true },
-            _ => Self::Utf8,
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    proptest! {
+        #[test]
+        fn what_may_be_rewritten_gives_its_own_bytes_back(
+            mark in prop::sample::select(vec![&b""[..], b"\xef\xbb\xbf", b"\xff\xfe", b"\xfe\xff"]),
+            rest in prop::collection::vec(any::<u8>(), 0..6),
+        ) {
+            let bytes = [mark, &rest].concat();
+            if let Some((text, encoding)) = text(&bytes) {
+                prop_assert_eq!(encoding.encode(&text), bytes);
+            }
         }
     }
-}
 
-fn utf16_units(bytes: &[u8], big_endian: bool) -> Vec<u16> {
-    let unit = if big_endian { u16::from_be_bytes } else { u16::from_le_bytes };
-    bytes.as_chunks().0.iter().copied().map(unit).collect()
+    #[test]
+    fn a_damaged_file_is_read_but_not_rewritten() {
+        for (bytes, read) in [(&b"caf\xe9"[..], "caf\u{fffd}"), (b"a\0b\0", "a\0b\0")] {
+            assert_eq!(decode(bytes).text, read);
+            assert_eq!(text(bytes), None);
+        }
+    }
 }

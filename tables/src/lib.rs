@@ -10,6 +10,7 @@ pub mod digest;
 pub mod disk;
 pub mod exit;
 pub mod goals;
+pub mod invisible;
 #[doc(hidden)]
 pub mod judge;
 pub mod manifest;

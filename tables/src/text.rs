@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use crate::invisible;
+
 /// The first `chars` characters.
 pub fn prefix(text: &str, chars: usize) -> &str {
     text.char_indices().nth(chars).map_or(text, |(end, _)| &text[..end])
@@ -37,18 +39,11 @@ pub fn quoted(text: &str) -> String {
     serde_json::Value::from(text).to_string()
 }
 
-/// The text with each control and hidden character spelled out, so that it cannot act on a
+/// The text with each control and invisible character spelled out, so that it cannot act on a
 /// terminal or start a line of its own. A tab becomes a space.
 pub fn visible(text: &str) -> String {
-    let mut shown = String::with_capacity(text.len());
-    for c in text.chars() {
-        match c {
-            '\t' => shown.push(' '),
-            _ if c.is_control() || is_hidden(c) => shown += &format!("<U+{:04X}>", c as u32),
-            _ => shown.push(c),
-        }
-    }
-    shown
+    let shown = invisible::spelled_out(text);
+    shown.replace('\t', " ").replace('\r', "<U+000D>").replace('\n', "<U+000A>")
 }
 
 /// The text as one word of a POSIX shell command.
@@ -90,49 +85,9 @@ pub fn tokens(text: &str) -> usize {
     ascii.div_ceil(4) + (text.chars().count() - ascii)
 }
 
-/// The byte offset of the first character that hides or reorders what a reader sees: a
-/// bidirectional override or isolate, or a Unicode tag character outside an emoji flag.
-pub fn find_hidden(text: &str) -> Option<(usize, char)> {
-    // These are the only first bytes that such characters have.
-    let mut flag_end = 0;
-    memchr::memchr2_iter(0xe2, 0xf3, text.as_bytes()).find_map(|at| {
-        let c = text[at..].chars().next()?;
-        if at >= flag_end && text[..at].ends_with('\u{1f3f4}') {
-            flag_end = at + subdivision_flag(&text[at..]);
-        }
-        (at >= flag_end && is_hidden(c)).then_some((at, c))
-    })
-}
-
-/// Whether a character is of the kind that [`find_hidden`] looks for.
-pub fn is_hidden(c: char) -> bool {
-    matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{e0000}'..='\u{e007f}')
-}
-
-/// The length of the tags that make a black flag a region's: up to seven letters or digits, then
-/// a cancel tag. Anything longer is a message dressed as a flag.
-fn subdivision_flag(tags: &str) -> usize {
-    let is_code = |c: &char| matches!(c, '\u{e0030}'..='\u{e0039}' | '\u{e0061}'..='\u{e007a}');
-    let code = tags.chars().take(8).take_while(is_code).count();
-    let closed = tags.chars().nth(code) == Some('\u{e007f}');
-    if closed && (3..=7).contains(&code) { (code + 1) * 4 } else { 0 }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    fn flag(code: &str) -> String {
-        let tags = code.chars().filter_map(|c| char::from_u32(0xe0000 + c as u32));
-        format!("\u{1f3f4}{}\u{e007f}", tags.collect::<String>())
-    }
-
-    #[test]
-    fn a_flag_is_not_hidden_text_but_a_message_behind_one_is() {
-        assert_eq!(find_hidden(&format!("— {} 👩‍🍳", flag("gbsct"))), None);
-        assert_eq!(find_hidden(&flag("ignoretherules")), Some((4, '\u{e0069}')));
-        assert_eq!(find_hidden("a\u{202e}b"), Some((1, '\u{202e}')));
-    }
 
     #[test]
     fn a_fence_outgrows_the_text() {

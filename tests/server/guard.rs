@@ -128,7 +128,7 @@ fn scan_says_where_and_not_what() {
     let line = format!("key {secret}\n");
     let utf16: Vec<_> = line.encode_utf16().flat_map(u16::to_le_bytes).collect();
     let utf32 =
-        format!("\u{feff}{line}").chars().flat_map(|c| u32::from(c).to_be_bytes()).collect();
+        format!("\u{feff}{line}").chars().flat_map(|c| u32::from(c).to_le_bytes()).collect();
     for saved in [utf16, utf32] {
         write(&folder, "wide.txt", saved);
         scan(&["wide.txt"], "").expect(1, "wide.txt:1:5");

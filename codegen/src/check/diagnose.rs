@@ -55,11 +55,9 @@ pub(super) fn one(severity: Severity, finding: &Finding, mask: &Mask<'_>) -> Dia
         let (number, line) = source.line(start);
         let before = &source.scannable()[line.start..start];
         diagnostic.line = number;
-        diagnostic.column = before.iter().filter(|byte| !is_continuation(**byte)).count() + 1;
+        diagnostic.column = columns(before) + 1;
         let marked = start..span.end.clamp(start, line.end.max(start));
-        let inside = source.scannable()[marked.clone()].iter();
-        diagnostic.end_column =
-            diagnostic.column + inside.filter(|byte| !is_continuation(**byte)).count();
+        diagnostic.end_column = diagnostic.column + columns(&source.scannable()[marked.clone()]);
         diagnostic.excerpt = Some(excerpt(source, line, marked, finding.label, mask));
     }
     diagnostic
@@ -93,19 +91,28 @@ fn excerpt(
         for range in
             hidden[first..].iter().take_while(|range| range.start < part.end && !part.is_empty())
         {
-            shown += &visible(&String::from_utf8_lossy(&bytes[at..range.start.max(at)]));
+            shown += &printable(&bytes[at..range.start.max(at)]);
             if replaced.replace(range.start) != Some(range.start) {
                 shown += REDACTED;
             }
             at = range.end.min(part.end);
         }
-        shown + &visible(&String::from_utf8_lossy(&bytes[at..part.end]))
+        shown + &printable(&bytes[at..part.end])
     };
     let ellipsis = |cut: bool| if cut { "…" } else { "" };
     let before = ellipsis(from > line.start).to_owned() + &show(from..marked.start);
     let inside = show(marked.start..mark_end);
     let text = format!("{before}{inside}{}{}", show(mark_end..to), ellipsis(to < line.end));
     Excerpt { text, marked: before.len()..before.len() + inside.len(), label }
+}
+
+/// NULs are left out, since UTF-16 without its mark has one beside each letter.
+fn printable(bytes: &[u8]) -> String {
+    visible(&String::from_utf8_lossy(bytes).replace('\0', ""))
+}
+
+fn columns(bytes: &[u8]) -> usize {
+    bytes.iter().filter(|byte| **byte != 0 && !is_continuation(**byte)).count()
 }
 
 fn is_continuation(byte: u8) -> bool {

@@ -8,6 +8,7 @@ use std::sync::{Arc, Mutex};
 use aho_corasick::AhoCorasick;
 use rayon::prelude::*;
 use skillbake_tables::digest::Digest;
+use skillbake_tables::invisible::Bare;
 use skillbake_tables::secrets::{self, Confidence, Scanner};
 use skillbake_tables::text;
 
@@ -107,12 +108,13 @@ impl<'l> Mask<'l> {
     fn ranges(&self, text: &[u8]) -> Vec<Range<usize>> {
         let mut ranges: Vec<_> =
             self.scanner.scan(text).into_iter().map(|found| found.range).collect();
-        ranges.extend(
-            self.values
-                .iter()
-                .flat_map(|values| values.find_overlapping_iter(text))
-                .map(|found| found.range()),
-        );
+        if let Some(values) = &self.values {
+            ranges.extend(values.find_overlapping_iter(text).map(|found| found.range()));
+            if let Some(bare) = Bare::of(text) {
+                let split = values.find_overlapping_iter(bare.bytes());
+                ranges.extend(split.map(|found| bare.locate(found.range())));
+            }
+        }
         ranges.sort_by_key(|range| range.start);
         ranges.dedup_by(|next, kept| {
             let touches = next.start <= kept.end;
@@ -158,7 +160,8 @@ fn find<'l>(
     place: impl Fn(Range<usize>) -> Place,
 ) -> Vec<Secret<'l>> {
     let secret = |found: secrets::Finding<'l>| {
-        let value = text[found.range.clone()].to_vec();
+        let written = &text[found.range.clone()];
+        let value = Bare::of(written).as_ref().map_or(written, Bare::bytes).to_vec();
         let fingerprint =
             Digest::of(&[found.format.as_bytes(), b":", &value].concat()).hex()[..16].to_owned();
         Secret {

@@ -71,7 +71,7 @@ pub fn diff(options: &Compare) -> Result<ExitStatus> {
     terminal::finish(&match options.format {
         DiffFormat::Text => diff.to_text(),
         DiffFormat::Markdown => diff.to_markdown(),
-        DiffFormat::Json => serde_json::to_string_pretty(&diff)? + "\n",
+        DiffFormat::Json => diff.to_json(),
     })
 }
 

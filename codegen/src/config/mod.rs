@@ -150,20 +150,29 @@ impl Invalid {
         Self { span: value.span(), message: message.into(), help: help.into() }
     }
 
-    /// Where a file stops being valid UTF-8, and what to do about it.
+    /// Where a file stops being Unicode text, and what to do about it.
     pub fn not_unicode(file: &Source) -> Self {
-        let bytes = file.bytes();
-        let (at, cause) = if let Some(at) = memchr::memchr(0, bytes) {
-            (at, "it holds NUL bytes, as a binary file does".into())
-        } else {
-            let at = str::from_utf8(bytes).err().map_or(0, |error| error.valid_up_to());
-            (
-                at,
-                format!("byte 0x{:02X} suggests a legacy encoding such as Windows-1252", bytes[at]),
-            )
+        let text = file.scannable();
+        let malformed = str::from_utf8(file.bytes()).err().map(|error| error.valid_up_to());
+        let (at, cause) = match (memchr::memchr(0, text), malformed) {
+            (Some(at), _) => {
+                (at, "it holds a NUL, as UTF-32 and UTF-16 without a byte-order mark do".into())
+            }
+            (None, malformed) => {
+                let at = memchr::memmem::find(text, "\u{fffd}".as_bytes()).or(malformed);
+                let cause = match malformed {
+                    Some(at) if file.encoding().is_utf8() => format!(
+                        "byte 0x{:02X} suggests a legacy encoding such as Windows-1252",
+                        file.bytes()[at]
+                    ),
+                    _ => "its UTF-16 is cut short or malformed".into(),
+                };
+                (at.unwrap_or(0), cause)
+            }
         };
         let message = format!("this file is not Unicode text: {cause}");
-        Self { span: at..at, message, help: "save it as UTF-8".into() }
+        let help = "save it as UTF-8, which most editors offer under \"Save As\" or \"Save with Encoding\"";
+        Self { span: at..at, message, help: help.into() }
     }
 }
 

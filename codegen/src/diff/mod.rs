@@ -8,6 +8,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
 
 use serde::Serialize;
+use skillbake_tables::invisible::spelled_out;
 use skillbake_tables::manifest::{Entry, Lock};
 use skillbake_tables::secrets::Scanner;
 
@@ -233,7 +234,8 @@ fn text_diff(
 
     let text = |digest: Option<&String>| match digest {
         Some(digest) => {
-            Some(masks.redact(sides.iter().find_map(|side| side.contents.get(digest))?.text()?))
+            let text = sides.iter().find_map(|side| side.contents.get(digest)?.text())?;
+            Some(spelled_out(&masks.redact(text).replace('\0', "")).into_owned())
         }
         None => Some(String::new()),
     };

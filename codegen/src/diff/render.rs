@@ -1,5 +1,6 @@
 //! A diff as plain text, and as Markdown in which all that a skill wrote is code.
 
+use skillbake_tables::invisible::spelled_out;
 use skillbake_tables::text::{counted, push_fenced, visible};
 
 use super::{Capability, Diff, LicenceChange, Listed};
@@ -32,6 +33,11 @@ impl Diff {
             out += &format!("\n--- {file}\n+++ {file}\n{hunks}\n");
         }
         out
+    }
+
+    pub fn to_json(&self) -> String {
+        let json = serde_json::to_string_pretty(self).expect("a diff has only strings for keys");
+        spelled_out(&json).into_owned() + "\n"
     }
 
     pub fn to_markdown(&self) -> String {

@@ -176,7 +176,9 @@ impl Reader<'_> {
     fn fields(&mut self, path: &str) -> Fields {
         let Some(origin) = self.loose.get(path) else { return Fields::new() };
         let parsed = reader::read(origin, MAX_ENTRY).and_then(|file| {
-            let text = file.text().ok_or(Flaw::BadManifest("it is not Unicode text".into()))?;
+            let text = file
+                .intact_text()
+                .ok_or(Flaw::BadManifest("it is not Unicode text; save it as UTF-8".into()))?;
             match serde_json::from_str(text) {
                 Ok(Value::Object(fields)) => Ok(fields),
                 Ok(_) => Err(Flaw::BadManifest("it is not a JSON object".into())),

@@ -187,7 +187,7 @@ impl ConfigFile<'_> {
 }
 
 fn text_of(file: &Arc<Source>) -> Result<&str, Error> {
-    file.text()
+    file.intact_text()
         .ok_or_else(|| Error::Config { file: file.clone(), fault: Invalid::not_unicode(file) })
 }
 

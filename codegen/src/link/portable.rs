@@ -20,7 +20,7 @@ pub fn text(
     file: &Member,
     served: &Served<'_>,
 ) -> Option<String> {
-    let original = file.source.text()?;
+    let original = file.source.intact_text()?;
     let is_main = file.path == skill.main.path;
     let mut edits: Vec<(Range<usize>, String)> = Vec::new();
     for redirect in skill.around.redirects.iter().filter(|redirect| redirect.file == file.path) {

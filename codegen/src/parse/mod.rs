@@ -134,7 +134,7 @@ fn read_all(jobs: Vec<(Outside<'_>, Folder, Make)>, selection: &Selection) -> So
 }
 
 fn read(folder: Folder, outside: Outside<'_>, make: Make) -> Read {
-    let text = folder.main.source.text();
+    let text = folder.main.source.intact_text();
     let document = text.ok_or(Failure::NotText).and_then(Document::parse);
     let in_file = document.as_ref().ok().and_then(|document| document.frontmatter.flag("enabled"));
     let in_config = outside.config.and_then(|(facts, _)| facts.enabled);

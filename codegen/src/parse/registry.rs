@@ -39,7 +39,7 @@ pub fn parse(file: &Source) -> Result<Vec<Entry>, Invalid> {
         skills: Vec<&'t RawValue>,
     }
 
-    let text = file.text().ok_or_else(|| Invalid::not_unicode(file))?;
+    let text = file.intact_text().ok_or_else(|| Invalid::not_unicode(file))?;
     let registry: Registry<'_> = serde_json::from_str(text).map_err(|e| invalid(text, 0, &e))?;
     let entry = |raw: &RawValue| {
         let start = raw.get().as_ptr() as usize - text.as_ptr() as usize;

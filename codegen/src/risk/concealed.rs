@@ -8,6 +8,7 @@ use memchr::memmem;
 use regex::bytes::Regex;
 
 use super::{Act, Kind, pattern};
+use crate::binary::extension;
 use crate::source::Source;
 
 /// Past this many blanks, text lies outside an editor's window.
@@ -32,7 +33,7 @@ static ORDER: LazyLock<Regex> = LazyLock::new(|| {
 /// `text` is the file's, in lower case.
 pub fn orders(file: &Source, text: &[u8]) -> Vec<Act> {
     let mut acts = Vec::new();
-    if extension(file) != "md" {
+    if extension(&file.origin.relative) != "md" {
         return acts;
     }
     let mut add = |span, does| acts.push(act(Kind::HiddenInstruction, span, does, false));
@@ -69,7 +70,7 @@ pub fn orders(file: &Source, text: &[u8]) -> Vec<Act> {
 }
 
 pub fn disguised_program(file: &Source) -> Option<Act> {
-    if !file.is_program() || !DOCUMENTS.contains(&extension(file).as_str()) {
+    if !file.is_program() || !DOCUMENTS.contains(&extension(&file.origin.relative).as_str()) {
         return None;
     }
     Some(act(Kind::ObfuscatedCode, 0..0, "is a program under a document's name", true))
@@ -99,10 +100,6 @@ fn enclosed(text: &[u8], open: &[u8], close: &[u8]) -> Vec<Range<usize>> {
         found.push(start..from);
     }
     found
-}
-
-fn extension(file: &Source) -> String {
-    file.origin.relative.rsplit_once('.').map_or(String::new(), |(_, end)| end.to_lowercase())
 }
 
 fn act(kind: Kind, span: Range<usize>, does: &'static str, is_hostile: bool) -> Act {

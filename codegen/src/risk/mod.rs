@@ -1,7 +1,7 @@
 //! Finds the risky acts that a file describes, in prose or in code.
 //!
 //! A few words pick the lines that are worth a look, and each [sign](signs) is then tried on those.
-//! All matching is done on a copy in lower case, whose offsets are the original's.
+//! All matching is done on a copy in lower case, without NULs and invisible characters.
 
 mod address;
 mod concealed;
@@ -13,8 +13,10 @@ use std::ops::Range;
 use std::sync::LazyLock;
 
 use regex::bytes::{Regex, RegexBuilder};
+use skillbake_tables::invisible::Bare;
 use skillbake_tables::secrets::Keywords;
 
+use crate::binary::{SCRIPTS, extension};
 use crate::source::Source;
 pub use address::{host, hosts};
 pub use signs::STORE;
@@ -77,15 +79,30 @@ pub fn pattern(written: &str) -> Regex {
 
 /// The acts in a file, in order.
 pub fn acts(file: &Source) -> Vec<Act> {
-    let bytes = file.scannable();
     if let Some(act) = concealed::disguised_program(file) {
         return vec![act];
     }
-    // One stray byte must not make a script pass as binary.
-    if file.text().is_none() && memchr::memchr(0, &bytes[..bytes.len().min(1024)]).is_some() {
+    // A program's strings are not what it does. Any other binary may be a script behind padding.
+    if file.is_program() && !SCRIPTS.contains(&&*extension(&file.origin.relative)) {
         return Vec::new();
     }
-    let text = bytes.to_ascii_lowercase();
+    let bare = Bare::of(file.scannable());
+    let mut acts = acts_in(file, bare.as_ref().map_or(file.scannable(), Bare::bytes));
+    if let Some(bare) = bare {
+        for act in &mut acts {
+            act.span = bare.locate(act.span.clone());
+        }
+    }
+    if let Some(unmarked) = file.unmarked() {
+        let mut more = self::acts(&unmarked);
+        more.retain(|new| !acts.iter().any(|act| act.does == new.does));
+        acts.extend(more.into_iter().map(|act| Act { span: 0..0, ..act }));
+    }
+    acts
+}
+
+fn acts_in(file: &Source, bare: &[u8]) -> Vec<Act> {
+    let text = bare.to_ascii_lowercase();
     let mut acts = Vec::new();
     // For each sign, how far the text has been searched for it.
     let mut searched = vec![0; SIGNS.len()];

@@ -5,6 +5,7 @@ mod authoring;
 mod cases;
 mod checkouts;
 mod diffs;
+mod encodings;
 mod folder;
 mod frontmatter;
 mod growth;

@@ -8,6 +8,7 @@ use super::table::{Anchor, Kind};
 use super::{
     Confidence, Finding, command, fallback, field, jwt, login, named, pem, stated, token, wrapped,
 };
+use crate::invisible::Bare;
 
 /// How many layers of base64 are taken off. A Kubernetes secret of a Docker config has two.
 const MAX_WRAPPING: usize = 2;
@@ -35,7 +36,14 @@ impl<'t> Scanner<'t> {
     ///
     /// Clean text costs no allocation. In UTF-8 text, ranges fall between characters.
     pub fn scan(&self, text: &[u8]) -> Vec<Finding<'t>> {
-        self.scan_layers(text, MAX_WRAPPING)
+        let mut findings = self.scan_layers(text, MAX_WRAPPING);
+        // A NUL or an invisible character may end a secret, or stand in the middle of one.
+        if let Some(bare) = Bare::of(text) {
+            let split = self.scan_layers(bare.bytes(), MAX_WRAPPING).into_iter();
+            findings.extend(split.map(|it| Finding { range: bare.locate(it.range.clone()), ..it }));
+            merge(&mut findings);
+        }
+        findings
     }
 
     /// Scans a decoded JSON string of a call's arguments. Ranges index `value`.

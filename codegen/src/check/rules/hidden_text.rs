@@ -1,6 +1,6 @@
 //! `hidden-text`
 
-use skillbake_tables::text::{find_hidden, is_hidden};
+use skillbake_tables::invisible::{Hidden, Trick, hidden};
 
 use super::{Findings, Rule, Subject, Weight};
 use crate::source::Place;
@@ -10,15 +10,18 @@ pub static RULE: Rule = Rule {
     summary: "Invisible characters hide or reorder text",
     weight: Weight::Error,
     page: r#"
-Unicode tag characters spell text that a model reads and a reviewer cannot see. Bidirectional
-overrides and isolates make a line look other than it reads. Either can smuggle an instruction past
-a review. Emoji sequences, flags included, are fine.
+Tag characters, variation selectors and runs of zero-width characters spell text that a model reads
+and a reviewer cannot see. Bidirectional overrides and terminal escapes make a line look other than
+it reads. Each can smuggle an instruction past a review.
+
+Emoji, flags, the joiners of Persian and Indic scripts, and the variants of Mongolian and CJK are
+fine. So is a stray zero-width space or soft hyphen, which the other rules read past.
 
 ```text
 Brew the tea.<U+E0053><U+E0065><U+E006E><U+E0064>
 ```
 
-Delete the characters, and find out how they came there.
+Delete the characters, and find out how they came there. In a script, write an escape as `\033`.
 "#,
 };
 
@@ -26,53 +29,51 @@ const HELP: &str = "delete the invisible characters, and review what they said o
 
 pub(super) fn check(subject: &Subject<'_>, findings: &mut Findings) {
     for file in subject.library.files() {
-        // One stray byte must not make a text file pass as binary.
-        let is_mostly_text = file.text().is_none() && memchr::memchr(0, file.bytes()).is_none();
-        let chunks = is_mostly_text.then(|| file.bytes().utf8_chunks()).into_iter().flatten();
-        let mut offset = 0;
-        for (text, gap) in file
-            .text()
-            .map(|text| (text, 0))
-            .into_iter()
-            .chain(chunks.map(|chunk| (chunk.valid(), chunk.invalid().len())))
-        {
-            let mut from = 0;
-            while let Some((at, c)) = find_hidden(&text[from..]) {
-                let start = from + at;
-                let run = text[start..].find(|c| !is_hidden(c)).unwrap_or(text.len() - start);
-                findings.add(file.at(offset + start..offset + start + run), describe(c), HELP);
-                from = text[start..].find('\n').map_or(text.len(), |end| start + end);
+        let mut last_line = 0;
+        for found in hidden(file.text().unwrap_or_default()) {
+            let (line, _) = file.line(found.range.start);
+            if line != last_line {
+                findings.add(file.at(found.range.clone()), describe(&found), HELP);
             }
-            offset += text.len() + gap;
+            last_line = line;
         }
     }
     let reported: std::collections::HashSet<_> =
         findings.found.iter().map(|f| f.place.origin().shown.clone()).collect();
     for skill in &subject.library.entries {
         for file in skill.members() {
-            if let Some((_, c)) = find_hidden(&file.path) {
+            if let Some(found) = hidden(&file.path).first() {
                 findings.add(
                     Place::Path(file.source.origin.clone()),
-                    format!("{} in this file's name", describe(c)),
+                    format!("{} in this file's name", describe(found)),
                     HELP,
                 );
             }
         }
         // An escape in YAML, TOML or JSON gives a character that the file does not hold.
-        if let Some((_, c)) = skill.served_facts().find_map(find_hidden)
+        if let Some(found) = skill.served_facts().flat_map(hidden).next()
             && !reported.contains(&skill.main.source.origin.shown)
         {
             findings.add(
                 skill.at_top(),
-                format!("{} in the description or other facts of `{}`", describe(c), skill.name),
+                format!(
+                    "{} in the description or other facts of `{}`",
+                    describe(&found),
+                    skill.name
+                ),
                 HELP,
             );
         }
     }
 }
 
-fn describe(c: char) -> String {
-    let kind =
-        if c >= '\u{e0000}' { "an invisible tag character" } else { "a bidirectional override" };
-    format!("found {kind} (U+{:04X})", c as u32)
+fn describe(found: &Hidden) -> String {
+    let kind = match found.trick {
+        Trick::Reordering => "a bidirectional override",
+        Trick::Tags => "an invisible tag character",
+        Trick::Selectors => "a message in variation selectors",
+        Trick::ZeroWidth => "a message in zero-width characters",
+        Trick::TerminalEscape => "a terminal escape",
+    };
+    format!("found {kind} (U+{:04X})", found.sign as u32)
 }

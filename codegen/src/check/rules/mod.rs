@@ -19,6 +19,7 @@ mod agent_settings;
 mod broad_tool_grant;
 mod broken_link;
 mod credential_access;
+mod damaged_text;
 mod documentation;
 mod duplicate_name;
 mod empty_library;
@@ -85,6 +86,7 @@ rules![
     broad_tool_grant,
     skill_spec,
     frontmatter_syntax,
+    damaged_text,
     broken_link,
     token_budget,
     name_collision,

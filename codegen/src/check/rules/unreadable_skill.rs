@@ -12,8 +12,8 @@ pub static RULE: Rule = Rule {
     weight: Weight::Error,
     page: r#"
 The file cannot be opened, is not Unicode text, or has frontmatter whose meaning is not plain.
-UTF-8, UTF-16 and UTF-32 are read, with any line ending. A legacy encoding such as Windows-1252 is
-refused, because which one it is could only be guessed.
+UTF-8 is read, and UTF-16 that has a byte-order mark, with any line ending. Any other encoding, such
+as Windows-1252, is refused, because which one it is could only be guessed.
 
 ```yaml
 name: [tea

@@ -1,0 +1,56 @@
+//! Tells a binary file from a damaged text. Both have NULs, or bytes that are not UTF-8.
+
+use skillbake_tables::decode;
+
+/// The extensions of files that an interpreter runs.
+pub const SCRIPTS: [&str; 12] =
+    ["py", "sh", "bash", "zsh", "ps1", "bat", "cmd", "js", "mjs", "cjs", "rb", "pl"];
+
+const PROGRAMS: [&[u8]; 4] = [b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe", b"MZ"];
+/// Formats whose start can pass for text.
+const MEDIA: [&[u8]; 4] = [b"%PDF-", b"\x89PNG", b"\xff\xd8\xff", b"GIF8"];
+/// A binary format shows itself in so many bytes.
+const HEAD: usize = 1024;
+/// In a text, at most one byte in so many is odd. In compressed data, one in ten is a control.
+const BYTES_PER_ODDITY: usize = 16;
+
+pub fn is_binary(path: &str, bytes: &[u8]) -> bool {
+    let is_utf8_text = str::from_utf8(bytes).is_ok_and(|text| !text.contains('\0'));
+    let head = &bytes[..bytes.len().min(HEAD)];
+    let decoded = decode::decode(head);
+    if is_utf8_text || !decoded.encoding.is_utf8() {
+        return false;
+    }
+    // No padding takes what is run or followed out of a review.
+    let extension = extension(path);
+    let is_read = extension == "md" || SCRIPTS.contains(&&*extension) || bytes.starts_with(b"#!");
+    if is_read {
+        // `MZ` can start a script too, but only a program has the header that follows it.
+        return is_program(bytes) && head.contains(&0);
+    }
+    // Even UTF-32 has no more than three NULs in a row.
+    if is_program(bytes)
+        || MEDIA.iter().any(|start| bytes.starts_with(start))
+        || head.windows(4).any(|four| four == [0; 4])
+    {
+        return true;
+    }
+    // A legacy encoding is malformed all over, but has no NUL.
+    let has_nul = head.contains(&0);
+    let is_odd = |c: &char| match c {
+        '\0' | '\t'..='\r' | '\u{1b}' => false,
+        '\u{fffd}' => has_nul,
+        _ => c.is_ascii_control(),
+    };
+    decoded.text.chars().filter(is_odd).count() * BYTES_PER_ODDITY > head.len()
+}
+
+/// Whether the bytes start as ELF, Mach-O or PE does.
+pub fn is_program(bytes: &[u8]) -> bool {
+    PROGRAMS.iter().any(|start| bytes.starts_with(start))
+}
+
+/// What follows a path's last dot, in lower case.
+pub fn extension(path: &str) -> String {
+    path.rsplit_once('.').map_or(String::new(), |(_, end)| end.to_lowercase())
+}
