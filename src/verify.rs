@@ -3,7 +3,8 @@
 use skillbake_tables::blob::{Blob, Header};
 use skillbake_tables::catalog::{Catalog, File};
 use skillbake_tables::digest::Digest;
-use skillbake_tables::manifest::{Lock, Manifest};
+use skillbake_tables::lock::Lock;
+use skillbake_tables::manifest::Manifest;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Fault {
@@ -18,36 +19,51 @@ pub enum Fault {
 }
 
 pub struct Verified {
-    /// What the manifest says that the server holds, if it can be read.
-    pub lock: Option<Lock>,
+    /// What the server says of itself, if that can be read.
+    pub manifest: Option<Manifest>,
     pub faults: Vec<Fault>,
 }
 
 pub fn verify(catalog: &Catalog) -> Verified {
     let blob = catalog.blob;
     let manifest = blob.try_bytes(blob.header().manifest).unwrap_or_default();
-    let lock = serde_json::from_slice(manifest).ok().map(|manifest: Manifest| manifest.lock);
+    let manifest = serde_json::from_slice(manifest).ok();
     let mut faults = Vec::new();
-    if blob.header().magic != Header::magic() || !blob.is_intact() || lock.is_none() {
+    if blob.header().magic != Header::magic() || !blob.is_intact() || manifest.is_none() {
         faults.push(Fault::Checksum);
     }
-    if let Some(lock) = &lock {
+    if let Some(Manifest { lock, .. }) = &manifest {
         faults.extend(recompute(catalog, lock).unwrap_or(vec![Fault::Records]));
     }
-    Verified { lock, faults }
+    Verified { manifest, faults }
+}
+
+/// Each way in which a server is not the one that a lock file approves, as a sentence.
+pub fn differences(manifest: &Manifest, approved: &Lock) -> Vec<String> {
+    let lock = &manifest.lock;
+    let mut found = Vec::from_iter(lock.differences(approved).iter().map(ToString::to_string));
+    // Only the compiler can compare stated facts with a lock file that has just their digest.
+    if approved.is_earlier_format() && manifest.earlier_digest.as_ref() != Some(&approved.digest) {
+        for (name, _) in lock.entries().filter(|(_, entry)| !entry.stated.is_empty()) {
+            found.push(format!(
+                "{} `{name}`: this lock file cannot confirm the facts that are stated for it; write it anew with `skillbake lock`",
+                lock.kind_of(name)
+            ));
+        }
+    }
+    found
 }
 
 /// Gives nothing if a record leads out of the blob.
 fn recompute(catalog: &Catalog, lock: &Lock) -> Option<Vec<Fault>> {
     let (blob, root) = (catalog.blob, catalog.root());
     let mut faults = Vec::new();
-    let computed = lock.compute_digest().to_string();
-    if lock.digest != computed || blob.try_str(root.digest)? != computed {
+    if !lock.adds_up() || blob.try_str(root.digest)? != lock.digest {
         faults.push(Fault::LibraryDigest);
     }
     for entry in blob.try_list(root.entries)? {
         let skill = blob.try_str(entry.name)?;
-        let locked = lock.skills.get(skill).or(lock.agents.get(skill));
+        let locked = lock.entry(skill);
         for file in blob.try_list(entry.files)? {
             let path = blob.try_str(file.source_path)?;
             let (source, served) = digests(blob, file)?;

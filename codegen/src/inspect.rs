@@ -2,26 +2,23 @@
 
 use std::fmt::Write;
 
-use serde::Deserialize;
 use serde_json::Value;
 use skillbake_tables::blob::Blob;
-use skillbake_tables::manifest::{Lock, Manifest};
+use skillbake_tables::lock::Lock;
+use skillbake_tables::manifest::Manifest;
 use skillbake_tables::text::{counted, visible};
 
-use crate::lock::Record;
 use crate::plugin::NEVER_RUN;
 
 /// The manifest, if the content is intact. The file is a stranger's, so no offset is trusted.
-pub fn manifest(blob: Blob<'_>) -> Option<(Manifest, Record)> {
-    let written: Value = serde_json::from_slice(blob.try_bytes(blob.header().manifest)?).ok()?;
-    let manifest = Manifest::deserialize(&written).ok()?;
-    let record = Record::with_traits_of(manifest.lock.clone(), &written["lock"]).ok()?;
-    let adds_up = manifest.lock.compute_digest().to_string() == manifest.lock.digest;
-    if blob.is_intact() && adds_up { Some((manifest, record)) } else { None }
+pub fn manifest(blob: Blob<'_>) -> Option<Manifest> {
+    let manifest: Manifest =
+        serde_json::from_slice(blob.try_bytes(blob.header().manifest)?).ok()?;
+    if blob.is_intact() && manifest.lock.adds_up() { Some(manifest) } else { None }
 }
 
 /// What a reviewer needs to know of a library.
-pub fn describe(manifest: &Manifest, record: &Record) -> String {
+pub fn describe(manifest: &Manifest) -> String {
     let lock = &manifest.lock;
     let toolchain: Vec<_> = manifest
         .toolchain
@@ -33,6 +30,9 @@ pub fn describe(manifest: &Manifest, record: &Record) -> String {
         format!("digest:    {}", lock.digest),
         format!("toolchain: {}", toolchain.join(", ")),
     ];
+    if manifest.unapproved {
+        lines.insert(1, "status:    unapproved: the library differed from its lock file".into());
+    }
     lines.extend(governance(lock));
     if let Some(model) = lock.config.get("model") {
         let fact = |key: &str| model[key].as_str();
@@ -57,10 +57,9 @@ pub fn describe(manifest: &Manifest, record: &Record) -> String {
                 entry.digest,
                 counted(entry.files.len(), "file")
             ));
-            let traits = record.traits.get(name).cloned().unwrap_or_default();
-            lines.extend(traits.origin.map(|origin| format!("      from {origin}")));
-            lines.extend(traits.capabilities.iter().map(|line| format!("      {line}")));
-            if !record.has_capabilities() {
+            lines.extend(entry.origin.iter().map(|origin| format!("      from {origin}")));
+            lines.extend(entry.capabilities.iter().map(|line| format!("      {line}")));
+            if !lock.has_capabilities() {
                 lines.extend(entry.scripts.iter().map(|script| format!("      script: {script}")));
             }
         }

@@ -5,6 +5,7 @@
 
 mod binary;
 mod build_script;
+mod bundle;
 mod calendar;
 mod capability;
 mod check;
@@ -72,7 +73,5 @@ pub use emit::Image;
 pub use emit::{Toolchain, emit};
 pub use error::Error;
 pub use gate::check;
-#[doc(hidden)]
-pub use lock::{Provenance, Record, Traits};
 pub use rule::Rule;
 pub use selection::{Profile, Selection};

@@ -66,7 +66,8 @@ fn dispatch(catalog: &'static Catalog, tools: Vec<Box<dyn Tool>>, cli: Cli) -> R
     if version {
         let root = catalog.root();
         let words = [root.name, root.version, root.digest].map(|span| catalog.str(span));
-        return finish(&(words.join(" ") + "\n"));
+        let status = if root.unapproved.get() { " unapproved" } else { "" };
+        return finish(&format!("{}{status}\n", words.join(" ")));
     }
     let view = match &settings.agent {
         Some(agent) => View::of_agent(catalog, agent)?,

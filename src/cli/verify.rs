@@ -6,7 +6,8 @@ use anyhow::{Result, anyhow, bail};
 use skillbake_tables::catalog::Catalog;
 use skillbake_tables::disk;
 use skillbake_tables::exit::ExitStatus;
-use skillbake_tables::manifest::Lock;
+use skillbake_tables::lock::Lock;
+use skillbake_tables::manifest::Manifest;
 use skillbake_tables::text::visible;
 
 use super::print;
@@ -14,15 +15,17 @@ use crate::verify::Verified;
 
 pub fn verify(catalog: &Catalog, approved: Option<&Path>) -> Result<ExitStatus> {
     let approved = approved.map(read_lock).transpose()?;
-    let Verified { lock, faults } = crate::verify::verify(catalog);
+    let Verified { manifest, faults } = crate::verify::verify(catalog);
     let mut failures: Vec<_> = faults.iter().map(ToString::to_string).collect();
-    if let (Some(lock), Some(approved)) = (&lock, &approved) {
-        failures.extend(lock.differences(approved));
+    if let (Some(manifest), Some(approved)) = (&manifest, &approved) {
+        failures.extend(crate::verify::differences(manifest, approved));
     }
     for failure in &failures {
         print(&format!("failed: {}\n", visible(failure)))?;
     }
-    let (Some(lock), []) = (lock, failures.as_slice()) else { return Ok(ExitStatus::Failure) };
+    let (Some(Manifest { lock, .. }), []) = (manifest, failures.as_slice()) else {
+        return Ok(ExitStatus::Failure);
+    };
     let entries = lock.skills.values().chain(lock.agents.values());
     let files: usize = entries.map(|entry| entry.files.len()).sum();
     let (skills, digest) = (lock.skills.len(), &lock.digest);

@@ -164,6 +164,9 @@ impl Record {
         record["library"] = json!(text(root.name));
         record["library_version"] = json!(text(root.version));
         record["library_digest"] = json!(text(root.digest));
+        if root.unapproved.get() {
+            record["library_status"] = json!("unapproved");
+        }
         record["host"] = json!(*HOST);
         record
     }

@@ -128,6 +128,8 @@ pub struct Root {
     pub model: Span,
     /// That model's `tokenizer.json`.
     pub tokeniser: Span,
+    /// Whether the library had a lock file, and differed from it.
+    pub unapproved: Flag,
 }
 
 /// A name that no tool can have: `plugin:name`, or one that a skill gives itself, such as `紅茶`.

@@ -13,6 +13,7 @@ pub mod goals;
 pub mod invisible;
 #[doc(hidden)]
 pub mod judge;
+pub mod lock;
 pub mod manifest;
 pub mod names;
 pub mod paging;

@@ -59,8 +59,9 @@ struct Finding {
     help: String,
     label: &'static str,
     fingerprint: Option<String>,
-    /// Whether honest skills do it too, which makes it a warning unless the config sets a level.
-    is_doubtful: bool,
+    /// Its level in the place of its rule's error, unless the config sets one. What honest skills
+    /// do too is a warning.
+    usual_level: Option<Severity>,
     /// Whether it needs no saying beside an error of `unreadable-skill` or `size-limit`.
     follows_from_unread: bool,
 }
@@ -89,10 +90,8 @@ pub fn check(mut library: Library, selection: &Selection) -> Result<Outcome, Bad
     let level = |finding: &Finding| {
         let layer = &library.setup.layers[finding.place.origin().layer];
         match config.severity(finding.rule, layer.profile)? {
-            Severity::Error
-                if finding.is_doubtful && !config.rules.contains_key(finding.rule.id) =>
-            {
-                Some(Severity::Warning)
+            Severity::Error if !config.rules.contains_key(finding.rule.id) => {
+                Some(finding.usual_level.unwrap_or(Severity::Error))
             }
             severity => Some(severity),
         }
@@ -144,7 +143,7 @@ impl Outcome {
 
     /// The text of the library's `skillbake.lock`, if it has passed.
     pub fn lock(&self) -> Option<String> {
-        self.report.summary.passed.then(|| crate::lock::record(&self.library).to_text())
+        self.report.summary.passed.then(|| crate::lock::of(&self.library).to_text())
     }
 
     /// The real path of each file that the rules looked at, or that is a copy of one.
@@ -161,6 +160,15 @@ impl Outcome {
             .chain(copies.map(|file| &file.source))
             .chain(self.library.setup.model.iter().flat_map(Model::files))
             .map(|file| file.origin.disk.as_path())
+    }
+
+    /// The real path of each folder and file that the lock file pins the bytes in, the first
+    /// layer's first.
+    pub fn pinned_paths(&self) -> Vec<&Path> {
+        let setup = &self.library.setup;
+        let roots = setup.layers.iter().map(|layer| &layer.root).chain(&setup.agents);
+        let files = setup.governance.iter().chain(setup.model.iter().flat_map(Model::files));
+        roots.chain(files.map(|file| &file.origin)).map(|origin| origin.disk.as_path()).collect()
     }
 
     /// Whether any skill has a Leeway header.
@@ -228,7 +236,7 @@ impl Findings {
             help,
             label: "",
             fingerprint: None,
-            is_doubtful: false,
+            usual_level: None,
             follows_from_unread: false,
         });
         self.found.last_mut().expect("one was just added")

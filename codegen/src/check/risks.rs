@@ -7,6 +7,7 @@ use skillbake_tables::digest::Digest;
 use skillbake_tables::text::one_line;
 
 use super::{Finding, Findings};
+use crate::diagnostic::Severity;
 use crate::parse::Library;
 use crate::risk::{self, Act, Kind};
 use crate::source::{Place, Source};
@@ -36,7 +37,9 @@ impl<'l> Risks<'l> {
                 let text = String::from_utf8_lossy(&file.scannable()[lines]);
                 waivable(findings.add(file.at(act.span.clone()), message, help), &text)
             };
-            finding.is_doubtful = !act.is_hostile;
+            if !act.is_hostile {
+                finding.usual_level = Some(Severity::Warning);
+            }
         }
     }
 }

@@ -2,16 +2,16 @@
 
 use std::fmt::Write;
 
-use anyhow::{Result, anyhow};
+use anyhow::{Result, anyhow, bail};
 use skillbake::report::{Diagnostic, Level, Report, github, sarif, text};
 use skillbake::{Error, Profile, RULES, Rule, author, triggers};
 use skillbake_tables::catalog::ToolsMode;
 use skillbake_tables::exit::ExitStatus;
-use skillbake_tables::manifest::{Lock, LockError};
+use skillbake_tables::lock::{self, Lock};
 use skillbake_tables::{decode, disk, names};
 
 use crate::args::{Gate, GraphFormat, Library, ReportFormat};
-use crate::{files, terminal};
+use crate::{files, line_endings, terminal};
 
 pub fn check(gate: &Gate, format: ReportFormat) -> Result<ExitStatus> {
     let outcome = match (skillbake::check(&gate.selection()), format) {
@@ -77,9 +77,16 @@ pub fn test(library: &Library, top: usize) -> Result<ExitStatus> {
 }
 
 pub fn lock(library: &Library, force: bool) -> Result<ExitStatus> {
-    let outcome = skillbake::check(&library.selection())?;
+    let mut outcome = skillbake::check(&library.selection())?;
+    // A skill at the library's root may take the new file in.
+    if outcome.report.summary.passed && line_endings::keep(&outcome.pinned_paths())? {
+        outcome = skillbake::check(&library.selection())?;
+    }
     note_errors(&outcome.report);
     let Some(lock) = outcome.lock() else { return Ok(ExitStatus::Failure) };
+    if let Err(cause) = Lock::read(lock.as_bytes()) {
+        bail!("the lock file would not open, since {cause}; split the library");
+    }
     let path = library.dirs[0].join("skillbake.lock");
     let old = disk::read_if_there(&path)?.unwrap_or_default();
     let new = decode::stored_like(&old, &lock);
@@ -90,7 +97,7 @@ pub fn lock(library: &Library, force: bool) -> Result<ExitStatus> {
         // A damaged lock file is ours by its name, but a link may lead to anything.
         disk::refuse_foreign(&path, |old| match Lock::read(old) {
             Ok(_) => true,
-            Err(LockError::Newer(_)) => false,
+            Err(lock::Error::Newer(_)) => false,
             Err(_) => !path.is_symlink(),
         })?;
     }

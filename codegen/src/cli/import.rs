@@ -1,10 +1,11 @@
 //! `import`.
 
 use anyhow::Result;
-use skillbake::import::{self, Staged};
+use skillbake::import::{self, Compared, Staged};
 use skillbake::{author, inspect};
 use skillbake_tables::disk;
 use skillbake_tables::exit::ExitStatus;
+use skillbake_tables::text::{counted, visible};
 
 use crate::args::Import;
 use crate::{check, files, terminal};
@@ -18,14 +19,23 @@ pub fn import(options: &Import) -> Result<ExitStatus> {
     let staged = Staged::new(&import::read(&options.bundle)?, &parent)?;
     let outcome = staged.check()?;
     check::note_errors(&outcome.report);
-    if !outcome.report.summary.passed {
+    let passed = outcome.report.summary.passed;
+    // A bundle that passed the gate of its day may be someone's only copy.
+    if !passed && !staged.is_of_another_version() {
         terminal::note("nothing was imported; ask the sender for a bundle that passes");
         return Ok(ExitStatus::Failure);
     }
-    let record = staged.compare(&outcome)?;
-    terminal::print(&inspect::describe(&staged.manifest, &record))?;
+    let Compared { manifest, left_out } = staged.compare(&outcome)?;
+    terminal::print(&inspect::describe(&manifest))?;
+    if let Some(first) = left_out.first() {
+        terminal::note(&format!(
+            "the gate did not read {}, such as `{}`, which no server will hold; `skillbake check` says why",
+            counted(left_out.len(), "file"),
+            visible(&first.to_string_lossy())
+        ));
+    }
     if options.preview {
-        return Ok(ExitStatus::Success);
+        return Ok(ExitStatus::of_check(passed));
     }
     let name = author::slug(&staged.manifest.name);
     let output = options.output.clone().unwrap_or(name.as_str().into());
@@ -33,6 +43,12 @@ pub fn import(options: &Import) -> Result<ExitStatus> {
         terminal::note(&format!("the old `{}` is now `{}`", output.display(), old.display()));
     }
     let output = files::word(&output);
+    if !passed {
+        terminal::print(&format!(
+            "\nunpacked into {output}. It does not pass this skillbake's gate, so mend it before you build:\n  skillbake check {output}\n"
+        ))?;
+        return Ok(ExitStatus::Failure);
+    }
     terminal::finish(&format!(
         "\nimported into {output}. To build it and register it with a client:\n  skillbake build {output} -o {name}-server && ./{name}-server install claude-code\n"
     ))

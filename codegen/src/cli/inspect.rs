@@ -19,15 +19,15 @@ pub fn inspect(path: &Path, format: InspectFormat) -> Result<ExitStatus> {
             "`{shown}` is not a skillbake server, or is cut short; name a file that `skillbake build` wrote"
         );
     };
-    let Some((manifest, record)) = inspect::manifest(blob) else {
+    let Some(manifest) = inspect::manifest(blob) else {
         terminal::note(&format!(
             "error: the content of `{shown}` is not what was compiled; do not run it, and get a new copy"
         ));
         return Ok(ExitStatus::Failure);
     };
     terminal::finish(&match format {
-        InspectFormat::Text => inspect::describe(&manifest, &record),
-        InspectFormat::Json => format!("{:#}\n", serde_json::json!(record.in_manifest(&manifest))),
-        InspectFormat::Lock => record.to_text(),
+        InspectFormat::Text => inspect::describe(&manifest),
+        InspectFormat::Json => format!("{:#}\n", serde_json::json!(manifest)),
+        InspectFormat::Lock => manifest.lock.to_text(),
     })
 }

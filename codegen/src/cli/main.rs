@@ -7,6 +7,7 @@ mod files;
 mod fix;
 mod import;
 mod inspect;
+mod line_endings;
 mod scaffold;
 mod sources;
 mod terminal;

@@ -11,7 +11,7 @@ use skillbake_tables::disk;
 use skillbake_tables::exit::ExitStatus;
 use skillbake_tables::names;
 
-use crate::{check, files, terminal};
+use crate::{check, files, line_endings, terminal};
 
 static STARTER: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/$SKILLBAKE_STARTER");
 
@@ -59,7 +59,9 @@ pub fn init(named: Option<&Path>, starter: bool) -> Result<ExitStatus> {
             new("house-style", dir, None)?;
         }
     }
-    let report = read(dir)?.report;
+    let outcome = read(dir)?;
+    line_endings::keep(&outcome.pinned_paths())?;
+    let report = outcome.report;
     check::note_errors(&report);
     if report.summary.passed {
         terminal::print(&format!("next: skillbake build {} -o skills-server\n", files::word(dir)))?;

@@ -5,6 +5,7 @@ use toml_edit::{DocumentMut, Item, TableLike};
 pub const KEY: &str = "edition";
 pub const RULE: &str = "lock-outdated";
 /// The comment that `init` wrote above the key.
+#[cfg(feature = "cli")]
 const COMMENT: &str = "# Rules that a later edition brings are only notes until you raise this.\n";
 
 /// A parser's message, without the key among those that it offers.
@@ -13,9 +14,19 @@ pub fn unlisted(message: &str) -> String {
 }
 
 /// The text of a valid config without them, if it has any. Its lines end in LF.
+#[cfg(feature = "cli")]
 pub fn removed_from(text: &str) -> Option<String> {
     let mut config: DocumentMut = text.parse().ok()?;
     let before = config.to_string();
+    // The comments above the key are often those of the whole file, so they stay.
+    let above = config.key(KEY).and_then(|key| key.leaf_decor().prefix()?.as_str());
+    let above = above.unwrap_or_default().replace(COMMENT, "");
+    remove(&mut config);
+    if config.to_string() == before { None } else { Some(format!("{above}{config}")) }
+}
+
+pub fn remove(config: &mut DocumentMut) {
+    config.remove(KEY);
     if let Some(rules) = config.get_mut("rules").and_then(Item::as_table_like_mut) {
         rules.remove(RULE);
     }
@@ -27,9 +38,4 @@ pub fn removed_from(text: &str) -> Option<String> {
         }
         _ => {}
     }
-    // The comments above the key are often those of the whole file, so they stay.
-    let above = config.key(KEY).and_then(|key| key.leaf_decor().prefix()?.as_str());
-    let above = above.unwrap_or_default().replace(COMMENT, "");
-    config.remove(KEY);
-    if config.to_string() == before { None } else { Some(format!("{above}{config}")) }
 }

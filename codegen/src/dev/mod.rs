@@ -187,7 +187,7 @@ fn baked(outcome: Outcome, template: &Template) -> Result<Baked, Error> {
     let library = outcome.passed().ok_or(Error::FailsGate)?;
     let mut image = Image::of(&library)?;
     let record = &template.record;
-    let (blob, manifest, _) =
+    let (blob, manifest) =
         image.seal(&Toolchain { rustc: record.rustc.clone(), target: record.kind.target.clone() });
     let executable = bake::bake(template.executable(), blob)?;
     Ok(Baked {

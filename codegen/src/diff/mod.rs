@@ -4,25 +4,25 @@ mod render;
 mod revision;
 mod side;
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
 use serde::Serialize;
 use skillbake_tables::invisible::spelled_out;
-use skillbake_tables::manifest::{Entry, Lock};
+use skillbake_tables::lock::{Difference, Entry, Lock, Provenance};
 use skillbake_tables::secrets::Scanner;
 
 use crate::check::mask::Mask;
 use crate::licence;
-use crate::lock::{self, Provenance, Record};
 use crate::parse::Library;
 use crate::selection::Selection;
 use crate::source::Source;
+use crate::{lock, upstream};
 pub use side::{Error, compare};
 
 /// One side of a comparison.
 pub struct Snapshot {
-    record: Record,
+    lock: Lock,
     /// The files that it has the content of, by digest.
     contents: HashMap<String, Arc<Source>>,
     secret_table: Vec<u8>,
@@ -89,12 +89,8 @@ impl Snapshot {
     pub(crate) fn of(library: &Library) -> Self {
         let contents =
             library.embedded().into_iter().map(|file| (file.digest().to_string(), file.clone()));
-        let (record, secret_table) = (lock::record(library), library.secret_table.clone());
-        Self { record, contents: contents.collect(), secret_table }
-    }
-
-    fn entries(&self) -> BTreeMap<&String, &Entry> {
-        self.record.lock.skills.iter().chain(&self.record.lock.agents).collect()
+        let (lock, secret_table) = (lock::of(library), library.secret_table.clone());
+        Self { lock, contents: contents.collect(), secret_table }
     }
 
     fn mask(&self) -> Mask<'_> {
@@ -104,12 +100,11 @@ impl Snapshot {
 
     /// The entries that `other` lacks.
     fn beyond(&self, other: &Self) -> Vec<Listed> {
-        let theirs = other.entries();
-        let only_ours = self.entries().into_keys().filter(|name| !theirs.contains_key(name));
-        let listed = only_ours.map(|name| Listed {
-            name: name.clone(),
-            kind: self.record.kind_of(name),
-            origin: self.record.traits.get(name).and_then(|traits| traits.origin.clone()),
+        let only_ours = self.lock.entries().filter(|(name, _)| other.lock.entry(name).is_none());
+        let listed = only_ours.map(|(name, entry)| Listed {
+            name: name.into(),
+            kind: self.lock.kind_of(name),
+            origin: entry.origin.clone(),
         });
         listed.collect()
     }
@@ -118,16 +113,14 @@ impl Snapshot {
 impl Diff {
     pub fn between(old: &Snapshot, new: &Snapshot) -> Self {
         let masks = Masks([old.mask(), new.mask()]);
-        let (old_entries, new_entries) = (old.entries(), new.entries());
-        let capabilities_unknown = !old.record.has_capabilities() || !new.record.has_capabilities();
+        let capabilities_unknown = !old.lock.has_capabilities() || !new.lock.has_capabilities();
         let capabilities = |ours: &Snapshot, theirs: &Snapshot| {
-            let digest = |entries: &BTreeMap<&String, &Entry>, name: &str| {
-                entries.get(&name.to_owned()).map(|entry| entry.digest.clone())
-            };
-            let mut beyond = ours.record.capabilities_beyond(&theirs.record);
+            let mut beyond = ours.lock.capabilities_beyond(&theirs.lock);
             // What has not changed can do nothing new.
             beyond.retain(|(name, _)| {
-                !capabilities_unknown || digest(&old_entries, name) != digest(&new_entries, name)
+                !capabilities_unknown
+                    || old.lock.entry(name).map(|it| &it.files)
+                        != new.lock.entry(name).map(|it| &it.files)
             });
             let line = |(name, line): (&str, &str)| Capability {
                 name: name.into(),
@@ -135,7 +128,7 @@ impl Diff {
             };
             Vec::from_iter(beyond.into_iter().map(line))
         };
-        let moves = new.record.moves_from(&old.record).into_iter();
+        let moves = new.lock.moves_from(&old.lock).into_iter();
         let mut diff = Self {
             new_capabilities: capabilities(new, old),
             capabilities_unknown,
@@ -148,41 +141,40 @@ impl Diff {
                 .collect(),
             added: new.beyond(old),
             removed: old.beyond(new),
-            settings: settings(&old.record.lock, &new.record.lock),
             ..Self::default()
         };
         if !capabilities_unknown {
             diff.dropped_capabilities = capabilities(old, new);
-            diff.dropped_capabilities.retain(|dropped| new_entries.contains_key(&dropped.name));
+            diff.dropped_capabilities.retain(|dropped| new.lock.entry(&dropped.name).is_some());
         }
-        for (name, is) in &new_entries {
-            let was = old_entries.get(name);
+        for (name, is) in new.lock.entries() {
+            let was = old.lock.entry(name);
             diff.licenses.extend(was.and_then(|was| licence_change(name, was, is, &masks)));
-            let Some(was) = old_entries.get(name).filter(|was| was.digest != is.digest) else {
-                continue;
-            };
-            if was.files == is.files {
-                diff.settings
-                    .push(format!("the description, tags or other facts of `{name}` were changed"));
-            }
-            for path in BTreeSet::from_iter(was.files.keys().chain(is.files.keys())) {
-                let digests = [was.files.get(path), is.files.get(path)];
-                let change = match digests {
-                    [before, after] if before == after => continue,
-                    [None, _] => "added",
-                    [_, None] => "removed",
-                    _ => "changed",
-                };
-                let text = text_diff(digests, [old, new], &masks);
-                diff.files.push(FileChange {
-                    name: name.to_string(),
-                    path: masks.redact(path),
-                    change,
-                    diff: text,
-                });
+        }
+        for difference in new.lock.differences(&old.lock) {
+            match difference {
+                Difference::File { owner: Some((_, name)), path, change } => {
+                    let digests = [old, new].map(|side| side.lock.entry(name)?.files.get(path));
+                    let is_of_text = !change.is_of_mode();
+                    diff.files.push(FileChange {
+                        name: name.into(),
+                        path: masks.redact(path),
+                        change: change.name(),
+                        diff: if is_of_text {
+                            text_diff(digests, [old, new], &masks)
+                        } else {
+                            None
+                        },
+                    });
+                }
+                // These are told as entries that came or went, and as changes of origin.
+                Difference::Entry { .. } => {}
+                Difference::Setting { key, .. } if key == "sources" => {}
+                Difference::File { path, .. } if path.ends_with(upstream::FILE) => {}
+                _ => diff.settings.push(masks.redact(&difference.to_string())),
             }
         }
-        diff.settings = diff.settings.iter().map(|sentence| masks.redact(sentence)).collect();
+        diff.files.sort_by(|a, b| (&a.name, &a.path).cmp(&(&b.name, &b.path)));
         diff
     }
 }
@@ -204,24 +196,6 @@ fn licence_change(name: &str, was: &Entry, is: &Entry, masks: &Masks<'_>) -> Opt
     }
     let [old, new] = [was, is].map(|entry| entry.license.as_ref().map(|it| masks.redact(it)));
     Some(LicenceChange { name: name.into(), old, new, text_changed })
-}
-
-/// How the config and the waivers differ. The sources are told as changes of origin.
-fn settings(old: &Lock, new: &Lock) -> Vec<String> {
-    let [old, new] = [old, new].map(|lock| {
-        let mut config = lock.config.clone();
-        config.retain(|key, _| key != "sources");
-        let (skills, agents) = Default::default();
-        Lock {
-            version: 0,
-            digest: String::new(),
-            config,
-            waivers: lock.waivers.clone(),
-            skills,
-            agents,
-        }
-    });
-    new.differences(&old)
 }
 
 fn text_diff(

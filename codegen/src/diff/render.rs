@@ -1,14 +1,14 @@
 //! A diff as plain text, and as Markdown in which all that a skill wrote is code.
 
 use skillbake_tables::invisible::spelled_out;
+use skillbake_tables::lock::Provenance;
 use skillbake_tables::text::{counted, push_fenced, visible};
 
 use super::{Capability, Diff, LicenceChange, Listed};
-use crate::lock::Provenance;
 
 /// GitHub takes 65,536 characters in a comment.
 const MAX_MARKDOWN: usize = 60_000;
-const UNKNOWN: &str = " One side was written by skillbake 0.1, and does not say what its skills can \
+const UNKNOWN: &str = " One side has lock format 1, which does not say what its skills can \
     do. A changed skill's capabilities are all listed, if they are known.";
 const NO_TEXT: &str =
     " Some changes are not shown, since a lock file or a binary file has no text.";

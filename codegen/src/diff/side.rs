@@ -6,12 +6,11 @@ use std::sync::Arc;
 
 use skillbake_tables::blob::{Blob, Header};
 use skillbake_tables::catalog::Root;
-use skillbake_tables::manifest::{LOCK_VERSION, Lock, LockError};
+use skillbake_tables::lock::{self, Lock};
 use skillbake_tables::{bundle, disk, secrets};
 
 use super::{Diff, Snapshot, revision};
 use crate::import::{self, Staged};
-use crate::lock::Record;
 use crate::selection::Selection;
 use crate::source::{Origin, Source};
 use crate::{gate, git, inspect};
@@ -28,7 +27,7 @@ pub enum Error {
     #[error("the content of `{0}` is not what was compiled; do not run it, and get a new copy")]
     Damaged(String),
     #[error("cannot use `{0}`: {1}; {help}", help = .1.help())]
-    Lock(String, #[source] LockError),
+    Lock(String, #[source] lock::Error),
     #[error("{}", .0.without_label())]
     Library(#[from] crate::error::Error),
     #[error(transparent)]
@@ -69,11 +68,14 @@ fn of_file(given: &str) -> Result<Snapshot, Error> {
         return Ok(Snapshot::of(&staged.check()?.library));
     }
     if let Some(blob) = Blob::find(&bytes) {
-        let (_, record) = inspect::manifest(blob).ok_or(Error::Damaged(given.into()))?;
-        return Ok(Snapshot { contents: contents(blob).unwrap_or_default(), ..of_record(record) });
+        let manifest = inspect::manifest(blob).ok_or(Error::Damaged(given.into()))?;
+        return Ok(Snapshot {
+            contents: contents(blob).unwrap_or_default(),
+            ..of_lock(manifest.lock)
+        });
     }
-    match Record::read(&bytes) {
-        Ok(record) => Ok(of_record(record)),
+    match Lock::read(&bytes) {
+        Ok(lock) => Ok(of_lock(lock)),
         Err(_) if !given.ends_with(".lock") => Err(Error::OtherFile(given.into())),
         Err(cause) => Err(Error::Lock(given.into(), cause)),
     }
@@ -84,16 +86,14 @@ fn of_folder(folder: &Path) -> Result<Snapshot, Error> {
     Ok(Snapshot::of(&gate::read_unchecked(&selection)?))
 }
 
-fn of_record(record: Record) -> Snapshot {
+fn of_lock(lock: Lock) -> Snapshot {
     let secret_table = secrets::build_table(&[]).expect("the built-in formats are valid");
-    Snapshot { record, contents: HashMap::new(), secret_table }
+    Snapshot { lock, contents: HashMap::new(), secret_table }
 }
 
 /// A library before its first commit.
 fn empty() -> Snapshot {
-    let (digest, config, waivers, skills, agents, traits) = Default::default();
-    let lock = Lock { version: LOCK_VERSION, digest, config, waivers, skills, agents };
-    of_record(Record { lock, traits })
+    of_lock(Lock::default().finish())
 }
 
 /// Another version's records may be laid out otherwise. What is read wrongly from them has no

@@ -37,7 +37,7 @@ pub use licences::FROM_ABOVE as LICENCE_FROM_ABOVE;
 pub use model::Model;
 pub use setup::{Layer, REGISTRY, Setup};
 #[cfg(feature = "cli")]
-pub use {admit::is_cache, manifests::summary as plugin_list};
+pub use {admit::is_cache, admit::is_licence, manifests::summary as plugin_list};
 
 /// Everything that was read.
 pub struct Sources {

@@ -16,7 +16,6 @@ use skillbake_tables::manifest::Manifest;
 use skillbake_tables::names;
 
 use crate::check::CheckedLibrary;
-use crate::lock::Record;
 use writer::Draft;
 
 /// Two names that the server's table could not tell apart.
@@ -65,7 +64,6 @@ impl Toolchain {
 pub struct Image {
     draft: Draft,
     manifest: Manifest,
-    record: Record,
 }
 
 impl Image {
@@ -77,14 +75,14 @@ impl Image {
                 return Err(SameHash(other.clone(), skill.name.clone()));
             }
         }
-        let (draft, manifest, record) = records::lay_out(&library.0);
-        Ok(Self { draft, manifest, record })
+        let (draft, manifest) = records::lay_out(&library.0);
+        Ok(Self { draft, manifest })
     }
 
     /// The blob for a server that this toolchain compiled, and what it says of itself.
-    pub fn seal(&mut self, toolchain: &Toolchain) -> (&[u8], &Manifest, &Record) {
+    pub fn seal(&mut self, toolchain: &Toolchain) -> (&[u8], &Manifest) {
         self.manifest.toolchain = toolchain.facts();
-        (self.draft.seal(&self.record.in_manifest(&self.manifest)), &self.manifest, &self.record)
+        (self.draft.seal(&self.manifest), &self.manifest)
     }
 }
 
@@ -96,7 +94,7 @@ pub fn emit(
     dir: &Path,
 ) -> Result<PathBuf, String> {
     let mut image = Image::of(library).map_err(|error| error.to_string())?;
-    let (blob, ..) = image.seal(toolchain);
+    let (blob, _) = image.seal(toolchain);
     let source = dir.join("catalog.rs");
     for (path, bytes) in
         [(&dir.join("catalog.bin"), blob), (&source, rust(library, blob).as_bytes())]

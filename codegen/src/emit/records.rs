@@ -6,6 +6,7 @@ use serde_json::json;
 use skillbake_tables::blob::{Int, List, Span};
 use skillbake_tables::catalog::{self, Alias, File, NameTable, Phase, Root, Scope, SourceFile};
 use skillbake_tables::digest::Digest;
+use skillbake_tables::lock::Lock;
 use skillbake_tables::manifest::Manifest;
 use skillbake_tables::paging::{self, Limit};
 use skillbake_tables::search::Term;
@@ -16,27 +17,48 @@ use crate::config::OnSecret;
 use crate::link::listing::Listing;
 use crate::link::served::Served;
 use crate::link::{self, prompt};
-use crate::lock::{self, Record};
+use crate::lock::{self, Approval};
 use crate::parse::Library;
 use crate::parse::entry::{Entry, Kind};
-use crate::{capability, offer};
+use crate::{bundle, capability, offer};
 
 /// The manifest names no toolchain yet.
-pub fn lay_out(library: &Library) -> (Draft, Manifest, Record) {
-    let record = lock::record(library);
+pub fn lay_out(library: &Library) -> (Draft, Manifest) {
+    let manifest = manifest(library);
     // The index takes as long as all the rest, so it is built meanwhile.
-    let ((mut writer, mut root, manifest), index) = rayon::join(
-        || all_but_the_index(library, &record),
+    let ((mut writer, mut root), index) = rayon::join(
+        || all_but_the_index(library, &manifest),
         || link::index::build(library.skills()),
     );
     root.terms = terms(&mut writer, &index);
-    (writer.finish(&root), manifest, record)
+    (writer.finish(&root), manifest)
 }
 
-fn all_but_the_index(library: &Library, record: &Record) -> (Writer, Root, Manifest) {
+fn manifest(library: &Library) -> Manifest {
     let config = &library.setup.config;
-    let lock = record.lock.clone();
-    let version = config.server.version.as_deref().unwrap_or("0.0.0");
+    let mut manifest = Manifest {
+        name: config.server_name().into(),
+        version: config.server.version.as_deref().unwrap_or("0.0.0").into(),
+        unapproved: false,
+        earlier_digest: None,
+        toolchain: Default::default(),
+        lock: lock::of(library),
+    };
+    let Some(file) = &library.setup.lock_file else { return manifest };
+    match Lock::read(file.bytes()) {
+        Ok(approved) if Approval::of(library, &manifest.lock, &approved).mismatches.is_empty() => {
+            if approved.is_earlier_format() {
+                manifest.earlier_digest = Some(approved.digest);
+            }
+        }
+        _ => manifest.unapproved = true,
+    }
+    manifest
+}
+
+fn all_but_the_index(library: &Library, manifest: &Manifest) -> (Writer, Root) {
+    let config = &library.setup.config;
+    let Manifest { version, lock, .. } = manifest;
     let mut writer = Writer::new();
     let out = &mut writer;
 
@@ -56,7 +78,7 @@ fn all_but_the_index(library: &Library, record: &Record) -> (Writer, Root, Manif
     }
 
     let dependants = link::dependants(library);
-    let digests = lock.skills.values().chain(lock.agents.values()).map(|entry| &entry.digest);
+    let digests = lock.entries().map(|(_, entry)| &entry.digest);
     let mut entries: Vec<_> = digests
         .enumerate()
         .map(|(at, digest)| entry(out, library, at, digest, &dependants[at]))
@@ -65,8 +87,10 @@ fn all_but_the_index(library: &Library, record: &Record) -> (Writer, Root, Manif
         entry.neighbours = out.indexes(neighbours);
     }
     // Only the web page reads these, so they lie apart from what a call reads.
-    for (entry, skill) in entries.iter_mut().zip(&library.entries) {
-        let decided = link::governance::describe(library, skill, &record.traits[&skill.name]);
+    for ((entry, skill), (_, locked)) in
+        entries.iter_mut().zip(&library.entries).zip(lock.entries())
+    {
+        let decided = link::governance::describe(library, skill, locked);
         entry.governance = out.bytes(decided.to_string());
     }
     // Written together, since a search reads them all.
@@ -104,14 +128,9 @@ fn all_but_the_index(library: &Library, record: &Record) -> (Writer, Root, Manif
         aliases: aliases(out, library),
         model: out.bytes(model.map_or(&[][..], |model| model.weights.bytes())),
         tokeniser: out.bytes(model.map_or(&[][..], |model| model.tokeniser.bytes())),
+        unapproved: manifest.unapproved.into(),
     };
-    let manifest = Manifest {
-        name: config.server_name().into(),
-        version: version.into(),
-        toolchain: Default::default(),
-        lock,
-    };
-    (writer, root, manifest)
+    (writer, root)
 }
 
 fn name_table(out: &mut Writer, library: &Library) -> NameTable {
@@ -270,8 +289,10 @@ fn terms(out: &mut Writer, entries: &[link::index::Term]) -> List<Term> {
 }
 
 fn sources(out: &mut Writer, library: &Library) -> List<SourceFile> {
-    let files = link::bundle::files(library).into_iter().map(|(path, (bytes, executable))| {
-        SourceFile { path: out.bytes(path), bytes: out.bytes(bytes), executable: executable.into() }
+    let files = bundle::files(library).into_iter().map(|(path, (bytes, executable))| SourceFile {
+        path: out.bytes(path),
+        bytes: out.bytes(bytes),
+        executable: executable.into(),
     });
     let files: Vec<_> = files.collect();
     out.list(&files)

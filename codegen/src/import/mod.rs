@@ -1,4 +1,4 @@
-//! Unpacks a bundle out of the way, and keeps it only if it passes the gate.
+//! Unpacks a bundle out of the way, and compares it with its manifest before it is kept.
 
 mod unpack;
 
@@ -8,17 +8,18 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use base64::Engine;
+use skillbake_tables::lock::{Difference, Lock};
 use skillbake_tables::manifest::Manifest;
 use skillbake_tables::text::visible;
 use skillbake_tables::{bundle, decode, disk};
 use tempfile::TempDir;
 
 use crate::check::Outcome;
-use crate::gate;
-use crate::lock::{self, Record};
+use crate::lock;
 use crate::selection::Selection;
-use unpack::MAX_UNPACKED;
+use crate::{discover, gate};
 pub use unpack::Refusal;
+use unpack::{MAX_UNPACKED, Unpacked};
 
 /// Why nothing was imported.
 #[derive(Debug, thiserror::Error)]
@@ -48,8 +49,16 @@ pub struct Staged {
     /// What the bundle says that it holds.
     pub manifest: Manifest,
     library: PathBuf,
-    files: Vec<PathBuf>,
+    files: Vec<Unpacked>,
     _folder: TempDir,
+}
+
+/// A bundle that is what its manifest says.
+pub struct Compared {
+    /// Its lock is made from the files, since a stranger's manifest could leave a capability out.
+    pub manifest: Manifest,
+    /// The files that its server held, and that this skillbake takes for no part of the library.
+    pub left_out: Vec<PathBuf>,
 }
 
 /// The bundle that a file, `-` or a share code stands for.
@@ -93,20 +102,69 @@ impl Staged {
         gate::check(&selection)
     }
 
-    /// Refuses a bundle that differs from its manifest, or holds a file that the gate did not see.
-    /// The record is made from the files, since a stranger's manifest could leave a capability out.
-    pub fn compare(&self, checked: &Outcome) -> Result<Record, Error> {
-        let record = lock::record(&checked.library);
-        let differences = record.lock.differences(&self.manifest.lock);
-        if let Some(first) = differences.into_iter().next() {
-            return Err(Refusal::UnlikeManifest(first).into());
-        }
+    /// Whether another version of skillbake wrote it, which had other rules and may have taken
+    /// other files for the library.
+    pub fn is_of_another_version(&self) -> bool {
+        self.manifest.lock.is_of_another_version()
+    }
+
+    /// Refuses a bundle that differs from its manifest, or holds a file that neither the manifest
+    /// names nor the gate saw.
+    pub fn compare(&self, checked: &Outcome) -> Result<Compared, Error> {
+        let lock = lock::of(&checked.library);
         let seen: HashSet<_> = checked.checked_files().collect();
         let root = fs::canonicalize(&self.library).unwrap_or(self.library.clone());
-        match self.files.iter().find(|path| !seen.contains(&*root.join(path))) {
-            Some(stray) => Err(Refusal::Stray(stray.clone()).into()),
-            None => Ok(record),
+        let mut unread = self.files.iter().filter(|file| !seen.contains(&*root.join(&file.path)));
+        if self.is_of_another_version() {
+            self.compare_by_bytes(&lock)?;
+        } else {
+            // On Windows, the unpacked files have lost their modes.
+            let counts = |difference: &&Difference<'_>| {
+                let is_of_mode =
+                    matches!(difference, Difference::File { change, .. } if change.is_of_mode());
+                cfg!(unix) || !is_of_mode
+            };
+            if let Some(first) = lock.differences(&self.manifest.lock).iter().find(counts) {
+                return Err(Refusal::UnlikeManifest(first.to_string()).into());
+            }
+            if let Some(stray) = unread.next() {
+                return Err(Refusal::Stray(stray.path.clone()).into());
+            }
         }
+        let (named, mut left_out) = (digests(&self.manifest.lock), Vec::new());
+        for Unpacked { path, digest } in unread {
+            let name = path.file_name().unwrap_or_default().to_string_lossy();
+            if !named.contains(digest) && !discover::is_licence(&name) {
+                return Err(Refusal::Stray(path.clone()).into());
+            }
+            left_out.push(path.clone());
+        }
+        Ok(Compared { manifest: Manifest { lock, ..self.manifest.clone() }, left_out })
+    }
+
+    /// The settings must be the manifest's, every file that it names must be there, and no other
+    /// may be served. Which skill a file belongs to may differ.
+    fn compare_by_bytes(&self, lock: &Lock) -> Result<(), Refusal> {
+        let (said, named) = (&self.manifest.lock, digests(&self.manifest.lock));
+        let is_of_config = |it: &Difference<'_>| {
+            matches!(it, Difference::Setting { .. } | Difference::Waiver { .. })
+        };
+        if let Some(first) = lock.differences(said).into_iter().find(is_of_config) {
+            return Err(Refusal::UnlikeManifest(first.to_string()));
+        }
+        let present: HashSet<_> = self.files.iter().map(|file| &file.digest).collect();
+        for (lock, others, change) in
+            [(lock, &named, "added or changed"), (said, &present, "removed")]
+        {
+            for (name, entry) in lock.entries() {
+                if let Some((path, _)) = entry.files.iter().find(|(_, it)| !others.contains(it)) {
+                    let kind = lock.kind_of(name);
+                    let fault = format!("{kind} `{name}`: file `{path}` was {change}");
+                    return Err(Refusal::UnlikeManifest(fault));
+                }
+            }
+        }
+        Ok(())
     }
 
     /// Moves the library to `output`. Returns where the folder that was there has gone, if any was.
@@ -134,4 +192,9 @@ impl Staged {
             .map_err(|error| disk::Error::new("create", output, error))?;
         Ok(old)
     }
+}
+
+/// Those of all the entries' files.
+fn digests(lock: &Lock) -> HashSet<&String> {
+    lock.entries().flat_map(|(_, entry)| entry.files.values()).collect()
 }

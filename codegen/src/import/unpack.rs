@@ -4,6 +4,7 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use skillbake_tables::bundle;
+use skillbake_tables::digest::Digest;
 use skillbake_tables::manifest::Manifest;
 
 use crate::foreign;
@@ -47,13 +48,20 @@ pub enum Refusal {
     Stray(PathBuf),
 }
 
-/// Returns the manifest, and the path of each file inside `into`.
-pub fn unpack(packed: &[u8], into: &Path) -> Result<(Manifest, Vec<PathBuf>), Refusal> {
+/// A file that was written.
+pub struct Unpacked {
+    /// Inside the library's folder.
+    pub path: PathBuf,
+    pub digest: String,
+}
+
+/// Writes the library's files into the folder `into`.
+pub fn unpack(packed: &[u8], into: &Path) -> Result<(Manifest, Vec<Unpacked>), Refusal> {
     if !packed.starts_with(&[0x1f, 0x8b]) {
         return Err(Refusal::NotABundle);
     }
     let mut archive = tar::Archive::new(flate2::read::GzDecoder::new(packed).take(MAX_UNPACKED));
-    let (mut manifest, mut paths) = (None, Vec::new());
+    let (mut manifest, mut files) = (None, Vec::new());
     for (count, entry) in archive.entries()?.enumerate() {
         let mut entry = entry?;
         let path =
@@ -79,7 +87,7 @@ pub fn unpack(packed: &[u8], into: &Path) -> Result<(Manifest, Vec<PathBuf>), Re
         let executable = entry.header().mode().is_ok_and(|mode| mode & 0o100 != 0);
         foreign::create(&into.join(&inside), &bytes, executable)
             .map_err(|error| Refusal::Unwritable(path.into(), error))?;
-        paths.push(inside);
+        files.push(Unpacked { path: inside, digest: Digest::of(&bytes).to_string() });
     }
     // The checksum of the whole is at the very end.
     let mut rest = archive.into_inner();
@@ -87,7 +95,7 @@ pub fn unpack(packed: &[u8], into: &Path) -> Result<(Manifest, Vec<PathBuf>), Re
     if rest.limit() == 0 {
         return Err(Refusal::Oversized);
     }
-    Ok((manifest.ok_or(Refusal::NotABundle)?, paths))
+    Ok((manifest.ok_or(Refusal::NotABundle)?, files))
 }
 
 fn read_manifest(bytes: &[u8]) -> Result<Manifest, Refusal> {

@@ -3,17 +3,17 @@
 use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
+use skillbake_tables::lock;
 
 use crate::check::RULES;
 use crate::diagnostic::Standing;
-use crate::lock::Traits;
 use crate::parse::Library;
 use crate::parse::entry::Entry;
 
 /// The rest are only counted.
 const MAX_FINDINGS: usize = 100;
 
-pub fn describe(library: &Library, skill: &Entry, traits: &Traits) -> Value {
+pub fn describe(library: &Library, skill: &Entry, locked: &lock::Entry) -> Value {
     let (config, layer) = (&library.setup.config, &library.setup.layers[skill.origin.layer]);
     // The entry file is served under one name, whichever it had.
     let paths =
@@ -58,9 +58,9 @@ pub fn describe(library: &Library, skill: &Entry, traits: &Traits) -> Value {
     json!({
         "profile": layer.profile,
         "license": skill.license,
-        "origin": traits.origin.as_ref().map(ToString::to_string),
+        "origin": locked.origin.as_ref().map(ToString::to_string),
         "isInLowerLayer": skill.origin.layer > 0,
-        "capabilities": traits.capabilities,
+        "capabilities": locked.capabilities,
         "open": open,
         "waived": waived,
         "findings": findings,

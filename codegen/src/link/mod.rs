@@ -1,7 +1,6 @@
 //! Works out everything that a server would otherwise compute: prompts, listings and the index.
 
 pub mod agent;
-pub mod bundle;
 pub mod dynamic;
 pub mod governance;
 pub mod index;

@@ -1,44 +1,51 @@
 //! A library by its digests: what `skillbake.lock` records, and a server says of itself.
 
-mod record;
+mod approval;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use rayon::prelude::*;
 use serde_json::{Value, json};
 use skillbake_tables::digest::Digest;
-use skillbake_tables::manifest::{self, LOCK_VERSION, Lock};
+use skillbake_tables::lock::{self, Lock, Provenance};
 
+use crate::bundle::{self, Stated};
 use crate::capability::{self, is_script};
 use crate::parse::Library;
 use crate::parse::entry::Entry;
-pub use record::{Provenance, Record, Traits};
+use crate::source::join;
+pub use approval::{Approval, Mismatch};
 
 /// Nothing in it depends on where the library lies, or on the platform that reads it.
 pub fn of(library: &Library) -> Lock {
-    let locked = |entries: &[Entry]| {
-        entries.par_iter().map(|skill| (skill.name.clone(), entry(library, skill))).collect()
-    };
+    let stated = Stated::of(library);
+    let parts = (&library.entries, stated.facts(library), capability::of_entries(library));
+    let mut skills: Vec<_> = parts
+        .into_par_iter()
+        .map(|(skill, facts, lines)| (skill.name.clone(), entry(library, skill, facts, lines)))
+        .collect();
+    let agents = skills.split_off(library.skills().len());
     let mut lock = Lock {
-        version: LOCK_VERSION,
-        digest: String::new(),
-        config: settings(library),
+        config: settings(library, &stated),
         waivers: library.setup.config.waiver.iter().map(|waiver| json!(waiver)).collect(),
-        skills: locked(library.skills()),
-        agents: locked(library.agents()),
+        skills: skills.into_iter().collect(),
+        agents: agents.into_iter().collect(),
+        ..Lock::default()
     };
-    lock.digest = lock.compute_digest().to_string();
-    lock
-}
-
-/// The lock, with where each entry came from and what it can do.
-pub fn record(library: &Library) -> Record {
-    let lock = of(library);
-    let entries = library.entries.iter().zip(capability::of_entries(library));
-    let traits = entries.map(|(entry, capabilities)| {
-        (entry.name.clone(), Traits { origin: provenance(library, entry), capabilities })
-    });
-    Record { lock, traits: traits.collect() }
+    let of_entries = lock
+        .entries()
+        .flat_map(|(_, entry)| entry.files.keys().map(|path| join(&entry.path, path)));
+    let of_entries: HashSet<_> = of_entries.collect();
+    for (path, (bytes, is_executable)) in bundle::other_files(library) {
+        if of_entries.contains(&path) {
+            continue;
+        }
+        if is_executable {
+            lock.executable.insert(path.clone());
+        }
+        lock.files.insert(path, Digest::of(&bytes).to_string());
+    }
+    lock.finish()
 }
 
 fn provenance(library: &Library, entry: &Entry) -> Option<Provenance> {
@@ -56,7 +63,7 @@ fn provenance(library: &Library, entry: &Entry) -> Option<Provenance> {
 }
 
 /// A setting that is left alone is left out, so that a new one changes no existing digest.
-fn settings(library: &Library) -> BTreeMap<String, Value> {
+fn settings(library: &Library, stated: &Stated) -> BTreeMap<String, Value> {
     let config = &library.setup.config;
     let profiles: Vec<_> = library.lower_layers().map(|layer| layer.profile).collect();
     let plugins = library.plugins.iter().filter(|plugin| library.uses_layer(plugin.layer));
@@ -68,12 +75,14 @@ fn settings(library: &Library) -> BTreeMap<String, Value> {
         json!({"name": model.name, "digest": model.digest().to_string(), "license": model.licence()})
     });
     let settings = [
+        (lock::STATED, json!(Digest::of_json(&(&stated.config, &stated.registry)).to_string())),
         ("model", json!(model)),
         ("sources", sources.collect()),
         ("plugins", plugins.map(|plugin| plugin.facts()).collect()),
         ("profile", json!(config.profile)),
         ("layer", json!(profiles)),
         ("exclude", json!(config.exclude)),
+        ("license", json!(config.license)),
         ("licenses", json!(config.licenses)),
         ("rules", json!(config.rules)),
         ("secret", json!(config.secret)),
@@ -92,30 +101,25 @@ fn settings(library: &Library) -> BTreeMap<String, Value> {
     settings.into_iter().filter(is_set).map(|(key, value)| (key.to_owned(), value)).collect()
 }
 
-fn entry(library: &Library, skill: &Entry) -> manifest::Entry {
-    let files: BTreeMap<_, _> =
-        skill.members().map(|file| (file.path.clone(), file.source.digest().to_string())).collect();
-    let needs =
-        skill.references().filter_map(|reference| Some(&library.entries[reference.target?].name));
-    // These are the facts that can come from outside the files.
-    let facts = (
-        &skill.description,
-        &skill.title,
-        skill.category(),
-        &skill.tags,
-        &skill.capabilities,
-        &skill.version,
-        &skill.license,
-    );
-    manifest::Entry {
-        digest: Digest::of_json(&(&files, facts, needs.collect::<Vec<_>>())).to_string(),
+fn entry(
+    library: &Library,
+    skill: &Entry,
+    stated: BTreeMap<String, Value>,
+    capabilities: Vec<String>,
+) -> lock::Entry {
+    let files = skill.members().map(|file| (file.path.clone(), file.source.digest().to_string()));
+    let executable = skill.members().filter(|file| file.source.executable);
+    let scripts = skill.files.iter().filter(|file| is_script(file));
+    let entry = lock::Entry {
+        origin: provenance(library, skill),
+        capabilities,
+        digest: String::new(),
         license: skill.license.clone(),
-        scripts: skill
-            .files
-            .iter()
-            .filter(|file| is_script(file))
-            .map(|file| file.path.clone())
-            .collect(),
-        files,
-    }
+        path: bundle::path(library, skill),
+        stated,
+        files: files.collect(),
+        executable: executable.map(|file| file.path.clone()).collect(),
+        scripts: scripts.map(|file| file.path.clone()).collect(),
+    };
+    entry.finish()
 }

@@ -244,6 +244,15 @@ impl Entry {
         std::iter::once(&self.main).chain(&self.files)
     }
 
+    /// The file with this path inside it.
+    pub fn member(&self, path: &str) -> Option<&Member> {
+        match self.files.binary_search_by(|file| file.path.as_str().cmp(path)) {
+            Ok(at) => Some(&self.files[at]),
+            Err(_) if self.main.path == path => Some(&self.main),
+            Err(_) => None,
+        }
+    }
+
     /// Where one of its files lies in a copy of its layer that has no links.
     pub fn path_in_layer(&self, file: &Member) -> String {
         if file.is_shared(&self.around) {

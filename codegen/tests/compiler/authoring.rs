@@ -99,7 +99,7 @@ fn a_lock_does_not_depend_on_where_the_library_lies() {
     assert_eq!(folder.run("check b --locked --deny-warnings").status, 0);
     folder.write(
         "b/skillbake.lock",
-        folder.read("b/skillbake.lock").replace("\"version\": 2", "\"version\": 99"),
+        folder.read("b/skillbake.lock").replace("\"version\": 3", "\"version\": 99"),
     );
     assert!(folder.run("check b --locked").out.contains("update skillbake"));
 }

@@ -60,7 +60,9 @@ fn a_waiver_covers_one_line_and_the_config_sets_any_level() {
     folder.write("skills/tea/SKILL.md", skill("tea") + &INSTALLER.replace("/i", "/j"));
     assert_eq!(rules(&folder.report("")), ["stale-waiver", "remote-code"]);
 
-    for (config, level) in [("", "note"), ("[rules]\nremote-code = \"error\"", "error")] {
+    for (config, level) in
+        [("[rules]\nremote-code = \"note\"", "note"), ("[rules]\nremote-code = \"error\"", "error")]
+    {
         folder.write("skills/skillbake.toml", format!("profile = \"standard\"\n{config}"));
         assert_eq!(folder.report("")["diagnostics"][0]["level"], level);
     }

@@ -57,12 +57,6 @@ pub enum FormatFault {
     Length(usize, usize),
 }
 
-/// [`build_table`], with its error as text.
-#[doc(hidden)]
-pub fn generate(custom: &[CustomFormat]) -> Result<Vec<u8>, String> {
-    build_table(custom).map_err(|error| error.to_string())
-}
-
 /// Builds the table for [`Scanner`](super::Scanner), with the built-in and the `custom` formats.
 ///
 /// The same formats give the same bytes on every platform.

@@ -36,7 +36,7 @@ use std::ops::Range;
 
 pub use formats::{FORMATS, Format};
 #[cfg(feature = "generate")]
-pub use generate::{FormatFault, TableError, build_table, generate};
+pub use generate::{FormatFault, TableError, build_table};
 pub use key_name::is_secret_key;
 #[cfg(feature = "generate")]
 #[doc(hidden)]

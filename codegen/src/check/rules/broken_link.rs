@@ -122,8 +122,9 @@ impl<'j> Judge<'j> {
             return Some(("has the wrong letter case", format!("the file is `{file}`")));
         }
         if self.library.is_set_aside(layer, &in_layer) {
-            let help = "only a skill's own files are embedded, less those left out; move it into the skill, or remove the link";
-            return Some(("leads to something that is not embedded", help.into()));
+            // The message goes into the server, so it is the same in a checkout without the file.
+            let help = "it exists, but only a skill's own files are embedded, less those left out; move it into the skill, or remove the link";
+            return Some(("leads nowhere", help.into()));
         }
         let near = match contents.near().by_name.get(file_name(inner)) {
             Some(moved) if !paths::escapes(inner) => Some(format!("did you mean `{moved}`?")),

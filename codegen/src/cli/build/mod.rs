@@ -102,7 +102,7 @@ fn write_server(
 ) -> Result<()> {
     let record = &template.record;
     let target = &record.kind.target;
-    let (blob, manifest, locked) =
+    let (blob, manifest) =
         image.seal(&Toolchain { rustc: record.rustc.clone(), target: target.clone() });
     let executable = skillbake::bake::bake(template.executable(), blob)
         .map_err(|fault| anyhow!("the template for `{target}` cannot take a library: {fault}"))?;
@@ -110,7 +110,7 @@ fn write_server(
     for extra in extras(options) {
         let bytes = match extra {
             Extra::Checksum => release::checksum(output, &executable),
-            Extra::Sbom => release::sbom(manifest, locked, &executable, &record.crates),
+            Extra::Sbom => release::sbom(manifest, &executable, &record.crates),
             Extra::Mcpb => release::mcpb(manifest, &executable, target)?,
         };
         beside.push((extra.beside(output), bytes));
@@ -123,6 +123,11 @@ fn write_server(
         size(executable.len()),
         manifest.lock.digest
     ))?;
+    if manifest.unapproved {
+        terminal::note(
+            "it is marked `unapproved`, since the library differs from its lock file; `skillbake check --locked` names each difference",
+        );
+    }
     for (path, bytes) in beside {
         files::write(&path, &bytes)?;
         terminal::print(&format!("wrote {}\n", path.display()))?;

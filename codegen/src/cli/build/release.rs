@@ -7,8 +7,8 @@ use anyhow::{Result, anyhow};
 use serde_json::{Value, json};
 use skillbake::bake::template::Crate;
 use skillbake::report::text::counted;
-use skillbake::{Provenance, Record};
 use skillbake_tables::digest::Digest;
+use skillbake_tables::lock::Provenance;
 use skillbake_tables::manifest::Manifest;
 use zip::write::SimpleFileOptions;
 
@@ -64,7 +64,7 @@ pub fn checksum(output: &Path, executable: &[u8]) -> Vec<u8> {
 }
 
 /// CycloneDX 1.6, without the time or a serial number, so that it is reproducible too.
-pub fn sbom(manifest: &Manifest, locked: &Record, executable: &[u8], crates: &[Crate]) -> Vec<u8> {
+pub fn sbom(manifest: &Manifest, executable: &[u8], crates: &[Crate]) -> Vec<u8> {
     let hashes = |hex: Option<&str>| {
         Vec::from_iter(
             hex.map(|hex| json!({"alg": "SHA-256", "content": hex.trim_start_matches("sha256:")})),
@@ -93,7 +93,7 @@ pub fn sbom(manifest: &Manifest, locked: &Record, executable: &[u8], crates: &[C
                 "hashes": hashes(Some(&entry.digest)),
                 "licenses": Vec::from_iter(entry.license.iter().map(|name| json!({"license": {"name": name}}))),
             });
-            if let Some(origin) = locked.traits.get(name).and_then(|traits| traits.origin.as_ref()) {
+            if let Some(origin) = &entry.origin {
                 add_origin(&mut component, origin);
             }
             component

@@ -8,7 +8,7 @@ use proptest::test_runner::{Config, RngSeed, TestRunner};
 
 use super::super::automaton::Automaton;
 use super::super::generate::Anchors;
-use super::super::{generate, redact};
+use super::super::{build_table, redact};
 use super::{Mint, scanner};
 
 fn runner() -> TestRunner {
@@ -40,7 +40,7 @@ fn texts() -> impl Strategy<Value = Vec<u8>> {
 fn reports_exactly_the_matches_of_aho_corasick() {
     let keywords = Anchors::collect(&[]).unwrap().keywords;
     let reference = AhoCorasick::new(&keywords).unwrap();
-    let table = generate(&[]).unwrap();
+    let table = build_table(&[]).unwrap();
     // One byte in, to show that the table needs no alignment.
     let shifted = [&[0], table.as_slice()].concat();
     let automaton = Automaton::new(&shifted[1..]).unwrap();
@@ -77,7 +77,7 @@ fn findings_are_sorted_apart_and_on_character_boundaries() {
 
 #[test]
 fn the_table_is_the_same_every_time() {
-    assert!(generate(&[]) == generate(&[]));
+    assert!(build_table(&[]).unwrap() == build_table(&[]).unwrap());
 }
 
 /// Work that grew with the square of the length would keep this running for minutes.

@@ -1,6 +1,6 @@
 //! In-house formats.
 
-use super::super::{CustomFormat, Scanner, generate};
+use super::super::{CustomFormat, Scanner, build_table};
 use super::Mint;
 
 fn format(id: &str, prefix: &str, alphabet: &str, length: (usize, usize)) -> CustomFormat {
@@ -9,7 +9,7 @@ fn format(id: &str, prefix: &str, alphabet: &str, length: (usize, usize)) -> Cus
 
 #[test]
 fn a_token_is_found_within_its_lengths() {
-    let table = generate(&[format("acme-token", "acme_", "a-zA-Z0-9", (32, 40))]).unwrap();
+    let table = build_table(&[format("acme-token", "acme_", "a-zA-Z0-9", (32, 40))]).unwrap();
     let scanner = Scanner::new(&table);
     for (length, expected) in [(31, false), (32, true), (40, true), (41, false)] {
         let text = format!("(acme_{})", Mint(1).alnum(length));
@@ -34,7 +34,7 @@ fn a_bad_format_is_named_with_its_cause() {
         (format("bad", "ab_", "а-я", (8, 9)), "ASCII"),
         (format("bad", "ab_", "a-z", (9, 8)), "length"),
     ] {
-        let error = generate(&[good.clone(), bad.clone()]).unwrap_err();
+        let error = build_table(&[good.clone(), bad.clone()]).unwrap_err().to_string();
         assert!(error.contains(&format!("`{}`", bad.id)) && error.contains(cause), "{error}");
     }
 }

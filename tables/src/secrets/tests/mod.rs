@@ -12,10 +12,10 @@ use std::sync::LazyLock;
 
 use super::shape::{self, Shape};
 use super::table::Piece;
-use super::{Confidence, Scanner, generate};
+use super::{Confidence, Scanner, build_table};
 
 fn scanner() -> Scanner<'static> {
-    static TABLE: LazyLock<Vec<u8>> = LazyLock::new(|| generate(&[]).unwrap());
+    static TABLE: LazyLock<Vec<u8>> = LazyLock::new(|| build_table(&[]).unwrap());
     Scanner::new(&TABLE)
 }
 
