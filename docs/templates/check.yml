@@ -15,7 +15,7 @@ jobs:
     runs-on: ubuntu-latest
     steps:
       - uses: actions/checkout@v5
-      - uses: OWNER/skillbake@v0.1.0
+      - uses: OWNER/skillbake@v0.2.0
         with:
           library: skills
           # Leave this out if you keep no skillbake.lock.

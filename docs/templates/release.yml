@@ -18,13 +18,13 @@ jobs:
       GH_TOKEN: ${{ github.token }}
     steps:
       - uses: actions/checkout@v5
-      - uses: OWNER/skillbake@v0.1.0
+      - uses: OWNER/skillbake@v0.2.0
         with:
           args: --locked
       - name: Get the templates of every platform
         working-directory: ${{ runner.temp }}
         run: |
-          gh release download v0.1.0 --repo OWNER/skillbake --pattern '*-templates.tar.gz*'
+          gh release download v0.2.0 --repo OWNER/skillbake --pattern '*-templates.tar.gz*'
           sha256sum --check ./*-templates.tar.gz.sha256
           tar -xzf ./*-templates.tar.gz
       - run: >-
