@@ -7,11 +7,11 @@ use std::sync::{Arc, LazyLock};
 
 use rayon::prelude::*;
 use regex::bytes::Regex;
+use skillbake_tables::binary::{SCRIPTS, extension};
 use skillbake_tables::invisible::Bare;
 use skillbake_tables::secrets::{self, Scanner};
 use skillbake_tables::text::{one_line, shorten, visible};
 
-use crate::binary::{SCRIPTS, extension};
 use crate::discover::Member;
 use crate::licence::FILE_NAMES;
 use crate::parse::Library;
@@ -96,8 +96,13 @@ fn declared(entry: &Entry) -> BTreeSet<String> {
     for file in &entry.files {
         if file.source.is_program() {
             lines.insert(format!("executable: {}", file.path));
-        } else if is_script(file) {
+            continue;
+        }
+        if is_script(file) {
             lines.insert(format!("script: {}", file.path));
+        }
+        if let Some(reason) = secrets::unread(&file.path, file.source.bytes()) {
+            lines.insert(format!("unreadable: {} ({reason})", file.path));
         }
     }
     lines

@@ -3,7 +3,6 @@
 //! Data flows one way: discover → parse → check → link → emit. A build script calls
 //! [`build_script`]; the `skillbake` command calls [`check`] and [`emit`], the same front end.
 
-mod binary;
 mod build_script;
 mod bundle;
 mod calendar;
@@ -17,7 +16,6 @@ mod error;
 mod flag;
 mod gate;
 mod glob;
-mod key_store;
 mod licence;
 mod likeness;
 mod link;

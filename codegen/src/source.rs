@@ -4,11 +4,10 @@ use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
+use skillbake_tables::binary;
 use skillbake_tables::decode::{self, Decoded, Encoding};
 use skillbake_tables::digest::Digest;
 pub use skillbake_tables::paths::below;
-
-use crate::binary;
 
 /// Where a file or folder is.
 #[derive(Clone, Debug, Default)]

@@ -1,18 +1,16 @@
 //! `scan`: the secret scanner, on files or standard input.
 
 use std::io::{self, Read};
-use std::path::{Path, PathBuf};
+use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 
 use anyhow::{Result, bail};
 use serde_json::json;
-use skillbake_tables::decode;
 use skillbake_tables::exit::ExitStatus;
-use skillbake_tables::secrets::{Scanner, redact};
+use skillbake_tables::secrets::{FileSecret, Scanner, Site, redact};
 use skillbake_tables::text::visible;
 use walkdir::WalkDir;
 
 use super::{note, print};
-use crate::guard::{Located, locate};
 
 const STANDARD_INPUT: &str = "-";
 
@@ -66,21 +64,33 @@ impl Scan {
     }
 
     fn file(&mut self, path: &Path, content: io::Result<Vec<u8>>) -> Result<()> {
-        let found = match content {
-            Ok(bytes) => locate(self.scanner, &decode::readable(&bytes)),
+        let name = path.to_string_lossy();
+        let report = match content {
+            Ok(bytes) => self.scanner.scan_file(&name.replace(MAIN_SEPARATOR, "/"), &bytes),
             Err(error) => {
-                note(&format!("error: cannot read `{}`: {error}", self.shown(path)));
+                note(&format!("error: cannot read `{}`: {error}", self.shown(&name)));
                 self.unread += 1;
                 return Ok(());
             }
         };
-        if found.is_empty() {
+        if let Some(reason) = report.unread {
+            note(&format!("note: not all of `{}` was scanned ({reason})", self.shown(&name)));
+        }
+        if report.secrets.is_empty() {
             return Ok(());
         }
         self.is_clean = false;
-        let path = self.shown(path);
+        let path = self.shown(&name);
         let mut out = String::new();
-        for Located { line, column, format, label, confidence } in found {
+        for FileSecret { member, site, format, label, confidence, .. } in report.secrets {
+            let path = match member {
+                Some(member) => format!("{path}!{}", self.shown(&member)),
+                None => path.clone(),
+            };
+            let (line, column) = match site {
+                Site::Text { line, column, .. } => (line, column),
+                Site::Whole | Site::Name => (1, 1),
+            };
             out += &if self.as_json {
                 let finding = json!({
                     "path": path, "line": line, "column": column, "format": format, "confidence": confidence,
@@ -94,8 +104,7 @@ impl Scan {
     }
 
     /// A file's name may hold a secret too.
-    fn shown(&self, path: &Path) -> String {
-        let name = path.to_string_lossy();
-        visible(&redact(&name, &self.scanner.scan(name.as_bytes())))
+    fn shown(&self, name: &str) -> String {
+        visible(&redact(name, &self.scanner.scan(name.as_bytes())))
     }
 }

@@ -10,7 +10,7 @@ use skillbake_tables::secrets::Scanner;
 
 use crate::reply::Refusal;
 pub use arguments::UNREAD;
-pub use secrets::{Located, locate, redact_value};
+pub use secrets::{locate, redact_value};
 
 pub struct Guard {
     scanner: Scanner<'static>,

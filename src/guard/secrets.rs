@@ -3,7 +3,7 @@
 use std::fmt;
 
 use serde_json::{Map, Value};
-use skillbake_tables::secrets::{Confidence, Finding, Scanner, is_secret_key, redact};
+use skillbake_tables::secrets::{Confidence, Cursor, Finding, Scanner, is_secret_key, redact};
 use skillbake_tables::text::{shorten, visible};
 
 const MAX_NAMED: usize = 5;
@@ -49,15 +49,10 @@ pub struct Located {
 }
 
 pub fn locate(scanner: Scanner<'static>, text: &[u8]) -> Vec<Located> {
-    let (mut line, mut column, mut counted) = (1, 1, 0);
+    let mut cursor = Cursor::new(text);
     let located =
         scanner.scan(text).into_iter().map(|Finding { range, format, label, confidence }| {
-            let mut passed = &text[std::mem::replace(&mut counted, range.start)..range.start];
-            if let Some(last) = memchr::memrchr(b'\n', passed) {
-                line += memchr::memchr_iter(b'\n', passed).count();
-                (column, passed) = (1, &passed[last + 1..]);
-            }
-            column += passed.iter().filter(|byte| **byte != 0 && *byte & 0xc0 != 0x80).count();
+            let (line, column) = cursor.advance_to(range.start);
             Located { line, column, format, label, confidence }
         });
     located.collect()

@@ -4,8 +4,9 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use serde_json::Map;
-use skillbake_tables::decode;
 use skillbake_tables::policy::Operation;
+use skillbake_tables::secrets::{Confidence, FileSecret, Site};
+use skillbake_tables::text::visible;
 
 use super::Judged;
 use crate::git::{self, Objects};
@@ -51,20 +52,26 @@ fn new_secrets(
     old: &str,
     new: &str,
 ) -> Result<Verdict, git::Error> {
-    let mut staged = decode::readable(&objects.read(new)?).into_owned();
-    let found = judge.scanner.scan(&staged);
-    if found.is_empty() {
-        return Ok(Verdict::default());
+    let mut found = judge.scanner.scan_file(path, &objects.read(new)?).secrets;
+    let is_added = old.bytes().all(|digit| digit == b'0');
+    if !found.is_empty() && !is_added {
+        let before = judge.scanner.scan_file(path, &objects.read(old)?).secrets;
+        let known: HashSet<_> = before.iter().map(identity).collect();
+        found.retain(|secret| !known.contains(identity(secret)));
     }
-    let before = decode::readable(&objects.read(old)?).into_owned();
-    let known: HashSet<_> =
-        judge.scanner.scan(&before).into_iter().map(|found| &before[found.range]).collect();
-    for found in found {
-        if known.contains(&staged[found.range.clone()]) {
-            for byte in staged[found.range].iter_mut().filter(|byte| **byte != b'\n') {
-                *byte = b' ';
-            }
-        }
-    }
-    Ok(judge.content(&format!("`{path}`"), &staged))
+    let worst = found.iter().find(|it| it.confidence == Confidence::Certain).or(found.first());
+    let Some(secret) = worst else { return Ok(Verdict::default()) };
+    let place = match (&secret.member, &secret.site) {
+        (Some(member), _) => format!("Its member `{}`", visible(&judge.quotable(member))),
+        (None, Site::Whole) => "The file".to_owned(),
+        (None, Site::Name) => "Its name".to_owned(),
+        (None, Site::Text { line, .. }) => format!("Line {line}"),
+    };
+    let what = judge.quotable(&format!("`{path}`"));
+    Ok(Verdict::secret(what, &place, secret.label, secret.confidence))
+}
+
+/// A value stays the same secret when the words around it change.
+fn identity<'s>(secret: &'s FileSecret<'_>) -> &'s [u8] {
+    if secret.site == Site::Whole { secret.fingerprint.as_bytes() } else { &secret.value }
 }

@@ -77,7 +77,9 @@ impl Judge {
         let found = locate(self.scanner, text);
         let worst =
             found.iter().find(|found| found.confidence == Confidence::Certain).or(found.first());
-        worst.map_or_else(Verdict::default, |found| Verdict::secret(self.quotable(what), found))
+        let Some(found) = worst else { return Verdict::default() };
+        let place = format!("Line {}", found.line);
+        Verdict::secret(self.quotable(what), &place, found.label, found.confidence)
     }
 
     /// `folder` is where the command starts.

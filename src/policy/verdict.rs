@@ -5,7 +5,6 @@ use skillbake_tables::judge::{Ground, Ruling};
 use skillbake_tables::policy::{Requirement, Rule};
 use skillbake_tables::secrets::Confidence;
 
-use crate::guard::Located;
 use crate::reply::{Outcome, Reply};
 
 /// The default is that no rule applies.
@@ -45,12 +44,13 @@ impl Verdict {
         Self::built_in(tier, ground.id(), act, reason, remediation)
     }
 
-    pub fn secret(what: String, found: &Located) -> Self {
-        let (tier, holds) = match found.confidence {
+    /// `place` opens a sentence, as `Line 3` does.
+    pub fn secret(what: String, place: &str, label: &str, confidence: Confidence) -> Self {
+        let (tier, holds) = match confidence {
             Confidence::Certain => (0, "holds"),
             Confidence::Possible => (1, "may hold"),
         };
-        let reason = format!("Line {} {holds} a credential: {}", found.line, found.label);
+        let reason = format!("{place} {holds} a credential: {label}");
         Self::built_in(
             tier,
             "secret",

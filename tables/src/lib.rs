@@ -1,6 +1,7 @@
 //! The table types of a compiled skill library, and the pure code that the compiler and the
 //! server must agree on. Only `disk` does I/O.
 
+pub mod binary;
 pub mod blob;
 pub mod bundle;
 pub mod catalog;

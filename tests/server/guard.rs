@@ -133,6 +133,14 @@ fn scan_says_where_and_not_what() {
         write(&folder, "wide.txt", saved);
         scan(&["wide.txt"], "").expect(1, "wide.txt:1:5");
     }
+    let mut packed = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::default());
+    std::io::Write::write_all(&mut packed, line.as_bytes()).unwrap();
+    write(&folder, "a.log.gz", packed.finish().unwrap());
+    scan(&["a.log.gz"], "").expect(1, "a.log.gz!a.log:1:5");
+    write(&folder, "client.p12", "any");
+    scan(&["client.p12"], "").expect(1, "a PKCS #12 key store");
+    write(&folder, "a.pdf", "%PDF-1.7");
+    scan(&["a.pdf"], "").expect(0, "not all of `a.pdf` was scanned");
     scan(&[], "nothing").expect(0, "");
     scan(&["gone"], "").expect(2, "cannot read `gone`");
 }

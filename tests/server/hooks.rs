@@ -142,6 +142,10 @@ fn a_real_commit_of_a_protected_file_or_a_token_is_stopped() {
         .expect(1, "put a secret in `new.txt`");
     shell("git add new.txt && echo >> old.txt && git commit -qam two && git log --oneline | wc -l")
         .expect(0, "2");
+    write(&repository, "client.p12", "any");
+    shell("git add client.p12 && git commit -m three").expect(1, "a PKCS #12 key store");
+    shell(&format!("git reset -q && : > {secret} && git add {secret} && git commit -m three"))
+        .expect(1, "Its name holds a credential");
     assert_has(
         &read(&audit, "logs/tool-calls.log"),
         &["\"git\"", "protect-ci", "\"secret\"", "\"ok\""],

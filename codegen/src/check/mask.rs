@@ -7,15 +7,14 @@ use std::sync::{Arc, Mutex};
 
 use aho_corasick::AhoCorasick;
 use rayon::prelude::*;
-use skillbake_tables::digest::Digest;
 use skillbake_tables::invisible::Bare;
-use skillbake_tables::secrets::{self, Confidence, Scanner};
+use skillbake_tables::secrets::{self, Confidence, FileSecret, Scanner, Site};
 use skillbake_tables::text;
 
 use crate::parse::Library;
 use crate::parse::entry::Entry;
 use crate::selection::Selection;
-use crate::source::{Place, Source};
+use crate::source::{Place, Source, file_name};
 
 pub const REDACTED: &str = "[REDACTED]";
 
@@ -25,7 +24,7 @@ const MIN_PIECE: usize = 6;
 const MAX_PIECE: usize = 256;
 
 pub struct Mask<'l> {
-    pub secrets: Vec<Secret<'l>>,
+    pub secrets: Vec<Secret>,
     scanner: Scanner<'l>,
     /// The values that were found, wherever else they stand without what gave them away.
     values: Option<AhoCorasick>,
@@ -35,9 +34,11 @@ pub struct Mask<'l> {
 
 type Ranges = Arc<[Range<usize>]>;
 
-pub struct Secret<'l> {
+pub struct Secret {
     pub place: Place,
-    pub label: &'l str,
+    /// Its kind, and the packed file that holds it.
+    pub label: String,
+    pub is_key_store: bool,
     pub confidence: Confidence,
     pub fingerprint: String,
     value: Vec<u8>,
@@ -52,11 +53,14 @@ impl<'l> Mask<'l> {
         // Names are served too, and an escape or a folded line can hide a value from the raw scan.
         let in_served = |skill: &Entry| -> Vec<_> {
             let in_names = skill.members().flat_map(|file| {
-                find(scanner, file.path.as_bytes(), |_| Place::Path(file.source.origin.clone()))
+                let found = scanner.scan_name(&file.path, file.source.bytes()).into_iter();
+                found.map(|secret| Secret::in_file(secret, &file.source))
             });
-            let facts = skill.served_facts();
-            let in_facts =
-                facts.flat_map(|fact| find(scanner, fact.as_bytes(), |_| skill.at_top()));
+            let in_facts = skill.served_facts().flat_map(|fact| {
+                let found = scanner.scan(fact.as_bytes()).into_iter();
+                let secret = |found| FileSecret::of(&found, fact.as_bytes(), Site::Name);
+                found.map(|found| Secret::new(secret(found), skill.at_top())).collect::<Vec<_>>()
+            });
             in_names.chain(in_facts).filter(|s| s.confidence == Confidence::Certain).collect()
         };
         let found: Vec<_> = library.entries.par_iter().flat_map_iter(in_served).collect();
@@ -69,7 +73,9 @@ impl<'l> Mask<'l> {
         let done = AtomicUsize::new(0);
         let scan = |file: &&Arc<Source>| {
             selection.report("scanning", done.fetch_add(1, Relaxed));
-            find(scanner, file.scannable(), |range| file.at(range))
+            let name = file_name(&file.origin.relative);
+            let report = scanner.scan_decoded_file(name, file.bytes(), file.scannable());
+            Vec::from_iter(report.secrets.into_iter().map(|secret| Secret::in_file(secret, file)))
         };
         let secrets = files.par_iter().flat_map_iter(scan).collect();
         let mut mask = Self { secrets, scanner, values: None, hidden: Mutex::default() };
@@ -130,6 +136,7 @@ impl<'l> Mask<'l> {
     fn index_values(&mut self, whole: usize) {
         let fragments = self.secrets[whole..]
             .iter()
+            .filter(|secret| !secret.is_key_store)
             .flat_map(|secret| secret.value.windows(MIN_PIECE).take(MAX_PIECE));
         let lines =
             self.secrets.iter().flat_map(|secret| secret.value.split(|byte| *byte == b'\n'));
@@ -154,23 +161,21 @@ impl<'l> Mask<'l> {
     }
 }
 
-fn find<'l>(
-    scanner: Scanner<'l>,
-    text: &[u8],
-    place: impl Fn(Range<usize>) -> Place,
-) -> Vec<Secret<'l>> {
-    let secret = |found: secrets::Finding<'l>| {
-        let written = &text[found.range.clone()];
-        let value = Bare::of(written).as_ref().map_or(written, Bare::bytes).to_vec();
-        let fingerprint =
-            Digest::of(&[found.format.as_bytes(), b":", &value].concat()).hex()[..16].to_owned();
-        Secret {
-            place: place(found.range.clone()),
-            label: found.label,
-            confidence: found.confidence,
-            fingerprint,
-            value,
-        }
-    };
-    scanner.scan(text).into_iter().map(secret).collect()
+impl Secret {
+    fn in_file(found: FileSecret<'_>, file: &Arc<Source>) -> Self {
+        let place = match (&found.member, &found.site) {
+            (None, Site::Text { range, .. }) => file.at(range.clone()),
+            _ => Place::Path(file.origin.clone()),
+        };
+        Self::new(found, place)
+    }
+
+    fn new(found: FileSecret<'_>, place: Place) -> Self {
+        let FileSecret { member, site, label, confidence, fingerprint, value, .. } = found;
+        let label = match member {
+            Some(member) => format!("{label}, in `{member}`"),
+            None => label.to_owned(),
+        };
+        Self { place, label, is_key_store: site == Site::Whole, confidence, fingerprint, value }
+    }
 }

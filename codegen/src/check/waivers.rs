@@ -9,6 +9,8 @@ use crate::glob::{Index, Pattern};
 use crate::parse::Library;
 use crate::source::{below, join};
 
+const SECRET_RULES: [&str; 2] = ["no-secrets-in-code", "possible-secret"];
+
 /// The waivers that are in force, each known by its place in the config.
 #[derive(Default)]
 struct InForce<'w> {
@@ -80,17 +82,25 @@ impl<'w> InForce<'w> {
 
     /// The first waiver that covers a finding at this path.
     fn first_for(&self, finding: &Finding, path: &str) -> Option<usize> {
-        let covers = |number: &usize| {
-            let (written, pattern) = &self.paths[number];
+        let covers = |rule: &str, number: usize| {
+            let (written, pattern) = &self.paths[&number];
             // A secret is waived in one file, so that a copy of it elsewhere is still found.
-            if finding.rule.id == "no-secrets-in-code" {
+            if rule == "no-secrets-in-code" {
                 return written == path;
             }
             // The path also stands for itself, since `[id]` may be a name.
             pattern.covers(path) || (!written.is_empty() && below(path, written).is_some())
         };
-        let keys = [None, finding.fingerprint.as_deref()].map(|print| (finding.rule.id, print));
-        let indexes = keys.iter().filter_map(|key| self.indexes.get(key));
-        indexes.flat_map(|index| index.candidates(path)).filter(covers).min()
+        let fingerprint = finding.fingerprint.as_deref();
+        let mut keys = vec![(finding.rule.id, None), (finding.rule.id, fingerprint)];
+        // A value that was accepted by its fingerprint stays so, however sure the scanner is of it.
+        if SECRET_RULES.contains(&finding.rule.id) && fingerprint.is_some() {
+            keys.extend(SECRET_RULES.map(|rule| (rule, fingerprint)));
+        }
+        let first = |key: &(&str, Option<&str>)| {
+            let candidates = self.indexes.get(key)?.candidates(path);
+            candidates.filter(|number| covers(key.0, *number)).min()
+        };
+        keys.iter().filter_map(first).min()
     }
 }

@@ -3,9 +3,10 @@
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
+use skillbake_tables::secrets::key_store;
+
 use super::reader::{self, Budget};
 use super::{Flaw, Found};
-use crate::key_store;
 use crate::source::{Origin, Source, below};
 
 pub struct Loose<'l> {
@@ -42,7 +43,7 @@ impl<'l> Loose<'l> {
             return None;
         }
         let checked =
-            reader::read(origin, limit).and_then(|source| match key_store::kind(path, &source) {
+            reader::read(origin, limit).and_then(|source| match key_store(path, source.bytes()) {
                 Some(kind) => Err(Flaw::KeyStore(kind)),
                 None => Ok(source),
             });

@@ -1,6 +1,8 @@
 //! What a reviewer would not see: an order in a comment or far off to one side, and a program
 //! under a document's name.
 
+use skillbake_tables::binary::extension;
+
 use std::ops::Range;
 use std::sync::LazyLock;
 
@@ -8,7 +10,6 @@ use memchr::memmem;
 use regex::bytes::Regex;
 
 use super::{Act, Kind, pattern};
-use crate::binary::extension;
 use crate::source::Source;
 
 /// Past this many blanks, text lies outside an editor's window.

@@ -13,10 +13,10 @@ use std::ops::Range;
 use std::sync::LazyLock;
 
 use regex::bytes::{Regex, RegexBuilder};
+use skillbake_tables::binary::{SCRIPTS, extension};
 use skillbake_tables::invisible::Bare;
 use skillbake_tables::secrets::Keywords;
 
-use crate::binary::{SCRIPTS, extension};
 use crate::source::Source;
 pub use address::{host, hosts};
 pub use signs::STORE;

@@ -95,7 +95,7 @@ fn a_key_in_der_is_a_secret_under_any_name_and_a_certificate_is_not() {
 
 #[test]
 fn every_rule_has_its_level_unless_the_config_sets_another() {
-    let text = format!("{}sshpass -p {} ssh box\n", skill("tea"), random("levels", 20));
+    let text = format!("{}token: {}\n", skill("tea"), random("levels", 24));
     let folder = Folder::with(&[("skills/tea/SKILL.md", text)]);
     for (config, levels) in [
         ("", ["warning", "warning"]),

@@ -47,7 +47,7 @@ fn no_output_repeats_a_secret_wherever_it_stands() {
     ]);
     assert_eq!(
         rules(&folder.report("")).iter().filter(|rule| **rule == "no-secrets-in-code").count(),
-        11
+        12
     );
     let formats =
         ["text", "json", "sarif", "github"].map(|format| format!("check --format {format}"));

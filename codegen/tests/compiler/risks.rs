@@ -80,6 +80,7 @@ fn the_lock_file_says_what_a_skill_can_do_whatever_its_wording() {
         skill("tea").replace("---\n# ", &format!("{front}# ")) + body,
     );
     folder.write("skills/tea/stop.sh", "true");
+    folder.write("skills/tea/menu.pdf", "%PDF-1.7");
     folder.write("skills/tea/LICENSE", "https://licence.test");
     let lock = locked(&folder);
     let expected = json!([
@@ -97,6 +98,7 @@ fn the_lock_file_says_what_a_skill_can_do_whatever_its_wording() {
         "script: stop.sh",
         "tool grant: Bash(git add:*)",
         "tool grant: Read",
+        "unreadable: menu.pdf (in a format that is not opened)",
     ]);
     assert_eq!(lock["skills"]["tea"]["capabilities"], expected);
 

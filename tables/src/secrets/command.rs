@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::scanner::Verdict;
 use super::token::count;
 use super::value::{self, Literal, skip};
-use super::{Confidence, named, words};
+use super::{named, words};
 
 /// How far from its flag a program's name is looked for.
 const REACH: usize = 240;
@@ -50,7 +50,8 @@ pub(super) fn confirm_flag(text: &[u8], keyword: Range<usize>) -> Verdict {
         words::among(word.strip_suffix(b".exe").unwrap_or(word), programs)
             || (may_be_login && words::among(word, "-u --user --username"))
     });
-    if is_known { Verdict::Secret(range, Confidence::Possible) } else { Verdict::Clean }
+    let confidence = named::confidence_of_value(password);
+    if is_known { Verdict::Secret(range, confidence) } else { Verdict::Clean }
 }
 
 /// `at` is after `IDENTIFIED ` or `PASSWORD FOR `, where the password follows a `BY` or a `=`.
@@ -64,7 +65,7 @@ pub(super) fn confirm_sql(text: &[u8], at: usize) -> Verdict {
             && (is_quoted || words::is_random(&text[range.clone()]))
             && named::is_password(&text[range.clone()])
         {
-            return Verdict::Secret(range, Confidence::Possible);
+            return Verdict::Secret(range.clone(), named::confidence_of_value(&text[range]));
         }
     }
     Verdict::Clean

@@ -6,7 +6,7 @@ use super::key_name::{self, Secrecy};
 use super::scanner::Verdict;
 use super::token::count;
 use super::value::{self, Literal, skip};
-use super::{Confidence, named, words};
+use super::{named, words};
 
 /// How far before its default a name is looked for.
 const REACH: usize = 160;
@@ -26,12 +26,12 @@ pub(super) fn confirm(text: &[u8], keyword: Range<usize>) -> Verdict {
     }
     let before = &text[keyword.start.saturating_sub(REACH)..at];
     let in_name = |&byte: &u8| words::is_name_byte(byte) || byte == b'-';
-    let fits = |name: &[u8]| match key_name::classify(name) {
-        Some(secrecy @ (Secrecy::Password | Secrecy::Key)) => named::fits(secrecy, value),
-        _ => false,
-    };
-    if subject(before, is_word).split(|byte| !in_name(byte)).any(fits) {
-        return Verdict::Secret(range, Confidence::Possible);
+    for name in subject(before, is_word).split(|byte| !in_name(byte)) {
+        if let Some(secrecy @ (Secrecy::Password | Secrecy::Key)) = key_name::classify(name)
+            && named::fits(secrecy, value)
+        {
+            return Verdict::Secret(range, named::confidence(name, secrecy, value));
+        }
     }
     Verdict::Clean
 }

@@ -5,7 +5,10 @@
 //! the secret. The first literal is the automaton's keyword. Pieces are greedy, so the literal
 //! after a piece of varying length must start outside its alphabet.
 
+use std::ops::Range;
+
 use super::table::Kind;
+use super::{Confidence, Finding};
 
 /// A built-in credential format.
 #[derive(Clone, Copy, Debug)]
@@ -35,6 +38,10 @@ pub(super) const SECRET_FIELD: Format =
 /// A value that follows its name without being assigned to it. `named-secret`'s keywords lead here.
 pub(super) const STATED_SECRET: Format =
     coded("stated-secret", "value stated for a secret's name", Kind::Named, &[]);
+
+/// A value in a secret's column of a CSV file or a sheet. No keyword leads to it.
+pub(super) const COLUMN_SECRET: Format =
+    coded("column-secret", "value in a secret's column", Kind::Named, &[]);
 
 /// Every built-in format.
 #[rustfmt::skip]
@@ -153,6 +160,7 @@ pub const FORMATS: &[Format] = &[
     token("slack-cookie", "Slack session cookie", "xoxd-{a-zA-Z0-9+/%:60-}{=:0-2}"),
     token("slack-webhook", "Slack webhook URL", "hooks.slack.com/(services|workflows|triggers)/^{upper:9-13}/{a-zA-Z0-9/:30-90}"),
     token("discord-webhook", "Discord webhook URL", "discord(|app).com/api/webhooks/^{digit:17-20}/{url:60-80}"),
+    token("discord-bot-token", "Discord bot token", "(MT|Mj|Mz|ND|NT|Nj|Nz|OD|OT)(A|E|I|M|Q|U|Y|c|g|k){alnum:20-25}.{url:6}.{url:27-40}"),
     token("teams-webhook", "Microsoft Teams webhook URL", "/IncomingWebhook/^{hex:32}/{a-f0-9-:36}"),
     token("feishu-webhook", "Feishu or Lark webhook URL", "/open-apis/bot/v2/hook/^{a-f0-9-:36}"),
     token("zapier-webhook", "Zapier webhook URL", "hooks.zapier.com/hooks/catch/^{digit:5-10}/{alnum:6-10}"),
@@ -218,6 +226,8 @@ pub const FORMATS: &[Format] = &[
     // No one vendor's
     coded("private-key", "private key", Kind::Pem, &["PRIVATE KEY-----", "PRIVATE KEY BLOCK-----"]),
     coded("jwt", "JSON Web Token", Kind::Jwt, &["eyJ"]),
+    coded("jwk-private-key", "private JSON Web Key", Kind::Jwk, &["kty"]),
+    coded("pgpass-password", "password in a .pgpass line", Kind::Pgpass, &[":*:", ":5432:", ":5433:", ":5434:", ":5439:", ":6432:", ":6543:", ":15432:", ":25060:", ":26257:", ":54322:"]),
     coded("url-password", "password in a URL", Kind::Url, &["://", ":\\/\\/"]),
     coded("command-password", "password in a command", Kind::UserOption, &[" -u ", "--user "]),
     coded("authorization-header", "credential in an authorization header", Kind::Header, &["bearer ", "basic ", "token "]),
@@ -226,8 +236,15 @@ pub const FORMATS: &[Format] = &[
     coded("sql-password", "password in SQL", Kind::Sql, &["identified ", "password for "]),
     coded("default-secret", "default value of a secret", Kind::Fallback, &["default", "fallback", "|| ", "?? ", "?: ", " or \"", " or '", "_or(", "_or_else(", "rElse(", "getenv(", "environ.get("]),
     STATED_SECRET,
+    COLUMN_SECRET,
     SECRET_FIELD,
 ];
+
+impl Format {
+    pub(super) fn at(self, range: Range<usize>, confidence: Confidence) -> Finding<'static> {
+        Finding { range, format: self.id, label: self.label, confidence }
+    }
+}
 
 const fn token(id: &'static str, label: &'static str, shapes: &'static str) -> Format {
     let rule = Rule::Shapes(shapes);

@@ -50,7 +50,7 @@ pub(super) fn confirm_option(text: &[u8], at: usize) -> Verdict {
     let end = at + count(text[at..].iter().take(MAX_LOGIN), in_login);
     match memchr::memchr(b':', &text[at..end]).map(|colon| at + colon + 1) {
         Some(start) if named::is_password(&text[start..end]) => {
-            Verdict::Secret(start..end, Confidence::Possible)
+            Verdict::Secret(start..end, named::confidence_of_value(&text[start..end]))
         }
         _ => Verdict::CleanUpTo(end),
     }

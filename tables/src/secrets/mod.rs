@@ -5,11 +5,15 @@
 
 mod automaton;
 mod command;
+mod cursor;
 mod fallback;
 mod field;
+mod file;
+mod firebase;
 mod formats;
 #[cfg(feature = "generate")]
 mod generate;
+mod jwk;
 mod jwt;
 mod key_name;
 #[cfg(feature = "generate")]
@@ -17,6 +21,7 @@ mod keywords;
 mod login;
 mod named;
 mod pem;
+mod pgpass;
 mod placeholder;
 mod reference;
 mod scanner;
@@ -34,6 +39,8 @@ mod wrapped;
 
 use std::ops::Range;
 
+pub use cursor::Cursor;
+pub use file::{FileReport, FileSecret, Site, Unread, key_store, unread};
 pub use formats::{FORMATS, Format};
 #[cfg(feature = "generate")]
 pub use generate::{FormatFault, TableError, build_table};
@@ -42,6 +49,7 @@ pub use key_name::is_secret_key;
 #[doc(hidden)]
 pub use keywords::Keywords;
 pub use scanner::Scanner;
+use scanner::overlay;
 
 /// An in-house token format: a `[[secret]]` entry of the config.
 #[derive(Clone, Debug)]
@@ -70,10 +78,10 @@ pub struct Finding<'t> {
 }
 
 /// How sure the scanner is of a finding.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Confidence {
-    /// The value identifies itself as a credential.
+    /// The value identifies itself as a credential, or is random and plainly named as one.
     Certain,
     /// Only its variable's name or its header makes the value suspect.
     Possible,

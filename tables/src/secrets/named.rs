@@ -10,6 +10,10 @@ use super::{Confidence, placeholder, reference, words, wrapped};
 
 /// How far a name may reach on each side of its keyword.
 const MAX_NAME: usize = 48;
+/// A shorter value looks random by chance too often to fail a build.
+const MIN_CERTAIN: usize = 12;
+/// A name with one of these says that its value is meant to be seen.
+const SHOWN: &str = "public publishable example sample fake dummy mock";
 
 /// `keyword` lies somewhere in a name, to which a value may be assigned.
 pub(super) fn confirm_assignment(text: &[u8], keyword: Range<usize>) -> Verdict {
@@ -28,12 +32,29 @@ pub(super) fn confirm_assignment(text: &[u8], keyword: Range<usize>) -> Verdict 
     if !literal || is_short || placeholder::is_cut(&text[range.end..]) {
         return Verdict::CleanUpTo(range.end);
     }
-    let suspect = key_name::classify(name).is_some_and(|secrecy| fits(secrecy, value))
-        && !is_shared_link(text, name_start..name_end, value);
-    if suspect {
-        return Verdict::Secret(range, Confidence::Possible);
+    if let Some(secrecy) = key_name::classify(name)
+        && fits(secrecy, value)
+        && !is_shared_link(text, name_start..name_end, value)
+    {
+        return Verdict::Secret(range, confidence(name, secrecy, value));
     }
     Verdict::CleanUpTo(range.end)
+}
+
+/// How sure it is that a value which [`fits`] its name is a secret.
+pub(super) fn confidence(name: &[u8], secrecy: Secrecy, value: &[u8]) -> Confidence {
+    if secrecy == Secrecy::Ambiguous || words::split(name).any(|word| words::among(word, SHOWN)) {
+        return Confidence::Possible;
+    }
+    confidence_of_value(value)
+}
+
+/// The same, where the value's place plainly means a secret.
+pub(super) fn confidence_of_value(value: &[u8]) -> Confidence {
+    if value.len() >= MIN_CERTAIN && words::is_random(value) && !words::is_respelled(value) {
+        return Confidence::Certain;
+    }
+    Confidence::Possible
 }
 
 /// The name that a keyword lies in.
@@ -74,7 +95,9 @@ pub(super) fn confirm_header(text: &[u8], keyword: Range<usize>) -> Verdict {
         _ => follows_header_name(&text[..keyword.start]) && is_key(value, 16),
     };
     if suspect && !placeholder::is_cut(&text[end..]) {
-        return Verdict::Secret(start..end, Confidence::Possible);
+        let is_header = follows_header_name(&text[..keyword.start]);
+        let confidence = if is_header { confidence_of_value(value) } else { Confidence::Possible };
+        return Verdict::Secret(start..end, confidence);
     }
     Verdict::CleanUpTo(read)
 }

@@ -12,9 +12,10 @@ const STOCK_WORDS: &str = "your here example sample dummy fake mock test demo pl
     world deadbeef qwerty asdf letmein hunter2 correct welcome";
 
 /// Fragments of keys that vendors print in their documentation or build into their emulators:
-/// two of AWS's, Stripe's, GitHub's, Azurite's, Cosmos DB's, Telegram's and two from RFCs.
+/// two of AWS's, Stripe's, GitHub's, Azurite's, Cosmos DB's, Telegram's, Discord's and two from
+/// RFCs.
 const DOCUMENTED: &str = "EXAMPLE K7MDENG 4eC39HqLyj 16C7e42F29 Eby8vdM02x C2y6yDjf5/ \
-    AAHdqTcvCH mF_9.B5f-4 2YotnFZFEj";
+    AAHdqTcvCH .Cl2FMQ. mF_9.B5f-4 2YotnFZFEj";
 
 /// Whether `value` was written to look like a secret, rather than issued as one.
 pub(super) fn is_placeholder(value: &[u8]) -> bool {

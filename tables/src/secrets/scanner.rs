@@ -6,7 +6,8 @@ use super::automaton::Automaton;
 use super::formats::{SECRET_FIELD, STATED_SECRET};
 use super::table::{Anchor, Kind};
 use super::{
-    Confidence, Finding, command, fallback, field, jwt, login, named, pem, stated, token, wrapped,
+    Confidence, Finding, command, fallback, field, firebase, jwk, jwt, login, named, pem, pgpass,
+    stated, token, wrapped,
 };
 use crate::invisible::Bare;
 
@@ -14,6 +15,8 @@ use crate::invisible::Bare;
 const MAX_WRAPPING: usize = 2;
 /// The formats that know a value only by the words near it.
 const INDIRECT: [&str; 4] = ["flag-password", "sql-password", "default-secret", "stated-secret"];
+/// The formats that name a finding only where no other does.
+const YIELDING: [&str; 3] = ["discord-bot-token", "jwk-private-key", "pgpass-password"];
 
 /// Finds secrets with a table from `generate`.
 #[derive(Clone, Copy)]
@@ -36,14 +39,24 @@ impl<'t> Scanner<'t> {
     ///
     /// Clean text costs no allocation. In UTF-8 text, ranges fall between characters.
     pub fn scan(&self, text: &[u8]) -> Vec<Finding<'t>> {
-        let mut findings = self.scan_layers(text, MAX_WRAPPING);
+        let Found { mut naming, mut supporting } = self.scan_layers(text, MAX_WRAPPING);
         // A NUL or an invisible character may end a secret, or stand in the middle of one.
         if let Some(bare) = Bare::of(text) {
-            let split = self.scan_layers(bare.bytes(), MAX_WRAPPING).into_iter();
-            findings.extend(split.map(|it| Finding { range: bare.locate(it.range.clone()), ..it }));
-            merge(&mut findings);
+            let split = self.scan_layers(bare.bytes(), MAX_WRAPPING);
+            let located = |it: Finding<'t>| Finding { range: bare.locate(it.range.clone()), ..it };
+            naming.extend(split.naming.into_iter().map(located));
+            supporting.extend(split.supporting.into_iter().map(located));
+            merge(&mut naming);
         }
-        findings
+        overlay(&mut naming, supporting);
+        for finding in &mut naming {
+            if finding.format == "google-api-key"
+                && firebase::is_public_key(text, finding.range.start)
+            {
+                finding.confidence = Confidence::Possible;
+            }
+        }
+        naming
     }
 
     /// Scans a decoded JSON string of a call's arguments. Ranges index `value`.
@@ -61,8 +74,8 @@ impl<'t> Scanner<'t> {
         vec![Finding { range: 0..value.len(), format, label, confidence: Confidence::Certain }]
     }
 
-    fn scan_layers(&self, text: &[u8], layers: usize) -> Vec<Finding<'t>> {
-        let mut findings = Vec::new();
+    fn scan_layers(&self, text: &[u8], layers: usize) -> Found<'t> {
+        let mut found = Found::default();
         let mut efforts = [Effort::default(); Kind::ALL.len()];
         self.automaton.each_hit(text, &mut |anchor, end| {
             let keyword = end - anchor.keyword.len()..end;
@@ -75,36 +88,53 @@ impl<'t> Scanner<'t> {
                 Verdict::CleanUpTo(read) => effort.spend(end..read),
                 Verdict::Secret(range, confidence) => {
                     effort.spend(end..range.end);
-                    findings.push(Finding {
-                        range,
-                        format: str::from_utf8(anchor.id).unwrap_or_default(),
-                        label: str::from_utf8(anchor.label).unwrap_or_default(),
-                        confidence,
-                    });
-                    return;
+                    let format = str::from_utf8(anchor.id).unwrap_or_default();
+                    let label = str::from_utf8(anchor.label).unwrap_or_default();
+                    return found.add(anchor.kind, Finding { range, format, label, confidence });
                 }
             }
             if anchor.kind == Kind::Named {
-                stated::each_value(text, keyword, &mut |range| {
-                    let (format, label) = (STATED_SECRET.id, STATED_SECRET.label);
-                    findings.push(Finding {
-                        range,
-                        format,
-                        label,
-                        confidence: Confidence::Possible,
-                    });
+                stated::each_value(text, keyword, &mut |range, confidence| {
+                    found.add(Kind::Named, STATED_SECRET.at(range, confidence));
                 });
             }
         });
         if layers > 0 {
             wrapped::each_text(text, &mut |range, decoded| {
-                let mut inner = self.scan_layers(decoded, layers - 1).into_iter();
-                let certain = inner.find(|finding| finding.confidence == Confidence::Certain);
-                findings.extend(certain.map(|finding| Finding { range, ..finding }));
+                let inner = self.scan_layers(decoded, layers - 1);
+                let as_wrapper = |findings: Vec<Finding<'t>>| {
+                    let certain =
+                        findings.into_iter().find(|it| it.confidence == Confidence::Certain);
+                    certain.map(|finding| Finding { range: range.clone(), ..finding })
+                };
+                found.naming.extend(as_wrapper(inner.naming));
+                found.supporting.extend(as_wrapper(inner.supporting));
             });
         }
-        merge(&mut findings);
-        findings
+        merge(&mut found.naming);
+        found
+    }
+}
+
+/// The findings of one text. A fingerprint holds its format's id, so which of two findings names a
+/// value is settled apart from how sure the scanner is of it.
+#[derive(Default)]
+struct Found<'t> {
+    naming: Vec<Finding<'t>>,
+    /// These make a finding that they overlap surer, and leave it its name.
+    supporting: Vec<Finding<'t>>,
+}
+
+impl<'t> Found<'t> {
+    fn add(&mut self, kind: Kind, finding: Finding<'t>) {
+        if YIELDING.contains(&finding.format) {
+            self.supporting.push(finding);
+        } else if matches!(kind, Kind::Token | Kind::Jwt | Kind::Pem | Kind::Url) {
+            self.naming.push(finding);
+        } else {
+            self.naming.push(Finding { confidence: Confidence::Possible, ..finding.clone() });
+            self.supporting.push(finding);
+        }
     }
 }
 
@@ -129,6 +159,8 @@ fn confirm(text: &[u8], anchor: &Anchor<'_>, keyword: Range<usize>) -> Verdict {
         Kind::Flag => command::confirm_flag(text, keyword),
         Kind::Sql => command::confirm_sql(text, keyword.end),
         Kind::Fallback => fallback::confirm(text, keyword),
+        Kind::Jwk => jwk::confirm(text, keyword),
+        Kind::Pgpass => pgpass::confirm(text, keyword),
     }
 }
 
@@ -157,6 +189,30 @@ impl Effort {
             self.until = self.until.max(read.end);
         }
     }
+}
+
+/// Adds `supporting` to merged findings, which keep their names where the two overlap.
+pub(super) fn overlay<'t>(findings: &mut Vec<Finding<'t>>, supporting: Vec<Finding<'t>>) {
+    if supporting.is_empty() {
+        return;
+    }
+    let naming = findings.drain(..).map(|finding| (finding, true));
+    let mut all: Vec<_> = naming.chain(supporting.into_iter().map(|it| (it, false))).collect();
+    all.sort_by_key(|(finding, _)| finding.range.start);
+    all.dedup_by(|(next, next_names), (kept, kept_names)| {
+        if next.range.start >= kept.range.end {
+            return false;
+        }
+        kept.range.end = kept.range.end.max(next.range.end);
+        if next.confidence == Confidence::Certain {
+            kept.confidence = Confidence::Certain;
+        }
+        if *next_names && !*kept_names {
+            (kept.format, kept.label, *kept_names) = (next.format, next.label, true);
+        }
+        true
+    });
+    findings.extend(all.into_iter().map(|(finding, _)| finding));
 }
 
 /// Joins findings that overlap, so that redaction leaves no part of either.

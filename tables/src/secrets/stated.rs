@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::key_name::{self, Secrecy};
 use super::token::count;
 use super::value::{self, Literal, skip};
-use super::{named, tabular, words};
+use super::{Confidence, named, tabular, words};
 
 const BLANK: &[u8] = b" \t";
 /// Settings and options whose names run a word into `pass`.
@@ -16,7 +16,11 @@ const READERS: &str = "get fetch read load find resolve delete remove revoke cre
     by for hash verify validate check compare decode parse";
 
 /// `keyword` lies somewhere in a name, to which no secret is assigned.
-pub(super) fn each_value(text: &[u8], keyword: Range<usize>, found: &mut dyn FnMut(Range<usize>)) {
+pub(super) fn each_value(
+    text: &[u8],
+    keyword: Range<usize>,
+    found: &mut dyn FnMut(Range<usize>, Confidence),
+) {
     let name = named::name_around(text, keyword);
     let closed = skip(text, name.end, b"\\\"'`]*");
     let at = skip(text, closed, BLANK);
@@ -29,7 +33,9 @@ pub(super) fn each_value(text: &[u8], keyword: Range<usize>, found: &mut dyn FnM
     };
     if ends_cell {
         if let Some(secrecy) = secrecy(text, &name) {
-            tabular::each_value(text, at, secrecy, found);
+            tabular::each_value(text, at, secrecy, &mut |range| {
+                found(range.clone(), named::confidence(&text[name.clone()], secrecy, &text[range]));
+            });
         }
         return;
     }
@@ -39,10 +45,11 @@ pub(super) fn each_value(text: &[u8], keyword: Range<usize>, found: &mut dyn FnM
     // Without quotes, a word that someone decorated is too often only the next word.
     let is_marked = is_quoted || (!needs_quotes && words::is_random(value));
     if is_marked
-        && secrecy(text, &name).is_some_and(|secrecy| named::fits(secrecy, value))
-        && !named::is_shared_link(text, name, value)
+        && let Some(secrecy) = secrecy(text, &name)
+        && named::fits(secrecy, value)
+        && !named::is_shared_link(text, name.clone(), value)
     {
-        found(range);
+        found(range, named::confidence(&text[name], secrecy, value));
     }
 }
 

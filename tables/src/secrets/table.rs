@@ -36,11 +36,13 @@ pub(super) enum Kind {
     Flag,
     Sql,
     Fallback,
+    Jwk,
+    Pgpass,
 }
 
 impl Kind {
     /// Every kind, at the index that is stored for it.
-    pub const ALL: [Self; 10] = [
+    pub const ALL: [Self; 12] = [
         Self::Token,
         Self::Jwt,
         Self::Pem,
@@ -51,6 +53,8 @@ impl Kind {
         Self::Flag,
         Self::Sql,
         Self::Fallback,
+        Self::Jwk,
+        Self::Pgpass,
     ];
 }
 

@@ -35,6 +35,13 @@ pub(super) fn is_plain(value: &[u8]) -> bool {
     value.len() < 16 && value.iter().all(u8::is_ascii_lowercase)
 }
 
+/// The text around `at`, as far as a brace or `reach` bytes on each side.
+pub(super) fn object_around(text: &[u8], at: usize, reach: usize) -> Range<usize> {
+    let (from, to) = (at.saturating_sub(reach), text.len().min(at + reach));
+    let start = memchr::memrchr2(b'{', b'}', &text[from..at]).map_or(from, |n| from + n + 1);
+    start..memchr::memchr2(b'{', b'}', &text[at..to]).map_or(to, |n| at + n)
+}
+
 /// Where the text goes on after a few of these bytes.
 pub(super) fn skip(text: &[u8], at: usize, set: &[u8]) -> usize {
     at + count(text[at..].iter().take(32), |byte| set.contains(&byte))

@@ -106,6 +106,23 @@ pub(super) fn is_random(text: &[u8]) -> bool {
     share < 60 && changes >= 2 && changes * 8 >= text.len() || unbroken && share < 30
 }
 
+/// Whether a short `text` is words with digits and signs for letters, as samples of passwords are.
+pub(super) fn is_respelled(text: &[u8]) -> bool {
+    let letter = |byte: &u8| match byte {
+        b'0' => b'o',
+        b'1' => b'i',
+        b'3' => b'e',
+        b'4' | b'@' => b'a',
+        b'5' | b'$' => b's',
+        other => *other,
+    };
+    if text.len() >= 24 || text.iter().all(u8::is_ascii_hexdigit) {
+        return false;
+    }
+    let stem = &text[..text.len() - count(text.iter().rev(), |byte| !byte.is_ascii_alphabetic())];
+    is_wordy(&Vec::from_iter(stem.iter().map(letter)))
+}
+
 fn is_word(part: &[u8]) -> bool {
     if !part[0].is_ascii_alphabetic() {
         return false;

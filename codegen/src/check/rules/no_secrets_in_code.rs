@@ -1,15 +1,10 @@
 //! `no-secrets-in-code`
 
-use std::collections::HashSet;
-use std::sync::Arc;
-
 use skillbake_tables::secrets::Confidence;
 
 use super::{Findings, Rule, Subject, Weight};
 use crate::discover::Flaw;
-use crate::key_store;
 use crate::parse::Library;
-use crate::parse::entry::Entry;
 use crate::source::Place;
 
 pub static RULE: Rule = Rule {
@@ -28,7 +23,8 @@ A value that must stay, such as an expired sample, takes a `[[waiver]]` with the
 the diagnostic gives, so that the waiver covers that value, in that file, and no other.
 
 A key or credential store, such as a `.p12`, a private key in DER, `.netrc` or `.pgpass`, is a
-secret as a whole.
+secret as a whole. A random value under a name such as `password` or `api_key` is a credential too,
+and archives and Office files are searched inside.
 "#,
 };
 
@@ -36,8 +32,13 @@ pub(super) fn check(subject: &Subject<'_>, findings: &mut Findings) {
     for secret in
         subject.mask.secrets.iter().filter(|secret| secret.confidence == Confidence::Certain)
     {
+        let remedy = if secret.is_key_store {
+            "revoke what it holds, and move it out of the skill"
+        } else {
+            "revoke it, and name an environment variable in its place"
+        };
         let help = format!(
-            "revoke it, and name an environment variable in its place; if it is harmless, add a [[waiver]] with fingerprint = \"{}\"",
+            "{remedy}; if it is harmless, add a [[waiver]] with fingerprint = \"{}\"",
             secret.fingerprint
         );
         let finding = findings.add(
@@ -47,24 +48,10 @@ pub(super) fn check(subject: &Subject<'_>, findings: &mut Findings) {
         );
         finding.fingerprint = Some(secret.fingerprint.clone());
     }
-    check_stores(subject.library, findings);
+    check_shared_stores(subject.library, findings);
 }
 
-fn check_stores(library: &Library, findings: &mut Findings) {
-    let mut reported = HashSet::new();
-    for file in library.entries.iter().flat_map(Entry::members) {
-        if let Some(kind) = key_store::kind(&file.path, &file.source)
-            && reported.insert(Arc::as_ptr(&file.source))
-        {
-            let fingerprint = file.source.digest().hex()[..16].to_owned();
-            let help = format!(
-                "revoke what it holds, and move it out of the skill; if it is harmless, add a [[waiver]] with fingerprint = \"{fingerprint}\""
-            );
-            let place = Place::Path(file.source.origin.clone());
-            let finding = findings.add(place, format!("found a credential: {kind}"), help);
-            finding.fingerprint = Some(fingerprint);
-        }
-    }
+fn check_shared_stores(library: &Library, findings: &mut Findings) {
     for (origin, flaw) in &library.flaws {
         if let Flaw::KeyStore(kind) = flaw {
             let message = format!("found a credential, and left it out: {kind}");

@@ -9,7 +9,8 @@ pub static RULE: Rule = Rule {
     weight: Weight::Warning,
     page: r#"
 The value has no known format, but it looks like a key or a password and is given to a name such
-as `api_key`. If it is real, revoke it. If it is a sample, make that plain to readers and models:
+as `token`. A random value under a plainer name, such as `api_key`, breaks `no-secrets-in-code`.
+If it is real, revoke it. If it is a sample, make that plain to readers and models:
 
 ```yaml
 api_key: ${SERVICE_API_KEY}

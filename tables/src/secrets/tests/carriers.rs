@@ -2,7 +2,7 @@
 
 use base64::prelude::*;
 
-use super::super::Confidence::{Certain, Possible};
+use super::super::Confidence::Certain;
 use super::super::formats::{FORMATS, Rule};
 use super::super::{redact, shape};
 use super::{Mint, found, scanner};
@@ -35,8 +35,8 @@ fn every_shape_is_found_in_every_carrier() {
                 let text = carrier.replace('§', &token);
                 let findings = found(&text);
                 // Under a secret's name, the whole value is suspect.
-                let whole =
-                    carrier.starts_with("API_KEY") && findings == [(&*token, format.id, Certain)];
+                let id = if format.id == "discord-bot-token" { "named-secret" } else { format.id };
+                let whole = carrier.starts_with("API_KEY") && findings == [(&*token, id, Certain)];
                 assert!(
                     whole || findings == [(&token[start..], format.id, Certain)],
                     "{findings:?} in {text}"
@@ -107,30 +107,30 @@ fn base64_is_unwrapped_at_any_alignment() {
 #[test]
 fn values_are_found_by_what_introduces_them() {
     let value = Mint(6).alnum(24);
-    for (carrier, format, confidence) in [
-        ("postgres://app:§@db:5432/app", "url-password", Certain),
-        ("redis://:§@localhost", "url-password", Certain),
-        (r"https:\/\/app:§@db", "url-password", Certain),
-        ("curl -u deploy:§ host", "command-password", Possible),
-        ("-H 'Authorization: Bearer §'", "authorization-header", Possible),
-        ("Authorization: token §", "authorization-header", Possible),
-        ("DB_PASSWORD=§", "named-secret", Possible),
-        ("clientSecret: §,", "named-secret", Possible),
-        (r#"\n{\"api_key\": \"§\"}"#, "named-secret", Possible),
-        ("const API_KEY: &str = \"§\";", "named-secret", Possible),
-        ("env['AUTH_TOKEN'] = '§'", "named-secret", Possible),
-        ("login --password § --verbose", "named-secret", Possible),
-        ("<password>§</password>", "named-secret", Possible),
-        ("**Password:** `§`", "named-secret", Possible),
-        ("The password is §.", "named-secret", Possible),
-        ("?access_token=§&page=2", "named-secret", Possible),
+    for (carrier, format) in [
+        ("postgres://app:§@db:5432/app", "url-password"),
+        ("redis://:§@localhost", "url-password"),
+        (r"https:\/\/app:§@db", "url-password"),
+        ("curl -u deploy:§ host", "command-password"),
+        ("-H 'Authorization: Bearer §'", "authorization-header"),
+        ("Authorization: token §", "authorization-header"),
+        ("DB_PASSWORD=§", "named-secret"),
+        ("clientSecret: §,", "named-secret"),
+        (r#"\n{\"api_key\": \"§\"}"#, "named-secret"),
+        ("const API_KEY: &str = \"§\";", "named-secret"),
+        ("env['AUTH_TOKEN'] = '§'", "named-secret"),
+        ("login --password § --verbose", "named-secret"),
+        ("<password>§</password>", "named-secret"),
+        ("**Password:** `§`", "named-secret"),
+        ("The password is §.", "named-secret"),
+        ("?access_token=§&page=2", "named-secret"),
     ] {
         let text = carrier.replace('§', &value);
-        assert_eq!(found(&text), [(&*value, format, confidence)], "{carrier}");
+        assert_eq!(found(&text), [(&*value, format, Certain)], "{carrier}");
     }
     let login = BASE64_STANDARD.encode(format!("deploy:{value}"));
     let header = format!("Authorization: Basic {login}");
-    assert_eq!(found(&header), [(&*login, "authorization-header", Possible)]);
+    assert_eq!(found(&header), [(&*login, "authorization-header", Certain)]);
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 use base64::prelude::*;
 
+use super::super::Confidence::{Certain, Possible};
 use super::{Mint, found, scanner};
 
 /// `§` stands for the secret.
@@ -122,4 +123,52 @@ fn a_key_that_is_meant_for_browsers_passes() {
 fn a_format_outranks_the_name_of_its_variable() {
     let text = format!("MAILGUN_API_KEY=key-{}", Mint(18).text("0-9a-f", 32));
     assert_eq!(scanner().scan(text.as_bytes())[0].format, "mailgun-key");
+}
+
+#[test]
+fn only_a_random_value_under_a_plain_name_is_certain() {
+    let value = Mint(19).alnum(32);
+    let confidence = |text: &str| found(&text.replace('§', &value))[0].2;
+    for carrier in CARRIERS {
+        assert_eq!(confidence(carrier), Certain, "{carrier}");
+    }
+    for carrier in ["token: §", "auth = '§'", "NEXT_PUBLIC_API_KEY=§", "the bearer §"] {
+        assert_eq!(confidence(carrier), Possible, "{carrier}");
+    }
+    for chosen in ["meeting123", "Wint3rG4rd3n!9"] {
+        assert_eq!(confidence(&format!("password: {chosen}")), Possible, "{chosen}");
+    }
+}
+
+#[test]
+fn a_google_key_is_public_only_in_a_firebase_config() {
+    let key = format!("AIzaSy{}", Mint(20).alnum(33));
+    for (carrier, confidence) in [
+        ("{ apiKey: '§', authDomain: 'shop.test' }", Possible),
+        ("VITE_FIREBASE_API_KEY=§", Possible),
+        ("<key>API_KEY</key>\n<string>§</string>\n<key>GCM_SENDER_ID</key>", Possible),
+        ("{ apiKey: '§' }, { authDomain: 'shop.test' }", Certain),
+        ("{ geminiKey: '§', authDomain: 'shop.test' }", Certain),
+    ] {
+        let text = carrier.replace('§', &key);
+        assert_eq!(found(&text), [(&*key, "google-api-key", confidence)], "{carrier}");
+    }
+}
+
+#[test]
+fn private_web_keys_and_pgpass_lines_are_found() {
+    let value = Mint(21).alnum(43);
+    for (carrier, format) in [
+        (r#"{"kty": "EC", "crv": "P-256", "d": "§"}"#, Some("jwk-private-key")),
+        (r#"{\"k\":\"§\",\"kty\":\"oct\"}"#, Some("jwk-private-key")),
+        (r#"{"kty": "RSA", "n": "§", "e": "AQAB"}"#, None),
+        (r#"[{"kty": "EC"}, {"d": "§"}]"#, None),
+        ("db.internal:5432:shop:app:§\n", Some("pgpass-password")),
+        ("echo '*:*:*:app:§' >> file", Some("pgpass-password")),
+        ("arn:aws:kms:*:*:alias:§", None),
+    ] {
+        let text = carrier.replace('§', &value);
+        let expected = Vec::from_iter(format.map(|format| (&*value, format, Certain)));
+        assert_eq!(found(&text), expected, "{carrier}");
+    }
 }

@@ -5,6 +5,7 @@ mod carriers;
 mod custom;
 mod documents;
 mod fields;
+mod files;
 mod manual;
 mod near_misses;
 

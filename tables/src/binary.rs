@@ -1,6 +1,6 @@
 //! Tells a binary file from a damaged text. Both have NULs, or bytes that are not UTF-8.
 
-use skillbake_tables::decode;
+use crate::decode;
 
 /// The extensions of files that an interpreter runs.
 pub const SCRIPTS: [&str; 12] =
@@ -14,6 +14,7 @@ const HEAD: usize = 1024;
 /// In a text, at most one byte in so many is odd. In compressed data, one in ten is a control.
 const BYTES_PER_ODDITY: usize = 16;
 
+/// Whether the file at `path` is no text at all.
 pub fn is_binary(path: &str, bytes: &[u8]) -> bool {
     let is_utf8_text = str::from_utf8(bytes).is_ok_and(|text| !text.contains('\0'));
     let head = &bytes[..bytes.len().min(HEAD)];

@@ -1,6 +1,6 @@
 //! Files that are a credential as a whole, so that no scan of their text would tell.
 
-use crate::source::{Source, file_name};
+use super::file_name;
 
 const SEQUENCE: u8 = 0x30;
 const INTEGER: u8 = 0x02;
@@ -9,14 +9,12 @@ const OCTET_STRING: u8 = 0x04;
 const ENCRYPTIONS: [&[u8]; 2] =
     [b"\x06\x09\x2a\x86\x48\x86\xf7\x0d\x01\x05", b"\x06\x0a\x2a\x86\x48\x86\xf7\x0d\x01\x0c"];
 
-/// What kind of store a file is. `path` is the one that it is embedded under, perhaps a link's.
-pub fn kind(path: &str, file: &Source) -> Option<&'static str> {
-    if file.bytes().is_empty() {
+/// What kind of key store a file is, if it is one.
+pub fn key_store(path: &str, bytes: &[u8]) -> Option<&'static str> {
+    if bytes.is_empty() {
         return None;
     }
-    by_name(file_name(path))
-        .or_else(|| by_name(file_name(&file.origin.relative)))
-        .or_else(|| by_content(file.bytes()))
+    by_name(file_name(path)).or_else(|| by_content(bytes))
 }
 
 fn by_name(name: &str) -> Option<&'static str> {
