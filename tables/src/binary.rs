@@ -8,9 +8,11 @@ pub const SCRIPTS: [&str; 12] =
 
 const PROGRAMS: [&[u8]; 4] = [b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe", b"MZ"];
 /// Formats whose start can pass for text.
-const MEDIA: [&[u8]; 4] = [b"%PDF-", b"\x89PNG", b"\xff\xd8\xff", b"GIF8"];
+const SIGNATURES: [&[u8]; 5] = [b"%PDF-", b"\x89PNG", b"\xff\xd8\xff", b"GIF8", b"!<arch>\n"];
 /// A binary format shows itself in so many bytes.
 const HEAD: usize = 1024;
+/// The tags and lengths that open a format such as DER lie in so many.
+const OPENING: usize = 16;
 /// In a text, at most one byte in so many is odd. In compressed data, one in ten is a control.
 const BYTES_PER_ODDITY: usize = 16;
 
@@ -31,18 +33,17 @@ pub fn is_binary(path: &str, bytes: &[u8]) -> bool {
     }
     // Even UTF-32 has no more than three NULs in a row.
     if is_program(bytes)
-        || MEDIA.iter().any(|start| bytes.starts_with(start))
+        || SIGNATURES.iter().any(|start| bytes.starts_with(start))
         || head.windows(4).any(|four| four == [0; 4])
     {
         return true;
     }
+    if head.iter().take(OPENING).filter(|byte| is_control(char::from(**byte))).count() > 1 {
+        return true;
+    }
     // A legacy encoding is malformed all over, but has no NUL.
     let has_nul = head.contains(&0);
-    let is_odd = |c: &char| match c {
-        '\0' | '\t'..='\r' | '\u{1b}' => false,
-        '\u{fffd}' => has_nul,
-        _ => c.is_ascii_control(),
-    };
+    let is_odd = |c: &char| is_control(*c) || (has_nul && *c == '\u{fffd}');
     decoded.text.chars().filter(is_odd).count() * BYTES_PER_ODDITY > head.len()
 }
 
@@ -54,4 +55,9 @@ pub fn is_program(bytes: &[u8]) -> bool {
 /// What follows a path's last dot, in lower case.
 pub fn extension(path: &str) -> String {
     path.rsplit_once('.').map_or(String::new(), |(_, end)| end.to_lowercase())
+}
+
+/// Whether it is a control character that no text needs, in any encoding.
+fn is_control(c: char) -> bool {
+    c.is_ascii_control() && !matches!(c, '\0' | '\t'..='\r' | '\u{1b}')
 }

@@ -88,7 +88,7 @@ fn serves(folder: &Path, name: &str) {
 fn call_shows_a_damaged_text_and_spells_out_what_is_invisible() {
     let folder = fresh("damaged");
     write(&folder, "soup/soup/notes.md", b"It\x92s h\0ot\xe2\x80\x8b.");
-    run(&mut build(&folder, "soup"), "").expect(0, "damaged-text");
+    run(&mut build(&folder, "soup"), "").expect(0, "1 warning");
     let call = ["call", "skill_read", r#"{"name": "soup", "path": "notes.md"}"#];
     let server = || command(folder.join("soup.server"), &call);
     run(&mut server(), "").expect(0, "It\u{fffd}s hot<U+200B>.");

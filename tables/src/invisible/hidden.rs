@@ -99,16 +99,16 @@ pub fn hidden(text: &str) -> Vec<Hidden> {
 
 /// The trick that one character is enough for. `rest` starts with it.
 fn trick_of(c: char, rest: &str) -> Option<Trick> {
-    let next = rest[c.len_utf8()..].trim_start_matches('\0');
+    let next = || rest[c.len_utf8()..].trim_start_matches('\0');
     match c {
         '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => Some(Trick::Reordering),
         '\u{e0000}'..='\u{e007f}' => Some(Trick::Tags),
         '\u{e0100}'..='\u{e01ef}' => Some(Trick::Selectors),
         // Old code pages draw an arrow for a lone escape.
-        '\u{1b}' if next.starts_with(['[', ']', 'P', 'X', '^', '_', 'c', 'M', '7', '8']) => {
+        '\u{1b}' if next().starts_with(['[', ']', 'P', 'X', '^', '_', 'c', 'M', '7', '8']) => {
             Some(Trick::TerminalEscape)
         }
-        '\u{9b}' if next.starts_with(|c: char| c.is_ascii_digit()) => Some(Trick::TerminalEscape),
+        '\u{9b}' if next().starts_with(|c: char| c.is_ascii_digit()) => Some(Trick::TerminalEscape),
         _ => None,
     }
 }

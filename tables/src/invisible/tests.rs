@@ -69,6 +69,12 @@ fn each_trick_is_found() {
 }
 
 #[test]
+fn a_flood_of_nuls_is_read_once() {
+    let text = "\0".repeat(1 << 20) + "\u{1b}\0[\0";
+    assert_eq!(hidden(&text)[0].trick, Trick::TerminalEscape);
+}
+
+#[test]
 fn json_keeps_its_value() {
     let json = serde_json::json!("a\u{200b}\u{e0151}").to_string();
     assert_eq!(escaped_in_json(&json), r#""a\u200b\udb40\udd51""#);
