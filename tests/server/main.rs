@@ -10,6 +10,7 @@ mod host;
 mod toy_model;
 
 mod agents;
+mod approval;
 mod audit;
 mod building;
 mod dev;

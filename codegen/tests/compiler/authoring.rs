@@ -138,3 +138,25 @@ fn the_wrong_folder_is_neither_adopted_nor_fixed() {
         (false, skill("tea"))
     );
 }
+
+#[test]
+fn a_library_passes_its_lock_file_in_a_clone_that_converts_line_endings() {
+    if !crate::folder::has_git() {
+        return;
+    }
+    let config = "profile = \"standard\"\n[[layer]]\npath = \"../their skills\"\n";
+    let folder = Folder::with(&[
+        ("project/.gitattributes", "* text=auto".to_owned()),
+        ("project/LICENSE", "Ours.\nAll of it.\n".into()),
+        ("project/skills/skillbake.toml", config.into()),
+        ("project/skills/tea/SKILL.md", skill("tea")),
+        ("project/their skills/pot/SKILL.md", skill("pot")),
+    ]);
+    folder.commit("project");
+    folder.run("lock project/skills").expect(0, &["`* -text`", "`/their?skills/** -text`"]);
+    assert!(!folder.run("lock project/skills").out.contains("-text"));
+    folder.commit("project");
+    folder.git("", "clone --quiet --config core.autocrlf=true project windows");
+    assert!(folder.read("windows/LICENSE").contains('\r'));
+    folder.run("check windows/skills --locked").expect(0, &["passed"]);
+}
