@@ -5,9 +5,8 @@ use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Child, ChildStdout, Command, Stdio};
 
-/// A git hook has these set, and they would lead git to that hook's repository.
-const OF_A_HOOK: [&str; 5] =
-    ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_COMMON_DIR"];
+use crate::checkout::{Kind, git_in};
+
 const WANTED: &str = "refs/skillbake/wanted";
 
 #[derive(Debug, thiserror::Error)]
@@ -33,14 +32,6 @@ pub struct Item {
     pub id: String,
 }
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum Kind {
-    File,
-    Executable,
-    Link,
-    Submodule,
-}
-
 /// One git process that gives any number of files' content.
 pub struct Objects {
     git: Child,
@@ -58,6 +49,39 @@ impl Repository {
         let repository = Self::at(folder);
         repository.run(&["init", "--quiet", "--bare", "--template="])?;
         Ok(repository)
+    }
+
+    /// Makes a repository of a folder, whose index alone says which of these files are links, and
+    /// which are executable.
+    pub fn create_index(folder: &Path, files: &[(&str, Kind)]) -> Result<(), Error> {
+        /// Git's id of an empty file. No content is ever asked for.
+        const EMPTY: &str = "e69de29bb2d1d6434b8b29ae775ad8c2e48c5391";
+
+        let run = |args: &[&str], input: &str| {
+            let mut command = git_in(folder);
+            command.args(args).env("GIT_DEFAULT_HASH", "sha1").env("GIT_DIR", ".git");
+            let mut git = command.stdin(Stdio::piped()).spawn()?;
+            git.stdin.take().expect("it was piped").write_all(input.as_bytes())?;
+            git.wait()
+        };
+        let mut entries = String::new();
+        for (path, kind) in files {
+            let mode = match kind {
+                Kind::Link => "120000",
+                Kind::Executable => "100755",
+                Kind::File | Kind::Submodule => "100644",
+            };
+            entries += &format!("{mode} {EMPTY}\t{path}\0");
+        }
+        for (args, input) in [
+            (["init", "--quiet", "--template="], ""),
+            (["update-index", "-z", "--index-info"], &entries),
+        ] {
+            if !run(&args, input).map_err(Error::Start)?.success() {
+                return Err(Error::Failed(format!("`git {}` failed", args[0])));
+            }
+        }
+        Ok(())
     }
 
     /// Fetches a branch, a tag or a commit, and returns the commit. The URL is written nowhere.
@@ -106,12 +130,7 @@ impl Repository {
         let item = |line: &str| {
             let (about, path) = line.split_once('\t')?;
             let [mode, _, id, size] = Vec::from_iter(about.split_whitespace()).try_into().ok()?;
-            let kind = match mode {
-                "100755" => Kind::Executable,
-                "120000" => Kind::Link,
-                "160000" => Kind::Submodule,
-                _ => Kind::File,
-            };
+            let kind = Kind::of_mode(mode);
             Some((path.into(), Item { kind, size: size.parse().unwrap_or(0), id: id.into() }))
         };
         Ok(listing.split('\0').filter_map(item).collect())
@@ -133,11 +152,8 @@ impl Repository {
     }
 
     fn command(&self, args: &[&str]) -> Command {
-        let mut command = Command::new("git");
-        command.args(args).current_dir(&self.0);
-        for variable in OF_A_HOOK {
-            command.env_remove(variable);
-        }
+        let mut command = git_in(&self.0);
+        command.args(args);
         // The user may forbid git to take a folder for a bare repository unless it is told so.
         if self.0.join("HEAD").is_file() && self.0.join("objects").is_dir() {
             command.env("GIT_DIR", ".");

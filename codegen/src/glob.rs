@@ -1,8 +1,8 @@
-//! Path patterns, as `.gitignore` has taught people to write them.
+//! The path patterns of `exclude` and of waivers, which are those of `.gitignore`.
 
 use std::collections::HashMap;
 
-use fast_glob::glob_match;
+use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
 use crate::source::ancestors;
 
@@ -10,8 +10,12 @@ use crate::source::ancestors;
 pub const MAX_LOOSE: usize = 1000;
 const WILDCARDS: [char; 6] = ['*', '?', '[', ']', '{', '}'];
 
-/// A pattern in which `*` stays within one segment.
-pub struct Pattern(String);
+/// One line of a `.gitignore`, without its `!`. Each is matched apart, so that an [`Index`] can
+/// pass over most, and one that matches nothing is known.
+pub struct Pattern {
+    line: String,
+    matcher: Gitignore,
+}
 
 /// Finds among many patterns the few that could match a path.
 #[derive(Default)]
@@ -29,35 +33,37 @@ pub struct Error {
 }
 
 impl Pattern {
-    /// A pattern without a `/` matches at any depth.
-    pub fn anywhere(written: &str) -> Result<Self, Error> {
-        let pattern = written.replace('\\', "/");
-        let depth = if pattern.trim_end_matches('/').contains('/') { "" } else { "**/" };
-        let stem = pattern.trim_start_matches("./").trim_matches('/');
-        // The matcher would take a leading `!` for a negation.
-        let escape = if stem.starts_with('!') { "\\" } else { "" };
-        let glob = format!("{depth}{escape}{stem}");
-        match fast_glob::validate(&glob) {
-            Ok(()) => Ok(Self(glob)),
-            Err(error) => Err(Error { pattern, cause: error.to_string() }),
+    /// A path may also be written with `./` before it, or with the `\` of Windows.
+    pub fn new(written: &str) -> Result<Self, Error> {
+        let is_escaped = written.starts_with("\\#") || written.starts_with("\\!");
+        let path = written[usize::from(is_escaped)..].replace('\\', "/");
+        let line = path.strip_prefix("./").map_or(path.clone(), |rest| format!("/{rest}"));
+        // A list in the config has no comments, and its reader has taken any negation off.
+        let escape = if line.starts_with(['#', '!']) { "\\" } else { "" };
+        let mut builder = GitignoreBuilder::new(".");
+        let added = builder.allow_unclosed_class(false).add_line(None, &format!("{escape}{line}"));
+        match added.and_then(|builder| builder.build()) {
+            Ok(matcher) => Ok(Self { line, matcher }),
+            Err(ignore::Error::Glob { err: cause, .. }) => Err(Error { pattern: path, cause }),
+            Err(error) => Err(Error { pattern: path, cause: error.to_string() }),
         }
     }
 
-    /// For `drafts/**`, the pattern `drafts`.
+    /// For `drafts/**`, the pattern `/drafts/`.
     pub fn or_its_folder(self) -> Self {
-        match self.0.strip_suffix("/**") {
-            Some(folder) if folder != "**" => Self(folder.into()),
+        match self.line.trim_start_matches('/').strip_suffix("/**") {
+            Some(folder) if folder != "**" => Self::new(&format!("/{folder}/")).unwrap_or(self),
             _ => self,
         }
     }
 
-    pub fn matches(&self, path: &str) -> bool {
-        glob_match(&self.0, path)
+    pub fn matches(&self, path: &str, is_folder: bool) -> bool {
+        self.matcher.matched(path, is_folder).is_ignore()
     }
 
-    /// Whether it matches the path, or a folder that holds it.
+    /// Whether it matches the path, as a file or as a folder, or a folder that holds it.
     pub fn covers(&self, path: &str) -> bool {
-        ancestors(path).any(|path| self.matches(path))
+        ancestors(path).any(|path| self.matches(path, true))
     }
 
     /// Whether it has no plain segment, so that it must be tried on every path.
@@ -67,8 +73,9 @@ impl Pattern {
 
     fn plain_segments(&self) -> impl Iterator<Item = &str> {
         // A bracket or a brace may span several segments.
-        let segments = self.0.split('/').take_while(|segment| !segment.contains(['[', '{']));
-        segments.filter(|segment| !segment.contains(WILDCARDS) && !segment.contains('\\'))
+        let segments = self.line.trim_end_matches(' ').trim_matches('/').split('/');
+        let segments = segments.take_while(|segment| !segment.contains(['[', '{']));
+        segments.filter(|segment| !segment.contains(WILDCARDS))
     }
 }
 

@@ -8,6 +8,7 @@ mod bundle;
 mod calendar;
 mod capability;
 mod check;
+mod checkout;
 mod config;
 mod diagnostic;
 mod discover;

@@ -24,7 +24,6 @@ pub enum Weight {
     /// An error under `leeway`, and off under `standard`.
     Leeway,
     Warning,
-    Note,
 }
 
 /// What a rule's finding counts as.
@@ -58,7 +57,6 @@ impl Rule {
         match (self.weight, profile) {
             (Weight::Leeway, Profile::Standard) => Setting::Off,
             (Weight::Warning, _) => Setting::Warn,
-            (Weight::Note, _) => Setting::Note,
             _ => Setting::Error,
         }
     }

@@ -14,6 +14,8 @@ pub const RESERVED: &str = ".skillbake-";
 /// the change was cut short, and the old one still counts.
 pub const SET_ASIDE: &str = ".skillbake-old-";
 pub const VERSION: u64 = 1;
+/// The most bytes that a record may have.
+pub const MAX_RECORD: u64 = 32 << 20;
 
 #[derive(Clone, Default, PartialEq, Deserialize, Serialize)]
 #[serde(default)]
@@ -33,6 +35,9 @@ pub struct Upstream {
     pub plugins: Vec<String>,
     /// Each file as it came, by path, in the form of `sha256sum`.
     pub files: Vec<String>,
+    /// The paths of those that came executable, in order. Not every system can say so itself.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub executable: Vec<String>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -47,15 +52,21 @@ pub enum Unreadable {
 
 impl Upstream {
     pub fn read(bytes: &[u8]) -> Result<Self, Unreadable> {
-        let json: serde_json::Value =
-            serde_json::from_slice(&decode::readable(bytes)).map_err(|_| Unreadable::Damaged)?;
-        match json["version"].as_u64() {
+        #[derive(Deserialize)]
+        struct Head {
+            version: u64,
+        }
+
+        let json = decode::readable(bytes);
+        let head = serde_json::from_slice::<Head>(&json).ok();
+        match head.map(|head| head.version) {
             Some(VERSION) => {}
             Some(later) if later > VERSION => return Err(Unreadable::Newer(later)),
             _ => return Err(Unreadable::Damaged),
         }
-        let mut upstream: Self = serde_json::from_value(json).map_err(|_| Unreadable::Damaged)?;
+        let mut upstream: Self = serde_json::from_slice(&json).map_err(|_| Unreadable::Damaged)?;
         upstream.files.sort_by(|a, b| split(a).1.cmp(split(b).1));
+        upstream.executable.sort();
         Ok(upstream)
     }
 
@@ -68,6 +79,12 @@ impl Upstream {
     /// Whether a file of its folder is as it came.
     pub fn has(&self, file: &Source) -> bool {
         self.digest_of(&file.origin.relative) == Some(&file.digest().hex())
+    }
+
+    /// Whether a file came executable, if it came at all.
+    pub fn is_executable(&self, path: &str) -> Option<bool> {
+        self.digest_of(path)?;
+        Some(self.executable.binary_search_by(|listed| listed.as_str().cmp(path)).is_ok())
     }
 
     /// In hexadecimal.

@@ -70,7 +70,7 @@ pub fn token(view: View, options: &Token) -> Result<ExitStatus> {
 }
 
 fn list(file: &Path, whole: View) -> Result<ExitStatus> {
-    let known = tokens::read(file, &disk::read(file)?, whole)?;
+    let known = tokens::read(file, &disk::read_within(file, tokens::MAX_FILE)?, whole)?;
     let width = known.iter().map(|token| token.name.chars().count()).max().unwrap_or(0);
     let mut out = String::new();
     for token in &known {

@@ -12,6 +12,8 @@ use skillbake_tables::decode;
 use skillbake_tables::disk::{self, Mode};
 
 const MAX_BYTES: usize = 100_000;
+/// An editor may have indented the file, or saved it in a wider encoding.
+const MAX_FILE: u64 = 1 << 20;
 
 pub enum Store {
     Memory(Mutex<State>),
@@ -72,7 +74,7 @@ impl Store {
             Self::File(path) => {
                 // The file itself is replaced, so another holds the lock.
                 let _lock = if changes { Some(lock(path)?) } else { None };
-                let old = disk::read_if_there(path).map_err(Error::from)?;
+                let old = disk::read_if_there_within(path, MAX_FILE).map_err(Error::from)?;
                 let mut state = match &old {
                     Some(bytes) => parse(path, bytes)?,
                     None => State::default(),

@@ -33,7 +33,7 @@ pub fn start(host: Arc<Host>) -> io::Result<()> {
 fn watch(host: &Host, file: &Path) {
     let (mut last, mut taken): (Option<Reading>, Option<Reading>) = (None, None);
     loop {
-        let now = match disk::read_if_there(file) {
+        let now = match disk::read_if_there_within(file, tokens::MAX_FILE) {
             Ok(Some(bytes)) => Ok(bytes),
             Ok(None) => Err(format!("`{}` is gone", file.display())),
             Err(error) => Err(error.to_string()),

@@ -15,6 +15,8 @@ use subtle::ConstantTimeEq;
 
 use crate::view::{UnknownAgent, View};
 
+/// The most bytes that the file may have, which is room for 40,000 tokens.
+pub const MAX_FILE: u64 = 4 << 20;
 const EXPIRES: &str = "expires=";
 
 #[derive(Clone)]
@@ -77,7 +79,7 @@ impl Token {
 /// Reads the file, for a server that serves `served`.
 pub fn load(path: &Path, served: View) -> Result<Vec<Token>, Error> {
     // It may be a pipe from a store of secrets.
-    let stored = if path.exists() { disk::read(path)? } else { Vec::new() };
+    let stored = if path.exists() { disk::read_within(path, MAX_FILE)? } else { Vec::new() };
     let tokens = read(path, &stored, served)?;
     if tokens.is_empty() { Err(Error::Empty(path.into())) } else { Ok(tokens) }
 }
@@ -149,7 +151,7 @@ pub fn find<'t>(known: &'t [Token], given: &str) -> Option<&'t Token> {
 fn edit(path: &Path, change: impl Fn(&str) -> Result<String, Error>) -> Result<String, Error> {
     disk::refuse_special(path).map_err(|error| disk::Error::new("write", path, error))?;
     let _guard = disk::lock(path)?;
-    let stored = disk::read_if_there(path)?.unwrap_or_default();
+    let stored = disk::read_if_there_within(path, MAX_FILE)?.unwrap_or_default();
     let new = change(&text(path, &stored)?)?;
     disk::rewrite(path, &decode::stored_like(&stored, &new), Mode::Plain)?;
     Ok(new)

@@ -8,6 +8,9 @@ use skillbake_tables::disk::{self, Mode};
 
 use super::{Error, Message, Obstacle};
 
+/// Claude Code keeps its history of projects in its config, which can grow to megabytes.
+const MAX_FILE: u64 = 16 << 20;
+
 /// From a config's text to its new text.
 pub type Change<'c> = &'c dyn Fn(&str) -> Result<String, Obstacle>;
 
@@ -22,7 +25,7 @@ pub fn show(file: &Path, changes: &[Change<'_>], tell: &dyn Fn(Message)) -> Resu
 pub fn edit(file: &Path, changes: &[Change<'_>], tell: &dyn Fn(Message)) -> Result<(), Error> {
     let left = |cause| Error::Left { file: file.into(), cause };
     let _guard = disk::lock(file)?;
-    let stored = disk::read_if_there(file)?;
+    let stored = disk::read_if_there_within(file, MAX_FILE)?;
     let (old, encoding) = match decode::text(stored.as_deref().unwrap_or_default()) {
         Some((text, encoding)) if encoding.is_utf8() => (text, encoding),
         _ => return Err(left(Obstacle::Encoding)),

@@ -10,6 +10,7 @@ use skillbake_tables::{decode, paths};
 use super::Error;
 
 const VERSION: u64 = 1;
+const MAX_FILE: u64 = 32 << 20;
 
 /// The digests that each file may have. There are two while it is being replaced, so that a
 /// `sync` that is killed leaves nothing that looks edited.
@@ -23,15 +24,20 @@ struct Manifest {
     files: Files,
 }
 
+#[derive(Deserialize)]
+struct Head {
+    version: u64,
+}
+
 pub fn read(path: &Path) -> Result<Files, Error> {
-    let Some(bytes) = disk::read_if_there(path)? else { return Ok(Files::new()) };
+    let Some(bytes) = disk::read_if_there_within(path, MAX_FILE)? else { return Ok(Files::new()) };
     let damaged = |cause: String| Error::Damaged { manifest: path.into(), cause };
-    let stored: serde_json::Value = serde_json::from_slice(&decode::readable(&bytes))
-        .map_err(|error| damaged(error.to_string()))?;
-    if stored["version"].as_u64().is_some_and(|version| version > VERSION) {
+    let json = decode::readable(&bytes);
+    if serde_json::from_slice::<Head>(&json).is_ok_and(|head| head.version > VERSION) {
         return Err(Error::Newer(path.into()));
     }
-    let manifest = Manifest::deserialize(stored).map_err(|error| damaged(error.to_string()))?;
+    let manifest: Manifest =
+        serde_json::from_slice(&json).map_err(|error| damaged(error.to_string()))?;
     // A project's manifest is committed, so someone else may have written it.
     let is_inside = |file: &String| {
         *file == paths::normalise(file)
@@ -47,7 +53,7 @@ pub fn read(path: &Path) -> Result<Files, Error> {
 
 /// A manifest of no files is removed.
 pub fn write(path: &Path, library: &str, files: &Files) -> Result<(), Error> {
-    let old = disk::read_if_there(path)?;
+    let old = disk::read_if_there_within(path, MAX_FILE)?;
     if files.is_empty() {
         if old.is_some() {
             std::fs::remove_file(path).map_err(|error| disk::Error::new("remove", path, error))?;

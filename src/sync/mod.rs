@@ -8,16 +8,13 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use skillbake_tables::digest::Digest;
-use skillbake_tables::disk;
+use skillbake_tables::{caches, disk};
 use walkdir::WalkDir;
 
 use crate::process;
 use crate::render::archive::{Original, is_windows_name};
 use manifest::Files;
 pub use wanted::wanted_files;
-
-/// What running a skill's scripts, or looking at its folder, leaves behind.
-const BY_PRODUCTS: [&str; 5] = ["__pycache__", "node_modules", ".venv", ".DS_Store", "Thumbs.db"];
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -233,7 +230,7 @@ impl<'p> Plan<'p> {
             .sort_by_file_name();
         let entries = walk
             .into_iter()
-            .filter_entry(|entry| !BY_PRODUCTS.iter().any(|name| entry.file_name() == *name));
+            .filter_entry(|entry| !caches::is_cache(entry.path(), entry.file_type().is_dir()));
         let files = entries.flatten().filter(|entry| !entry.file_type().is_dir());
         let paths = files.filter_map(|entry| {
             Some(entry.path().strip_prefix(self.folder).ok()?.to_string_lossy().replace('\\', "/"))

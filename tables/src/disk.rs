@@ -52,11 +52,22 @@ pub fn read(path: &Path) -> Result<Vec<u8>, Error> {
     fs::read(path).map_err(|error| Error::new("read", path, error))
 }
 
+/// All that a file or a pipe gives, unless that is over `limit` bytes, a whole number of MiB.
+pub fn read_within(path: &Path, limit: u64) -> Result<Vec<u8>, Error> {
+    File::open(path)
+        .and_then(|file| take(file, limit))
+        .map_err(|error| Error::new("read", path, error))
+}
+
 /// A regular file's bytes, or nothing if it does not exist.
 pub fn read_if_there(path: &Path) -> Result<Option<Vec<u8>>, Error> {
-    let mut bytes = Vec::new();
-    match open(path).and_then(|mut file| file.read_to_end(&mut bytes)) {
-        Ok(_) => Ok(Some(bytes)),
+    read_if_there_within(path, u64::MAX)
+}
+
+/// Like [`read_if_there`], with a limit as in [`read_within`].
+pub fn read_if_there_within(path: &Path, limit: u64) -> Result<Option<Vec<u8>>, Error> {
+    match open(path).and_then(|file| take(file, limit)) {
+        Ok(bytes) => Ok(Some(bytes)),
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
         Err(error) => Err(Error::new("read", path, error)),
     }
@@ -133,6 +144,20 @@ pub fn folder_of(path: &Path) -> &Path {
         Some(parent) if !parent.as_os_str().is_empty() => parent,
         _ => Path::new("."),
     }
+}
+
+fn take(file: File, limit: u64) -> io::Result<Vec<u8>> {
+    let (size, mut bytes) = (file.metadata()?.len(), Vec::new());
+    if size <= limit {
+        bytes.try_reserve_exact(size as usize)?;
+        // A pipe does not say how much it holds.
+        file.take(limit.saturating_add(1)).read_to_end(&mut bytes)?;
+    }
+    if size.max(bytes.len() as u64) > limit {
+        let cause = format!("it is over its limit of {} MiB; is it the right file?", limit >> 20);
+        return Err(io::Error::new(io::ErrorKind::FileTooLarge, cause));
+    }
+    Ok(bytes)
 }
 
 /// Where a path leads, even if nothing is there yet.

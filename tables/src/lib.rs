@@ -1,9 +1,10 @@
 //! The table types of a compiled skill library, and the pure code that the compiler and the
-//! server must agree on. Only `disk` does I/O.
+//! server must agree on. Only `caches` and `disk` do I/O.
 
 pub mod binary;
 pub mod blob;
 pub mod bundle;
+pub mod caches;
 pub mod catalog;
 pub mod decode;
 pub mod digest;

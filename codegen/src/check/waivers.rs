@@ -73,7 +73,7 @@ pub(super) fn apply(
 impl<'w> InForce<'w> {
     fn add(&mut self, waiver: &'w Waiver, number: usize) {
         let path = folder_key(waiver.path.get_ref());
-        let Ok(pattern) = Pattern::anywhere(&format!("/{path}")) else { return };
+        let Ok(pattern) = Pattern::new(&format!("/{path}")) else { return };
         let pattern = pattern.or_its_folder();
         let key = (waiver.rule.get_ref().as_str(), waiver.fingerprint.as_deref());
         self.indexes.entry(key).or_default().add(&pattern, number);
@@ -89,7 +89,8 @@ impl<'w> InForce<'w> {
                 return written == path;
             }
             // The path also stands for itself, since `[id]` may be a name.
-            pattern.covers(path) || (!written.is_empty() && below(path, written).is_some())
+            let is_below = !written.is_empty() && below(path, written).is_some();
+            written == path || is_below || pattern.covers(path)
         };
         let fingerprint = finding.fingerprint.as_deref();
         let mut keys = vec![(finding.rule.id, None), (finding.rule.id, fingerprint)];

@@ -24,6 +24,8 @@ use crate::source::Source;
 
 pub const FILE: &str = "skillbake.toml";
 pub const LOCK_FILE: &str = "skillbake.lock";
+/// The most bytes that a config may have.
+pub const MAX_FILE: u64 = 2 << 20;
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -297,7 +299,7 @@ impl Config {
 fn validate_patterns<'p>(all: impl Iterator<Item = &'p Spanned<String>>) -> Result<(), Invalid> {
     let mut loose = 0;
     for written in all {
-        let pattern = Pattern::anywhere(written.get_ref())
+        let pattern = Pattern::new(written.get_ref())
             .map_err(|error| Invalid::at(written, error.to_string(), "correct the pattern"))?;
         loose += usize::from(pattern.is_loose());
         if loose > glob::MAX_LOOSE {

@@ -134,7 +134,10 @@ pub fn serve(
 
 /// Whether the library's config names a search model, even if it cannot be used yet.
 pub fn has_model(selection: &Selection) -> bool {
-    let file = selection.dirs.first().and_then(|dir| disk::read(&dir.join(config::FILE)).ok());
+    let file = selection
+        .dirs
+        .first()
+        .and_then(|dir| disk::read_within(&dir.join(config::FILE), config::MAX_FILE).ok());
     let text = file.as_deref().and_then(decode::text);
     let config = text.and_then(|(text, _)| Config::parse(&text, RULES).ok());
     config.is_some_and(|config| config.search.model.is_some())

@@ -6,12 +6,12 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
+use skillbake_tables::caches;
 use walkdir::WalkDir;
 
 const SHORTEST_PAUSE: Duration = Duration::from_millis(50);
 /// A pause is this many times as long as a look took, so a large library costs no whole core.
 const PAUSE_FACTOR: u32 = 10;
-const NEVER_READ: [&str; 4] = [".git", "node_modules", "__pycache__", ".venv"];
 
 pub struct Watch {
     roots: BTreeSet<PathBuf>,
@@ -50,8 +50,9 @@ impl Watch {
         let mut hasher = DefaultHasher::new();
         for root in &self.roots {
             let walk = WalkDir::new(root).follow_links(true).into_iter();
-            let entries = walk
-                .filter_entry(|entry| !NEVER_READ.iter().any(|name| entry.file_name() == *name));
+            let entries = walk.filter_entry(|entry| {
+                entry.depth() == 0 || !caches::is_cache(entry.path(), entry.file_type().is_dir())
+            });
             for entry in entries.flatten().filter(|entry| !entry.file_type().is_dir()) {
                 let Ok(about) = entry.metadata() else { continue };
                 (entry.path(), about.len(), about.modified().ok()).hash(&mut hasher);

@@ -1,7 +1,6 @@
 //! Writes a library as it was at a git revision into a temporary folder.
 
 use std::collections::{BTreeMap, HashSet};
-use std::fs;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
@@ -10,9 +9,10 @@ use tempfile::TempDir;
 
 use super::Error;
 use crate::check::RULES;
+use crate::checkout::Kind;
 use crate::config::{self, Config};
 use crate::discover::{Model, REGISTRY};
-use crate::git::{self, Item, Kind, Repository};
+use crate::git::{self, Item, Repository};
 use crate::source::{ancestors, file_name, join};
 use crate::{foreign, licence};
 
@@ -40,13 +40,9 @@ pub fn export(given: &str, library: &Path) -> Result<Exported, Error> {
     let items: BTreeMap<_, _> = repository.list(&commit)?.into_iter().collect();
     let mut objects = repository.objects()?;
 
-    let folder = tempfile::tempdir().and_then(|folder| {
-        // `.gitignore` files and licences are sought up to this.
-        fs::create_dir(folder.path().join(".git"))?;
-        Ok(folder)
-    });
-    let folder =
-        folder.map_err(|error| disk::Error::new("write in", &std::env::temp_dir(), error))?;
+    let folder = tempfile::tempdir()
+        .map_err(|error| disk::Error::new("write in", &std::env::temp_dir(), error))?;
+    let mut written = Vec::new();
     let (mut pending, mut seen) = (vec![wanted.clone()], HashSet::new());
     while let Some(place) = pending.pop() {
         for (path, item) in needed_for(&place, &items).filter(|(path, _)| seen.insert(*path)) {
@@ -63,15 +59,18 @@ pub fn export(given: &str, library: &Path) -> Result<Exported, Error> {
             ) {
                 // On this disk, two names that differ only in their case are one file.
                 Err(error) if error.kind() == ErrorKind::AlreadyExists => continue,
-                written => {
-                    written.map_err(|error| disk::Error::new("write", path.as_ref(), error))?
+                created => {
+                    created.map_err(|error| disk::Error::new("write", path.as_ref(), error))?
                 }
             }
+            written.push((path.as_str(), item.kind));
             let beside = ancestors(path).nth(1).unwrap_or_default();
             let leads = leads_to(path, item, &bytes);
             pending.extend(leads.iter().map(|lead| paths::normalise(&join(beside, lead))));
         }
     }
+    // `.gitignore` files and licences are sought up to this repository's root.
+    Repository::create_index(folder.path(), &written)?;
     let exported = Exported { library: folder.path().join(&wanted), _folder: folder };
     if paths::escapes(&wanted) || (named.is_some() && !exported.library.exists()) {
         return Err(Error::Unknown(given.into()));

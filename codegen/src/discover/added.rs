@@ -36,7 +36,9 @@ pub fn layers(root: &Origin, first: usize, trials: &[Trial]) -> Result<Vec<Layer
     let mut found = Vec::new();
     for (name, disk) in folders {
         let root = Origin { relative: String::new(), disk, ..holder.join(&name) };
-        let Some(file) = read_optional(root.join(upstream::FILE))? else { continue };
+        let Some(file) = read_optional(root.join(upstream::FILE), upstream::MAX_RECORD)? else {
+            continue;
+        };
         let upstream = Upstream::read(file.bytes()).map_err(|cause| Error::Unreadable {
             path: file.origin.shown.clone(),
             cause: cause.to_string(),

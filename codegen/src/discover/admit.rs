@@ -1,28 +1,12 @@
 //! Which files of a skill's folder belong to the skill.
 
-use std::path::Path;
-
 use crate::source::file_name;
 
 // Why something is left out.
 pub const IGNORED: &str = "ignored by git";
+pub const CACHE: &str = "a cache";
 pub const BACKUP: &str = "an editor's backup";
 pub const UNMENTIONED: &str = "hidden, and SKILL.md does not mention it";
-
-/// Whether a file or folder is something that a tool made and can make again.
-pub fn is_cache(name: &str, disk: &Path, is_dir: bool) -> bool {
-    if !is_dir {
-        return matches!(name, ".DS_Store" | "Thumbs.db" | "desktop.ini" | ".git")
-            || name.ends_with(".pyc")
-            || name.starts_with("._");
-    }
-    match name {
-        ".git" | ".hg" | ".svn" | "node_modules" | "__pycache__" | "__MACOSX" | "target" => true,
-        ".pytest_cache" | ".mypy_cache" | ".ruff_cache" | ".tox" => true,
-        "venv" | ".venv" | "env" => disk.join("pyvenv.cfg").exists(),
-        _ => false,
-    }
-}
 
 /// Whether a file is one that holds a developer's own environment.
 pub fn is_env_file(name: &str) -> bool {

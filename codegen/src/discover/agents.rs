@@ -7,6 +7,7 @@ use walkdir::WalkDir;
 use super::exclude::Excludes;
 use super::gitignore::{Honour, Ignores};
 use super::listing::{self, Child, Kind};
+use super::modes::Modes;
 use super::reader::{self, MAX_ENTRY};
 use super::{Flaw, Folder, Found, Member, Setup, admit};
 use crate::source::{Origin, file_name};
@@ -49,9 +50,9 @@ fn walk(folder: &Origin, setup: &Setup, exclude: &Excludes, ignores: Ignores<'_>
         } else if is_folder {
             continue;
         } else {
-            let file = listing::follow(origin.clone(), Some(entry.file_type()), setup.is_checkout);
+            let file = listing::follow(origin.clone(), Some(entry.file_type()), setup.checkouts());
             // A link may lead into the first layer too.
-            read_file(file, [&folder.disk, &setup.layers[0].root.disk], &mut found);
+            read_file(file, [&folder.disk, &setup.layers[0].root.disk], setup.modes(0), &mut found);
         }
         if is_folder {
             walk.skip_current_dir();
@@ -62,7 +63,12 @@ fn walk(folder: &Origin, setup: &Setup, exclude: &Excludes, ignores: Ignores<'_>
     found
 }
 
-fn read_file(Child { origin, kind, .. }: Child, bounds: [&Path; 2], found: &mut Found) {
+fn read_file(
+    Child { origin, kind, .. }: Child,
+    bounds: [&Path; 2],
+    modes: Modes<'_>,
+    found: &mut Found,
+) {
     let path = file_name(&origin.relative).to_owned();
     if !path.to_lowercase().ends_with(".md") || path.eq_ignore_ascii_case("README.md") {
         return found.leave_out(&origin, "not an agent file");
@@ -73,7 +79,7 @@ fn read_file(Child { origin, kind, .. }: Child, bounds: [&Path; 2], found: &mut 
     if matches!(kind, Kind::Folder | Kind::Special) {
         return found.leave_out(&origin, "not a regular file");
     }
-    match reader::read(&origin, MAX_ENTRY) {
+    match reader::read_member(&origin, MAX_ENTRY, modes) {
         Ok(source) => {
             let name = path[..path.len() - ".md".len()].trim_end_matches(".agent").to_owned();
             let main = Member { path, source };

@@ -4,12 +4,13 @@
 
 use std::collections::HashMap;
 use std::ffi::OsString;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use rayon::prelude::*;
+use skillbake_tables::caches;
 
-use super::admit::{self, BACKUP, IGNORED, UNMENTIONED};
+use super::admit::{self, BACKUP, CACHE, IGNORED, UNMENTIONED};
 use super::listing::{self, Child, Filter, Kind};
 use super::reader::{self, Budget, MAX_ENTRY, MAX_FILE, Reader};
 use super::{Flaw, Folder, Found, Member, REGISTRY, Setup, added};
@@ -57,7 +58,7 @@ enum Seek {
     Skills,
     /// Behind a link inside a skill, there are only that skill's files.
     Files,
-    /// In a folder that git ignores, only the files that the skill names.
+    /// In a folder that git ignores, the files that the skill names, so as to report them.
     NamedFiles,
 }
 
@@ -91,6 +92,10 @@ impl<'b> Branch<'b> {
         }
         let mut children = listing::children(folder, self.round.filter, &mut self.walked.found);
         self.round.budget.count_steps(children.len());
+        let has_mark = children.iter().any(|child| caches::MARKS.contains(&child.name()));
+        if has_mark && !folder.relative.is_empty() && caches::is_marked(&folder.disk) {
+            return self.walked.found.leave_out(folder, CACHE);
+        }
         let depth = self.open.len();
         if seek == Seek::Skills && self.open_skill(folder, &mut children) == Opened::Abandoned {
             return;
@@ -188,7 +193,7 @@ impl<'b> Branch<'b> {
         let (origin, name, found) = (&child.origin, child.name(), &mut self.walked.found);
         if child.is_cache() {
             if child.kind == Kind::Folder && name != ".git" {
-                found.leave_out(origin, "a cache");
+                found.leave_out(origin, CACHE);
             }
             return;
         }
@@ -232,7 +237,7 @@ impl<'b> Branch<'b> {
             self.walked.found.loose.extend(files.map(|file| file.origin));
         }
         let reason = match (child.kind, private) {
-            _ if child.is_cache() => "a cache",
+            _ if child.is_cache() => CACHE,
             (Kind::Special, _) => "not a regular file",
             (Kind::Dangling, Some(reason)) => reason,
             (Kind::Dangling, None) => return self.walked.found.flaw(origin, Flaw::DanglingLink),
@@ -257,7 +262,7 @@ impl<'b> Branch<'b> {
         self.walked.found.leave_out(origin, reason);
     }
 
-    /// Why something in a skill's folder is not meant for others, unless the skill names it.
+    /// Why something in a skill's folder is not meant for others.
     fn why_private(&self, child: &Child, seek: Seek) -> Option<&'static str> {
         let (real, is_folder) = (&child.origin.disk, child.kind == Kind::Folder);
         let leads_to_ignored = || {
@@ -280,20 +285,27 @@ impl<'b> Branch<'b> {
     fn file(&mut self, child: &Child, private: Option<&'static str>) {
         let origin = &child.origin;
         let mut takers = self.takers(origin);
-        if private.is_some() {
+        if let Some(reason) = private {
             let skills = &self.walked.found.skills;
             takers.retain(|(skill, path)| admit::is_named(path, skills[*skill].text()));
+            if takers.is_empty() {
+                return self.walked.found.leave_out(origin, reason);
+            }
+            // What a bundle holds was given away already, and its manifest counts it.
+            if self.round.setup.is_checkout {
+                let flaw =
+                    if reason == IGNORED { Flaw::IgnoredButNamed } else { Flaw::BackupButNamed };
+                self.walked.found.flaw(origin, flaw);
+                return self.walked.found.leave_out(origin, reason);
+            }
         }
         if takers.is_empty() {
-            return self.walked.found.leave_out(origin, private.unwrap_or(UNMENTIONED));
+            return self.walked.found.leave_out(origin, UNMENTIONED);
         }
         if child.is_link && !self.may_follow(child) {
             return;
         }
         let Some(source) = self.read(origin, MAX_FILE) else { return };
-        if private == Some(IGNORED) {
-            self.walked.found.flaw(origin, Flaw::IgnoredButNamed);
-        }
         self.add_file(takers, &source);
     }
 
@@ -306,13 +318,14 @@ impl<'b> Branch<'b> {
             return false;
         };
         let inside = inside.to_string_lossy().replace('\\', "/");
-        let is_barred =
-            |part| admit::is_env_file(part) || admit::is_cache(part, Path::new(""), true);
+        let mut on_the_way = link.disk.ancestors().take(inside.split_terminator('/').count());
+        let is_in_cache = on_the_way.any(|path| caches::is_cache(path, path.is_dir()));
         if self.trail.iter().any(|folder| folder.starts_with(&link.disk)) {
             found.leave_out(link, "a link to a folder that holds it");
             return false;
         }
-        if inside.split('/').any(is_barred)
+        if is_in_cache
+            || inside.split('/').any(admit::is_env_file)
             || self.round.filter.exclude.covers(&inside, *kind == Kind::Folder)
         {
             found.leave_out(link, "a link to something that is never embedded");

@@ -15,7 +15,6 @@ struct Line {
     pattern: Pattern,
     /// Whether it starts with `!`, and so takes back what an earlier one excluded.
     is_negated: bool,
-    only_folders: bool,
     has_matched: AtomicBool,
 }
 
@@ -26,15 +25,14 @@ impl Excludes {
         let mut excludes = Self::default();
         for (number, written) in patterns.iter().enumerate() {
             let is_negated = negates(written);
-            let mut pattern = Pattern::anywhere(if is_negated { &written[1..] } else { written })?;
+            let mut pattern = Pattern::new(if is_negated { &written[1..] } else { written })?;
             // Unless something in it may be taken back, `drafts/**` spares the walk that folder.
             if last_negation.is_none_or(|last| last < number) {
                 pattern = pattern.or_its_folder();
             }
             excludes.index.add(&pattern, number);
-            let only_folders = is_negated && written.ends_with(['/', '\\']);
             let has_matched = AtomicBool::new(false);
-            excludes.lines.push(Line { pattern, is_negated, only_folders, has_matched });
+            excludes.lines.push(Line { pattern, is_negated, has_matched });
         }
         Ok(excludes)
     }
@@ -44,7 +42,7 @@ impl Excludes {
         let mut last = None;
         for number in self.index.candidates(path) {
             let line = &self.lines[number];
-            if (is_folder || !line.only_folders) && line.pattern.matches(path) {
+            if line.pattern.matches(path, is_folder) {
                 line.has_matched.store(true, Relaxed);
                 last = last.max(Some(number));
             }

@@ -72,8 +72,10 @@ pub enum Flaw {
     },
     LibraryTooLarge,
     NoSkills,
-    /// Git ignores it, and it is embedded because its skill names it.
+    /// Its skill names it, and it was left out because git ignores it.
     IgnoredButNamed,
+    /// Its skill names it, and it was left out as an editor's backup.
+    BackupButNamed,
     /// A key store of this kind, which was left out.
     KeyStore(&'static str),
     /// A plugin's or a marketplace's manifest, with the cause.

@@ -9,11 +9,12 @@ use std::sync::{Arc, Mutex, OnceLock};
 
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
-use super::reader::{self, MAX_ENTRY};
-use super::{Flaw, Found};
+use super::{Flaw, Found, reader};
 use crate::source::Origin;
 
 const FILE: &str = ".gitignore";
+/// A compiled pattern takes hundreds of times the room of its text.
+const MAX_FILE: u64 = 256 << 10;
 
 /// Which rules hold for a layer.
 #[derive(Clone, Copy, PartialEq)]
@@ -102,7 +103,7 @@ impl<'i> Ignores<'i> {
     }
 
     fn read_rules(&self, folder: &Path, file: &Origin) -> Result<Gitignore, Flaw> {
-        let source = reader::read(file, MAX_ENTRY)?;
+        let source = reader::read(file, MAX_FILE)?;
         let spares_layer =
             self.honour == Honour::AllButBlankets && self.root.disk.starts_with(folder);
         let mut builder = GitignoreBuilder::new(folder);

@@ -2,17 +2,21 @@
 
 use std::fs;
 
+use skillbake_tables::caches;
+
 use super::exclude::Excludes;
 use super::gitignore::Ignores;
 use super::pointer::{self, Pointer};
 use super::{Flaw, Found, admit};
+use crate::checkout::Checkouts;
 use crate::source::{Origin, file_name};
 
 /// How a folder's entries are told apart.
 pub struct Filter<'f> {
     pub exclude: &'f Excludes,
     pub ignores: &'f Ignores<'f>,
-    pub follows_pointers: bool,
+    /// Who is asked whether a file stands for a link, if one may.
+    pub pointers: Option<&'f Checkouts>,
 }
 
 pub struct Child {
@@ -37,8 +41,11 @@ impl Child {
         file_name(&self.origin.relative)
     }
 
+    /// A folder that is a cache by a mark inside it shows that only once it is listed.
     pub fn is_cache(&self) -> bool {
-        admit::is_cache(self.name(), &self.origin.disk, self.kind == Kind::Folder)
+        let is_folder = self.kind == Kind::Folder;
+        caches::is_cache_name(self.name(), is_folder)
+            || (is_folder && caches::is_build_output(&self.origin.disk))
     }
 }
 
@@ -56,7 +63,7 @@ pub fn children(folder: &Origin, filter: &Filter<'_>, found: &mut Found) -> Vec<
         let (name, file_type) = (entry.file_name(), entry.file_type().ok());
         let origin = folder.join(&name.to_string_lossy());
         let is_ignored = scope.ignores(&origin.disk, file_type.is_some_and(|it| it.is_dir()));
-        let child = Child { is_ignored, ..follow(origin, file_type, filter.follows_pointers) };
+        let child = Child { is_ignored, ..follow(origin, file_type, filter.pointers) };
         let origin = &child.origin;
         if filter.exclude.excludes(&origin.relative, child.kind == Kind::Folder) {
             found.leave_out(origin, "excluded");
@@ -76,13 +83,19 @@ fn is_portable(name: &str) -> bool {
     !name.contains(|c: char| c.is_control() || c == '\\')
 }
 
-pub fn follow(mut origin: Origin, mut file_type: Option<fs::FileType>, pointers: bool) -> Child {
+pub fn follow(
+    mut origin: Origin,
+    mut file_type: Option<fs::FileType>,
+    pointers: Option<&Checkouts>,
+) -> Child {
     let mut is_link = file_type.is_some_and(|file_type| file_type.is_symlink());
     if is_link {
         origin.disk = fs::canonicalize(&origin.disk).unwrap_or(origin.disk);
     }
-    if pointers && !file_type.is_some_and(|file_type| file_type.is_dir()) {
-        match pointer::read(&origin.disk) {
+    if let Some(checkouts) = pointers
+        && !file_type.is_some_and(|file_type| file_type.is_dir())
+    {
+        match pointer::read(&origin.disk, checkouts) {
             Some(Pointer::To(real)) => (origin.disk, is_link) = (real, true),
             Some(Pointer::Dangling) => {
                 return Child { origin, kind: Kind::Dangling, is_link: true, is_ignored: false };

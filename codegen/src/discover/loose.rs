@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use skillbake_tables::secrets::key_store;
 
+use super::modes::Modes;
 use super::reader::{self, Budget};
 use super::{Flaw, Found};
 use crate::source::{Origin, Source, below};
@@ -13,12 +14,13 @@ pub struct Loose<'l> {
     by_path: BTreeMap<String, Origin>,
     read: HashMap<String, Option<Arc<Source>>>,
     budget: &'l Budget,
+    modes: Modes<'l>,
 }
 
 impl<'l> Loose<'l> {
-    pub fn new(files: Vec<Origin>, budget: &'l Budget) -> Self {
+    pub fn new(files: Vec<Origin>, budget: &'l Budget, modes: Modes<'l>) -> Self {
         let by_path = files.into_iter().map(|file| (file.relative.clone(), file)).collect();
-        Self { by_path, read: HashMap::new(), budget }
+        Self { by_path, read: HashMap::new(), budget, modes }
     }
 
     pub fn get(&self, path: &str) -> Option<&Origin> {
@@ -42,11 +44,12 @@ impl<'l> Loose<'l> {
         if self.budget.is_spent() {
             return None;
         }
-        let checked =
-            reader::read(origin, limit).and_then(|source| match key_store(path, source.bytes()) {
+        let checked = reader::read_member(origin, limit, self.modes).and_then(|source| {
+            match key_store(path, source.bytes()) {
                 Some(kind) => Err(Flaw::KeyStore(kind)),
                 None => Ok(source),
-            });
+            }
+        });
         let source = checked.map_err(|flaw| found.flaw(origin, flaw)).ok();
         self.budget.count_bytes(source.as_ref().map_or(0, |source| source.bytes().len()));
         self.read.insert(path.into(), source.clone());

@@ -12,6 +12,7 @@ mod listing;
 mod loose;
 mod manifests;
 mod model;
+mod modes;
 mod plugins;
 mod pointer;
 mod reader;
@@ -37,7 +38,7 @@ pub use licences::FROM_ABOVE as LICENCE_FROM_ABOVE;
 pub use model::Model;
 pub use setup::{Layer, REGISTRY, Setup};
 #[cfg(feature = "cli")]
-pub use {admit::is_cache, admit::is_licence, manifests::summary as plugin_list};
+pub use {admit::is_licence, manifests::summary as plugin_list};
 
 /// Everything that was read.
 pub struct Sources {
@@ -59,8 +60,8 @@ pub enum Error {
     Folder(#[from] BadFolder),
     #[error("cannot read `{path}`: {cause}")]
     Unreadable { path: String, cause: String },
-    #[error("`{0}` is larger than 64 MiB; is it the right file?")]
-    TooLarge(String),
+    #[error("`{path}` is over its limit of {} MiB; is it the right file?", limit >> 20)]
+    TooLarge { path: String, limit: u64 },
     #[error("--exclude: {0}")]
     Exclude(#[from] glob::Error),
     #[error(transparent)]

@@ -8,7 +8,8 @@ use serde_spanned::Spanned;
 use skillbake_tables::digest::Digest;
 use skillbake_tables::text::{shell_word, size};
 
-use super::{Flaw, reader};
+use super::Flaw;
+use super::reader::{self, MAX_ENTRY};
 use crate::config::Invalid;
 use crate::licence;
 use crate::source::{Origin, Source};
@@ -26,6 +27,7 @@ const WEIGHTS: [&str; 5] = [
     "model.onnx",
 ];
 const TOKENISER: &str = "tokenizer.json";
+const MAX_TOKENISER: u64 = 32 << 20;
 const CARD: &str = "README.md";
 
 /// A sentence-embedding model. Each file's `relative` path is the one in the model's folder.
@@ -70,15 +72,20 @@ impl Model {
         };
         let Some(disk) = folder else { return Err(missing("nothing of it")) };
         let folder = Origin { layer: 0, relative: String::new(), shown: path.clone(), disk };
-        let first_of = |paths: &[&str]| {
+        let first_of = |paths: &[&str], limit| {
             let file = paths.iter().map(|path| folder.join(path)).find(|file| file.disk.is_file());
-            file.map(|file| read(&file, written)).transpose()
+            file.map(|file| read(&file, limit, written)).transpose()
         };
         Ok(Self {
             name: name.into(),
-            weights: first_of(&WEIGHTS)?.ok_or_else(|| missing("no ONNX weights of it"))?,
-            tokeniser: first_of(&[TOKENISER])?.ok_or_else(|| missing("no `tokenizer.json`"))?,
-            papers: first_of(&[CARD])?.into_iter().chain(first_of(&licence::FILE_NAMES)?).collect(),
+            weights: first_of(&WEIGHTS, Self::MAX_FILE)?
+                .ok_or_else(|| missing("no ONNX weights of it"))?,
+            tokeniser: first_of(&[TOKENISER], MAX_TOKENISER)?
+                .ok_or_else(|| missing("no `tokenizer.json`"))?,
+            papers: first_of(&[CARD], MAX_ENTRY)?
+                .into_iter()
+                .chain(first_of(&licence::FILE_NAMES, MAX_ENTRY)?)
+                .collect(),
         })
     }
 
@@ -104,14 +111,14 @@ impl Model {
     }
 }
 
-fn read(file: &Origin, written: &Spanned<String>) -> Result<Arc<Source>, Invalid> {
-    reader::read(file, Model::MAX_FILE).map_err(|flaw| match flaw {
+fn read(file: &Origin, limit: u64, written: &Spanned<String>) -> Result<Arc<Source>, Invalid> {
+    reader::read(file, limit).map_err(|flaw| match flaw {
         Flaw::Unreadable(cause) => {
             let message = format!("cannot read `{}`: {cause}", file.shown);
             Invalid::at(written, message, "download the model again")
         }
         _ => {
-            let message = format!("`{}` is over {}", file.shown, size(Model::MAX_FILE as usize));
+            let message = format!("`{}` is over {}", file.shown, size(limit as usize));
             Invalid::at(written, message, "take a smaller model, or its 8-bit form")
         }
     })

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use skillbake_tables::decode;
+use crate::checkout::{Checkouts, Kind};
 
 /// No longer target works on Windows.
 const MAX_TARGET: u64 = 260;
@@ -17,51 +17,51 @@ pub enum Pointer {
 }
 
 /// What a regular file points to, if it stands for a link.
-///
-/// Git ends the target with no newline, which tells it from a line of text. A main file can be
-/// nothing else if all that it holds is a path, so there neither that nor a missing target matters.
-pub fn read(file: &Path) -> Option<Pointer> {
-    let target = target_of(file)?;
-    let mut hops = 0;
-    match resolve(file.parent()?, &target, &mut hops) {
-        Some(real) => Some(Pointer::To(real)),
-        None if is_main(file) && target.contains('/') && is_main(Path::new(&target)) => {
-            Some(Pointer::Dangling)
-        }
-        None => None,
-    }
+pub fn read(file: &Path, checkouts: &Checkouts) -> Option<Pointer> {
+    let target = target_of(file, checkouts)?;
+    let real = resolve(file.parent()?, &target, checkouts, &mut 0);
+    Some(real.map_or(Pointer::Dangling, Pointer::To))
 }
 
-fn target_of(file: &Path) -> Option<String> {
+/// Git's index says which files are links, and is asked only about those that could be. A main
+/// file that holds nothing but the path of another can only be a link, so it needs no git.
+fn target_of(file: &Path, checkouts: &Checkouts) -> Option<PathBuf> {
     let metadata = fs::symlink_metadata(file).ok()?;
-    if !metadata.is_file() || metadata.len() > MAX_TARGET {
+    if !metadata.is_file() || !(1..=MAX_TARGET).contains(&metadata.len()) {
         return None;
     }
-    let bytes = fs::read(file).ok()?;
-    let (text, _) = decode::text(&bytes)?;
-    let target = if is_main(file) { text.trim_end() } else { &text };
-    let is_relative_path = !target.is_empty()
-        && !target.starts_with('/')
-        && !target.contains(|c: char| c.is_control() || matches!(c, ':' | '\\'));
-    if is_relative_path { Some(target.into()) } else { None }
+    let text = fs::read_to_string(file).ok()?;
+    let line = text.trim_end();
+    if line.contains(char::is_control) {
+        return None;
+    }
+    let is_relative = !line.starts_with('/') && !line.contains([':', '\\']);
+    if is_main(file) && is_relative && line.contains('/') && is_main(Path::new(line)) {
+        return Some(line.into());
+    }
+    let is_link = !text.ends_with('\n') && checkouts.kind(file) == Some(Kind::Link);
+    if is_link { Some(text.into()) } else { None }
 }
 
 /// Any segment of the target may be such a file too.
-fn resolve(folder: &Path, target: &str, hops: &mut usize) -> Option<PathBuf> {
+fn resolve(
+    folder: &Path,
+    target: &Path,
+    checkouts: &Checkouts,
+    hops: &mut usize,
+) -> Option<PathBuf> {
     *hops += 1;
     if *hops > MAX_HOPS {
         return None;
     }
     let mut real = folder.to_owned();
-    for segment in target.split('/').filter(|segment| !segment.is_empty()) {
+    for segment in target.components() {
         real = fs::canonicalize(real.join(segment)).ok()?;
-        if let Some(next) = target_of(&real)
-            && let Some(further) = resolve(real.parent()?, &next, hops)
-        {
-            real = further;
+        if let Some(next) = target_of(&real, checkouts) {
+            real = resolve(real.parent()?, &next, checkouts, hops)?;
         }
     }
-    if *hops > MAX_HOPS { None } else { Some(real) }
+    Some(real)
 }
 
 fn is_main(file: &Path) -> bool {

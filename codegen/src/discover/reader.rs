@@ -8,6 +8,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, OnceLock};
 use std::{fs, io};
 
+use super::modes::Modes;
 use super::{Error, Flaw, Found};
 use crate::source::{Origin, Source};
 
@@ -31,6 +32,7 @@ pub struct Budget {
 /// The reader of one layer.
 pub struct Reader<'r> {
     budget: &'r Budget,
+    modes: Modes<'r>,
     /// By real path, which has one spelling, and hashes far sooner as a string than as components.
     files: Mutex<HashMap<OsString, Arc<OnceLock<Outcome>>>>,
 }
@@ -57,8 +59,8 @@ impl Budget {
 }
 
 impl<'r> Reader<'r> {
-    pub fn new(budget: &'r Budget) -> Self {
-        Self { budget, files: Mutex::default() }
+    pub fn new(budget: &'r Budget, modes: Modes<'r>) -> Self {
+        Self { budget, modes, files: Mutex::default() }
     }
 
     /// A file that lies in one of `roots` is known by its path there, whichever link leads to it.
@@ -70,7 +72,7 @@ impl<'r> Reader<'r> {
         found: &mut Found,
     ) -> Option<Arc<Source>> {
         let counted_read = |origin: &Origin| {
-            let source = read(origin, limit)?;
+            let source = read_member(origin, limit, self.modes)?;
             self.budget.count_bytes(source.bytes().len());
             Ok(source)
         };
@@ -90,7 +92,19 @@ impl<'r> Reader<'r> {
     }
 }
 
+/// A file whose mode is of no account.
 pub fn read(origin: &Origin, limit: u64) -> Outcome {
+    Ok(Source::new(origin.clone(), content(origin, limit)?.0, false))
+}
+
+/// A file of a skill or an agent.
+pub fn read_member(origin: &Origin, limit: u64, modes: Modes<'_>) -> Outcome {
+    let (bytes, about) = content(origin, limit)?;
+    let executable = modes.is_executable(origin, &about, &bytes);
+    Ok(Source::new(origin.clone(), bytes, executable))
+}
+
+fn content(origin: &Origin, limit: u64) -> Result<(Vec<u8>, fs::Metadata), Flaw> {
     let unreadable = |error: io::Error| Flaw::Unreadable(error.to_string());
     let file = fs::File::open(&origin.disk).map_err(unreadable)?;
     let metadata = file.metadata().map_err(unreadable)?;
@@ -99,21 +113,17 @@ pub fn read(origin: &Origin, limit: u64) -> Outcome {
     }
     let mut bytes = Vec::with_capacity(metadata.len() as usize);
     file.take(limit).read_to_end(&mut bytes).map_err(unreadable)?;
-    #[cfg(unix)]
-    let executable = std::os::unix::fs::PermissionsExt::mode(&metadata.permissions()) & 0o100 != 0;
-    #[cfg(not(unix))]
-    let executable = bytes.starts_with(b"#!");
-    Ok(Source::new(origin.clone(), bytes, executable))
+    Ok((bytes, metadata))
 }
 
 /// A file of the library's own, such as its config, if it is there.
-pub fn read_optional(origin: Origin) -> Result<Option<Arc<Source>>, Error> {
+pub fn read_optional(origin: Origin, limit: u64) -> Result<Option<Arc<Source>>, Error> {
     if !origin.disk.is_file() {
         return Ok(None);
     }
-    match read(&origin, MAX_FILE) {
+    match read(&origin, limit) {
         Ok(source) => Ok(Some(source)),
         Err(Flaw::Unreadable(cause)) => Err(Error::Unreadable { path: origin.shown, cause }),
-        Err(_) => Err(Error::TooLarge(origin.shown)),
+        Err(_) => Err(Error::TooLarge { path: origin.shown, limit }),
     }
 }

@@ -7,8 +7,10 @@ use std::{fs, io};
 use serde_spanned::Spanned;
 use skillbake_tables::paths;
 
-use super::reader::read_optional;
+use super::modes::Modes;
+use super::reader::{MAX_ENTRY, MAX_FILE, read_optional};
 use super::{BadFolder, Error, Model, Trial, added};
+use crate::checkout::Checkouts;
 use crate::config::{self, Config, Invalid, folder_key};
 use crate::rule::Rule;
 use crate::selection::{Profile, Selection};
@@ -16,6 +18,7 @@ use crate::source::{Origin, Source};
 use crate::upstream::{self, Upstream};
 
 pub const REGISTRY: &str = "skills-registry.json";
+const MAX_REGISTRY: u64 = 16 << 20;
 const PATH_HELP: &str = "the path starts at the folder of skillbake.toml";
 
 pub struct Setup {
@@ -35,6 +38,7 @@ pub struct Setup {
     /// Whether the folders are read as a git checkout, with its ignored files and its links in
     /// files. An unpacked bundle is none, whatever repository it lies in.
     pub is_checkout: bool,
+    checkouts: Checkouts,
 }
 
 pub struct Layer {
@@ -58,8 +62,8 @@ impl Setup {
     pub fn read(selection: &Selection, rules: &[&Rule], trials: &[Trial]) -> Result<Self, Error> {
         let first = selection.dirs.first().ok_or(Error::NoFolderNamed)?;
         let root = layer_root(0, first)?;
-        let config_file = read_optional(root.join(config::FILE))?;
-        let lock_file = read_optional(root.join(config::LOCK_FILE))?;
+        let config_file = read_optional(root.join(config::FILE), config::MAX_FILE)?;
+        let lock_file = read_optional(root.join(config::LOCK_FILE), MAX_FILE)?;
         let written = config_file.as_ref().map(|file| ConfigFile { root: &root, file });
         let mut config = match &written {
             Some(written) => written.parse(rules, selection.confined)?,
@@ -77,7 +81,11 @@ impl Setup {
                 let root = written.layer_root(layers.len(), first, &layer.path)?;
                 layers.push(Layer::new(root, layer.profile.unwrap_or(config.profile), true));
             }
-            registry = config.registry.as_ref().map(|path| written.read(path)).transpose()?;
+            registry = config
+                .registry
+                .as_ref()
+                .map(|path| written.read(path, MAX_REGISTRY))
+                .transpose()?;
             governance = config.rules_text().map(|path| written.governance(path)).transpose()?;
             agents = config.agents.as_ref().map(|path| written.folder(path)).transpose()?;
             if let Some(name) = &config.search.model {
@@ -87,8 +95,9 @@ impl Setup {
         }
         layers.extend(added::layers(&root, layers.len(), trials)?);
         let added = layers.iter().filter(|layer| layer.upstream.is_some());
-        let records =
-            added.filter_map(|layer| read_optional(layer.root.join(upstream::FILE)).transpose());
+        let records = added.filter_map(|layer| {
+            read_optional(layer.root.join(upstream::FILE), upstream::MAX_RECORD).transpose()
+        });
         let source_records = records.collect::<Result<_, _>>()?;
         if registry.is_none() {
             registry = find_registry(&layers[0])?;
@@ -105,7 +114,16 @@ impl Setup {
             layers,
             source_records,
             is_checkout,
+            checkouts: Checkouts::default(),
         })
+    }
+
+    pub(super) fn checkouts(&self) -> Option<&Checkouts> {
+        if self.is_checkout { Some(&self.checkouts) } else { None }
+    }
+
+    pub(super) fn modes(&self, layer: usize) -> Modes<'_> {
+        Modes { checkouts: self.checkouts(), upstream: self.layers[layer].upstream.as_ref() }
     }
 }
 
@@ -146,14 +164,14 @@ impl ConfigFile<'_> {
         })
     }
 
-    fn read(&self, path: &Spanned<String>) -> Result<Arc<Source>, Error> {
-        read_optional(beside(self.root, path.get_ref()))?.ok_or_else(|| {
+    fn read(&self, path: &Spanned<String>, limit: u64) -> Result<Arc<Source>, Error> {
+        read_optional(beside(self.root, path.get_ref()), limit)?.ok_or_else(|| {
             self.invalid(Invalid::at(path, format!("there is no file `{path}`"), PATH_HELP))
         })
     }
 
     fn governance(&self, path: &Spanned<String>) -> Result<Arc<Source>, Error> {
-        let file = self.read(path)?;
+        let file = self.read(path, MAX_ENTRY)?;
         let tiers = text_of(&file)?.lines().filter_map(skillbake_tables::policy::tier_heading);
         let message = match tiers.max() {
             Some(0..=3) => return Ok(file),
@@ -227,7 +245,8 @@ fn beside(root: &Origin, path: &str) -> Origin {
 fn find_registry(layer: &Layer) -> Result<Option<Arc<Source>>, Error> {
     let outside: &[&str] = if layer.name == "skills" { &["../scripts/", "../"] } else { &[] };
     let folders = ["", "scripts/"].iter().chain(outside);
-    let mut found =
-        folders.map(|folder| read_optional(beside(&layer.root, &format!("{folder}{REGISTRY}"))));
+    let mut found = folders.map(|folder| {
+        read_optional(beside(&layer.root, &format!("{folder}{REGISTRY}")), MAX_REGISTRY)
+    });
     found.find_map(Result::transpose).transpose()
 }

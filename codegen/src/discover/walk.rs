@@ -22,7 +22,8 @@ pub fn read_layers(setup: &Setup, exclude: &Excludes, selection: &Selection) -> 
         if setup.is_checkout && in_layer.skills.is_empty() {
             in_layer = read(Honour::AllButBlankets);
         }
-        let mut loose = Loose::new(std::mem::take(&mut in_layer.loose), &budget);
+        let mut loose =
+            Loose::new(std::mem::take(&mut in_layer.loose), &budget, setup.modes(layer.root.layer));
         plugins::read(&layer.root, &mut loose, &mut in_layer);
         licences::inherit(&layer.root, setup, &mut loose, &mut in_layer);
         // How far each thread had come is a matter of chance, so none of it is kept.
@@ -52,11 +53,12 @@ fn read_layer(
     selection: &Selection,
     budget: &Budget,
 ) -> Found {
-    let reader = Reader::new(budget);
+    let reader = Reader::new(budget, setup.modes(root.layer));
     let ignores = Ignores::new(root, honour);
     // `add` copies what a link leads to, so in a source a file that reads like a link is none.
-    let follows_pointers = setup.is_checkout && setup.layers[root.layer].upstream.is_none();
-    let filter = Filter { exclude, ignores: &ignores, follows_pointers };
+    let is_source = setup.layers[root.layer].upstream.is_some();
+    let pointers = if is_source { None } else { setup.checkouts() };
+    let filter = Filter { exclude, ignores: &ignores, pointers };
     let mut found = Found::default();
     let mut searched = HashMap::new();
     // A link waits for its round, so that a folder is counted under its real path if it has one.

@@ -99,10 +99,17 @@ pub fn unpack(packed: &[u8], into: &Path) -> Result<(Manifest, Vec<Unpacked>), R
 }
 
 fn read_manifest(bytes: &[u8]) -> Result<Manifest, Refusal> {
-    let mut value: serde_json::Value = serde_json::from_slice(bytes).unwrap_or_default();
-    let version = value["bundle"].as_u64().ok_or(Refusal::Manifest)?;
-    if version > bundle::VERSION {
-        return Err(Refusal::Newer(version));
+    #[derive(serde::Deserialize)]
+    struct Envelope<'e> {
+        bundle: u64,
+        #[serde(borrow)]
+        manifest: Option<&'e serde_json::value::RawValue>,
     }
-    serde_json::from_value(value["manifest"].take()).map_err(|_| Refusal::Manifest)
+
+    let envelope: Envelope<'_> = serde_json::from_slice(bytes).map_err(|_| Refusal::Manifest)?;
+    if envelope.bundle > bundle::VERSION {
+        return Err(Refusal::Newer(envelope.bundle));
+    }
+    let manifest = envelope.manifest.ok_or(Refusal::Manifest)?;
+    serde_json::from_str(manifest.get()).map_err(|_| Refusal::Manifest)
 }

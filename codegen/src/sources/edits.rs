@@ -4,11 +4,11 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use skillbake_tables::digest::Digest;
-use skillbake_tables::disk;
+use skillbake_tables::{caches, disk};
 use walkdir::DirEntry;
 
 use super::{Error, File, Files};
-use crate::discover::is_cache;
+use crate::checkout;
 use crate::upstream::{self, Upstream};
 
 pub struct Merged {
@@ -33,8 +33,8 @@ pub fn on_disk(folder: &Path) -> Result<Files, Error> {
         }
         let about = entry.metadata().map_err(unreadable)?;
         if about.is_file() {
-            let file =
-                File { bytes: disk::read(entry.path())?, executable: super::is_executable(&about) };
+            let executable = checkout::execute_bit(&about) == Some(true);
+            let file = File { bytes: disk::read(entry.path())?, executable };
             files.insert(super::path_below(folder, entry.path()), file);
         } else if !about.is_dir() {
             return Err(Error::NotAFile(entry.into_path()));
@@ -76,13 +76,11 @@ pub fn merge(came: &Upstream, mut local: Files, mut new: Files) -> Merged {
     merged
 }
 
-/// Whether it is a cache that a tool can make again. Only cargo's `target` folder is one.
+/// Whether it is surely a cache. A build file beside a folder is too little to delete it for.
 fn may_be_lost(entry: &DirEntry) -> bool {
-    let name = entry.file_name().to_string_lossy();
-    let is_own_target = name == "target" && !entry.path().join("CACHEDIR.TAG").exists();
-    is_cache(&name, entry.path(), entry.file_type().is_dir())
-        && !is_own_target
-        && !is_repository(entry)
+    let is_folder = entry.file_type().is_dir();
+    let is_named = caches::is_cache_name(&entry.file_name().to_string_lossy(), is_folder);
+    (is_named || (is_folder && caches::is_marked(entry.path()))) && !is_repository(entry)
 }
 
 fn is_repository(entry: &DirEntry) -> bool {

@@ -1,16 +1,16 @@
 //! Puts a source's files into a temporary folder, with a copy in the place of each link.
 
-use std::collections::{BTreeMap, HashMap};
-use std::fs;
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
-use skillbake_tables::disk;
+use skillbake_tables::{caches, disk};
 use tempfile::TempDir;
 
 use super::Error;
 use super::address::{Address, Place};
-use crate::discover::is_cache;
-use crate::git::{Item, Kind, Repository};
+use crate::checkout::{Checkouts, Kind};
+use crate::git::{Item, Repository};
 use crate::source::{ancestors, below, join};
 use crate::{config, foreign, plugin, upstream};
 
@@ -26,7 +26,14 @@ pub struct Fetched {
     pub commit: Option<String>,
     /// Each path that is not there, with the reason.
     pub left_out: Vec<(String, &'static str)>,
+    /// The paths of the executable files, which the folder cannot tell on every system.
+    pub executable: HashSet<String>,
     _temporary: TempDir,
+}
+
+struct Written {
+    left_out: Vec<(String, &'static str)>,
+    executable: HashSet<String>,
 }
 
 type Read<'r> = dyn FnMut(&Item) -> Result<Vec<u8>, Error> + 'r;
@@ -50,7 +57,7 @@ struct Plan<'t> {
 pub fn fetch(address: &Address, rev: Option<&str>, name: &str) -> Result<Fetched, Error> {
     let temporary = super::temporary_folder()?;
     let folder = fs::canonicalize(temporary.path()).unwrap_or(temporary.path().into()).join(name);
-    let (commit, left_out) = match &address.place {
+    let (commit, Written { left_out, executable }) = match &address.place {
         Place::Folder(_) if rev.is_some() => {
             return Err(Error::NoRevisions(address.stored.clone()));
         }
@@ -68,26 +75,28 @@ pub fn fetch(address: &Address, rev: Option<&str>, name: &str) -> Result<Fetched
             (Some(commit), write(items, &mut |item| objects.read(item).map_err(failed), &folder)?)
         }
     };
-    Ok(Fetched { folder, commit, left_out, _temporary: temporary })
+    Ok(Fetched { folder, commit, left_out, executable, _temporary: temporary })
 }
 
 /// What a folder holds, as git would list it.
 fn list(folder: &Path) -> Result<Vec<(String, Item)>, Error> {
+    let folder =
+        &fs::canonicalize(folder).map_err(|error| disk::Error::new("read", folder, error))?;
+    let checkouts = Checkouts::default();
     let mut walk = ignore::WalkBuilder::new(folder);
     walk.standard_filters(false).git_ignore(true).require_git(false).filter_entry(|entry| {
         let is_folder = entry.file_type().is_some_and(|kind| kind.is_dir());
-        !is_cache(&entry.file_name().to_string_lossy(), entry.path(), is_folder)
+        !caches::is_cache(entry.path(), is_folder)
     });
     let mut items = Vec::new();
     for entry in walk.build() {
-        let unreadable = |error| disk::Error::new("read", folder, std::io::Error::other(error));
+        let unreadable = |error| disk::Error::new("read", folder, io::Error::other(error));
         let entry = entry.map_err(unreadable)?;
         let about = entry.metadata().map_err(unreadable)?;
         let kind = match about.file_type() {
             kind if kind.is_symlink() => Kind::Link,
             kind if !kind.is_file() => continue,
-            _ if super::is_executable(&about) => Kind::Executable,
-            _ => Kind::File,
+            _ => kind_of_file(entry.path(), &about, &checkouts),
         };
         let item = Item { kind, size: about.len(), id: entry.path().to_string_lossy().into() };
         items.push((super::path_below(folder, entry.path()), item));
@@ -98,21 +107,31 @@ fn list(folder: &Path) -> Result<Vec<(String, Item)>, Error> {
     Ok(items)
 }
 
+fn kind_of_file(file: &Path, about: &fs::Metadata, checkouts: &Checkouts) -> Kind {
+    let in_index = checkouts.kind(file);
+    if in_index == Some(Kind::Link) && about.len() <= MAX_LINK {
+        return Kind::Link;
+    }
+    let is_script = || {
+        let mut start = [0; 2];
+        let read =
+            disk::open(file).and_then(|mut file| io::Read::read_exact(&mut file, &mut start));
+        read.is_ok() && start == *b"#!"
+    };
+    let known = checkouts.execute_bit(file, about).or(in_index.map(|it| it == Kind::Executable));
+    if known.unwrap_or_else(is_script) { Kind::Executable } else { Kind::File }
+}
+
 fn read_from_disk(item: &Item) -> Result<Vec<u8>, Error> {
     let path = Path::new(&item.id);
-    if item.kind != Kind::Link {
+    if !path.is_symlink() {
         return Ok(disk::read(path)?);
     }
     let target = fs::read_link(path).map_err(|error| disk::Error::new("read", path, error))?;
     Ok(target.into_os_string().into_encoded_bytes())
 }
 
-/// Returns what it left out.
-fn write(
-    items: Vec<(String, Item)>,
-    read: &mut Read<'_>,
-    into: &Path,
-) -> Result<Vec<(String, &'static str)>, Error> {
+fn write(items: Vec<(String, Item)>, read: &mut Read<'_>, into: &Path) -> Result<Written, Error> {
     let mut tree = Tree { items: items.into_iter().collect(), links: HashMap::new() };
     for (path, item) in &tree.items {
         if item.kind == Kind::Link && item.size <= MAX_LINK {
@@ -122,6 +141,7 @@ fn write(
     let mut plan = Plan::default();
     tree.plan("", "", &mut Vec::new(), &mut plan)?;
     fs::create_dir(into).map_err(|error| disk::Error::new("create", into, error))?;
+    let mut executable = HashSet::new();
     for (path, item) in plan.files {
         // The source's own config must not decide how it is read.
         if path == config::FILE || path.split('/').any(|part| part.starts_with(upstream::RESERVED))
@@ -133,13 +153,15 @@ fn write(
             continue;
         };
         match foreign::create(&into.join(inside), &read(item)?, item.kind == Kind::Executable) {
-            Err(error) if error.kind() == std::io::ErrorKind::AlreadyExists => {
+            Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {
                 plan.left_out.push((path, "another file's name differs only in its case"));
             }
-            written => written.map_err(|error| disk::Error::new("write", path.as_ref(), error))?,
+            Err(error) => return Err(disk::Error::new("write", path.as_ref(), error).into()),
+            Ok(()) if item.kind == Kind::Executable => _ = executable.insert(path),
+            Ok(()) => {}
         }
     }
-    Ok(plan.left_out)
+    Ok(Written { left_out: plan.left_out, executable })
 }
 
 impl Tree {

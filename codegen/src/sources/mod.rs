@@ -285,7 +285,12 @@ impl Sources {
         let fetched = fetch::fetch(address, valid_rev(rev)?, name)?;
         let offered = choose::read(&fetched.folder)?;
         let chosen = choose::entries(&offered, &asked)?;
-        let files = choose::files(&offered, &chosen);
+        let mut files = choose::files(&offered, &chosen);
+        for (path, file) in &mut files {
+            file.executable = fetched.executable.contains(path);
+        }
+        asked.executable =
+            files.keys().filter(|path| fetched.executable.contains(*path)).cloned().collect();
         asked.commit = fetched.commit;
         asked.files = files
             .iter()
@@ -403,14 +408,4 @@ fn temporary_folder() -> Result<TempDir, disk::Error> {
 fn path_below(folder: &Path, file: &Path) -> String {
     let inside = file.strip_prefix(folder).unwrap_or(file);
     inside.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
-}
-
-fn is_executable(about: &fs::Metadata) -> bool {
-    #[cfg(unix)]
-    return std::os::unix::fs::PermissionsExt::mode(&about.permissions()) & 0o100 != 0;
-    #[cfg(not(unix))]
-    {
-        let _ = about;
-        false
-    }
 }

@@ -9,7 +9,7 @@ use crate::flag;
 use crate::source::Origin;
 
 const FOLDER: &str = "evals";
-const MAX_FILE: u64 = 16 << 20;
+const MAX_FILE: u64 = 2 << 20;
 
 pub struct Question {
     pub text: String,
@@ -30,7 +30,7 @@ pub enum Expected {
 pub enum Error {
     #[error(transparent)]
     Disk(#[from] disk::Error),
-    #[error("`{0}` is over 16 MiB, which no list of questions is; move it into a subfolder")]
+    #[error("`{0}` is over 2 MiB, which no list of questions is; move it into a subfolder")]
     TooLarge(String),
     #[error("`{0}` is not Unicode text; save it as UTF-8")]
     NotText(String),

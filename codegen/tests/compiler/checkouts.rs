@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::folder::{Folder, random, rules, skill};
+use crate::folder::{Folder, has_git, random, rules, skill};
 
 fn files(report: &Value) -> Vec<&str> {
     report["skills"][0]["files"].as_array().unwrap().iter().flat_map(Value::as_str).collect()
@@ -11,6 +11,9 @@ fn files(report: &Value) -> Vec<&str> {
 #[cfg(unix)]
 #[test]
 fn links_that_git_wrote_as_files_give_what_the_links_give() {
+    if !has_git() {
+        return;
+    }
     let links = [
         (".gemini/skills/tea/SKILL.md", "../../../kitchen/tea/SKILL.md"),
         (".claude/skills", "../kitchen"),
@@ -29,6 +32,7 @@ fn links_that_git_wrote_as_files_give_what_the_links_give() {
             ),
             ("skills/kitchen/tea/SKILL.md", skill("tea")),
             ("skills/kitchen/tea/start.txt", "water.md\n".into()),
+            ("skills/kitchen/tea/plain.txt", "start.txt".into()),
             ("skills/shared/water.md", "Soft.\n".into()),
             ("skills/shared/host.md", skill("host")),
             ("outside.md", "Private.\n".into()),
@@ -36,10 +40,14 @@ fn links_that_git_wrote_as_files_give_what_the_links_give() {
         for (link, target) in links {
             let link = format!("skills/{link}");
             folder.write(&link, target);
-            if !as_files {
-                std::fs::remove_file(folder.path(&link)).unwrap();
-                std::os::unix::fs::symlink(target, folder.path(&link)).unwrap();
-            }
+            std::fs::remove_file(folder.path(&link)).unwrap();
+            std::os::unix::fs::symlink(target, folder.path(&link)).unwrap();
+        }
+        folder.commit("");
+        if as_files {
+            std::fs::remove_dir_all(folder.path("skills")).unwrap();
+            folder.git("", "config core.symlinks false");
+            folder.git("", "checkout --quiet -- .");
         }
         folder
     };
@@ -48,7 +56,7 @@ fn links_that_git_wrote_as_files_give_what_the_links_give() {
     assert_eq!(report, linked.report("--profile standard"));
     assert_eq!(
         files(&report),
-        ["SKILL.md", "all/host.md", "all/water.md", "start.txt", "water.md"]
+        ["SKILL.md", "all/host.md", "all/water.md", "plain.txt", "start.txt", "water.md"]
     );
     assert_eq!(written.run("fix").out, linked.run("fix").out);
     for (link, target) in links {
@@ -59,6 +67,94 @@ fn links_that_git_wrote_as_files_give_what_the_links_give() {
         folder.read("skills/skillbake.lock")
     };
     assert_eq!(lock(&written), lock(&linked));
+}
+
+#[test]
+fn a_file_that_names_its_neighbour_keeps_its_own_content() {
+    for is_repository in [false, has_git()] {
+        let folder = Folder::with(&[
+            ("skills/tea/SKILL.md", skill("tea")),
+            ("skills/tea/entry.txt", "../../outside.md".into()),
+            ("outside.md", "Private.".into()),
+        ]);
+        if is_repository {
+            folder.commit("");
+        }
+        let report = folder.report("--profile standard");
+        assert_eq!((files(&report), rules(&report)), (vec!["SKILL.md", "entry.txt"], vec![]));
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn git_gives_the_modes_that_a_checkout_has_lost() {
+    use std::os::unix::fs::PermissionsExt;
+
+    use skillbake::{Image, Profile, Selection, Toolchain};
+    use skillbake_tables::digest::Digest;
+
+    if !has_git() {
+        return;
+    }
+    let folder = Folder::with(&[
+        ("up/tea/SKILL.md", skill("tea")),
+        ("up/tea/runs.sh", "echo hot\n".into()),
+        ("up/tea/rests.sh", "#!/bin/sh\n".into()),
+    ]);
+    let set = |path: &str, mode| {
+        std::fs::set_permissions(folder.path(path), PermissionsExt::from_mode(mode)).unwrap();
+    };
+    let toolchain = Toolchain::detect("rustc".as_ref(), None).unwrap();
+    let catalog = |library: &str| {
+        let (dirs, profile) = (vec![folder.path(library)], Some(Profile::Standard));
+        let outcome = skillbake::check(&Selection { dirs, profile, ..Selection::default() });
+        let mut image = Image::of(&outcome.unwrap().passed().unwrap()).unwrap();
+        Digest::of(image.seal(&toolchain).0).hex()
+    };
+    set("up/tea/runs.sh", 0o755);
+    folder.commit("up");
+    folder.write("up/tea/new.sh", "#!/bin/sh\n");
+    set("up/tea/new.sh", 0o755);
+    let with_modes = catalog("up");
+    for (name, mode) in [("runs", 0o644), ("rests", 0o755), ("new", 0o644)] {
+        set(&format!("up/tea/{name}.sh"), mode);
+    }
+    assert_ne!(catalog("up"), with_modes);
+
+    // The repository's config must not get a program run.
+    folder.write("monitor", format!("#!/bin/sh\ntouch {}\n", folder.path("ran").display()));
+    set("monitor", 0o755);
+    folder.git("up", &format!("config core.fsmonitor {}", folder.path("monitor").display()));
+    folder.git("up", "config core.fileMode false");
+    assert_eq!(catalog("up"), with_modes);
+    assert!(!folder.path("ran").exists());
+
+    folder.run("add up").expect(0, &[]);
+    let record = folder.read("skills/.sources/up/.skillbake-source.json");
+    let record: Value = serde_json::from_str(&record).unwrap();
+    assert_eq!(record["executable"], serde_json::json!(["tea/runs.sh"]));
+    let as_added = catalog("skills");
+    set("skills/.sources/up/tea/runs.sh", 0o644);
+    assert_eq!(catalog("skills"), as_added);
+}
+
+#[test]
+fn a_file_that_is_parsed_is_refused_past_its_limit() {
+    for (path, mebibytes) in [
+        ("skillbake.toml", 2),
+        ("skills-registry.json", 16),
+        (".sources/up/.skillbake-source.json", 32),
+        (".claude-plugin/plugin.json", 1),
+        ("tea/evals/questions.json", 2),
+    ] {
+        let folder = Folder::with(&[("skills/tea/SKILL.md", skill("tea"))]);
+        folder.write(&format!("skills/{path}"), vec![b' '; (mebibytes << 20) + 1]);
+        let ran =
+            folder.run(if path.contains("evals") { "test --profile standard" } else { "check" });
+        let said = format!("{}{}", ran.out, ran.err).replace(".0 MiB", " MiB");
+        assert!(ran.status != 0 && said.contains(&format!(" {mebibytes} MiB")), "{said}");
+        assert!(said.contains(path), "{said}");
+    }
 }
 
 #[test]

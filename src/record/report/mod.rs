@@ -98,6 +98,14 @@ fn starts_with(file: &[u8], start: &str) -> bool {
 }
 
 fn is_metrics(file: &[u8]) -> bool {
-    let metrics: Value = serde_json::from_slice(&decode::readable(file)).unwrap_or_default();
-    ["library", "by_tool"].iter().all(|key| metrics.get(key).is_some())
+    #[derive(serde::Deserialize)]
+    struct Keys {
+        #[serde(rename = "library")]
+        _library: serde::de::IgnoredAny,
+        #[serde(rename = "by_tool")]
+        _by_tool: serde::de::IgnoredAny,
+    }
+
+    let json = decode::readable(file);
+    json.trim_ascii_start().starts_with(b"{") && serde_json::from_slice::<Keys>(&json).is_ok()
 }

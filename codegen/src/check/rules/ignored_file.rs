@@ -6,29 +6,33 @@ use crate::source::Place;
 
 pub static RULE: Rule = Rule {
     id: "ignored-file",
-    summary: "A file that git ignores is embedded, because its skill names it",
-    weight: Weight::Note,
+    summary: "A skill names a file that is left out, because git ignores it or it is a backup",
+    weight: Weight::Warning,
     page: r#"
-What git ignores is left out, unless `SKILL.md` gives its path. Such a file goes to everyone who has
-the server, and is missing from a server that is built from a fresh clone.
+What git ignores is never embedded, and nor is an editor's backup. If the skill needs such a file,
+it will not work without it.
 
 ```text
 .gitignore     *.csv
 tea/SKILL.md   Look the price up in `data/prices.csv`.
 ```
 
-If it is private, add it to `exclude`. If it belongs to the skill, take it back in `.gitignore`.
+To embed it, take it back in `.gitignore` with a line such as `!prices.csv`, or rename the backup.
+If it is private, add it to `exclude`, which ends this warning.
 "#,
 };
 
 pub(super) fn check(subject: &Subject<'_>, findings: &mut Findings) {
     for (origin, flaw) in &subject.library.flaws {
-        if *flaw == Flaw::IgnoredButNamed {
-            findings.add(
-                Place::Path(origin.clone()),
-                "git ignores this file, and it is embedded because SKILL.md names it",
-                "if it is private, add it to `exclude`; if not, take it back in .gitignore with `!`",
-            );
-        }
+        let (cause, remedy) = match flaw {
+            Flaw::IgnoredButNamed => ("git ignores it", "take it back in .gitignore with `!`"),
+            Flaw::BackupButNamed => ("it is named like an editor's backup", "rename it"),
+            _ => continue,
+        };
+        findings.add(
+            Place::Path(origin.clone()),
+            format!("SKILL.md names this file, which is left out because {cause}"),
+            format!("if the skill needs it, {remedy}; if it is private, add it to `exclude`"),
+        );
     }
 }

@@ -17,6 +17,11 @@ pub static RULE: Rule = Rule {
 |---|---|
 | `SKILL.md` | 1 MiB |
 | Its frontmatter | 64 KiB, 64 levels, 256 KiB with its aliases expanded, 256 phases |
+| A `.gitignore` | 256 KiB |
+| A plugin's or a marketplace's manifest, the policy's `rules_text` | 1 MiB |
+| The config | 2 MiB |
+| The registry | 16 MiB |
+| A source's record | 32 MiB |
 | Any other file | 64 MiB |
 | A library | 50,000 skills, 256 MiB |
 | The skills that each agent reaches, added up over all agents | 250,000 |

@@ -1,0 +1,30 @@
+//! Which files are executable. One commit gives the same answer on every system.
+
+use std::fs::Metadata;
+
+use crate::checkout::{self, Checkouts, Kind};
+use crate::source::Origin;
+use crate::upstream::Upstream;
+
+/// Who knows the modes of one layer's files.
+#[derive(Clone, Copy)]
+pub struct Modes<'m> {
+    pub checkouts: Option<&'m Checkouts>,
+    pub upstream: Option<&'m Upstream>,
+}
+
+impl Modes<'_> {
+    pub fn is_executable(&self, file: &Origin, about: &Metadata, bytes: &[u8]) -> bool {
+        // A source that was added on Windows has no execute bits in any clone, but for its record.
+        let recorded = self.upstream.and_then(|upstream| upstream.is_executable(&file.relative));
+        if recorded == Some(true) {
+            return true;
+        }
+        let on_disk = match self.checkouts {
+            Some(checkouts) => checkouts.execute_bit(&file.disk, about),
+            None => checkout::execute_bit(about),
+        };
+        let in_index = || Some(self.checkouts?.kind(&file.disk)? == Kind::Executable);
+        on_disk.or_else(in_index).or(recorded).unwrap_or_else(|| bytes.starts_with(b"#!"))
+    }
+}
