@@ -54,6 +54,11 @@ impl Checkouts {
         index.get(file.strip_prefix(&checkout.root).ok()?).copied()
     }
 
+    /// Whether a file lies in a repository.
+    pub fn holds(&self, file: &Path) -> bool {
+        file.parent().and_then(|folder| self.around(folder)).is_some()
+    }
+
     /// A file's execute bit, unless the system has none or its repository says not to trust it.
     pub fn execute_bit(&self, file: &Path, about: &Metadata) -> Option<bool> {
         let bit = execute_bit(about)?;

@@ -25,6 +25,9 @@ impl Modes<'_> {
             None => checkout::execute_bit(about),
         };
         let in_index = || Some(self.checkouts?.kind(&file.disk)? == Kind::Executable);
-        on_disk.or_else(in_index).or(recorded).unwrap_or_else(|| bytes.starts_with(b"#!"))
+        // Git will record a new file without the bit, and a lock file must still hold then.
+        let by_content =
+            || bytes.starts_with(b"#!") && !self.checkouts.is_some_and(|it| it.holds(&file.disk));
+        on_disk.or_else(in_index).or(recorded).unwrap_or_else(by_content)
     }
 }
