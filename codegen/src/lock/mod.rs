@@ -115,6 +115,7 @@ fn entry(
         capabilities,
         digest: String::new(),
         license: skill.license.clone(),
+        stated_license: skill.claim.as_ref().map(|claim| claim.statement.clone()),
         path: bundle::path(library, skill),
         stated,
         files: files.collect(),

@@ -1,11 +1,10 @@
 //! Settles each entry's licence: what its own terms say, and whether the config's word for it holds.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
-use skillbake_tables::decode;
 use skillbake_tables::digest::Digest;
+use skillbake_tables::lock::{Lock, Statement};
 use skillbake_tables::text::one_line;
 
 use super::entry::Entry;
@@ -26,16 +25,6 @@ pub struct Claim {
     pub fault: Option<Fault>,
 }
 
-/// What the lock file remembers of a claim.
-#[derive(Clone, PartialEq, Deserialize, Serialize)]
-pub struct Statement {
-    /// The key of its `[skill."…"]`. The library's `license` has none.
-    pub table: Option<String>,
-    pub license: String,
-    /// The digest of the terms that it was stated for.
-    pub terms: String,
-}
-
 pub enum Fault {
     /// The entry's terms are those of this other licence.
     Contradicts(String),
@@ -43,22 +32,9 @@ pub enum Fault {
     Outdated,
 }
 
-/// As much of a lock file as tells what was stated.
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Locked {
-    version: u32,
-    skills: BTreeMap<String, LockedEntry>,
-    agents: BTreeMap<String, LockedEntry>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct LockedEntry {
-    stated_license: Option<Statement>,
-    license: Option<String>,
-    files: BTreeMap<String, String>,
-}
+/// The lock file, for what it remembers of the claims.
+#[derive(Default)]
+struct Locked(Lock);
 
 /// Everything in which an entry says what its licence is.
 struct Terms<'e> {
@@ -81,7 +57,7 @@ pub fn settle(entries: &mut [Entry], setup: &Setup) {
     let locked = match &setup.lock_file {
         Some(file) if entries.iter().any(|entry| entry.claim.is_some()) => {
             // A damaged lock file is for `--locked` to report.
-            serde_json::from_slice(&decode::readable(file.bytes())).unwrap_or_default()
+            Locked(Lock::read(file.bytes()).unwrap_or_default())
         }
         _ => Locked::default(),
     };
@@ -167,8 +143,7 @@ impl Claim {
 impl Locked {
     /// By table, which stays when a skill changes its name.
     fn statements(&self) -> HashMap<&str, &Statement> {
-        let entries = self.skills.values().chain(self.agents.values());
-        let statements = entries.filter_map(|entry| entry.stated_license.as_ref());
+        let statements = self.0.entries().filter_map(|(_, entry)| entry.stated_license.as_ref());
         statements.filter_map(|it| Some((it.table.as_deref()?, it))).collect()
     }
 
@@ -179,14 +154,14 @@ impl Locked {
         entry: &Entry,
         by_table: &HashMap<&str, &'l Statement>,
     ) -> Option<&'l str> {
-        let locked = self.skills.get(&entry.name).or(self.agents.get(&entry.name));
+        let locked = self.0.entry(&entry.name);
         let by_name = locked.and_then(|locked| locked.stated_license.as_ref());
         if let Some(earlier) = by_name.or(by_table.get(now.table.as_deref()?).copied()) {
             return earlier.license.eq_ignore_ascii_case(&now.license).then_some(&earlier.terms);
         }
         let locked = locked?;
         // Versions 1 and 2 record no statements, but do tell whether a file with terms has changed.
-        if self.version > 2 || locked.license.as_ref() != Some(&now.license) {
+        if !self.0.is_earlier_format() || locked.license.as_ref() != Some(&now.license) {
             return None;
         }
         let has_fields = !fields(entry).is_empty();

@@ -114,9 +114,8 @@ fn git_gives_the_modes_that_a_checkout_has_lost() {
     set("up/tea/runs.sh", 0o755);
     folder.commit("up");
     folder.write("up/tea/new.sh", "#!/bin/sh\n");
-    set("up/tea/new.sh", 0o755);
     let with_modes = catalog("up");
-    for (name, mode) in [("runs", 0o644), ("rests", 0o755), ("new", 0o644)] {
+    for (name, mode) in [("runs", 0o644), ("rests", 0o755), ("new", 0o755)] {
         set(&format!("up/tea/{name}.sh"), mode);
     }
     assert_ne!(catalog("up"), with_modes);

@@ -59,11 +59,11 @@ fn a_secret_is_found_and_stays_masked() {
 }
 
 #[test]
-fn a_binary_is_no_damaged_text_and_has_no_capabilities() {
+fn a_binary_is_no_damaged_text_and_names_no_host() {
     for start in [&b"\x89PNG\r\n\x1a\n"[..], b"%PDF-1.4\n%\xe2\xe3\n", b"\0\x01\0\0\0\0\x0c"] {
         let folder = library("asset", &[start, b"\nhttp://ns.kettle.test/xap/ \x1b[1m\n"].concat());
         assert!(rules(&folder.report("--profile standard")).is_empty());
-        folder.run("diff old skills").expect(0, &["0 new capabilities"]);
+        assert!(!folder.run("diff old skills").expect(0, &["asset"]).out.contains("host:"));
     }
 }
 

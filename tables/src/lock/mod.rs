@@ -68,6 +68,9 @@ pub struct Entry {
     /// Its licence.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub license: Option<String>,
+    /// Set if that is the config's word.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub stated_license: Option<Statement>,
     /// Where it lies in the library's bundle.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub path: String,
@@ -82,6 +85,17 @@ pub struct Entry {
     /// Those of them that are meant to be run.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub scripts: Vec<String>,
+}
+
+/// A licence that the config states.
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
+pub struct Statement {
+    /// The key of its `[skill."…"]`. The library's `license` has none.
+    pub table: Option<String>,
+    /// The licence.
+    pub license: String,
+    /// The digest of the terms that it was stated for.
+    pub terms: String,
 }
 
 /// A place in another repository.
