@@ -9,6 +9,10 @@ on:
 permissions:
   contents: read
 
+env:
+  # Another Rust gives other bytes, and may name functions otherwise than src/start-up.ld does.
+  RUSTUP_TOOLCHAIN: 1.95.0
+
 jobs:
   package:
     strategy:
@@ -27,7 +31,7 @@ jobs:
       - uses: actions/setup-node@v5
         with:
           node-version: 22
-      - run: rustup update stable --no-self-update && rustup default stable
+      - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal --component clippy,rustfmt --no-self-update
       - run: cargo test --locked
       - run: python packaging/build
       - name: Install the wheel, and use a server that it bakes
@@ -69,7 +73,9 @@ jobs:
           sha256sum "$name" > "$name.sha256"
           # The Action finds a release's files by its tag.
           test -f "skillbake-${GITHUB_REF_NAME#v}-x86_64-unknown-linux-gnu.tar.gz"
+      # GitHub attests for a private repository only on its Enterprise plan.
       - uses: actions/attest-build-provenance@v3
+        if: ${{ !github.event.repository.private }}
         with:
           subject-path: dist/*
       - run: gh release create "$GITHUB_REF_NAME" dist/* --repo "$GITHUB_REPOSITORY" --generate-notes

@@ -33,7 +33,9 @@ jobs:
           --target x86_64-apple-darwin --target aarch64-apple-darwin
           --target x86_64-pc-windows-msvc --target aarch64-pc-windows-msvc
       - run: dist/skills-server-x86_64-unknown-linux-gnu verify --lock skills/skillbake.lock
+      # GitHub attests for a private repository only on its Enterprise plan.
       - uses: actions/attest-build-provenance@v3
+        if: ${{ !github.event.repository.private }}
         with:
           subject-path: dist/*
       - run: gh release create "$GITHUB_REF_NAME" dist/* --generate-notes

@@ -53,7 +53,7 @@ pub fn config_file(client: Client, scope: Scope) -> Result<PathBuf, Error> {
         (Client::ClaudeDesktop | Client::Windsurf, Scope::Project) => {
             return Err(Error::NoProjectConfig(spelling(&client)));
         }
-        (Client::ClaudeDesktop, Scope::User) => folder()?.join("claude_desktop_config.json"),
+        (Client::ClaudeDesktop, Scope::User) => desktop_config(folder()?),
         (Client::Cursor | Client::Vscode, _) | (Client::Copilot, Scope::Project) => {
             folder()?.join("mcp.json")
         }
@@ -128,6 +128,21 @@ fn folder(client: Client, scope: Scope) -> Result<PathBuf, Error> {
         },
         _ => home()?.join(name),
     })
+}
+
+/// Claude Desktop's installer for Windows is an MSIX package, which has application data of its
+/// own. It sees a file in the usual folder only as long as it has none of that name itself.
+fn desktop_config(usual_folder: PathBuf) -> PathBuf {
+    const FILE: &str = "claude_desktop_config.json";
+    const PACKAGE: &str = "Claude_pzs8sxrjxfjjc";
+
+    let usual = usual_folder.join(FILE);
+    let local = if cfg!(windows) { variable("LOCALAPPDATA") } else { None };
+    let Some(package) = local.map(|local| local.join("Packages").join(PACKAGE)) else {
+        return usual;
+    };
+    let own = package.join("LocalCache").join("Roaming").join("Claude").join(FILE);
+    if own.exists() || (package.is_dir() && !usual.exists()) { own } else { usual }
 }
 
 fn moved(client: Client) -> Option<PathBuf> {

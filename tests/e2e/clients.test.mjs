@@ -2,10 +2,11 @@
 
 import assert from "node:assert/strict";
 import { execFileSync, spawnSync } from "node:child_process";
-import { readdirSync } from "node:fs";
+import { chmodSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 
+import { getMcpConfigForManifest } from "@anthropic-ai/mcpb";
 import { Client as Client2 } from "@modelcontextprotocol/client";
 import { StdioClientTransport as Stdio2 } from "@modelcontextprotocol/client/stdio";
 import { Client as Client1 } from "@modelcontextprotocol/sdk/client/index.js";
@@ -109,9 +110,12 @@ test("Inspector verifies frontmatter that its own parser would refuse or misread
   verify(starter, 46);
 });
 
-test("mcpb accepts the bundle, whose server runs", () => {
-  const unpacked = join(scratch, "mcpb");
+test("mcpb accepts the bundle, whose server starts although it was unpacked without execute bits", async () => {
+  const unpacked = join(scratch, "Claude $Extensions");
   execFileSync("mcpb", ["unpack", `${build(join(root, "skills"), "--mcpb")}.mcpb`, unpacked]);
   assert.match(execFileSync("mcpb", ["validate", join(unpacked, "manifest.json")], { encoding: "utf8" }), /passes/);
-  assert.match(execFileSync(join(unpacked, "server/starter"), ["verify"], { encoding: "utf8" }), /^ok/);
+  chmodSync(join(unpacked, "server/starter"), 0o600);
+  const manifest = JSON.parse(readFileSync(join(unpacked, "manifest.json"), "utf8"));
+  const { command, args } = await getMcpConfigForManifest({ manifest, extensionPath: unpacked, systemDirs: {}, userConfig: {}, pathSeparator: "/" });
+  assert.match(execFileSync(command, [...args, "verify"], { encoding: "utf8", env: {} }), /^ok/);
 });

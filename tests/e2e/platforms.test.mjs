@@ -4,7 +4,7 @@
 
 import assert from "node:assert/strict";
 import { execFileSync, spawnSync } from "node:child_process";
-import { copyFileSync, existsSync, mkdirSync, readFileSync, realpathSync, writeFileSync } from "node:fs";
+import { copyFileSync, existsSync, mkdirSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { userInfo } from "node:os";
 import { join, relative } from "node:path";
 import { after, describe, test } from "node:test";
@@ -23,7 +23,7 @@ function inTemporaryHome(name) {
   return {
     home,
     applicationData: join(home, applicationData),
-    env: { PATH: process.env.PATH, SystemRoot: process.env.SystemRoot, HOME: home, USERPROFILE: home, APPDATA: join(home, applicationData) },
+    env: { PATH: process.env.PATH, SystemRoot: process.env.SystemRoot, HOME: home, USERPROFILE: home, APPDATA: join(home, applicationData), LOCALAPPDATA: join(home, "AppData/Local") },
     isWindows: process.platform === "win32",
     ownPath: (path) => path,
   };
@@ -121,6 +121,20 @@ for (const [name, setUp] of Object.entries(platforms)) {
         assert.deepEqual(servers(), []);
       }
     });
+
+    if (isWindows) {
+      test("install finds the config of Claude Desktop's MSIX package, and hides no other", () => {
+        const usual = join(applicationData, "Claude/claude_desktop_config.json");
+        const ofPackage = join(home, "AppData/Local/Packages/Claude_pzs8sxrjxfjjc");
+        const own = join(ofPackage, "LocalCache/Roaming/Claude/claude_desktop_config.json");
+        mkdirSync(ofPackage, { recursive: true });
+        run(["install", "claude-desktop"]);
+        assert.ok(!existsSync(own) && readFileSync(usual, "utf8").includes("server.exe"));
+        rmSync(usual);
+        run(["install", "claude-desktop"]);
+        assert.ok(!existsSync(usual) && readFileSync(own, "utf8").includes("server.exe"));
+      });
+    }
 
     test("a hook is registered once, in a form that its shell runs, and is removed", () => {
       for (const [client, config, call] of [

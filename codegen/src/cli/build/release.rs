@@ -13,6 +13,7 @@ use skillbake_tables::manifest::Manifest;
 use zip::write::SimpleFileOptions;
 
 /// How the description in an MCP bundle ends.
+const MAKE_EXECUTABLE_AND_RUN: &str = r#"[ -x "$0" ] || /bin/chmod u+x "$0"; exec "$0" "$@""#;
 const SERVED: &str = "served from one executable";
 
 /// A file that goes beside a server.
@@ -158,13 +159,20 @@ pub fn mcpb(manifest: &Manifest, executable: &[u8], target: &str) -> Result<Vec<
         _ => ("linux", ""),
     };
     let entry = format!("server/{}{suffix}", manifest.name);
+    let program = format!("${{__dirname}}/{entry}");
+    // On macOS, Claude Desktop unpacks a bundle without its execute bits.
+    let start = if platform == "win32" {
+        json!({"command": program, "args": []})
+    } else {
+        json!({"command": "/bin/sh", "args": ["-c", MAKE_EXECUTABLE_AND_RUN, program]})
+    };
     let description = json!({
         "manifest_version": "0.3",
         "name": manifest.name,
         "version": manifest.version,
         "description": format!("{}, {SERVED}", counted(manifest.lock.skills.len(), "agent skill")),
         "author": {"name": manifest.name},
-        "server": {"type": "binary", "entry_point": entry, "mcp_config": {"command": format!("${{__dirname}}/{entry}"), "args": []}},
+        "server": {"type": "binary", "entry_point": entry, "mcp_config": start},
         "tools_generated": true,
         "prompts_generated": true,
         "compatibility": {"platforms": [platform]},
