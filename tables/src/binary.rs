@@ -18,7 +18,8 @@ const BYTES_PER_ODDITY: usize = 16;
 
 /// Whether the file at `path` is no text at all.
 pub fn is_binary(path: &str, bytes: &[u8]) -> bool {
-    let is_utf8_text = str::from_utf8(bytes).is_ok_and(|text| !text.contains('\0'));
+    let is_utf8_text = memchr::memchr(0, bytes).is_none()
+        && encoding_rs::Encoding::utf8_valid_up_to(bytes) == bytes.len();
     let head = &bytes[..bytes.len().min(HEAD)];
     let decoded = decode::decode(head);
     if is_utf8_text || !decoded.encoding.is_utf8() {

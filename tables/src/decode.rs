@@ -43,7 +43,7 @@ pub fn decode(bytes: &[u8]) -> Decoded<'_> {
     } else {
         Encoding::Utf8
     };
-    let is_damaged = is_malformed || text.contains('\0');
+    let is_damaged = is_malformed || memchr::memchr(0, text.as_bytes()).is_some();
     Decoded { text, encoding, is_damaged }
 }
 

@@ -75,6 +75,7 @@ fn strays(text: &str) -> impl Iterator<Item = Range<usize>> {
             let after = seen.map(|(_, c)| c);
             from = end + after.map_or(0, char::len_utf8);
             if start == end {
+                from += drawing_length(&text.as_bytes()[from..]);
                 continue;
             }
             let before = text[..start].chars().next_back().unwrap_or('\n');
@@ -84,6 +85,12 @@ fn strays(text: &str) -> impl Iterator<Item = Range<usize>> {
             }
         }
     })
+}
+
+/// The length of the arrows, boxes and other symbols that a text opens with, which diagrams have
+/// long rows of.
+fn drawing_length(text: &[u8]) -> usize {
+    3 * text.as_chunks().0.iter().take_while(|it| matches!(it, [0xe2, 0x82..=0xbf, _])).count()
 }
 
 /// Whether writing or emoji need this run between these two characters.

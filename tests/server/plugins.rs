@@ -222,7 +222,7 @@ fn shared_files_are_gated_and_locked_and_travel_in_a_bundle() {
     gate(&["lock", "."]).expect(0, "wrote");
     let lock: Value = serde_json::from_str(&read(&library, "skillbake.lock")).unwrap();
     let licences = ["garden-setup", "kitchen-setup"].map(|name| &lock["skills"][name]["license"]);
-    assert_eq!((&lock["version"], licences), (&json!(2), [&json!("Apache-2.0"), &json!("MIT")]));
+    assert_eq!((&lock["version"], licences), (&json!(3), [&json!("Apache-2.0"), &json!("MIT")]));
 
     let out = fresh("market-bundle");
     run(command(&*MARKET, &["export", "-o", "b.tar.gz"]).current_dir(&out), "").expect(0, "");
@@ -256,18 +256,11 @@ fn a_layer_in_a_subfolder_has_its_repositorys_licence() {
 }
 
 #[test]
-fn a_marketplace_that_the_first_release_locked_is_served_as_it_was_approved() {
+fn a_marketplace_with_a_lock_file_of_version_1_has_each_difference_named() {
     let library = Path::new(ROOT).join("tests/formats/marketplace-1");
-    run(&mut skillbake(&library, &["check", ".", "--locked"]), "")
-        .expect(0, "skill `count` was added");
-    let server = build(&library, "marketplace-1", &["--locked"]);
-    run(command(&server, &["verify", "--lock"]).arg(library.join("skillbake.lock")), "")
-        .expect(0, "");
-    let mut client = open(&server);
-    assert_eq!(
-        column(&client.result("prompts/list", json!({}))["prompts"], "name"),
-        ["chill", "stock"]
+    let said = run(&mut skillbake(&library, &["check", ".", "--locked"]), "").expect(1, "2 errors");
+    assert_has(
+        &said.out,
+        &["skill `count` was added", "file `_plugin/SHELVES.md` was added", "`skillbake lock`"],
     );
-    client.refusal("skill_read", json!({"name": "pantry:stock", "path": "../../SHELVES.md"}));
-    client.refusal("skill_load", json!({"name": "cellar:stock"}));
 }

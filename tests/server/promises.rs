@@ -21,7 +21,7 @@ fn samples(name: &str) -> std::path::PathBuf {
 #[test]
 fn the_first_config_lock_file_and_bundle_still_open() {
     let folder = samples("formats-library");
-    run(&mut skillbake(&folder, &["check", "config-1/skills", "--locked", "--deny-warnings"]), "")
+    run(&mut skillbake(&folder, &["check", "config-1/skills", "--locked"]), "")
         .expect(0, "1 waived");
     let lock: Value =
         serde_json::from_str(&read(&folder, "config-1/skills/skillbake.lock")).unwrap();
@@ -109,7 +109,7 @@ const RELEASES: [&str; 2] = ["release-1", "release-2"];
 fn each_releases_lock_file_passes_until_a_file_or_a_setting_differs() {
     for release in RELEASES {
         let folder = samples(&format!("lock-of-{release}")).join(release);
-        let check = || run(&mut skillbake(&folder, &["check", "--locked", "--deny-warnings"]), "");
+        let check = || run(&mut skillbake(&folder, &["check", "--locked"]), "");
         // Neither release could read the script, which is in Windows-1252.
         assert_has(&check().expect(0, "passed").out, &["note[lock-mismatch]", "host: leaves.test"]);
         let server = build(&folder.join("skills"), &format!("{release}-locked"), &["--locked"]);

@@ -82,10 +82,12 @@ fn gaps(text: &[u8], mut from: usize) -> impl Iterator<Item = Range<usize>> {
                     end += length;
                 }
             }
-            from = end.max(start + 1);
             if end > start {
+                from = end;
                 return Some(start..end);
             }
+            // No gap starts before the next ASCII character.
+            from = start + text[start..].iter().take_while(|byte| !byte.is_ascii()).count().max(1);
         }
     })
 }
