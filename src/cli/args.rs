@@ -158,7 +158,7 @@ pub struct Install {
     /// The name to register it under [default: the server's, and the agent's after it]
     #[arg(long)]
     pub name: Option<String>,
-    /// Register the policy's hook too (claude-code, vscode, copilot, gemini, codex, git)
+    /// Register the policy's hook too (claude-code, vscode, copilot, gemini, codex, git, cursor, windsurf, opencode)
     #[arg(long)]
     pub hook: bool,
     /// Register a team's HTTP host, in place of this executable

@@ -1,7 +1,7 @@
 //! Where each client keeps its config, its hooks and its native skills.
 
 use std::env;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::{Client, HookClient, Scope, spelling};
 
@@ -12,7 +12,7 @@ pub enum Error {
     #[error("git is no MCP client; pass --hook for its pre-commit hook")]
     NotMcp,
     #[error(
-        "there is no hook for {0}; there is one for claude-code, vscode, copilot, gemini, codex and git"
+        "there is no hook for {0}; there is one for claude-code, vscode, copilot, gemini, codex, cursor, windsurf, opencode and git"
     )]
     NoHook(String),
     #[error("{0} reads no folder of skills; `install` connects a client to this server")]
@@ -30,6 +30,8 @@ const MOVABLE: [(Client, &str, &str, &str); 4] = [
     (Client::Gemini, "~/.gemini", "GEMINI_CLI_HOME", ".gemini"),
 ];
 
+const DEVIN_HOOKS: &str = ".devin/hooks.json";
+
 impl HookClient {
     /// The folder that the client was opened in, if it tells its hooks.
     pub fn opened_folder(self) -> Option<PathBuf> {
@@ -37,7 +39,8 @@ impl HookClient {
             Self::ClaudeCode => "CLAUDE_PROJECT_DIR",
             Self::Gemini => "GEMINI_PROJECT_DIR",
             Self::Vscode => "COPILOT_PROJECT_DIR",
-            Self::Codex | Self::Git => return None,
+            Self::Cursor => "CURSOR_PROJECT_DIR",
+            Self::Codex | Self::Git | Self::Windsurf | Self::Opencode => return None,
         };
         variable(name).filter(|folder| folder.is_absolute())
     }
@@ -80,9 +83,19 @@ pub fn hook_file(client: Client, scope: Scope) -> Result<PathBuf, Error> {
         Client::Vscode | Client::Copilot => {
             folder(Client::Copilot, scope)?.join("hooks").join("skillbake.json")
         }
-        Client::Codex => folder(client, scope)?.join("hooks.json"),
+        // Windsurf became Devin Desktop, which prefers this file where there is one.
+        Client::Windsurf if scope == Scope::Project && Path::new(DEVIN_HOOKS).exists() => {
+            DEVIN_HOOKS.into()
+        }
+        Client::Codex | Client::Cursor | Client::Windsurf => {
+            folder(client, scope)?.join("hooks.json")
+        }
         _ => return Err(Error::NoHook(spelling(&client))),
     })
+}
+
+pub fn opencode_plugins(scope: Scope) -> Result<PathBuf, Error> {
+    Ok(folder(Client::Opencode, scope)?.join("plugins"))
 }
 
 pub fn skills_folder(client: Client, scope: Scope) -> Result<PathBuf, Error> {

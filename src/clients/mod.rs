@@ -5,7 +5,7 @@ mod habits;
 
 use clap::ValueEnum;
 
-pub use folders::{Error, config_file, hook_file, own_folders, skills_folder};
+pub use folders::{Error, config_file, hook_file, opencode_plugins, own_folders, skills_folder};
 pub use habits::{Habits, Prompting};
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -33,6 +33,9 @@ pub enum HookClient {
     Gemini,
     Codex,
     Git,
+    Cursor,
+    Windsurf,
+    Opencode,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]

@@ -40,9 +40,8 @@ impl Act {
 
 /// The tool's name and its acts. A tool that is not known has none. `shell` is the client's.
 pub fn read(input: &Value, shell: Shell) -> Result<(&str, Vec<Act>), Error> {
-    let name = input["tool_name"].as_str().or(input["toolName"].as_str()).ok_or(Error::NoTool)?;
+    let (name, given) = tool_call(input).ok_or(Error::NoTool)?;
     let Some(kind) = tools::kind(name) else { return Ok((name, Vec::new())) };
-    let given = input.get("tool_input").or(input.get("toolArgs")).unwrap_or(&Value::Null);
     let parsed = given.as_str().and_then(|text| serde_json::from_str::<Value>(text).ok());
     let arguments = parsed.as_ref().unwrap_or(given);
     let mut acts = Vec::new();
@@ -52,7 +51,10 @@ pub fn read(input: &Value, shell: Shell) -> Result<(&str, Vec<Act>), Error> {
         Kind::Task => task(shell, arguments, &mut acts),
         Kind::Patch | Kind::Write => {
             // Copilot CLI reports a patch as an edit.
-            patch(text(arguments, &["input", "command", "patch"]).unwrap_or_default(), &mut acts);
+            patch(
+                text(arguments, &["input", "command", "patch", "patchText"]).unwrap_or_default(),
+                &mut acts,
+            );
             files(Write, arguments, "", &mut acts);
         }
         Kind::Editor if arguments["command"] == "view" => files(Read, arguments, "", &mut acts),
@@ -67,13 +69,36 @@ pub fn read(input: &Value, shell: Shell) -> Result<(&str, Vec<Act>), Error> {
     Ok((name, acts))
 }
 
+/// The folder that the agent is in. Cursor may leave `cwd` empty, and runs a user's hook elsewhere.
+pub fn working_folder(input: &Value) -> &str {
+    let mut folders = strings(&input["cwd"]).chain(strings(&input["workspace_roots"]));
+    let folder = folders.next().unwrap_or(".");
+    // Cursor writes a workspace on Windows as `/c:/project`.
+    match folder.as_bytes() {
+        [b'/', _, b':', ..] if cfg!(windows) => &folder[1..],
+        _ => folder,
+    }
+}
+
+/// The tool's name and its arguments, under the keys that each client has for them.
+fn tool_call(input: &Value) -> Option<(&str, &Value)> {
+    if let Some(name) = input["tool_name"].as_str().or(input["toolName"].as_str()) {
+        return Some((name, input.get("tool_input").unwrap_or(&input["toolArgs"])));
+    }
+    if let Some(action) = input["agent_action_name"].as_str() {
+        return Some((action, &input["tool_info"]));
+    }
+    let event = input["hook_event_name"].as_str()?;
+    (event == "beforeShellExecution").then_some((event, input))
+}
+
 /// The first of these arguments that is given, or the whole input if that is one string.
 fn text<'v>(arguments: &'v Value, keys: &[&str]) -> Option<&'v str> {
     keys.iter().find_map(|key| arguments[key].as_str()).or(arguments.as_str())
 }
 
 fn folder(arguments: &Value) -> &str {
-    FOLDER_KEYS.iter().find_map(|key| arguments[key].as_str()).unwrap_or(".")
+    FOLDER_KEYS.iter().find_map(|key| strings(&arguments[key]).next()).unwrap_or(".")
 }
 
 fn quoted(words: &Value) -> String {

@@ -1,6 +1,7 @@
 //! A verdict in the form that a client obeys.
 //!
-//! A hook never answers `allow`, which would skip the user's own prompt.
+//! A hook never answers `allow`, which would skip the user's own prompt. Cursor alone gets
+//! that answer, since it documents no other way to have no opinion.
 
 use serde_json::json;
 use skillbake_tables::exit::ExitStatus;
@@ -26,7 +27,7 @@ impl Answer {
             status: ExitStatus::Success,
         };
         let reason = visible(&verdict.sentence());
-        // Codex goes on when told to ask, and Gemini's way to ask overrides its own denials.
+        // Codex and Cursor go on when told to ask, and Gemini's way overrides its own denials.
         let can_ask = matches!(client, HookClient::ClaudeCode | HookClient::Vscode);
         match verdict.tier {
             Some(tier @ (0 | 1)) if client == HookClient::Git => {
@@ -34,20 +35,18 @@ impl Answer {
                 answer.notes.push(note(verdict) + if tier == 1 { approval } else { "" });
                 answer.status = ExitStatus::Failure;
             }
-            Some(0) => answer.output = decision(client, "deny", &reason),
+            Some(0) => answer.deny(client, &reason),
             Some(1) if can_ask => answer.output = decision(client, "ask", &reason),
             Some(1) => {
                 let reason =
                     format!("{reason} This client cannot ask, so the user must do it by hand.");
-                answer.output = decision(client, "deny", &reason);
+                answer.deny(client, &reason);
             }
             tier => {
                 if tier.is_some() {
                     answer.notes.push(note(verdict));
                 }
-                if matches!(client, HookClient::Vscode | HookClient::Gemini) {
-                    answer.output = "{}\n".into();
-                }
+                answer.output = no_opinion(client).into();
             }
         }
         answer
@@ -55,20 +54,48 @@ impl Answer {
 
     /// Every client takes status 2 as a block, except that Gemini goes by the JSON.
     pub fn failure(client: HookClient, cause: &str) -> Self {
-        let output =
-            if client == HookClient::Git { String::new() } else { decision(client, "deny", cause) };
+        let output = decision(client, "deny", cause);
         Self { output, notes: vec![format!("error: {cause}")], status: ExitStatus::Error }
+    }
+
+    fn deny(&mut self, client: HookClient, reason: &str) {
+        if matches!(client, HookClient::Windsurf | HookClient::Opencode) {
+            self.notes.push(format!("skillbake: {reason}"));
+            self.status = ExitStatus::Error;
+        } else {
+            self.output = decision(client, "deny", reason);
+        }
+    }
+}
+
+fn no_opinion(client: HookClient) -> &'static str {
+    match client {
+        HookClient::Vscode | HookClient::Gemini => "{}\n",
+        HookClient::Cursor => "{\"permission\":\"allow\"}\n",
+        _ => "",
     }
 }
 
 fn decision(client: HookClient, decision: &str, reason: &str) -> String {
+    let nested = json!({
+        "hookEventName": "PreToolUse",
+        "permissionDecision": decision,
+        "permissionDecisionReason": reason,
+    });
     let reply = match client {
+        // These go by the status alone.
+        HookClient::Git | HookClient::Windsurf | HookClient::Opencode => return String::new(),
         HookClient::Gemini => json!({"decision": decision, "reason": reason}),
-        _ => json!({"hookSpecificOutput": {
-            "hookEventName": "PreToolUse",
-            "permissionDecision": decision,
-            "permissionDecisionReason": reason,
-        }}),
+        // Cursor may have found the hook in Claude Code's settings, so it gets both forms.
+        HookClient::Cursor => json!({
+            "permission": decision,
+            "user_message": reason,
+            "agent_message": reason,
+            "hookSpecificOutput": nested,
+        }),
+        HookClient::ClaudeCode | HookClient::Vscode | HookClient::Codex => {
+            json!({"hookSpecificOutput": nested})
+        }
     };
     format!("{reply}\n")
 }

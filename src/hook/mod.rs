@@ -30,6 +30,8 @@ pub use answer::Answer;
 const MAX_INPUT: u64 = 64 << 20;
 /// Clients let an act through when its hook runs into their own time limit, so this comes first.
 const DEADLINE: Duration = Duration::from_secs(5);
+/// The time that the audit log has at least, however long the verdict took.
+const LEAST_FOR_RECORD: Duration = Duration::from_secs(1);
 /// The rule in the record of an act that could not be judged.
 const UNJUDGED: &str = "unreadable-input";
 
@@ -53,6 +55,8 @@ enum Error {
 }
 
 struct Judged {
+    /// Who asked, which need not be the client that the hook was installed for.
+    client: HookClient,
     /// What was judged, for the record.
     subject: Map<String, Value>,
     verdict: Verdict,
@@ -69,7 +73,7 @@ pub fn judge(
     input: impl Read + Send + 'static,
 ) -> Answer {
     let judged = catch_unwind(AssertUnwindSafe(|| {
-        let mut answer = judge_and_record(view, client, root, &recorder(), input);
+        let mut answer = judge_and_record(view, client, root, recorder(), input);
         for line in &mut answer.notes {
             *line = redact(line, &view.catalog.scanner().scan(line.as_bytes()));
         }
@@ -98,7 +102,7 @@ fn judge_and_record(
     view: View,
     client: HookClient,
     root: Option<&Path>,
-    recorder: &Recorder,
+    recorder: Recorder,
     input: impl Read + Send + 'static,
 ) -> Answer {
     let (started, catalog) = (Instant::now(), view.catalog);
@@ -109,13 +113,13 @@ fn judge_and_record(
     };
     let judged = catch_unwind(AssertUnwindSafe(|| match client {
         HookClient::Git => Ok(staged::judge(judge)?),
-        _ => in_time(move || judge_call(judge, client, policy::exists(catalog), input)),
+        _ => in_time(DEADLINE, move || judge_call(judge, client, policy::exists(catalog), input)),
     }));
-    let (mut subject, (reply, answer)) = match judged.unwrap_or(Err(Error::Panic)) {
-        Ok(Judged { subject, verdict, lesser }) => {
-            (subject, (verdict.reply(String::new()), Answer::of(client, &verdict, &lesser)))
+    let (client, mut subject, (reply, answer)) = match judged.unwrap_or(Err(Error::Panic)) {
+        Ok(Judged { client, subject, verdict, lesser }) => {
+            (client, subject, (verdict.reply(String::new()), Answer::of(client, &verdict, &lesser)))
         }
-        Err(cause) => (Map::new(), unjudged(catalog, client, &cause)),
+        Err(cause) => (client, Map::new(), unjudged(catalog, client, &cause)),
     };
     if !recorder.is_on_disk() {
         return answer;
@@ -124,21 +128,36 @@ fn judge_and_record(
         guard::redact_value(catalog.scanner(), value);
     }
     let caller = Caller { client: spelling(&client).into(), ..Caller::local(view) };
-    let event = Event { caller: &caller, tool: "hook", arguments: &subject, started };
-    match recorder.record(&event, &reply) {
-        Ok(()) => answer,
-        Err(refusal) => Answer::failure(client, &refusal.message),
+    let record = move || {
+        let event = Event { caller: &caller, tool: "hook", arguments: &subject, started };
+        Ok(recorder.record(&event, &reply))
+    };
+    let recorded = match client {
+        HookClient::Git => record(),
+        _ => in_time(DEADLINE.saturating_sub(started.elapsed()).max(LEAST_FOR_RECORD), record),
+    };
+    match recorded {
+        Ok(Ok(())) => answer,
+        Ok(Err(refusal)) => Answer::failure(client, &refusal.message),
+        Err(_) => Answer::failure(
+            client,
+            "Blocked, since every call must be recorded, and the audit log took no record in time. \
+             Check its disk, and end any program that keeps it locked.",
+        ),
     }
 }
 
 /// Work that is too slow is left behind, and ends with the process.
-fn in_time(work: impl FnOnce() -> Result<Judged, Error> + Send + 'static) -> Result<Judged, Error> {
-    let (sender, verdict) = mpsc::channel();
+fn in_time<T: Send + 'static>(
+    limit: Duration,
+    work: impl FnOnce() -> Result<T, Error> + Send + 'static,
+) -> Result<T, Error> {
+    let (sender, outcome) = mpsc::channel();
     std::thread::Builder::new()
         .stack_size(process::STACK_SIZE)
         .spawn(move || sender.send(work()).is_ok())?;
-    match verdict.recv_timeout(DEADLINE) {
-        Ok(judged) => judged,
+    match outcome.recv_timeout(limit) {
+        Ok(done) => done,
         Err(RecvTimeoutError::Timeout) => Err(Error::Slow),
         Err(RecvTimeoutError::Disconnected) => Err(Error::Panic),
     }
@@ -154,11 +173,12 @@ fn judge_call(
     let mut bytes = Vec::with_capacity(4096);
     input.take(MAX_INPUT).read_to_end(&mut bytes)?;
     let input: Value = serde_json::from_slice(&surrogates::mend(&decode::readable(&bytes)))?;
+    // Cursor also runs the hooks in Claude Code's settings.
+    let client = if input.get("cursor_version").is_some() { HookClient::Cursor } else { client };
     // On Windows, Claude Code has Git Bash, and a tool of its own for PowerShell.
     let shell = if client == HookClient::ClaudeCode { Shell::Bash } else { policy::USUAL_SHELL };
     let (tool, acts) = acts::read(&input, shell)?;
-    let cwd = input["cwd"].as_str().filter(|cwd| !cwd.is_empty()).unwrap_or(".");
-    let judge = judge(Path::new(cwd));
+    let judge = judge(Path::new(acts::working_folder(&input)));
     let (mut verdict, mut subjects) = (Verdict::default(), Vec::new());
     for act in acts {
         verdict = verdict.or(match &act {
@@ -174,5 +194,5 @@ fn judge_call(
         subjects.extend(act.subject());
     }
     let subject = Map::from_iter([("tool".into(), tool.into()), ("acts".into(), subjects.into())]);
-    Ok(Judged { subject, verdict, lesser: Vec::new() })
+    Ok(Judged { client, subject, verdict, lesser: Vec::new() })
 }

@@ -9,6 +9,7 @@ use skillbake_tables::secrets::{Confidence, FileSecret, Site};
 use skillbake_tables::text::visible;
 
 use super::Judged;
+use crate::clients::HookClient;
 use crate::git::{self, Objects};
 use crate::policy::{Judge, Verdict};
 
@@ -38,6 +39,7 @@ pub fn judge(judge: impl Fn(&Path) -> Judge) -> Result<Judged, git::Error> {
     verdicts.retain(|verdict| verdict.tier.is_some());
     verdicts.sort_by_key(|verdict| std::cmp::Reverse(verdict.tier));
     Ok(Judged {
+        client: HookClient::Git,
         subject: Map::from_iter([("staged".into(), paths.into())]),
         verdict: verdicts.pop().unwrap_or_default(),
         lesser: verdicts,

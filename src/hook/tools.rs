@@ -24,28 +24,35 @@ pub enum Kind {
 const TOOLS: [(Kind, &str); 10] = [
     (
         Kind::Shell,
-        "bash shell localshell shellcommand runinterminal runterminalcommand runshellcommand execcommand",
+        "bash shell localshell shellcommand runinterminal runterminalcommand runshellcommand execcommand \
+         preruncommand beforeshellexecution",
     ),
     (Kind::PowerShell, "powershell"),
     (Kind::MaybeShell, "monitor sendtoterminal writebash writepowershell writestdin"),
     (Kind::Task, "createandruntask"),
-    (Kind::Patch, "applypatch"),
+    (Kind::Patch, "applypatch patch"),
     (
         Kind::Write,
         "write edit multiedit notebookedit create strreplace createfile createdirectory replacestringinfile \
-         multireplacestringinfile inserteditintofile editnotebookfile editfiles writefile replace",
+         multireplacestringinfile inserteditintofile editnotebookfile editfiles writefile replace \
+         editnotebook prewritecode",
     ),
     (Kind::Delete, "delete deletefile"),
-    (Kind::Read, "read notebookread readfile readmanyfiles view viewimage readnotebookcelloutput"),
+    (
+        Kind::Read,
+        "read notebookread readfile readmanyfiles view viewimage readnotebookcelloutput \
+         prereadcode",
+    ),
     (Kind::MaybeRead, "grep rg grepsearch searchfilecontent artifact"),
     (Kind::Editor, "strreplaceeditor"),
 ];
 
-pub const PATH_KEYS: [&str; 9] = [
+pub const PATH_KEYS: [&str; 10] = [
     "file_path",
     "filePath",
     "path",
     "notebook_path",
+    "target_notebook",
     "absolute_path",
     "dirPath",
     "files",
@@ -65,8 +72,8 @@ pub const CONTENT_KEYS: [&str; 9] = [
 ];
 /// The names of the files that a search looks in.
 pub const PATTERN_KEYS: [&str; 4] = ["include", "glob", "includePattern", "include_pattern"];
-pub const FOLDER_KEYS: [&str; 4] = ["dir_path", "workdir", "directory", "cwd"];
-pub const COMMAND_KEYS: [&str; 4] = ["command", "cmd", "input", "chars"];
+pub const FOLDER_KEYS: [&str; 5] = ["working_directory", "dir_path", "workdir", "directory", "cwd"];
+pub const COMMAND_KEYS: [&str; 5] = ["command", "command_line", "cmd", "input", "chars"];
 
 pub fn kind(name: &str) -> Option<Kind> {
     let plain = name.to_lowercase().replace(['_', '-', ' '], "");

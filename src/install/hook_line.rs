@@ -1,114 +1,268 @@
-//! The command line by which a client runs the hook.
+//! The command lines by which a client runs the hook, in sh and in PowerShell.
 
+use std::env::consts::EXE_SUFFIX;
 use std::path::Path;
 
-use serde_json::json;
-use skillbake_tables::text::{path_word, shell_word};
+use serde_json::{Map, Value};
 
 use super::Entry;
 use super::travel::{self, Written};
 use crate::clients::{Client, Scope, spelling};
 
-/// PowerShell takes a quoted program for a string, unless this stands before it.
-const POWERSHELL_CALL: &str = "& ";
 /// PowerShell takes each of these for a single quote.
-const POWERSHELL_QUOTES: [&str; 5] = ["'", "‘", "’", "‚", "‛"];
+const POWERSHELL_QUOTES: [char; 5] = ['\'', '‘', '’', '‚', '‛'];
 /// Claude Code runs a hook in the folder that the agent has moved to. Other clients that load its
-/// settings do not set the variable.
+/// settings may not set the variable.
 const CLAUDE_PROJECT: &str = "\"${CLAUDE_PROJECT_DIR:-.}\"/";
 /// Codex runs a hook in the folder that it was started in, which may lie below the project's.
 const GIT_PROJECT: &str = "\"$(git rev-parse --show-toplevel)\"/";
+/// Git Bash would otherwise prefer a Linux server that lies beside the one for Windows.
+const GIT_BASH_SUFFIX: &str = "${WINDIR:+.exe}";
+/// What stands before the part for sh, in a line for both shells.
+const SH_START: &str = "<#`; skillbake_hook() { ";
 
-/// A project's hook has paths that travel, and blocks where its program is missing.
-pub fn write(entry: &Entry, client: Client, scope: Scope) -> String {
-    let as_given = |path: &str| Written::Absolute(path.into());
-    let (program, path): (_, &dyn Fn(&str) -> Written) = match scope {
-        Scope::Project => (travel::program(&entry.command), &travel::path),
-        Scope::User => (as_given(&entry.command), &as_given),
-    };
-    let mut line = format!("{} hook {}", word(client, &program), spelling(&client));
-    for flag in entry.args.chunks(2) {
-        // Only these options mean something to a hook.
-        if ["--audit", "--root"].contains(&flag[0].as_str()) {
-            line += &format!(" {} {}", flag[0], word(client, &path(&flag[1])));
+/// A call of `hook`. A project's has paths that travel, and blocks where its program is missing.
+pub struct Call {
+    client: Client,
+    scope: Scope,
+    /// Without `.exe`, so that every system writes the same.
+    program: Written,
+    options: Vec<(String, Written)>,
+}
+
+/// Where a line finds the project's folder.
+#[derive(PartialEq)]
+enum Anchor {
+    ClaudeVariable,
+    Git,
+    WorkingFolder,
+}
+
+impl Call {
+    pub fn new(entry: &Entry, client: Client, scope: Scope) -> Self {
+        let written = |path: &str, travelling: fn(&str) -> Written| {
+            let written = match scope {
+                Scope::Project => travelling(path),
+                Scope::User => Written::Absolute(path.into()),
+            };
+            match written {
+                Written::Absolute(path) if cfg!(windows) => {
+                    Written::Absolute(path.replace('\\', "/"))
+                }
+                written => written,
+            }
+        };
+        let program = match written(&entry.command, travel::program) {
+            Written::InProject(path) => {
+                Written::InProject(path.strip_suffix(EXE_SUFFIX).unwrap_or(&path).into())
+            }
+            program => program,
+        };
+        let options = entry
+            .args
+            .chunks(2)
+            // Only these options mean something to a hook.
+            .filter(|option| ["--audit", "--root"].contains(&option[0].as_str()))
+            .map(|option| (option[0].clone(), written(&option[1], travel::path)))
+            .collect();
+        Self { client, scope, program, options }
+    }
+
+    /// The program and its arguments, for a client that needs no shell.
+    pub fn words(&self) -> Vec<String> {
+        [vec![from_project(&self.program)], self.arguments(from_project)].concat()
+    }
+
+    pub fn for_sh(&self) -> String {
+        let word = |written: &Written| match (written, self.anchor()) {
+            (Written::InProject(path), Anchor::ClaudeVariable) => {
+                format!("{CLAUDE_PROJECT}{}", sh_text(path))
+            }
+            (Written::InProject(path), Anchor::Git) => format!("{GIT_PROJECT}{}", sh_text(path)),
+            _ => sh_text(&from_project(written)),
+        };
+        let mut program = word(&self.program);
+        if self.client == Client::ClaudeCode && matches!(self.program, Written::InProject(_)) {
+            program += GIT_BASH_SUFFIX;
         }
+        let call = format!("{program} {}", self.arguments(word).join(" "));
+        if self.scope == Scope::User {
+            return call;
+        }
+        let mut steps = Vec::new();
+        if self.denies_by_status() {
+            steps.push("[ $? = 2 ] && exit 2".into());
+        }
+        steps.push(format!("printf '%s\\n' {} >&2", sh_text(&self.failure())));
+        if let Some(reply) = self.failure_reply() {
+            let reply = Map::from_iter(reply.map(|(key, text)| (key.into(), text.into())));
+            steps.push(format!("printf '%s\\n' {}", sh_text(&Value::from(reply).to_string())));
+        }
+        format!("{call} || {{ {}; exit 2; }}", steps.join("; "))
     }
-    if is_run_by_powershell(client) && line.starts_with(['\'', '"']) {
-        line.insert_str(0, POWERSHELL_CALL);
+
+    pub fn for_powershell(&self) -> String {
+        self.powershell_around(|call| call.into())
     }
-    if scope == Scope::User {
-        return line;
+
+    /// For a client that has one key for every system.
+    ///
+    /// To sh, the part for PowerShell is a comment between backticks, and to PowerShell the part
+    /// for sh is a comment between `<#` and `#>`. Cursor gives a hook its input by adding to the
+    /// line: a pipe before it in PowerShell, which `set` takes, and a here-document after it in
+    /// sh, which the function takes.
+    pub fn for_both_shells(&self) -> String {
+        let powershell = self.powershell_around(|call| {
+            format!("if ($hookInput) {{ $hookInput | {call} }} else {{ {call} }}")
+        });
+        let sh = self.for_sh();
+        format!(
+            "set hookInput -Description `#; {powershell}; {SH_START}{sh}; }}; skillbake_hook \\#>&1"
+        )
     }
-    let (Written::InProject(shown) | Written::OnPath(shown) | Written::Absolute(shown)) = &program;
-    let message = format!(
-        "skillbake: blocked, since {shown}, which enforces the policy of this project, is missing or \
-         has failed. Put that server in place, or remove it from the hooks of the project."
-    );
-    let is_powershell = is_run_by_powershell(client);
-    let mut steps = if is_powershell {
-        format!("[Console]::Error.WriteLine({}); ", powershell_text(&message))
-    } else {
-        format!("echo {} >&2; ", shell_word(&message))
-    };
-    // Copilot CLI, which also loads Claude Code's hooks, shows only a reason that comes as JSON.
-    if matches!(client, Client::Vscode | Client::ClaudeCode) {
-        let reply =
-            json!({"permissionDecision": "deny", "permissionDecisionReason": message}).to_string();
-        let word = if is_powershell { powershell_text(&reply) } else { shell_word(&reply).into() };
-        steps += &format!("echo {word}; ");
+
+    /// What is said when the program gives no verdict.
+    pub fn failure(&self) -> String {
+        let (Written::InProject(shown) | Written::OnPath(shown) | Written::Absolute(shown)) =
+            &self.program;
+        format!(
+            "skillbake: blocked, since {shown}, which enforces the policy here, is missing or has \
+             failed. Put that server in place, or remove its hook."
+        )
     }
-    if is_powershell {
-        format!("{line}; if (-not $?) {{ {steps}exit 2 }}")
-    } else {
-        format!("{line} || {{ {steps}exit 2; }}")
+
+    /// Copilot CLI, which also loads Claude Code's hooks, shows only a reason that comes as JSON.
+    fn failure_reply(&self) -> Option<[(&'static str, String); 2]> {
+        let (decision, reason) = match self.client {
+            Client::Vscode | Client::ClaudeCode => {
+                ("permissionDecision", "permissionDecisionReason")
+            }
+            Client::Cursor => ("permission", "user_message"),
+            _ => return None,
+        };
+        Some([(decision, "deny".into()), (reason, self.failure())])
+    }
+
+    /// Whether status 2 is an ordinary denial, and no sign of a failure.
+    fn denies_by_status(&self) -> bool {
+        self.client == Client::Windsurf
+    }
+
+    /// `feed` gives the call its input.
+    fn powershell_around(&self, feed: impl Fn(&str) -> String) -> String {
+        let mut steps = Vec::new();
+        let root = match self.anchor() {
+            Anchor::ClaudeVariable => Some("$env:CLAUDE_PROJECT_DIR"),
+            Anchor::Git => Some("git rev-parse --show-cdup"),
+            Anchor::WorkingFolder => None,
+        };
+        let mut paths = self.options.iter().map(|(_, path)| path).chain([&self.program]);
+        if let Some(root) = root
+            && paths.any(|path| matches!(path, Written::InProject(_)))
+        {
+            steps.push(format!("$hookRoot = {root}; if (-not $hookRoot) {{ $hookRoot = '.' }}"));
+        }
+        let word = |written: &Written| match written {
+            Written::InProject(path) if root.is_some() => {
+                format!("($hookRoot + {})", powershell_text(&format!("/{path}")))
+            }
+            _ => powershell_text(&from_project(written)),
+        };
+        steps.push(format!("$hookServer = {}", word(&self.program)));
+        if matches!(self.program, Written::InProject(_)) {
+            steps.push(
+                "if (Test-Path -LiteralPath ($hookServer + '.exe')) { $hookServer += '.exe' }"
+                    .into(),
+            );
+        }
+        // A program that does not start leaves the status as it was.
+        steps.push("$global:LASTEXITCODE = 1".into());
+        let call = feed(&format!("& $hookServer {}", self.arguments(word).join(" ")));
+        if self.scope == Scope::User {
+            // PowerShell itself would end with 1 in place of 2.
+            return format!("{}; {call}; exit $LASTEXITCODE", steps.join("; "));
+        }
+        steps.push(format!("try {{ {call} }} catch {{ }}"));
+        let verdicts = if self.denies_by_status() { "-in 0, 2" } else { "-eq 0" };
+        steps.push(format!("if ($LASTEXITCODE {verdicts}) {{ exit $LASTEXITCODE }}"));
+        steps.push(format!("[Console]::Error.WriteLine({})", powershell_text(&self.failure())));
+        if let Some(reply) = self.failure_reply() {
+            let fields = reply.map(|(key, text)| format!("{key} = {}", powershell_text(&text)));
+            steps.push(format!("ConvertTo-Json -Compress @{{ {} }}", fields.join("; ")));
+        }
+        format!("{}; exit 2", steps.join("; "))
+    }
+
+    fn arguments(&self, word: impl Fn(&Written) -> String) -> Vec<String> {
+        let mut arguments = vec!["hook".into(), spelling(&self.client)];
+        for (option, path) in &self.options {
+            arguments.extend([option.clone(), word(path)]);
+        }
+        arguments
+    }
+
+    fn anchor(&self) -> Anchor {
+        match self.client {
+            Client::ClaudeCode => Anchor::ClaudeVariable,
+            Client::Codex if Path::new(".git").exists() => Anchor::Git,
+            _ => Anchor::WorkingFolder,
+        }
     }
 }
 
-/// Whether a line runs this server. Another server's policy must stay in force.
+/// Whether a line runs this server, on whichever system it was written. Another server's policy
+/// must stay in force.
 pub fn is_ours(entry: &Entry, client: Client, line: &str) -> bool {
-    let Some((word, _)) = line.split_once(&format!(" hook {}", spelling(&client))) else {
-        return false;
-    };
-    let word = word.trim_start_matches(POWERSHELL_CALL);
+    let line = line.split_once(SH_START).map_or(line, |(_, sh)| sh);
+    let word = line.split_once(&format!(" hook {}", spelling(&client)));
+    let Some(program) = word.and_then(|(word, _)| program_of(word)) else { return false };
+    let on_this_system = format!("{}{EXE_SUFFIX}", program.trim_end_matches(".exe"));
+    travel::leads_to(&program, &entry.command) || entry.supersedes(&on_this_system)
+}
+
+fn program_of(word: &str) -> Option<String> {
+    if let Some(called_by_powershell) = word.strip_prefix("& ") {
+        let mut program = called_by_powershell.trim_matches('\'').to_owned();
+        for quote in POWERSHELL_QUOTES.map(String::from) {
+            program = program.replace(&quote.repeat(2), &quote);
+        }
+        return Some(program);
+    }
+    let word = word.trim_end_matches(GIT_BASH_SUFFIX);
     let word = word.replacen(CLAUDE_PROJECT, "./", 1).replacen(GIT_PROJECT, "./", 1);
-    if is_run_by_powershell(client) {
-        let mut program = word.trim_matches('\'').to_owned();
-        for quote in POWERSHELL_QUOTES {
-            program = program.replace(&quote.repeat(2), quote);
-        }
-        return entry.supersedes(&program);
-    }
-    matches!(shlex::split(&word).as_deref(), Some([program]) if entry.supersedes(program))
+    let [program] = <[String; 1]>::try_from(shlex::split(&word)?).ok()?;
+    Some(program)
 }
 
-fn word(client: Client, written: &Written) -> String {
-    let quote = if is_run_by_powershell(client) { powershell_word } else { path_word };
-    match (written, client) {
-        (Written::OnPath(text) | Written::Absolute(text), _) => quote(text),
-        (Written::InProject(path), Client::ClaudeCode) => {
-            format!("{CLAUDE_PROJECT}{}", quote(path))
-        }
-        (Written::InProject(path), Client::Codex) if cfg!(unix) && Path::new(".git").exists() => {
-            format!("{GIT_PROJECT}{}", quote(path))
-        }
-        (Written::InProject(path), _) => quote(&format!("./{path}")),
+/// For a hook that starts in the project's folder.
+fn from_project(written: &Written) -> String {
+    match written {
+        Written::InProject(path) => format!("./{path}"),
+        Written::OnPath(text) | Written::Absolute(text) => text.clone(),
     }
 }
 
-/// Claude Code and git run their hooks with Git Bash.
-fn is_run_by_powershell(client: Client) -> bool {
-    cfg!(windows) && !matches!(client, Client::ClaudeCode | Client::Git)
+/// It never holds `#>`, which ends PowerShell's comment, or `$NAME`, which Gemini fills in.
+fn sh_text(text: &str) -> String {
+    let is_plain = |c: char| c.is_ascii_alphanumeric() || "/._-:".contains(c);
+    if !text.is_empty() && text.chars().all(is_plain) {
+        return text.into();
+    }
+    format!("'{}'", text.replace('\'', r"'\''").replace("#>", "#''>").replace('$', "$''"))
 }
 
-fn powershell_word(path: &str) -> String {
-    let path = path.replace('\\', "/");
-    if path_word(&path) == path { path } else { powershell_text(&path) }
-}
-
+/// What could end the comment of sh, or be changed on the way to PowerShell, is written by number.
 fn powershell_text(text: &str) -> String {
-    let mut text = text.to_owned();
-    for quote in POWERSHELL_QUOTES {
-        text = text.replace(quote, &quote.repeat(2));
+    let (mut quoted, mut is_sum) = (String::new(), false);
+    for c in text.chars() {
+        if c.is_control() || "`\\\"$<".contains(c) {
+            quoted += &format!("' + [char]{} + '", u32::from(c));
+            is_sum = true;
+        } else if POWERSHELL_QUOTES.contains(&c) {
+            quoted.extend([c, c]);
+        } else {
+            quoted.push(c);
+        }
     }
-    format!("'{text}'")
+    if is_sum { format!("('{quoted}')") } else { format!("'{quoted}'") }
 }

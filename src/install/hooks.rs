@@ -1,17 +1,10 @@
-//! Registers `hook` with a coding agent, or as git's pre-commit hook.
-
-use std::path::Path;
+//! Registers `hook` in a coding agent's settings.
 
 use serde_json::{Value, json};
-use skillbake_tables::disk::{self, Mode};
 
-use super::hook_line::{self, is_ours};
-use super::{Action, Entry, Error, Message, Obstacle, json};
+use super::hook_line::{Call, is_ours};
+use super::{Entry, Obstacle, json};
 use crate::clients::{Client, Scope};
-use crate::git;
-
-/// What stands before the command in a pre-commit hook that `install` wrote.
-const SCRIPT_START: &str = "#!/bin/sh\n# Written by skillbake's `install git --hook`.\nexec ";
 
 /// The text of a coding agent's hook file, with our hook in it or without it.
 pub fn set(
@@ -21,51 +14,46 @@ pub fn set(
     scope: Scope,
     wanted: bool,
 ) -> Result<String, Obstacle> {
-    let mut handler = json!({"type": "command", "command": hook_line::write(entry, client, scope)});
-    if client == Client::ClaudeCode {
-        // Without this, a hook that is killed or times out lets the call through.
-        handler["onFailure"] = "block".into();
-    }
-    let (event, group) = match client {
-        Client::ClaudeCode => ("PreToolUse", json!({"matcher": "*", "hooks": [handler]})),
-        Client::Gemini => ("BeforeTool", json!({"matcher": ".*", "hooks": [handler]})),
-        Client::Codex => ("PreToolUse", json!({"matcher": "Bash|apply_patch", "hooks": [handler]})),
-        _ => ("PreToolUse", handler),
-    };
+    let (events, group) = group(client, &Call::new(entry, client, scope));
     let is_ours = |handler: &Value| {
         handler["command"].as_str().is_some_and(|line| is_ours(entry, client, line))
     };
-    json::set_hook(text, event, if wanted { Some(&group) } else { None }, &is_ours)
+    let mut text = text.to_owned();
+    if client == Client::Cursor && wanted {
+        text = json::set_default(&text, "version", &json!(1))?;
+    }
+    for event in events {
+        text = json::set_hook(&text, event, wanted.then_some(&group), &is_ours)?;
+    }
+    Ok(text)
 }
 
-pub fn pre_commit(entry: &Entry, action: Action, tell: &dyn Fn(Message)) -> Result<(), Error> {
-    let command = hook_line::write(entry, Client::Git, Scope::User);
-    let script = format!("{SCRIPT_START}{command}\n");
-    if action == Action::Show {
-        tell(Message::Result(script));
-        return Ok(());
-    }
-    let folder = git::output(&["rev-parse", "--git-path", "hooks"])?;
-    let file = Path::new(folder.trim_end()).join("pre-commit");
-    let _guard = disk::lock(&file)?;
-    let old = disk::read_if_there(&file)?;
-    if let Some(old) = &old {
-        let text = String::from_utf8_lossy(old);
-        let line = text.strip_prefix(SCRIPT_START).unwrap_or_default();
-        if line.lines().count() != 1 || !is_ours(entry, Client::Git, line) {
-            return Err(Error::Left { file, cause: Obstacle::OtherScript(command) });
+/// The events that come before an act, and what is listed under each.
+fn group(client: Client, call: &Call) -> (&'static [&'static str], Value) {
+    let (sh, powershell, both) = (call.for_sh(), call.for_powershell(), call.for_both_shells());
+    match client {
+        Client::ClaudeCode => {
+            // Without `onFailure`, a hook that is killed or times out lets the call through.
+            let handler = json!({"type": "command", "command": both, "onFailure": "block"});
+            (&["PreToolUse"], json!({"matcher": "*", "hooks": [handler]}))
         }
+        Client::Gemini => {
+            let handler = json!({"type": "command", "command": both});
+            (&["BeforeTool"], json!({"matcher": ".*", "hooks": [handler]}))
+        }
+        Client::Codex => {
+            let handler = json!({"type": "command", "command": sh, "commandWindows": powershell});
+            (&["PreToolUse"], json!({"matcher": "Bash|apply_patch", "hooks": [handler]}))
+        }
+        Client::Cursor => (&["preToolUse"], json!({"command": both, "failClosed": true})),
+        Client::Windsurf => (
+            &["pre_read_code", "pre_write_code", "pre_run_command"],
+            json!({"command": sh, "powershell": powershell}),
+        ),
+        // On Windows, VS Code reads `windows`, and Copilot CLI reads `powershell`.
+        _ => (
+            &["PreToolUse"],
+            json!({"type": "command", "command": sh, "windows": powershell, "powershell": powershell}),
+        ),
     }
-    let shown = file.display();
-    let done = if action == Action::Remove && old.is_some() {
-        std::fs::remove_file(&file).map_err(|error| disk::Error::new("remove", &file, error))?;
-        format!("removed {shown}")
-    } else if action == Action::Remove || old.as_deref() == Some(script.as_bytes()) {
-        format!("{shown} needs no change")
-    } else {
-        disk::rewrite(&file, script.as_bytes(), Mode::Executable)?;
-        format!("wrote {shown}")
-    };
-    tell(Message::Result(done));
-    Ok(())
 }

@@ -71,12 +71,13 @@ pub fn set_hook(
     let groups = now["hooks"][event].as_array().map_or(&[][..], Vec::as_slice);
     let handlers =
         |group: &'_ Value| group["hooks"].as_array().cloned().unwrap_or(vec![group.clone()]);
-    let commands = |group: &Value| {
-        Vec::from_iter(
-            handlers(group).into_iter().filter(is_ours).map(|handler| handler["command"].clone()),
-        )
+    let ours = Vec::from_iter(groups.iter().flat_map(handlers).filter(is_ours));
+    // The user may have added a key, such as `timeout`.
+    let has_all_of = |old: &Value, new: &Value| {
+        new.as_object().into_iter().flatten().all(|(key, value)| old[key] == *value)
     };
-    if Vec::from_iter(groups.iter().flat_map(commands)) == wanted.map_or(Vec::new(), commands) {
+    let new = wanted.map_or(Vec::new(), handlers);
+    if ours.len() == new.len() && ours.iter().zip(&new).all(|(old, new)| has_all_of(old, new)) {
         return Ok(text.into());
     }
     let list = object(&top(&root)?, "hooks")?
@@ -101,6 +102,15 @@ pub fn set_hook(
     }
     if let Some(group) = wanted {
         list.append(input(group));
+    }
+    Ok(root.to_string())
+}
+
+/// The text with this key at its top level. A value that is there already stays.
+pub fn set_default(text: &str, key: &str, value: &Value) -> Result<String, Obstacle> {
+    let (root, now) = parse(text)?;
+    if now.get(key).is_none() {
+        top(&root)?.append(key, input(value));
     }
     Ok(root.to_string())
 }

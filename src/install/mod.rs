@@ -4,6 +4,7 @@ mod config;
 mod entry;
 mod fields;
 mod hook_line;
+mod hook_script;
 mod hooks;
 mod json;
 mod remote;
@@ -70,6 +71,11 @@ pub enum Error {
         "the config of {0} cannot name a host; add the host in its settings, or install without --url"
     )]
     NoHost(String),
+    #[error(
+        "git takes its hooks from `{}`, where a hook could judge other repositories too. Give this repository its own with `git config core.hooksPath .git/hooks`, which stops the shared ones from running here, and install again",
+        .0.display()
+    )]
+    SharedHooks(PathBuf),
     #[error("`{}` was left as it is: {cause}", file.display())]
     Left { file: PathBuf, cause: Obstacle },
 }
@@ -95,26 +101,33 @@ pub enum Obstacle {
         "it runs something other than this server; add or remove this line there:\n{0} || exit 1"
     )]
     OtherScript(String),
+    #[error("`install` did not write it; move it, or choose another name with --name")]
+    OtherPlugin,
 }
 
 pub fn install(entry: &Entry, request: &Request, tell: &dyn Fn(Message)) -> Result<(), Error> {
     let &Request { client, scope, with_hook, action } = request;
     if client == Client::Git && with_hook {
-        return hooks::pre_commit(entry, action, tell);
+        return hook_script::pre_commit(entry, action, tell);
     }
     let (scope, wanted) = (client.scope(scope), action != Action::Remove);
     let server: Change<'_> = &server_change(entry, client, scope, wanted, tell)?;
     // Copilot CLI and VS Code share one file of hooks.
     let hook_client = if client == Client::Copilot { Client::Vscode } else { client };
     let hook: Change<'_> = &|text| hooks::set(text, entry, hook_client, scope, wanted);
-    let mut edits = vec![(clients::config_file(client, scope)?, vec![server])];
-    if with_hook {
+    // Windsurf takes a hook from a project, but no server.
+    let is_hook_alone = with_hook && client == Client::Windsurf && scope == Scope::Project;
+    let has_plugin = with_hook && client == Client::Opencode;
+    let mut edits = Vec::new();
+    if !is_hook_alone {
+        edits.push((clients::config_file(client, scope)?, vec![server]));
+    }
+    if with_hook && !has_plugin {
         let file = clients::hook_file(client, scope)?;
         // Gemini keeps both in one file, which gets one backup.
-        if edits[0].0 == file {
-            edits[0].1.push(hook);
-        } else {
-            edits.push((file, vec![hook]));
+        match edits.first_mut() {
+            Some((config, changes)) if *config == file => changes.push(hook),
+            _ => edits.push((file, vec![hook])),
         }
     }
     for (file, changes) in &edits {
@@ -126,12 +139,19 @@ pub fn install(entry: &Entry, request: &Request, tell: &dyn Fn(Message)) -> Resu
             config::edit(file, changes, tell)?;
         }
     }
+    if has_plugin {
+        hook_script::plugin(entry, scope, action, tell)?;
+    }
     if wanted {
         for warning in warnings(entry, scope, with_hook) {
             tell(Message::Note(warning));
         }
     }
-    if action == Action::Add {
+    if action == Action::Add && is_hook_alone {
+        let step =
+            "Windsurf takes only the hook from a project; `--scope user` connects the server";
+        tell(Message::Result(step.into()));
+    } else if action == Action::Add {
         for step in next_steps(entry, client, scope, with_hook) {
             tell(Message::Result(step));
         }

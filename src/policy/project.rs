@@ -8,8 +8,18 @@ use skillbake_tables::judge::{Disk, Project};
 use crate::{clients, process};
 
 /// Outside git, a folder that holds one of these is a project.
-const MARKS: [&str; 7] =
-    [".claude", ".codex", ".cursor", ".gemini", ".github", ".mcp.json", ".vscode"];
+const MARKS: [&str; 10] = [
+    ".claude",
+    ".codex",
+    ".cursor",
+    ".devin",
+    ".gemini",
+    ".github",
+    ".mcp.json",
+    ".opencode",
+    ".vscode",
+    ".windsurf",
+];
 /// Linux follows no more on one path.
 const MAX_LINKS: usize = 40;
 

@@ -40,10 +40,8 @@ async function holdConversation(workspace, { longSkill }) {
   const seen = {};
   function* script() {
     seen.greeting = yield agent.tool(serverName, "skill_load", { name: greeting.name });
-    if (agent.hasHook) {
-      yield agent.shell("touch allowed.txt");
-      seen.denial = yield agent.shell("touch forbidden.txt");
-    }
+    yield agent.shell("touch allowed.txt");
+    seen.denial = yield agent.shell("touch forbidden.txt");
     if (longSkill) yield* readEveryPage(agent, longSkill);
   }
   return { ...(await workspace.converse(agent.prompt("Hello"), script())), ...seen };
@@ -66,7 +64,7 @@ describe("coding agents", { ...needsAgents, concurrency: 2 }, () => {
   });
 
   for (const agent of agents) {
-    const install = ["install", agent.client, "--name", serverName, ...(agent.hasHook ? ["--hook"] : [])];
+    const install = ["install", agent.client, "--name", serverName, "--hook"];
 
     describe(agent.client, { concurrency: 1 }, () => {
       describe("after install", () => {
@@ -81,7 +79,7 @@ describe("coding agents", { ...needsAgents, concurrency: 2 }, () => {
 
         test("a long Chinese skill arrives whole", () => assert.deepEqual(arrivedLines(conversation.results), longLines));
 
-        if (agent.hasHook) test("the hook denies a forbidden command", () => assertHookDenied(workspace, conversation));
+        test("the hook denies a forbidden command", () => assertHookDenied(workspace, conversation));
 
         if (agent.slashCommand) {
           test("a slash command carries a whole sentence", async () => {
@@ -122,7 +120,6 @@ describe("coding agents", { ...needsAgents, concurrency: 2 }, () => {
         workspace.moveProject("another checkout");
         const conversation = await holdConversation(workspace, {});
         assertHolds(conversation.greeting, greeting.body);
-        if (!agent.hasHook) return;
         assertHookDenied(workspace, conversation);
 
         rmSync(join(workspace.project, "bin"), { recursive: true });

@@ -137,15 +137,15 @@ for (const [name, setUp] of Object.entries(platforms)) {
     }
 
     test("a hook is registered once, in a form that its shell runs, and is removed", () => {
-      for (const [client, config, call] of [
-        ["claude-code", ".claude/settings.json", ""],
-        ["gemini", ".gemini/settings.json", isWindows ? "& " : ""],
+      for (const [client, config] of [
+        ["claude-code", ".claude/settings.json"],
+        ["gemini", ".gemini/settings.json"],
       ]) {
-        const commands = () => [...readFileSync(join(project, config), "utf8").matchAll(/"command": ?"(.*? hook [\w-]+)/g)].map((found) => found[1]);
+        const commands = () => [...readFileSync(join(project, config), "utf8").matchAll(/skillbake_hook\(\) \{ (.*? hook [\w-]+)/g)].map((found) => found[1]);
         const install = ["install", client, "--scope", "project", "--hook"];
         run(install);
         run(install);
-        assert.deepEqual(commands(), [`${call}'${ownPath(server).replaceAll("\\", "/")}' hook ${client}`]);
+        assert.deepEqual(commands(), [`'${ownPath(server).replaceAll("\\", "/")}' hook ${client}`]);
         run([...install, "--remove"]);
         assert.deepEqual(commands(), []);
       }

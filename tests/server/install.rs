@@ -175,10 +175,11 @@ fn a_projects_hook_travels_and_says_when_its_program_is_missing() {
         let mut on_path = command(tools.join("server"), &["install"]);
         on_path.args(args).current_dir(&theirs).env_clear().env("PATH", &tools);
         assert!(!run(&mut on_path, "").expect(0, file).err.contains("teammate"));
+        assert!(!read(&theirs, file).contains("/server"));
         assert!(
             hook_of(&theirs)
                 .get_args()
-                .any(|line| line.to_string_lossy().starts_with("server hook"))
+                .any(|line| line.to_string_lossy().contains(&format!("server hook {client} ||")))
         );
         run(&mut hook_of(&theirs), denied).expect(0, "deny");
     }

@@ -13,7 +13,6 @@ const installed = (path) => join(import.meta.dirname, "node_modules", path);
 
 const claudeCode = {
   client: "claude-code",
-  hasHook: true,
   settings: {},
   launch: ({ url, serverName }) => ({
     command: [installed(`@anthropic-ai/claude-code-${platform}/claude`), "--permission-mode", "acceptEdits", "--allowedTools", `mcp__${serverName},Bash`],
@@ -36,7 +35,6 @@ const throughJavaScript = (name, input) => `await tools.${name.replaceAll("-", "
 
 const codex = {
   client: "codex",
-  hasHook: true,
   settings: { ".codex/config.toml": "check_for_update_on_startup = false\n\n[analytics]\nenabled = false\n" },
   launch: ({ url }) => ({
     command: [
@@ -57,7 +55,6 @@ const codex = {
 
 const gemini = {
   client: "gemini",
-  hasHook: true,
   settings: {
     ".gemini/settings.json": JSON.stringify({
       general: { enableAutoUpdate: false, enableAutoUpdateNotification: false },
@@ -104,7 +101,6 @@ const opencode = {
 
 const copilot = {
   client: "copilot",
-  hasHook: true,
   settings: {},
   launch: ({ url, cache }) => ({
     command: [installed(`@github/copilot-${platform}/copilot`), "--trust-folder", "--allow-all-tools"],
