@@ -176,7 +176,7 @@ pub struct Install {
     /// Take the entry out again
     #[arg(long, conflicts_with = "print")]
     pub remove: bool,
-    /// Replace or remove an entry of that name even if it is not a skillbake server's
+    /// Replace or remove an entry of that name even if it is not a skillbake server's, or serves another library or agent
     #[arg(long)]
     pub force: bool,
 }
@@ -197,7 +197,7 @@ pub struct SyncSkills {
     /// Take out all that `sync` wrote
     #[arg(long)]
     pub remove: bool,
-    /// Overwrite or remove a file that was edited since `sync` wrote it
+    /// Overwrite or remove a file that was edited since `sync` wrote it, and allow most of the synced skills to be removed
     #[arg(long)]
     pub force: bool,
 }

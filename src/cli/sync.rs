@@ -24,7 +24,7 @@ pub fn sync(view: View, options: &SyncSkills, recorder: &Recorder) -> Result<Exi
         SyncSkills { force: true, .. } => Mode::Force,
         _ => Mode::KeepEdits,
     };
-    let plan = Plan::new(&folder, name, &wanted, mode)?;
+    let plan = Plan::new(view, &folder, name, &wanted, mode)?;
     let shown = folder.display();
     if options.check {
         list(plan.drift.iter())?;
@@ -38,6 +38,10 @@ pub fn sync(view: View, options: &SyncSkills, recorder: &Recorder) -> Result<Exi
     let (written, removed) = plan.apply(view.catalog.str(view.catalog.root().digest))?;
     list(plan.drift.iter().filter(|(_, drift)| plan.leaves(*drift)))?;
     print(&format!("{shown}: {} written, {removed} removed\n", counted(written, "file")))?;
+    if plan.skills_of_others() > 0 {
+        let kept = counted(plan.skills_of_others(), "skill");
+        print(&format!("kept {kept}, synced for another agent or for the whole library\n"))?;
+    }
     let user_only = view.skills().filter(|skill| !view.has_for_model(*skill)).count();
     if user_only > 0 && !options.remove && !client.knows_user_only_skills() {
         note(&format!(

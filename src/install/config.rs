@@ -6,7 +6,7 @@ use std::path::Path;
 use skillbake_tables::decode;
 use skillbake_tables::disk::{self, Mode};
 
-use super::{Error, Message, Obstacle};
+use super::{Error, Message, Obstacle, backup};
 
 /// Claude Code keeps its history of projects in its config, which can grow to megabytes.
 const MAX_FILE: u64 = 16 << 20;
@@ -40,8 +40,7 @@ pub fn edit(file: &Path, changes: &[Change<'_>], tell: &dyn Fn(Message)) -> Resu
     }
     let mut done = format!("wrote {}", file.display());
     if let Some(stored) = &stored {
-        let backup = file.with_added_extension("skillbake.bak");
-        disk::replace(&backup, stored, Mode::Like(file))?;
+        let backup = backup::save(file, stored)?;
         done += &format!("; the old one is {}", backup.display());
     }
     // A config is often a link into a repository of dotfiles.

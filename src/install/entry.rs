@@ -3,10 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use serde_json::Value;
-use skillbake_tables::blob::Blob;
 use skillbake_tables::disk;
+use skillbake_tables::names::UNNAMED_SERVER;
 
 use super::fields::Fields;
+use super::library::Library;
 use super::remote::{Remote, USUAL_VARIABLE};
 use super::{Error, Message, Obstacle, travel};
 use crate::view::View;
@@ -15,6 +16,7 @@ use crate::view::View;
 const OPTIONS: [&str; 7] =
     ["--agent", "--tools", "--audit", "--state", "--root", "--log", "--log-format"];
 
+#[derive(Default)]
 pub struct Entry {
     pub name: String,
     pub command: String,
@@ -23,6 +25,7 @@ pub struct Entry {
     pub remote: Option<Remote>,
     /// Whether it takes the place of whatever has its name.
     pub is_forced: bool,
+    pub(super) library: Library,
 }
 
 /// Whose an existing entry is.
@@ -61,42 +64,47 @@ impl Entry {
             return Err(Error::Name);
         }
         let command = absolute(&std::env::current_exe().map_err(Error::Executable)?)?;
-        Ok(Self { name, command, args, remote: None, is_forced: false })
+        Ok(Self { name, command, args, remote: None, is_forced: false, library: Library::of(view) })
     }
 
-    /// Refuses to touch an entry of this name that is not a skillbake server's, and says what is
-    /// replaced. `old` is that entry, and `new` what it would become.
+    /// Refuses to touch an entry of this name that is not this library's and this agent's, and says
+    /// what is replaced. `old` is that entry, and `new` what it would become.
     pub(super) fn may_replace(
         &self,
         old: &Value,
         new: &Fields,
+        is_wanted: bool,
         tell: &dyn Fn(Message),
     ) -> Result<Owner, Obstacle> {
-        let stranger = || {
-            if self.is_forced {
-                Ok(Owner::Stranger)
-            } else {
-                Err(Obstacle::NameTaken(self.name.clone()))
-            }
+        let refuse = |obstacle: fn(String) -> Obstacle| {
+            if self.is_forced { Ok(Owner::Stranger) } else { Err(obstacle(self.name.clone())) }
         };
         if let Some(url) = old["url"].as_str().or(old["serverUrl"].as_str()) {
             let is_same = self.remote.as_ref().is_some_and(|remote| remote.url == url);
-            return if is_same || old.to_string().contains(USUAL_VARIABLE) {
+            // Only the entry's name says which library a host has.
+            let is_named = self.name != UNNAMED_SERVER;
+            return if is_same || (is_named && old.to_string().contains(USUAL_VARIABLE)) {
                 Ok(Owner::Skillbake)
             } else {
-                stranger()
+                refuse(Obstacle::NameTaken)
             };
         }
         let (old, new) = (command_line(old), Value::from(new.clone()));
         let (command, args) = old.split_first().unwrap_or((&"", &[]));
-        let is_server = || {
-            let file = disk::read_if_there(&travel::locate(command)).ok().flatten();
-            file.is_some_and(|bytes| Blob::is_in_program(&bytes))
-        };
         let has_our_options = args.chunks(2).all(|option| OPTIONS.contains(&option[0]));
         let is_this = travel::leads_to(command, &self.command);
-        if !(is_this || (self.has_moved_from(command) && has_our_options) || is_server()) {
-            return stranger();
+        if !(is_this || (self.has_moved_from(command) && has_our_options)) {
+            let program = disk::read_if_there(&travel::locate(command)).ok().flatten();
+            match program.as_deref().and_then(Library::in_program) {
+                Some(theirs) if self.library.succeeds(&theirs) => {}
+                Some(_) => return refuse(Obstacle::OtherLibrary),
+                None => return refuse(Obstacle::NameTaken),
+            }
+        }
+        // An entry can be removed by its name alone.
+        let own_agent = agent(self.args.iter().map(String::as_str));
+        if (is_wanted || own_agent.is_some()) && agent(args.iter().copied()) != own_agent {
+            return refuse(Obstacle::OtherLibrary);
         }
         // The arguments are not repeated: someone may have added a token to them.
         let name = &self.name;
@@ -133,6 +141,12 @@ fn command_line(entry: &Value) -> Vec<&str> {
         .into_iter()
         .flat_map(|part| part.as_array().map_or(std::slice::from_ref(part), Vec::as_slice));
     words.filter_map(Value::as_str).collect()
+}
+
+/// The value of `--agent`.
+fn agent<'a>(mut args: impl Iterator<Item = &'a str>) -> Option<&'a str> {
+    let option = args.find(|arg| arg.split('=').next() == Some("--agent"))?;
+    option.strip_prefix("--agent=").or_else(|| args.next())
 }
 
 fn is_gone(program: &str) -> bool {

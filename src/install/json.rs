@@ -20,7 +20,7 @@ pub fn set_server(
     let name = &entry.name;
     let (root, mut now) = parse(text)?;
     let owner = match now[section].get(name) {
-        Some(old) => entry.may_replace(old, fields, tell)?,
+        Some(old) => entry.may_replace(old, fields, wanted, tell)?,
         None if !wanted => return Ok(text.into()),
         None => Owner::Skillbake,
     };

@@ -1,5 +1,6 @@
 //! Adds this executable to a client's config, and keeps all else in that file.
 
+mod backup;
 mod config;
 mod entry;
 mod fields;
@@ -7,6 +8,7 @@ mod hook_line;
 mod hook_script;
 mod hooks;
 mod json;
+mod library;
 mod remote;
 mod toml;
 mod travel;
@@ -98,6 +100,10 @@ pub enum Obstacle {
     )]
     NameTaken(String),
     #[error(
+        "its `{0}` serves another library or agent; choose a name with --name, or pass --force to replace it"
+    )]
+    OtherLibrary(String),
+    #[error(
         "it runs something other than this server; add or remove this line there:\n{0} || exit 1"
     )]
     OtherScript(String),
@@ -162,8 +168,7 @@ pub fn install(entry: &Entry, request: &Request, tell: &dyn Fn(Message)) -> Resu
 /// A client's config that holds only a host, for whoever has no executable to run `install` with.
 #[cfg(feature = "http")]
 pub fn config_for(client: Client, name: &str, host: Remote) -> Result<String, Error> {
-    let (name, command) = (name.into(), String::new());
-    let entry = Entry { name, command, args: Vec::new(), remote: Some(host), is_forced: false };
+    let entry = Entry { name: name.into(), remote: Some(host), ..Entry::default() };
     let change = server_change(&entry, client, client.scope(None), true, &|_| {})?;
     change("").map_err(|cause| Error::Left { file: PathBuf::new(), cause })
 }

@@ -26,7 +26,7 @@ pub fn set_server(
     let before = config.to_string();
     let old = config.get(section).and_then(|servers| servers.get(&entry.name)).map(plain);
     let owner = match &old {
-        Some(old) => entry.may_replace(old, fields, tell)?,
+        Some(old) => entry.may_replace(old, fields, wanted, tell)?,
         None if !wanted => return Ok(text.into()),
         None => Owner::Skillbake,
     };

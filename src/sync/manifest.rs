@@ -8,6 +8,7 @@ use skillbake_tables::disk::{self, Mode};
 use skillbake_tables::{decode, paths};
 
 use super::Error;
+use super::roles::Roles;
 
 const VERSION: u64 = 1;
 const MAX_FILE: u64 = 32 << 20;
@@ -22,6 +23,8 @@ struct Manifest {
     /// The digest of the library that it came from.
     library: String,
     files: Files,
+    #[serde(default)]
+    roles: Roles,
 }
 
 #[derive(Deserialize)]
@@ -29,8 +32,10 @@ struct Head {
     version: u64,
 }
 
-pub fn read(path: &Path) -> Result<Files, Error> {
-    let Some(bytes) = disk::read_if_there_within(path, MAX_FILE)? else { return Ok(Files::new()) };
+pub fn read(path: &Path) -> Result<(Files, Roles), Error> {
+    let Some(bytes) = disk::read_if_there_within(path, MAX_FILE)? else {
+        return Ok(Default::default());
+    };
     let damaged = |cause: String| Error::Damaged { manifest: path.into(), cause };
     let json = decode::readable(&bytes);
     if serde_json::from_slice::<Head>(&json).is_ok_and(|head| head.version > VERSION) {
@@ -48,11 +53,11 @@ pub fn read(path: &Path) -> Result<Files, Error> {
     if !manifest.files.keys().all(is_inside) {
         return Err(damaged("a path in it does not lead into a skill's folder".into()));
     }
-    Ok(manifest.files)
+    Ok((manifest.files, manifest.roles))
 }
 
 /// A manifest of no files is removed.
-pub fn write(path: &Path, library: &str, files: &Files) -> Result<(), Error> {
+pub fn write(path: &Path, library: &str, files: &Files, roles: &Roles) -> Result<(), Error> {
     let old = disk::read_if_there_within(path, MAX_FILE)?;
     if files.is_empty() {
         if old.is_some() {
@@ -60,7 +65,8 @@ pub fn write(path: &Path, library: &str, files: &Files) -> Result<(), Error> {
         }
         return Ok(());
     }
-    let manifest = Manifest { version: VERSION, library: library.into(), files: files.clone() };
+    let (files, roles) = (files.clone(), roles.clone());
+    let manifest = Manifest { version: VERSION, library: library.into(), files, roles };
     let text = serde_json::to_string_pretty(&manifest).expect("its keys are strings") + "\n";
     if old.as_deref() != Some(text.as_bytes()) {
         disk::replace(path, text.as_bytes(), Mode::Plain)?;

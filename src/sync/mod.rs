@@ -1,6 +1,7 @@
 //! Keeps a copy of the skills in a client's own folder, and touches only what it wrote there.
 
 mod manifest;
+mod roles;
 mod wanted;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -8,12 +9,14 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use skillbake_tables::digest::Digest;
-use skillbake_tables::{caches, disk};
+use skillbake_tables::{caches, disk, scratch};
 use walkdir::WalkDir;
 
 use crate::process;
 use crate::render::archive::{Original, is_windows_name};
+use crate::view::View;
 use manifest::Files;
+use roles::Roles;
 pub use wanted::wanted_files;
 
 #[derive(Debug, thiserror::Error)]
@@ -33,6 +36,10 @@ pub enum Error {
         manifest.display()
     )]
     Damaged { manifest: PathBuf, cause: String },
+    #[error(
+        "nothing was changed: this would remove {lost} of the {synced} skills that were synced as `{name}`, which may be those of another library of that name; keep both with --name, or pass --force"
+    )]
+    OtherLibrary { name: String, lost: usize, synced: usize },
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -62,7 +69,12 @@ pub struct Plan<'p> {
     pub drift: Vec<(String, Drift)>,
     folder: &'p Path,
     manifest: PathBuf,
+    /// The files that this `sync` may change.
     recorded: Files,
+    /// Those of the skills that are there only for other roles.
+    of_others: Files,
+    /// As they will be.
+    roles: Roles,
     wanted: BTreeMap<&'p str, &'p Original<'static>>,
     mode: Mode,
     _guard: Option<disk::Guard>,
@@ -71,6 +83,7 @@ pub struct Plan<'p> {
 impl<'p> Plan<'p> {
     /// `name` tells this library's manifest from others in the folder.
     pub fn new(
+        view: View,
         folder: &'p Path,
         name: &str,
         wanted: &'p [Original<'static>],
@@ -87,17 +100,38 @@ impl<'p> Plan<'p> {
         }
         let manifest = folder.join(format!(".skillbake-{name}.json"));
         let may_write = mode != Mode::Check && (!wanted.is_empty() || manifest.exists());
+        let guard = if may_write { Some(disk::lock(&manifest)?) } else { None };
+        let (files, roles) = manifest::read(&manifest)?;
+        let mut roles = roles::others(view, roles, &skills_of(files.keys()));
+        let own = skills_of(wanted.iter().map(|file| &file.path));
+        let (of_others, recorded) = files.into_iter().partition(|(path, _)| {
+            let skill = skill_of(path);
+            !own.contains(skill) && roles.values().any(|skills| skills.contains(skill))
+        });
+        if !own.is_empty() {
+            roles.insert(roles::role(view).into(), own.into_iter().map(String::from).collect());
+        }
         let mut plan = Self {
-            _guard: if may_write { Some(disk::lock(&manifest)?) } else { None },
+            _guard: guard,
             drift: Vec::new(),
             folder,
-            recorded: manifest::read(&manifest)?,
+            recorded,
+            of_others,
+            roles,
             manifest,
             wanted: wanted.iter().map(|file| (file.path.as_str(), file)).collect(),
             mode,
         };
         plan.drift = plan.compare()?;
+        if mode == Mode::KeepEdits {
+            plan.refuse_takeover(view, name)?;
+        }
         Ok(plan)
+    }
+
+    /// How many skills stay because they were synced for another role.
+    pub fn skills_of_others(&self) -> usize {
+        skills_of(self.of_others.keys()).len()
     }
 
     /// Whether `apply` lets such a difference stand.
@@ -115,17 +149,16 @@ impl<'p> Plan<'p> {
         let (to_write, to_remove): (Vec<_>, Vec<_>) =
             changed.map(|(path, _)| path.as_str()).partition(|path| self.wanted.contains_key(path));
         let mut files = self.recorded.clone();
+        files.extend(self.of_others.clone());
         for path in &to_write {
             files.entry((*path).into()).or_default().insert(digest(&self.wanted[path].bytes));
         }
-        manifest::write(&self.manifest, library, &files)?;
+        manifest::write(&self.manifest, library, &files, &self.roles)?;
         for path in &to_remove {
             let file = self.on_disk(path);
             fs::remove_file(&file).map_err(|error| disk::Error::new("remove", &file, error))?;
-            let folders = file.ancestors().skip(1).take(path.matches('/').count());
-            // Only an empty folder can be removed.
-            let _ = folders.into_iter().try_for_each(fs::remove_dir);
         }
+        self.tidy();
         for path in &to_write {
             let (file, wanted) = (self.on_disk(path), self.wanted[path]);
             disk::replace(&file, &wanted.bytes, disk::Mode::Plain)?;
@@ -135,21 +168,53 @@ impl<'p> Plan<'p> {
         let kept = self.drift.iter().filter(|(_, drift)| self.leaves(*drift));
         let kept: BTreeSet<_> = kept.map(|(path, _)| path).collect();
         files.retain(|path, digests| {
-            if kept.contains(path) {
+            if kept.contains(path) || self.of_others.contains_key(path) {
                 return true;
             }
             let Some(wanted) = self.wanted.get(path.as_str()) else { return false };
             *digests = [digest(&wanted.bytes)].into();
             true
         });
-        manifest::write(&self.manifest, library, &files)?;
+        manifest::write(&self.manifest, library, &files, &self.roles)?;
         Ok((to_write.len(), to_remove.len()))
+    }
+
+    /// A library that lacks most of the synced skills is more likely another one of the same name.
+    fn refuse_takeover(&self, view: View, name: &str) -> Result<(), Error> {
+        let known = roles::skills(View::whole(view.catalog));
+        let removed = self.drift.iter().filter(|(_, drift)| *drift == Drift::Left);
+        let lost = skills_of(removed.map(|(path, _)| path)).difference(&known).count();
+        let synced = skills_of(self.recorded.keys()).len();
+        if 2 * lost > synced {
+            return Err(Error::OtherLibrary { name: name.into(), lost, synced });
+        }
+        Ok(())
+    }
+
+    /// Removes what a killed `sync` left, and the folders that have lost their last file.
+    fn tidy(&self) {
+        scratch::clear(self.folder);
+        for path in self.recorded.keys().filter(|path| !self.is_behind_link(path)) {
+            let file = self.on_disk(path);
+            scratch::clear(disk::folder_of(&file));
+            if !self.wanted.contains_key(path.as_str()) {
+                for folder in file.ancestors().skip(1).take(path.matches('/').count()) {
+                    // Only an empty folder can be removed.
+                    let _ = fs::remove_dir(folder);
+                }
+            }
+        }
+    }
+
+    /// A link could lead out of the folder.
+    fn is_behind_link(&self, path: &str) -> bool {
+        self.on_disk(path).ancestors().take(path.split('/').count()).any(Path::is_symlink)
     }
 
     fn compare(&self) -> Result<Vec<(String, Drift)>, Error> {
         let mut skills: BTreeMap<&str, BTreeSet<&str>> = BTreeMap::new();
         for path in self.wanted.keys().copied().chain(self.recorded.keys().map(String::as_str)) {
-            skills.entry(path.split('/').next().unwrap_or(path)).or_default().insert(path);
+            skills.entry(skill_of(path)).or_default().insert(path);
         }
         let mut all = Vec::new();
         for (skill, paths) in skills {
@@ -178,8 +243,7 @@ impl<'p> Plan<'p> {
 
     fn drift_of(&self, path: &str) -> Result<Option<Drift>, Error> {
         let (file, wanted) = (self.on_disk(path), self.wanted.get(path));
-        // A link could lead out of the folder.
-        if file.ancestors().take(path.split('/').count()).any(Path::is_symlink) {
+        if self.is_behind_link(path) {
             return Ok(Some(Drift::Foreign));
         }
         let about = match file.metadata() {
@@ -241,6 +305,14 @@ impl<'p> Plan<'p> {
     fn on_disk(&self, path: &str) -> PathBuf {
         self.folder.join(PathBuf::from_iter(path.split('/')))
     }
+}
+
+fn skill_of(path: &str) -> &str {
+    path.split('/').next().unwrap_or(path)
+}
+
+fn skills_of<'p>(paths: impl Iterator<Item = &'p String>) -> BTreeSet<&'p str> {
+    paths.map(|path| skill_of(path)).collect()
 }
 
 /// Git may change the line endings of a project's copy, and that is no edit.

@@ -2,6 +2,8 @@
 
 use std::path::Path;
 
+/// How the names of skillbake's own temporary files and folders start.
+pub const TEMPORARY: &str = ".skillbake-tmp-";
 /// Only one tool gives a folder such a name.
 const FOLDERS: [&str; 11] = [
     ".git",
@@ -33,6 +35,9 @@ pub fn is_cache(path: &Path, is_folder: bool) -> bool {
 
 /// Whether the name alone says so.
 pub fn is_cache_name(name: &str, is_folder: bool) -> bool {
+    if name.starts_with(TEMPORARY) {
+        return true;
+    }
     if is_folder {
         return FOLDERS.contains(&name);
     }

@@ -1,12 +1,13 @@
 //! Reads files, and replaces them so that a reader sees the old one or the new one, never a part.
 
 use std::fs::{self, File, Metadata};
-use std::io::{self, Read, Write};
+use std::io::{self, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 
 use tempfile::NamedTempFile;
 
 use crate::digest::Digest;
+use crate::scratch;
 
 /// Linux caches one large write in large pieces, and maps a whole piece into a server that touches
 /// one byte of it.
@@ -189,18 +190,21 @@ fn write(path: &Path, bytes: &[u8], mode: Mode<'_>) -> io::Result<()> {
         use std::os::unix::fs::PermissionsExt;
         builder.permissions(fs::Permissions::from_mode(if is_executable { 0o777 } else { 0o666 }));
     }
-    let mut file = builder.prefix(".skillbake-").tempfile_in(folder_of(path))?;
-    if let Some(model) = &model {
-        let can_stand_in = take_after(file.as_file(), model, is_executable)?;
-        // Then only writing into the old file keeps what it has. A program may be running, though.
-        if !can_stand_in && matches!(mode, Mode::Plain) {
-            return overwrite(path, bytes);
-        }
-    }
+    let mut file = scratch::file(folder_of(path), &mut builder)?;
+    let can_stand_in = match &model {
+        Some(model) => take_after(file.as_file(), model, is_executable)?,
+        None => true,
+    };
     for chunk in bytes.chunks(CHUNK) {
         file.as_file_mut().write_all(chunk)?;
     }
     file.as_file().sync_data()?;
+    // Then only writing into the old file keeps what it has. A program may be running, though.
+    if !can_stand_in && matches!(mode, Mode::Plain) {
+        // The copy has shown that the disk has room, and now gives that room back.
+        drop(file);
+        return overwrite(path, bytes);
+    }
     match file.persist(path) {
         Ok(_) => Ok(()),
         Err(refused) if cfg!(windows) && is_executable && path.is_file() => {
@@ -234,11 +238,17 @@ fn take_after(_: &File, _: &Metadata, _: bool) -> io::Result<bool> {
     Ok(true)
 }
 
+/// Puts the old content back if the new one cannot be written whole.
 fn overwrite(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let old = fs::read(path)?;
     let mut file = File::options().write(true).open(path)?;
-    file.write_all(bytes)?;
-    file.set_len(bytes.len() as u64)?;
-    file.sync_data()
+    let mut fill = |content: &[u8]| {
+        file.rewind()?;
+        file.write_all(content)?;
+        file.set_len(content.len() as u64)?;
+        file.sync_data()
+    };
+    fill(bytes).inspect_err(|_| drop(fill(&old)))
 }
 
 /// Windows lets a program that is running be renamed, but neither replaced nor removed.

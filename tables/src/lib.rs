@@ -1,5 +1,5 @@
 //! The table types of a compiled skill library, and the pure code that the compiler and the
-//! server must agree on. Only `caches` and `disk` do I/O.
+//! server must agree on. Only `caches`, `disk` and `scratch` do I/O.
 
 pub mod binary;
 pub mod blob;
@@ -26,6 +26,8 @@ pub mod policy;
 #[doc(hidden)]
 pub mod ranking;
 pub mod schema;
+#[cfg(feature = "disk")]
+pub mod scratch;
 pub mod search;
 pub mod secrets;
 pub mod slot;

@@ -1,5 +1,8 @@
 //! The one set of names that skills, agents and built-in tools share.
 
+/// The name of a server whose config gives none.
+pub const UNNAMED_SERVER: &str = "skills";
+
 /// The tools that a server may have of its own. No skill gets one of these names, so adding a
 /// policy or an agent to a library never renames anything.
 pub const BUILT_IN: &[&str] = &[

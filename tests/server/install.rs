@@ -7,7 +7,7 @@ use std::path::Path;
 use serde_json::{Value, json};
 
 use crate::client::{Ran, assert_has, command, run};
-use crate::fixture::{CROWD, KITCHEN, fresh, read, write};
+use crate::fixture::{CROWD, KITCHEN, build, fresh, read, skill, write};
 
 fn install(server: &Path, home: &Path, args: &[&str]) -> Ran {
     run(
@@ -60,10 +60,10 @@ fn each_config_keeps_its_other_content_and_a_second_run_changes_nothing() {
         let after = read(&home, file);
         assert_has(&after, &["\u{feff}// Mine.\r\n", "/* keep */", "\r\n\t\t\"kitchen-host\""]);
         install(&[]).expect(0, "needs no change");
-        assert_eq!(
-            [read(&home, file), read(&home, &format!("{file}.skillbake.bak"))],
-            [&*after, &before]
-        );
+        let config = home.join(file);
+        let backup = format!("{}.skillbake.bak", config.file_name().unwrap().display());
+        let backup = read(&config.with_file_name(".skillbake-backups"), &backup);
+        assert_eq!([read(&home, file), backup], [&*after, &before]);
         install(&["--remove"]).expect(0, "wrote");
         assert_eq!(read(&home, file), before);
     }
@@ -83,15 +83,42 @@ fn codexs_toml_is_edited_through_a_link_and_stays_private() {
         read(&home, "dotfiles/codex.toml"),
         format!("{before}\n[mcp_servers.kitchen]\ncommand = {:?}\nargs = []\n", *KITCHEN)
     );
-    for file in ["dotfiles/codex.toml", ".codex/config.toml.skillbake.bak"] {
+    for file in ["dotfiles/codex.toml", ".codex/.skillbake-backups/config.toml.skillbake.bak"] {
         assert_eq!(home.join(file).metadata().unwrap().permissions().mode() & 0o777, 0o600);
     }
     install(&KITCHEN, &home, &["codex"]).expect(0, "needs no change");
     install(&KITCHEN, &home, &["codex", "--name", "other"])
         .expect(2, "another server named `other`");
-    install(&CROWD, &home, &["codex", "--name", "kitchen"]).expect(0, "note: `kitchen` was");
+    install(&CROWD, &home, &["codex", "--name", "kitchen"]).expect(2, "another library");
     install(&KITCHEN, &home, &["codex", "--remove"]).expect(0, "wrote");
     assert_eq!(read(&home, ".codex/config.toml"), before);
+}
+
+#[test]
+fn another_librarys_or_agents_entry_is_replaced_only_by_force() {
+    let bake = |name: &str, skills: &[&str]| {
+        let library = fresh("install-twin-library");
+        for it in skills {
+            write(&library, &format!("{it}/SKILL.md"), skill(it, "A.", "", "Do it."));
+        }
+        build(&library, name, &["--profile", "standard"])
+    };
+    let (home, other) = (fresh("home-twins"), bake("install-other", &["roses"]));
+    install(&bake("install-first", &["tea", "pot"]), &home, &["cursor"]).expect(0, "wrote");
+    install(&other, &home, &["cursor"]).expect(2, "another library");
+    install(&other, &home, &["cursor", "--remove"]).expect(2, "another library");
+    install(&bake("install-next", &["tea"]), &home, &["cursor"]).expect(0, "note: `skills` was");
+    install(&other, &home, &["cursor", "--force"]).expect(0, "wrote");
+    install(&other, &home, &["cursor", "--url", "https://a.example.com"]).expect(0, "wrote");
+    install(&other, &home, &["cursor", "--url", "https://b.example.com"]).expect(2, "another");
+
+    let named =
+        |more: &[&str]| install(&KITCHEN, &home, &[&["cursor", "--name", "k"], more].concat());
+    named(&["--agent", "host"]).expect(0, "wrote");
+    named(&["--agent", "porter"]).expect(2, "another library or agent");
+    named(&[]).expect(2, "another library or agent");
+    named(&["--agent", "host", "--tools", "search"]).expect(0, "had other options");
+    named(&["--remove"]).expect(0, "wrote");
 }
 
 #[test]

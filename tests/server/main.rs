@@ -23,6 +23,7 @@ mod http;
 mod install;
 mod layers;
 mod load;
+mod losses;
 mod manual;
 mod plugins;
 mod policy;

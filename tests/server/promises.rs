@@ -46,6 +46,20 @@ fn the_second_lock_file_and_the_first_source_record_and_sync_manifest_still_open
 }
 
 #[test]
+fn a_sync_manifest_with_roles_still_opens() {
+    let folder = samples("formats-roles");
+    let server = build(&folder.join("release-2/skills"), "formats-roles-server", &[]);
+    let synced = folder.join(".claude/skills");
+    std::fs::create_dir(folder.join(".claude")).unwrap();
+    std::fs::rename(folder.join("sync-1-roles"), &synced).unwrap();
+    for (role, kettle_stays) in [(&[][..], true), (&["--agent", "porter"], false)] {
+        let mut remove = command(&server, &["sync", "claude-code", "--scope", "user", "--remove"]);
+        run(remove.args(role).env_clear().env("HOME", &folder), "").expect(0, "removed");
+        assert_eq!(["tea", "kettle"].map(|it| synced.join(it).exists()), [false, kettle_stays]);
+    }
+}
+
+#[test]
 fn the_first_audit_log_and_goal_state_still_open_and_go_on() {
     let folder = samples("formats-state");
     let mut server = command(

@@ -57,12 +57,59 @@ fn each_client_gets_the_skills_in_its_own_folder_and_loses_them_again() {
 }
 
 #[test]
-fn an_agent_narrows_it() {
+fn a_skill_stays_while_any_role_has_synced_it() {
     let home = fresh("sync-agent");
-    sync(&KITCHEN, &home, &["gemini"]).expect(0, "for the user alone");
-    sync(&KITCHEN, &home, &["gemini", "--agent", "porter"]).expect(0, "0 files written");
-    let skills = home.join(".gemini/skills");
-    assert!(skills.join("kettle/manual.txt").exists() && !skills.join("tea").exists());
+    let (host, porter) = (["gemini", "--agent", "host"], ["gemini", "--agent", "porter"]);
+    let sync = |role: &[&str], more: &[&str]| sync(&KITCHEN, &home, &[role, more].concat());
+    let there =
+        || ["kettle", "tea", "knife"].map(|it| home.join(".gemini/skills").join(it).exists());
+    sync(&porter, &[]).expect(0, "written");
+    assert_eq!(there(), [true, false, false]);
+    sync(&host, &[]).expect(0, "0 removed");
+    sync(&["gemini"], &[]).expect(0, "for the user alone");
+    sync(&porter, &[]).expect(0, "synced for another agent");
+    sync(&porter, &["--check"]).expect(0, "matches");
+    assert_eq!(there(), [true, true, true]);
+    sync(&["gemini"], &["--remove"]).expect(0, "");
+    assert_eq!(there(), [true, true, false]);
+    sync(&host, &["--remove"]).expect(0, "");
+    assert_eq!(there(), [true, false, false]);
+    sync(&porter, &["--remove"]).expect(0, "");
+    assert_eq!(home.join(".gemini/skills").read_dir().unwrap().count(), 0);
+}
+
+#[test]
+fn a_manifest_without_roles_is_an_agents_own_only_if_it_could_have_written_it() {
+    for (first, stays) in [(&["codex"][..], true), (&["codex", "--agent", "porter"], false)] {
+        let home = fresh("sync-no-roles");
+        let (skills, file) = (home.join(".agents/skills"), ".skillbake-kitchen.json");
+        sync(&KITCHEN, &home, first).expect(0, "");
+        write(&skills, file, read(&skills, file).replace("\"roles\"", "\"unknown\""));
+        sync(&KITCHEN, &home, &["codex", "--agent", "porter", "--remove"]).expect(0, "");
+        assert_eq!(["kettle", "tea"].map(|it| skills.join(it).exists()), [stays; 2]);
+    }
+}
+
+#[test]
+fn a_second_library_of_the_same_name_removes_nothing_without_force() {
+    let bake = |name: &str, skills: &[&str]| {
+        let library = fresh("sync-twin-library");
+        for it in skills {
+            write(&library, &format!("{it}/SKILL.md"), skill(it, "A.", "", "Do it."));
+        }
+        build(&library, name, &["--profile", "standard"])
+    };
+    let (first, other) = (bake("sync-first", &["tea", "pot"]), bake("sync-other", &["roses"]));
+    let home = fresh("sync-twins");
+    let there = || ["tea", "pot", "roses"].map(|it| home.join(".agents/skills").join(it).exists());
+    sync(&first, &home, &["codex"]).expect(0, "");
+    sync(&other, &home, &["codex"]).expect(2, "2 of the 2 skills");
+    sync(&other, &home, &["codex", "--remove"]).expect(2, "another library");
+    sync(&other, &home, &["codex", "--name", "garden"]).expect(0, "");
+    sync(&bake("sync-next", &["tea"]), &home, &["codex"]).expect(0, "1 removed");
+    assert_eq!(there(), [true, false, true]);
+    sync(&other, &home, &["codex", "--force"]).expect(0, "1 removed");
+    assert_eq!(there(), [false, false, true]);
 }
 
 #[test]

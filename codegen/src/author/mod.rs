@@ -10,7 +10,7 @@ mod template;
 
 pub use fix::{Change, fixes};
 pub use graph::{dot, mermaid};
-pub use template::{config, new_skill};
+pub use template::{config, new_skill, server_name};
 
 /// A valid skill name made from any text.
 pub fn slug(text: &str) -> String {

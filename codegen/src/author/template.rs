@@ -1,5 +1,9 @@
 //! The files that `init` and `new` start from.
 
+use std::path::Path;
+
+use skillbake_tables::digest::Digest;
+use skillbake_tables::names::UNNAMED_SERVER;
 use skillbake_tables::text::one_line;
 
 use super::header::{self, Values};
@@ -36,8 +40,36 @@ pub fn new_skill(folder: &str, description: Option<&str>) -> Result<String, Stri
     ))
 }
 
+/// A name for a library, after its project. `here` is the working folder, and both paths are real.
+pub fn server_name(library: &Path, here: &Path) -> String {
+    /// Clients put it before each tool's name, and limit the length of the two together.
+    const MAX_LENGTH: usize = 24;
+
+    let telling = |path: &Path| {
+        let names = path.ancestors().filter_map(Path::file_name);
+        let mut names = names.map(|name| name.to_string_lossy().into_owned());
+        names.find(|name| name != UNNAMED_SERVER && !name.starts_with('.'))
+    };
+    let parts = match library.strip_prefix(here) {
+        Ok(inside) => [telling(here), telling(inside)],
+        Err(_) => [telling(library), None],
+    };
+    let words = Vec::from_iter(parts.into_iter().flatten()).join("-");
+    if words.is_empty() {
+        return UNNAMED_SERVER.into();
+    }
+    let name = crate::name::slug(&words);
+    if words.is_ascii() && name.len() <= MAX_LENGTH {
+        return name;
+    }
+    // What is cut off, or cannot be spelled, may be all that tells two projects apart.
+    let mark = &Digest::of(words.as_bytes()).hex()[..4];
+    let start: String = name.chars().take(MAX_LENGTH - 1 - mark.len()).collect();
+    format!("{}-{mark}", start.trim_end_matches('-'))
+}
+
 /// A `skillbake.toml` that shows each setting.
-pub fn config(profile: Profile) -> String {
+pub fn config(profile: Profile, name: &str) -> String {
     format!(
         r#"# "leeway" asks every skill for a Leeway header and tags; "standard" does not.
 profile = "{}"
@@ -46,7 +78,7 @@ profile = "{}"
 # license = "MIT"
 
 [server]
-name = "skills"
+name = "{name}"
 version = "0.1.0"
 # tools = "auto"             # or per-skill, search, single
 # pinned = ["house-style"]   # listed as tools however large the library grows

@@ -30,8 +30,9 @@ pub fn init(named: Option<&Path>, starter: bool) -> Result<ExitStatus> {
     let config = dir.join("skillbake.toml");
     fs::create_dir_all(dir)
         .map_err(|error| anyhow!("cannot create `{}`: {error}", dir.display()))?;
+    let name = author::server_name(&fs::canonicalize(dir)?, &fs::canonicalize(".")?);
     if starter {
-        copy_starter(dir)?;
+        copy_starter(dir, &name)?;
     } else if config.symlink_metadata().is_ok() {
         terminal::print(&format!("{} exists, and is left as it is\n", config.display()))?;
     } else {
@@ -49,15 +50,16 @@ pub fn init(named: Option<&Path>, starter: bool) -> Result<ExitStatus> {
         let is_leeway = headless.is_empty()
             || (outcome.has_headers() && 2 * headless.len() <= report.skills.len());
         let profile = if is_leeway { Profile::Leeway } else { Profile::Standard };
-        files::write(&config, author::config(profile).as_bytes())?;
+        // The config comes last, so that an `init` which was cut short can be run again.
+        if !broke("empty-library").is_empty() {
+            new("house-style", dir, None)?;
+        }
+        files::write(&config, author::config(profile, &name).as_bytes())?;
         terminal::print(&format!(
             "wrote {}, with the profile `{}`\n",
             config.display(),
             profile.name()
         ))?;
-        if !broke("empty-library").is_empty() {
-            new("house-style", dir, None)?;
-        }
     }
     let outcome = read(dir)?;
     line_endings::keep(&outcome.pinned_paths())?;
@@ -107,11 +109,19 @@ fn read(dir: &Path) -> Result<Outcome> {
     Ok(skillbake::check(&Selection { dirs: vec![dir.into()], ..Selection::default() })?)
 }
 
-fn copy_starter(dir: &Path) -> Result<()> {
-    let mut wanted = files::embedded(&STARTER);
-    wanted.retain(|(path, bytes)| {
-        disk::read_if_there(&dir.join(path)).ok().flatten().as_deref() != Some(bytes)
-    });
+fn copy_starter(dir: &Path, name: &str) -> Result<()> {
+    let mut wanted = Vec::new();
+    for (path, original) in files::embedded(&STARTER) {
+        let mut bytes = original.to_vec();
+        if Path::new(&path) == Path::new("skillbake.toml") {
+            let named = format!("name = \"{name}\"");
+            bytes = str::from_utf8(original)?.replacen("name = \"starter\"", &named, 1).into();
+        }
+        let found = disk::read_if_there(&dir.join(&path)).ok().flatten();
+        if !found.is_some_and(|found| found == bytes || found == original) {
+            wanted.push((path, bytes));
+        }
+    }
     if let Some((path, _)) =
         wanted.iter().find(|(path, _)| dir.join(path).symlink_metadata().is_ok())
     {

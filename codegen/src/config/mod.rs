@@ -214,7 +214,7 @@ impl Config {
     }
 
     pub fn server_name(&self) -> &str {
-        self.server.name.as_ref().map_or("skills", |name| name.get_ref())
+        self.server.name.as_ref().map_or(names::UNNAMED_SERVER, |name| name.get_ref())
     }
 
     /// Whether a rule is on in a layer with this profile.

@@ -10,6 +10,7 @@ use std::sync::mpsc::{SyncSender, sync_channel};
 
 use skillbake_tables::decode;
 use skillbake_tables::disk::{self, Mode};
+use skillbake_tables::scratch;
 use skillbake_tables::text::{counted, push_fenced};
 
 use crate::bake::template::Template;
@@ -77,7 +78,7 @@ pub fn serve(
     options: Vec<OsString>,
     tell: fn(&str),
 ) -> Result<(), Error> {
-    let folder = tempfile::Builder::new().prefix("skillbake-dev-").tempdir()?;
+    let folder = scratch::Folder::new(&std::env::temp_dir())?;
     let mut relay =
         Relay::new(folder.path().join(format!("server{}", std::env::consts::EXE_SUFFIX)), options);
     let mut watch = Watch::new(&selection.dirs);

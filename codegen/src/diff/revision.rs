@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, HashSet};
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
+use skillbake_tables::scratch;
 use skillbake_tables::{decode, disk, paths};
-use tempfile::TempDir;
 
 use super::Error;
 use crate::check::RULES;
@@ -19,7 +19,7 @@ use crate::{foreign, licence};
 pub struct Exported {
     /// It does not exist if the revision has nothing there.
     pub library: PathBuf,
-    _folder: TempDir,
+    _folder: scratch::Folder,
 }
 
 /// `given` is `REV`, or `REV:PATH` with a path from the repository's root.
@@ -40,7 +40,7 @@ pub fn export(given: &str, library: &Path) -> Result<Exported, Error> {
     let items: BTreeMap<_, _> = repository.list(&commit)?.into_iter().collect();
     let mut objects = repository.objects()?;
 
-    let folder = tempfile::tempdir()
+    let folder = scratch::Folder::new(&std::env::temp_dir())
         .map_err(|error| disk::Error::new("write in", &std::env::temp_dir(), error))?;
     let mut written = Vec::new();
     let (mut pending, mut seen) = (vec![wanted.clone()], HashSet::new());

@@ -11,8 +11,7 @@ use base64::Engine;
 use skillbake_tables::lock::{Difference, Lock};
 use skillbake_tables::manifest::Manifest;
 use skillbake_tables::text::visible;
-use skillbake_tables::{bundle, decode, disk};
-use tempfile::TempDir;
+use skillbake_tables::{bundle, decode, disk, scratch};
 
 use crate::check::Outcome;
 use crate::lock;
@@ -50,7 +49,7 @@ pub struct Staged {
     pub manifest: Manifest,
     library: PathBuf,
     files: Vec<Unpacked>,
-    _folder: TempDir,
+    _folder: scratch::Folder,
 }
 
 /// A bundle that is what its manifest says.
@@ -88,7 +87,7 @@ impl Staged {
     /// Unpacks a bundle in a new folder inside `parent`.
     pub fn new(packed: &[u8], parent: &Path) -> Result<Self, Error> {
         let folder = fs::create_dir_all(parent)
-            .and_then(|()| tempfile::Builder::new().prefix(".skillbake-").tempdir_in(parent))
+            .and_then(|()| scratch::Folder::new(parent))
             .map_err(|error| disk::Error::new("write in", parent, error))?;
         let library = folder.path().join("library");
         let (manifest, files) = unpack::unpack(packed, &library)?;

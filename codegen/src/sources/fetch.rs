@@ -4,8 +4,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use skillbake_tables::{caches, disk};
-use tempfile::TempDir;
+use skillbake_tables::{caches, disk, scratch};
 
 use super::Error;
 use super::address::{Address, Place};
@@ -28,7 +27,7 @@ pub struct Fetched {
     pub left_out: Vec<(String, &'static str)>,
     /// The paths of the executable files, which the folder cannot tell on every system.
     pub executable: HashSet<String>,
-    _temporary: TempDir,
+    _temporary: scratch::Folder,
 }
 
 struct Written {
@@ -84,7 +83,10 @@ fn list(folder: &Path) -> Result<Vec<(String, Item)>, Error> {
         &fs::canonicalize(folder).map_err(|error| disk::Error::new("read", folder, error))?;
     let checkouts = Checkouts::default();
     let mut walk = ignore::WalkBuilder::new(folder);
-    walk.standard_filters(false).git_ignore(true).require_git(false).filter_entry(|entry| {
+    walk.standard_filters(false).git_ignore(true).git_exclude(true);
+    // The rules above the folder count only in a repository, and only up to its root.
+    let is_in_repository = folder.ancestors().any(|above| above.join(".git").exists());
+    walk.parents(is_in_repository).require_git(is_in_repository).filter_entry(|entry| {
         let is_folder = entry.file_type().is_some_and(|kind| kind.is_dir());
         !caches::is_cache(entry.path(), is_folder)
     });

@@ -18,8 +18,7 @@ use std::path::Path;
 
 use skillbake_tables::digest::Digest;
 use skillbake_tables::text::{one_line, shorten, visible};
-use skillbake_tables::{decode, disk};
-use tempfile::TempDir;
+use skillbake_tables::{decode, disk, scratch};
 
 use crate::check::Outcome;
 use crate::diff::{Diff, Snapshot};
@@ -401,8 +400,9 @@ fn valid_rev(rev: Option<&str>) -> Result<Option<&str>, Error> {
     }
 }
 
-fn temporary_folder() -> Result<TempDir, disk::Error> {
-    tempfile::tempdir().map_err(|error| disk::Error::new("write in", &std::env::temp_dir(), error))
+fn temporary_folder() -> Result<scratch::Folder, disk::Error> {
+    let parent = std::env::temp_dir();
+    scratch::Folder::new(&parent).map_err(|error| disk::Error::new("write in", &parent, error))
 }
 
 fn path_below(folder: &Path, file: &Path) -> String {

@@ -4,6 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use skillbake_tables::disk::{self, Error, Guard};
+use skillbake_tables::scratch;
 
 use super::Files;
 use crate::upstream::{self, RESERVED, SET_ASIDE};
@@ -62,6 +63,8 @@ impl Store {
         let staging = self.staging()?;
         for (name, files) in sources {
             write(files, &staging.path().join(name))?;
+            #[cfg(unix)]
+            keep_modes(&self.folder(name), &staging.path().join(name))?;
         }
         for (name, text) in FOR_GIT {
             if !self.folder(name).exists() {
@@ -96,10 +99,9 @@ impl Store {
         Ok(())
     }
 
-    fn staging(&self) -> Result<tempfile::TempDir, Error> {
-        let prefix = format!("{RESERVED}new-");
+    fn staging(&self) -> Result<scratch::Folder, Error> {
         fs::create_dir_all(&self.holder)
-            .and_then(|()| tempfile::Builder::new().prefix(&prefix).tempdir_in(&self.holder))
+            .and_then(|()| scratch::Folder::new(&self.holder))
             .map_err(|error| Error::new("write in", &self.holder, error))
     }
 }
@@ -120,6 +122,40 @@ pub fn write(files: &Files, into: &Path) -> Result<(), Error> {
         foreign::create(&path, &file.bytes, file.executable)
             .map_err(|error| Error::new("write", &path, error))
     })
+}
+
+/// Lets the same people read and write each new file and folder as the one that it replaces.
+#[cfg(unix)]
+fn keep_modes(old: &Path, new: &Path) -> Result<(), Error> {
+    use std::os::unix::fs::{MetadataExt, PermissionsExt};
+
+    for entry in walkdir::WalkDir::new(new) {
+        let unreadable = |error: walkdir::Error| Error::new("read", new, error.into());
+        let entry = entry.map_err(unreadable)?;
+        let now = entry.metadata().map_err(unreadable)?;
+        let path = super::path_below(new, entry.path());
+        // An edit that gave way is the user's file under another name.
+        let earlier = [path.as_str(), path.trim_end_matches(".orig")];
+        let before = earlier.iter().find_map(|path| old.join(path).metadata().ok());
+        let Some(before) = before.filter(|before| before.is_dir() == now.is_dir()) else {
+            continue;
+        };
+        let is_executable = |about: &fs::Metadata| about.mode() & 0o100 != 0;
+        let access = before.mode() & 0o666;
+        let mode = if now.is_dir() {
+            before.mode() | 0o700
+        } else if is_executable(&now) == is_executable(&before) {
+            before.mode() & 0o777
+        } else if is_executable(&now) {
+            // Whoever may read it may run it.
+            access | ((access & 0o444) >> 2)
+        } else {
+            access
+        };
+        fs::set_permissions(entry.path(), fs::Permissions::from_mode(mode))
+            .map_err(|error| Error::new("write", entry.path(), error))?;
+    }
+    Ok(())
 }
 
 fn rename(from: &Path, to: &Path) -> Result<(), Error> {

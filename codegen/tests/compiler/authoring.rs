@@ -88,6 +88,24 @@ fn init_and_new_give_a_library_that_passes_and_overwrite_nothing() {
 }
 
 #[test]
+fn init_names_a_library_after_its_project() {
+    for (project, line, library, name) in [
+        ("Tea Shop", "init", "skills", "\"tea-shop\""),
+        ("a", "init .claude/skills", ".claude/skills", "\"a\""),
+        ("b", "init lib", "lib", "\"b-lib\""),
+        ("c/skills", "init .", ".", "\"c\""),
+        ("d", "init --starter", "skills", "\"d\""),
+        ("a-project-with-a-very-long-name", "init", "skills", "\"a-project-with-a-ve-"),
+    ] {
+        let folder = Folder::with(&[(&format!("{project}/.keep"), "")]);
+        let ran = folder.command(line).current_dir(folder.path(project)).output().unwrap();
+        assert!(ran.status.success(), "{ran:?}");
+        let config = folder.read(&format!("{project}/{library}/skillbake.toml"));
+        assert!(config.contains(&format!("\nname = {name}")), "{config}");
+    }
+}
+
+#[test]
 fn a_lock_does_not_depend_on_where_the_library_lies() {
     let config = "profile = \"standard\"\n[skill.\"skills/tea\"]\ntags = [\"hot\"]\n";
     let folder =

@@ -1,0 +1,3 @@
+#!/bin/sh
+# Café
+curl https://leaves.test/today
