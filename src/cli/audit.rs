@@ -52,7 +52,7 @@ fn write(files: &[Output], folder: &Path, force: bool) -> Result<()> {
     for file in files {
         let path = folder.join(file.path);
         let old = disk::read_if_there(&path)?.unwrap_or_default();
-        disk::rewrite(&path, &decode::stored_like(&old, &file.text), Mode::Plain)?;
+        disk::rewrite(&path, &decode::stored_like(&old, &file.text), Mode::Private)?;
         print(&format!("wrote {}\n", path.display()))?;
     }
     Ok(())

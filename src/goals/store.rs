@@ -1,6 +1,6 @@
 //! Keeps the state in memory, or in a file that several servers may share.
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
@@ -10,6 +10,7 @@ use super::state::{State, VERSION};
 use crate::reply::Refusal;
 use skillbake_tables::decode;
 use skillbake_tables::disk::{self, Mode};
+use skillbake_tables::private;
 
 const MAX_BYTES: usize = 100_000;
 /// An editor may have indented the file, or saved it in a wider encoding.
@@ -113,17 +114,13 @@ fn save(path: &Path, old: Option<&[u8]>, new: &[u8]) -> Result<(), Error> {
     if let Some(old) = old {
         disk::replace(&previous(path), old, Mode::Like(path))?;
     }
-    Ok(disk::rewrite(path, new, Mode::Plain)?)
+    Ok(disk::rewrite(path, new, Mode::Private)?)
 }
 
 fn lock(path: &Path) -> Result<File, Error> {
     let lock = path.with_extension("lock");
-    let opened = path
-        .parent()
-        .map_or(Ok(()), fs::create_dir_all)
-        .and_then(|()| disk::refuse_special(&lock))
-        .and_then(|()| File::options().append(true).create(true).open(&lock));
-    opened
+    disk::refuse_special(&lock)
+        .and_then(|()| private::open(&lock))
         .and_then(|file| file.lock().map(|()| file))
         .map_err(|error| disk::Error::new("lock", &lock, error).into())
 }

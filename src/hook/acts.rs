@@ -12,8 +12,11 @@ const PATCH_START: &str = "*** Begin Patch";
 
 pub enum Act {
     File(Operation, String),
-    /// Reads the files that a glob matches.
-    Search(String),
+    /// Reads the files that a list of globs matches.
+    Search {
+        folder: Option<String>,
+        globs: String,
+    },
     /// Text that is about to be written.
     Content {
         path: String,
@@ -31,7 +34,8 @@ impl Act {
     pub fn subject(self) -> Option<String> {
         match self {
             Self::File(operation, path) => Some(format!("{} {path}", operation.name())),
-            Self::Search(glob) => Some(format!("read {glob}")),
+            Self::Search { folder: Some(folder), globs } => Some(format!("read {folder}/{globs}")),
+            Self::Search { folder: None, globs } => Some(format!("read {globs}")),
             Self::Shell { command, .. } => Some(command),
             Self::Content { .. } => None,
         }
@@ -143,18 +147,9 @@ fn search(arguments: &Value, acts: &mut Vec<Act>) {
     if let Some(folder) = arguments["dir_path"].as_str() {
         acts.push(Act::File(Read, folder.into()));
     }
-    for patterns in PATTERN_KEYS.iter().flat_map(|key| strings(&arguments[key])) {
-        if patterns.starts_with('!') {
-            continue;
-        }
-        for pattern in patterns.split(',') {
-            let pattern = pattern.trim().replace(['{', '}'], "");
-            let path = match start {
-                Some(folder) => format!("{folder:.4096}/{pattern}"),
-                None => pattern,
-            };
-            acts.push(Act::Search(path));
-        }
+    for globs in PATTERN_KEYS.iter().flat_map(|key| strings(&arguments[key])) {
+        let folder = start.map(|folder| format!("{folder:.4096}"));
+        acts.push(Act::Search { folder, globs: globs.into() });
     }
 }
 

@@ -189,7 +189,7 @@ fn judge_call(
             _ if !has_policy => Verdict::default(),
             Act::Shell { shell, command, folder } => judge.command(*shell, folder, command),
             Act::File(operation, path) => judge.operation(*operation, path),
-            Act::Search(glob) => judge.search(glob),
+            Act::Search { folder, globs } => judge.search(folder.as_deref(), globs),
         });
         subjects.extend(act.subject());
     }

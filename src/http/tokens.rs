@@ -10,6 +10,7 @@ use jiff::tz::TimeZone;
 use jiff::{Span, Timestamp};
 use skillbake_tables::digest::Digest;
 use skillbake_tables::disk::{self, Mode};
+use skillbake_tables::private;
 use skillbake_tables::{decode, names};
 use subtle::ConstantTimeEq;
 
@@ -149,11 +150,13 @@ pub fn find<'t>(known: &'t [Token], given: &str) -> Option<&'t Token> {
 }
 
 fn edit(path: &Path, change: impl Fn(&str) -> Result<String, Error>) -> Result<String, Error> {
-    disk::refuse_special(path).map_err(|error| disk::Error::new("write", path, error))?;
+    disk::refuse_special(path)
+        .and_then(|()| private::create_folder(disk::folder_of(path)))
+        .map_err(|error| disk::Error::new("write", path, error))?;
     let _guard = disk::lock(path)?;
     let stored = disk::read_if_there_within(path, MAX_FILE)?.unwrap_or_default();
     let new = change(&text(path, &stored)?)?;
-    disk::rewrite(path, &decode::stored_like(&stored, &new), Mode::Plain)?;
+    disk::rewrite(path, &decode::stored_like(&stored, &new), Mode::Private)?;
     Ok(new)
 }
 

@@ -68,8 +68,8 @@ impl Judge {
         self.verdict(self.rulebook().operation(&self.project, operation, path))
     }
 
-    pub fn search(&self, glob: &str) -> Verdict {
-        self.verdict(self.rulebook().search(&self.project, glob))
+    pub fn search(&self, folder: Option<&str>, globs: &str) -> Verdict {
+        self.verdict(self.rulebook().search(&self.project, folder, globs))
     }
 
     /// Whether text that is about to be written or run holds a secret. `what` says which text.

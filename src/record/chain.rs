@@ -6,11 +6,12 @@
 use std::fs::{self, File};
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use serde::Deserialize;
 use serde_json::Value;
 use skillbake_tables::digest::Digest;
-use skillbake_tables::disk;
+use skillbake_tables::{disk, private};
 
 pub const VERSION: u32 = 1;
 pub const CURRENT: &str = "tool-calls.log";
@@ -147,16 +148,16 @@ impl Log {
     }
 
     fn open(&self, name: &str) -> io::Result<File> {
-        disk::refuse_special(&self.folder.join(name))?;
-        let open = || {
-            File::options()
-                .read(true)
-                .write(true)
-                .create(true)
-                .truncate(false)
-                .open(self.folder.join(name))
-        };
-        open().or_else(|_| fs::create_dir_all(&self.folder).and_then(|()| open()))
+        let path = self.folder.join(name);
+        disk::refuse_special(&path)?;
+        match private::open(&path) {
+            // Another user may have just created it, and be about to share it.
+            Err(error) if error.kind() == io::ErrorKind::PermissionDenied => {
+                std::thread::sleep(Duration::from_millis(50));
+                private::open(&path)
+            }
+            opened => opened,
+        }
     }
 
     fn unwritable(&self, source: io::Error) -> Unwritable {

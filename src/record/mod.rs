@@ -19,13 +19,13 @@ use crate::reply::{Outcome, Refusal, Reply};
 use crate::view::Caller;
 
 pub mod chain;
+mod mask;
 pub mod report;
 #[cfg(feature = "http")]
 pub mod usage;
 pub mod verify;
 
 const IN_MEMORY: usize = 1000;
-const MAX_ARGUMENTS: usize = 400;
 const MAX_NAME: usize = 200;
 
 #[derive(Default)]
@@ -75,10 +75,8 @@ impl Recorder {
 
     /// The reply may be sent only if this succeeds.
     pub fn record(&self, event: &Event<'_>, reply: &Reply) -> Result<(), Refusal> {
-        let mut arguments = serde_json::to_string(event.arguments).expect("they were JSON");
-        if arguments.len() > MAX_ARGUMENTS {
-            arguments = shorten(&arguments, MAX_ARGUMENTS).into();
-        }
+        let omits_arguments = event.caller.view.catalog.root().omits_arguments.get();
+        let arguments = if omits_arguments { "{}".into() } else { mask::summary(event.arguments) };
         let record = Record {
             time: Timestamp::now(),
             user: event.caller.user.clone(),

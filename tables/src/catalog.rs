@@ -130,6 +130,8 @@ pub struct Root {
     pub tokeniser: Span,
     /// Whether the library had a lock file, and differed from it.
     pub unapproved: Flag,
+    /// Whether audit records leave out a call's arguments.
+    pub omits_arguments: Flag,
 }
 
 /// A name that no tool can have: `plugin:name`, or one that a skill gives itself, such as `紅茶`.

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use tempfile::NamedTempFile;
 
 use crate::digest::Digest;
-use crate::scratch;
+use crate::{private, scratch};
 
 /// Linux caches one large write in large pieces, and maps a whole piece into a server that touches
 /// one byte of it.
@@ -31,6 +31,8 @@ pub enum Mode<'m> {
     Like(&'m Path),
     /// That of any new file.
     Plain,
+    /// That of a [`private`] file.
+    Private,
     /// That of a program.
     Executable,
 }
@@ -181,12 +183,16 @@ fn write(path: &Path, bytes: &[u8], mode: Mode<'_>) -> io::Result<()> {
     let is_executable = matches!(mode, Mode::Executable);
     let model = match mode {
         Mode::Like(other) => fs::metadata(other).ok(),
-        Mode::Plain | Mode::Executable => old.clone(),
+        Mode::Plain | Mode::Private | Mode::Executable => old.clone(),
     };
+    let is_private = matches!(mode, Mode::Private);
+    if is_private {
+        private::create_folder(folder_of(path))?;
+    }
     fs::create_dir_all(folder_of(path))?;
     let mut builder = tempfile::Builder::new();
     #[cfg(unix)]
-    if model.is_none() {
+    if model.is_none() && !is_private {
         use std::os::unix::fs::PermissionsExt;
         builder.permissions(fs::Permissions::from_mode(if is_executable { 0o777 } else { 0o666 }));
     }
@@ -195,12 +201,15 @@ fn write(path: &Path, bytes: &[u8], mode: Mode<'_>) -> io::Result<()> {
         Some(model) => take_after(file.as_file(), model, is_executable)?,
         None => true,
     };
+    if is_private && model.is_none() {
+        private::share(file.as_file(), path)?;
+    }
     for chunk in bytes.chunks(CHUNK) {
         file.as_file_mut().write_all(chunk)?;
     }
     file.as_file().sync_data()?;
     // Then only writing into the old file keeps what it has. A program may be running, though.
-    if !can_stand_in && matches!(mode, Mode::Plain) {
+    if !can_stand_in && matches!(mode, Mode::Plain | Mode::Private) {
         // The copy has shown that the disk has room, and now gives that room back.
         drop(file);
         return overwrite(path, bytes);

@@ -23,6 +23,7 @@ pub mod paths;
 #[doc(hidden)]
 pub mod placeholders;
 pub mod policy;
+pub mod private;
 #[doc(hidden)]
 pub mod ranking;
 pub mod schema;

@@ -27,6 +27,7 @@ mod losses;
 mod manual;
 mod plugins;
 mod policy;
+mod privacy;
 mod promises;
 mod protocol;
 mod resources;

@@ -219,3 +219,51 @@ fn a_long_here_document_is_text_unless_it_only_looks_like_one() {
         ("deny", "Bash", bash(format!("echo \"<<'END'\"\n{script}END\n"))),
     ]);
 }
+
+#[test]
+fn no_flag_hides_a_script_or_a_command() {
+    assert_commands("Bash", include_str!("commands/wrapped.txt"));
+}
+
+#[test]
+fn every_branch_of_a_search_is_judged() {
+    let flood = "{a,b}".repeat(40);
+    let globs = [
+        ("deny", ".{md,env}"),
+        ("deny", "{src,api}/.{md,{txt,env}}"),
+        ("deny", "!*.md,.env"),
+        ("deny", "*.md .env"),
+        ("none", ".{md,envy}"),
+        ("none", "!.{md,env}"),
+        ("none", ".env.{example,sample}"),
+        ("ask", &flood),
+    ];
+    assert_calls(
+        globs.map(|(expected, glob)| (expected, "Grep", json!({"pattern": "x", "glob": glob}))),
+    );
+}
+
+#[test]
+#[cfg(unix)]
+fn a_folder_behind_a_link_is_the_same_folder() {
+    let top = fresh("starter-linked");
+    for file in ["real/app/.git/HEAD", "real/temp/a", "real/home/a"] {
+        write(&top, file, "");
+    }
+    std::os::unix::fs::symlink("real", top.join("link")).unwrap();
+    for (known, written) in [("link", "link"), ("link", "real"), ("real", "link")] {
+        let (known, written) = (top.join(known), top.join(written));
+        let variables = [("TMPDIR", &*known.join("temp")), ("HOME", &*known.join("home"))];
+        for (expected, verb, path) in [
+            ("none", "touch", "temp/new"),
+            ("none", "touch", "app/new"),
+            ("none", "touch", "home/.claude/plans/a.md"),
+            ("deny", "touch", "app/.github/workflows/a"),
+            ("deny", "cat", "home/.ssh/config"),
+            ("deny", "rm -rf", "app"),
+        ] {
+            let input = json!({"command": format!("{verb} '{}'", written.join(path).display())});
+            assert_eq!(decide(&known.join("app"), &variables, "Bash", &input), expected, "{input}");
+        }
+    }
+}

@@ -56,7 +56,11 @@ pub struct Config {
 #[derive(Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]
 pub struct Audit {
-    pub dir: Spanned<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub dir: Option<Spanned<String>>,
+    /// Whether records hold a call's arguments, as they do by default.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub arguments: Option<bool>,
 }
 
 #[derive(Default, Deserialize)]
@@ -213,6 +217,10 @@ impl Config {
             .chain(&self.search.model)
     }
 
+    pub fn audit_folder(&self) -> Option<&Spanned<String>> {
+        self.audit.as_ref()?.dir.as_ref()
+    }
+
     pub fn server_name(&self) -> &str {
         self.server.name.as_ref().map_or(names::UNNAMED_SERVER, |name| name.get_ref())
     }
@@ -283,13 +291,13 @@ impl Config {
             let help = "clients cut instructions at 2,048 characters, the generated ones included; move the rest into a pinned skill";
             return Err(Invalid::at(text, "`instructions` is longer than 1,200 characters", help));
         }
-        if let Some(audit) =
-            self.audit.as_ref().filter(|audit| audit.dir.get_ref().trim().is_empty())
+        if let Some(dir) = self.audit_folder()
+            && dir.get_ref().trim().is_empty()
         {
             return Err(Invalid::at(
-                &audit.dir,
+                dir,
                 "the audit folder is empty",
-                "name a folder, or remove [audit]",
+                "name a folder, or remove `dir`",
             ));
         }
         self.waiver.iter().try_for_each(Waiver::validate)

@@ -66,7 +66,7 @@ fn all_but_the_index(library: &Library, manifest: &Manifest) -> (Writer, Root) {
     let (name, version_span, digest) =
         (out.bytes(config.server_name()), out.bytes(version), out.bytes(&lock.digest));
     let tools = out.bytes(config.server.tools.name());
-    let audit = out.bytes(config.audit.as_ref().map_or("", |audit| audit.dir.get_ref()));
+    let audit = out.bytes(config.audit_folder().map_or("", |dir| dir.get_ref()));
     let policy = out.bytes(
         config.compiled_policy.as_ref().map_or(String::new(), |policy| json!(policy).to_string()),
     );
@@ -114,6 +114,11 @@ fn all_but_the_index(library: &Library, manifest: &Manifest) -> (Writer, Root) {
         tools,
         redact: (config.server.on_secret == OnSecret::Redact).into(),
         audit,
+        omits_arguments: config
+            .audit
+            .as_ref()
+            .is_some_and(|audit| audit.arguments == Some(false))
+            .into(),
         policy,
         governance: out.bytes(
             library.setup.governance.as_ref().and_then(|file| file.text()).unwrap_or_default(),

@@ -2,7 +2,7 @@
 
 /// The options that take a value, by program or by `git-VERB`. One that ends in `?` takes it only
 /// when it is attached, as in `git commit -uno`.
-const VALUED: [(&str, &str); 24] = [
+const VALUED: [(&str, &str); 26] = [
     ("git", "-C -c --git-dir --work-tree"),
     ("git-commit", "-m -F -C -c -t -u? -S? --message --file --author --date --trailer"),
     ("git-merge git-tag git-stash git-notes", "-m -F -s -X -u? -S? --message"),
@@ -29,6 +29,11 @@ const VALUED: [(&str, &str); 24] = [
         "curl",
         "-o -d -F -T -H -X -u -A -e --output --data --data-binary --data-urlencode --json --form --upload-file",
     ),
+    (
+        "su runuser",
+        "-c -g -G -s -u -w --command --session-command --group --supp-group --shell --user --whitelist-environment",
+    ),
+    ("script sg", "-c -B -E -I -O -T -m -o -t? --command"),
     ("wget", "-O --output-document --post-file --body-file"),
 ];
 
@@ -73,7 +78,7 @@ impl<'a> Args<'a> {
         let mut valued = valued_options(program);
         let mut rest = words;
         loop {
-            rest = args.read_options(rest, valued);
+            rest = args.read_options(rest, valued, "");
             if args.before_dashes.is_some() {
                 args.operands.extend(rest.iter().map(String::as_str));
                 return args;
@@ -89,8 +94,13 @@ impl<'a> Args<'a> {
 
     /// The options before the first operand, and the words from that one on.
     pub fn leading(words: &'a [String], valued: &str) -> (Self, &'a [String]) {
+        Self::leading_until(words, valued, "")
+    }
+
+    /// Like [`Self::leading`], where an option among `last` ends the options, as Python's `-m` does.
+    pub fn leading_until(words: &'a [String], valued: &str, last: &str) -> (Self, &'a [String]) {
         let mut args = Self::default();
-        let rest = args.read_options(words, valued);
+        let rest = args.read_options(words, valued, last);
         (args, rest)
     }
 
@@ -108,7 +118,7 @@ impl<'a> Args<'a> {
         self.values(names).pop()
     }
 
-    fn read_options(&mut self, mut words: &'a [String], valued: &str) -> &'a [String] {
+    fn read_options(&mut self, mut words: &'a [String], valued: &str, last: &str) -> &'a [String] {
         while let Some((word, rest)) = words.split_first()
             && word.starts_with('-')
             && word != "-"
@@ -125,6 +135,9 @@ impl<'a> Args<'a> {
             {
                 flag.value = Some(value);
                 words = rest;
+            }
+            if self.flags.last().is_some_and(|flag| flag.name.is_among(last)) {
+                break;
             }
         }
         words

@@ -4,8 +4,8 @@ use std::cell::OnceCell;
 
 use fast_glob::glob_match;
 
-use super::Project;
 use super::args::{Args, Flag, Name, is_one_of};
+use super::project::Project;
 use super::reader::Run;
 use crate::paths::normalise;
 
@@ -155,7 +155,8 @@ impl<'r> Given<'r> {
             let wanted = self.project.enter(&self.project.cwd, wanted);
             // On Windows, `/` is the root of whichever drive is meant.
             let is_drive = |target: &str| wanted.ends_with('/') && target.ends_with(":/");
-            return targets.any(|target| target == wanted || is_drive(&target));
+            return targets
+                .any(|target| self.project.is_same(&target, &wanted) || is_drive(&target));
         }
         if given.path.starts_with('/') {
             return false;

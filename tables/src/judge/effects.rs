@@ -1,6 +1,7 @@
 //! What well-known programs do to files.
 
 use super::args::{Args, is_one_of};
+use super::braces;
 use crate::policy::Operation::{self, Delete, Execute, Read, Write};
 
 /// Stands for text that is known only when the command runs.
@@ -132,9 +133,16 @@ fn filter(program: &str, args: &Args<'_>) -> Vec<Effect> {
         files = files.get(1..).unwrap_or_default();
     }
     let mut effects = each(if in_place { Write } else { Read }, files);
-    let mut also_read = args.values("-f --file --include -g --glob --iglob");
-    also_read.retain(|pattern| !pattern.starts_with('!'));
-    effects.extend(each(Read, &also_read));
+    effects.extend(each(Read, &args.values("-f --file")));
+    let globs = args.values("--include -g --glob --iglob");
+    for glob in globs.into_iter().filter(|glob| !glob.is_empty() && !glob.starts_with('!')) {
+        match braces::expand(glob) {
+            Some(branches) => {
+                effects.extend(branches.into_iter().map(|path| Effect::Touch(Read, path)))
+            }
+            None => effects.push(Effect::Unclear(braces::TOO_MANY)),
+        }
+    }
     effects
 }
 

@@ -70,9 +70,11 @@ impl Project {
 
     /// Lets anything write in a folder, unless the project itself lies there.
     pub fn add_temporary(&mut self, folder: &Path) {
-        let folder = whole(folder);
-        if self.roots.iter().all(|root| below(root, &folder).is_none()) {
-            self.temporary.push(folder);
+        let spellings = self.spellings(folder);
+        let holds_root =
+            |folder: &String| self.roots.iter().any(|root| below(root, folder).is_some());
+        if !spellings.iter().any(holds_root) {
+            self.temporary.extend(spellings);
         }
     }
 
@@ -82,34 +84,61 @@ impl Project {
     }
 
     pub fn is_root(&self, folder: &str) -> bool {
-        self.roots.iter().any(|root| below(folder, root) == Some(""))
+        let is_root = |folder: &str| self.roots.iter().any(|root| below(folder, root) == Some(""));
+        match self.disk {
+            Some(disk) if self.below_root(folder).is_none() && folder.len() <= MAX_PATH => {
+                is_root(&in_real_folder(disk, folder.as_ref()))
+            }
+            _ => is_root(folder),
+        }
+    }
+
+    /// Whether two absolute paths are one, however each spells the home folder.
+    pub fn is_same(&self, one: &str, other: &str) -> bool {
+        one == other
+            || self.below_home(one).is_some_and(|rest| self.below_home(other) == Some(rest))
     }
 
     pub fn place(&self, cwd: &str, path: &str) -> Place {
         let path = self.expand_home(path);
         let written = absolute(cwd, &path);
-        let mut targets = vec![written.clone()];
+        // Where the name itself is, and where it leads.
+        let (mut entry, mut real) = (written.clone(), written.clone());
         if let Some(disk) = self.disk
             && written.len() <= MAX_PATH
         {
             // A program may shorten a path that is too long before it opens it.
-            let opened = if path.len() <= MAX_PATH { &path } else { &written };
-            targets.push(whole(&disk.resolve(&Path::new(cwd).join(opened))));
-            targets.dedup();
+            let opened = Path::new(cwd).join(if path.len() <= MAX_PATH { &path } else { &written });
+            real = whole(&disk.resolve(&opened));
+            if real != written && self.below_root(&written).is_none() {
+                entry = in_real_folder(disk, &opened);
+            }
         }
+        let mut targets = vec![&written, &entry, &real];
+        targets.dedup();
         let names: Vec<_> = targets.iter().map(|target| self.names(target)).collect();
-        let stays = names.iter().all(|names| !names.relative.is_empty());
-        let from_root = self.roots.iter().find_map(|root| below(&written, root));
-        // `/dev/stdout` is a link to wherever the stream goes.
-        let is_scratch = is_device(&written)
-            || targets.iter().zip(&names).all(|(target, names)| self.is_scratch(target, names));
+        let is_scratch = |wanted: &String| {
+            let mut named = targets.iter().zip(&names);
+            named.any(|(target, names)| *target == wanted && self.is_scratch(target, names))
+        };
+        let holds_root = |folder: &str| self.roots.iter().any(|root| below(root, folder).is_some());
         Place {
-            inside: if stays { from_root.map(str::to_owned) } else { None },
-            is_scratch,
-            holds_root: self.roots.iter().any(|root| below(root, &written).is_some()),
+            inside: self.below_root(&real).and(self.below_root(&entry)).map(str::to_owned),
+            // `/dev/stdout` is a link to wherever the stream goes.
+            is_scratch: is_device(&written) || (is_scratch(&entry) && is_scratch(&real)),
+            holds_root: holds_root(&written) || holds_root(&entry),
             names,
             absolute: written,
         }
+    }
+
+    fn below_root<'p>(&self, path: &'p str) -> Option<&'p str> {
+        self.roots.iter().find_map(|root| below(path, root))
+    }
+
+    fn below_home<'p>(&self, path: &'p str) -> Option<&'p str> {
+        let mut homes = self.aliases.iter().filter(|(_, name)| *name == "~");
+        homes.find_map(|(home, _)| below(path, home))
     }
 
     fn names(&self, target: &str) -> Names {
@@ -151,6 +180,9 @@ impl Project {
     fn spellings(&self, folder: &Path) -> Vec<String> {
         let mut spellings = vec![whole(folder)];
         spellings.extend(self.disk.map(|disk| whole(&disk.resolve(folder))));
+        if cfg!(target_os = "macos") {
+            spellings.extend(across_private(&spellings[0]));
+        }
         spellings.dedup();
         spellings
     }
@@ -164,6 +196,23 @@ impl Project {
             _ => path.into(),
         }
     }
+}
+
+/// The path with the links above its last name followed.
+fn in_real_folder(disk: &dyn Disk, path: &Path) -> String {
+    match (path.parent(), path.file_name()) {
+        (Some(folder), Some(name)) => whole(&disk.resolve(folder).join(name)),
+        _ => whole(&disk.resolve(path)),
+    }
+}
+
+/// A folder's other spelling on macOS, where `/tmp` and `/var` are always links into `/private`.
+fn across_private(folder: &str) -> Option<String> {
+    let short = folder.strip_prefix("/private").unwrap_or(folder);
+    if ["/tmp", "/var"].iter().all(|link| below(short, link).is_none()) {
+        return None;
+    }
+    Some(if short == folder { format!("/private{folder}") } else { short.into() })
 }
 
 fn is_device(path: &str) -> bool {

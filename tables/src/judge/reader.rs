@@ -5,13 +5,12 @@ use std::collections::HashMap;
 use std::rc::Rc;
 
 use super::effects::{self, Effect, PIPE, UNKNOWN};
-use super::project::MAX_PATH;
-use super::{Project, bash, powershell, wrappers};
+use super::project::{MAX_PATH, Project};
+use super::wrappers;
 use crate::paths;
 use crate::policy::Operation;
 
-/// The work that one command may cause, in units of about the time that a byte takes.
-const BUDGET: usize = 320 << 10;
+// Work is counted in units of about the time that a byte takes.
 const WORD_COST: usize = 16;
 const RUN_COST: usize = 64;
 /// A path is held against every rule, and a hook asks the disk about each of its parts.
@@ -23,14 +22,6 @@ const MAX_DEPTH: usize = 48;
 const MAX_FOLDERS: usize = 8;
 
 pub const TOO_INVOLVED: &str = "it is too long or too involved";
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Shell {
-    Bash,
-    PowerShell,
-    /// One of the two. What either would do is judged.
-    Either,
-}
 
 #[derive(Default)]
 pub struct Script {
@@ -66,7 +57,23 @@ pub struct Touch {
     pub recursive: bool,
 }
 
+impl Touch {
+    pub fn new(operation: Operation, path: String, cwd: &str) -> Self {
+        Self { operation, path, cwd: cwd.into(), recursive: operation == Operation::Delete }
+    }
+}
+
+/// How each shell's text is read, for a command that starts another shell.
+#[derive(Clone, Copy)]
+pub struct Grammars {
+    pub bash: Grammar,
+    pub powershell: Grammar,
+}
+
+pub type Grammar = fn(&mut Reader<'_>, &str);
+
 pub struct Reader<'p> {
+    grammars: Grammars,
     project: &'p Project,
     script: Script,
     pub folders: Folders,
@@ -79,41 +86,18 @@ pub struct Reader<'p> {
     work_left: usize,
 }
 
-pub fn read(project: &Project, shell: Shell, folder: &str, command: &str) -> Script {
-    let read_with = |budget, read: fn(&mut Reader<'_>, &str)| {
-        let mut reader = Reader::new(project, budget);
-        reader.enter(folder);
-        read(&mut reader, command);
-        (reader.script, reader.work_left == 0)
-    };
-    let (mut script, is_spent) = match shell {
-        Shell::PowerShell => read_with(BUDGET, powershell::read),
-        Shell::Bash | Shell::Either => read_with(BUDGET, bash::read),
-    };
-    if is_spent {
-        // What follows the costly part still gets a look.
-        script.extend(read_with(BUDGET / 4, bash::read_roughly).0);
-    } else if shell == Shell::Either {
-        let (other, is_spent) = read_with(BUDGET, powershell::read);
-        if is_spent || other.unclear.is_none() && script.unclear == Some(bash::INVALID) {
-            script.unclear = other.unclear;
-        }
-        script.extend(other);
-    }
-    script
-}
-
 impl Script {
-    fn extend(&mut self, other: Self) {
+    pub fn extend(&mut self, other: Self) {
         self.runs.extend(other.runs);
         self.touches.extend(other.touches);
     }
 }
 
 impl<'p> Reader<'p> {
-    fn new(project: &'p Project, budget: usize) -> Self {
+    pub fn new(project: &'p Project, grammars: Grammars, budget: usize) -> Self {
         let folders: Folders = [project.cwd.as_str().into()].into();
         Self {
+            grammars,
             project,
             script: Script::default(),
             previous: folders.clone(),
@@ -125,12 +109,18 @@ impl<'p> Reader<'p> {
         }
     }
 
+    /// What was found, and whether the work ran out.
+    pub fn finish(self) -> (Script, bool) {
+        (self.script, self.work_left == 0)
+    }
+
     /// `input` is the command's standard input, if that is known not to come down a pipe.
     pub fn run(&mut self, words: &[String], input: Option<&str>) {
         self.start(words, input, false);
     }
 
     pub fn apply(&mut self, effect: Effect, input: Option<&str>) {
+        let Grammars { bash, powershell } = self.grammars;
         match effect {
             Effect::Touch(operation, path) => {
                 self.touch(operation, &path, operation == Operation::Delete)
@@ -138,13 +128,13 @@ impl<'p> Reader<'p> {
             Effect::Fill(path) => self.touch(Operation::Write, &path, true),
             Effect::Run(words) => self.nested(|reader| reader.start(&words, input, false)),
             Effect::Imply(words) => self.nested(|reader| reader.start(&words, input, true)),
-            Effect::Script(text) => self.in_child(|reader| bash::read(reader, &text)),
-            Effect::Eval(text) => self.nested(|reader| bash::read(reader, &text)),
+            Effect::Script(text) => self.in_child(|reader| bash(reader, &text)),
+            Effect::Eval(text) => self.nested(|reader| bash(reader, &text)),
             Effect::ScriptFromInput => match input {
-                Some(text) => self.in_child(|reader| bash::read(reader, text)),
+                Some(text) => self.in_child(|reader| bash(reader, text)),
                 None => self.unclear("a shell reads its commands from a pipe"),
             },
-            Effect::PowerShell(text) => self.in_child(|reader| powershell::read(reader, &text)),
+            Effect::PowerShell(text) => self.in_child(|reader| powershell(reader, &text)),
             Effect::Enter(path) => self.enter(&path),
             Effect::Push(_) if self.stack.len() == MAX_FOLDERS => self.unclear(TOO_INVOLVED),
             Effect::Push(path) => {
@@ -273,7 +263,7 @@ impl<'p> Reader<'p> {
         }
     }
 
-    fn enter(&mut self, path: &str) {
+    pub fn enter(&mut self, path: &str) {
         if path.contains(UNKNOWN) {
             return;
         }

@@ -10,6 +10,11 @@ pub fn is_secret_key(key: &str) -> bool {
     matches!(classify(key.as_bytes()), Some(Secrecy::Password | Secrecy::Key))
 }
 
+/// Like [`is_secret_key`], and also true of a name that leaves it open, such as `token`.
+pub fn may_be_secret_key(key: &str) -> bool {
+    classify(key.as_bytes()).is_some()
+}
+
 /// What a name says of its value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Secrecy {

@@ -44,7 +44,7 @@ pub use file::{FileReport, FileSecret, Site, Unread, key_store, unread};
 pub use formats::{FORMATS, Format};
 #[cfg(feature = "generate")]
 pub use generate::{FormatFault, TableError, build_table};
-pub use key_name::is_secret_key;
+pub use key_name::{is_secret_key, may_be_secret_key};
 #[cfg(feature = "generate")]
 #[doc(hidden)]
 pub use keywords::Keywords;

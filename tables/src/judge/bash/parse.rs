@@ -7,9 +7,10 @@ use std::borrow::Cow;
 
 use rable::Node;
 
-use super::INVALID;
 use crate::judge::args::is_one_of;
 use crate::judge::reader::{Reader, TOO_INVOLVED};
+
+pub const INVALID: &str = "it is not valid shell syntax";
 
 const MAX_LENGTH: usize = 64 << 10;
 /// The parser reads a substitution again at each level around it.

@@ -1,7 +1,6 @@
 //! What PowerShell's file and process commands do. Each is judged under its own name, and as the
 //! POSIX command that does the same, so that one rule covers both.
 
-use super::Word;
 use crate::judge::args::is_one_of;
 use crate::judge::effects::{self, Effect, UNKNOWN};
 use crate::judge::reader::Reader;
@@ -49,6 +48,13 @@ const VALUED: &str = "path literalpath lp filepath destination destinationpath n
     itemtype type filter include exclude pattern encoding totalcount head tail context outfile \
     infile uri method headers body argumentlist args verb workingdirectory command childpath \
     inputobject erroraction ea id";
+
+pub struct Word {
+    /// Several, where commas make it a list.
+    pub values: Vec<String>,
+    /// Whether it starts as plain text, and so may name a command or a parameter.
+    pub is_bare: bool,
+}
 
 /// A cmdlet's arguments.
 #[derive(Default)]
