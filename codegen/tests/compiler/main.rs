@@ -9,6 +9,7 @@ mod encodings;
 mod folder;
 mod frontmatter;
 mod growth;
+mod licences;
 mod reports;
 mod risks;
 mod sources;
