@@ -1,6 +1,7 @@
 //! One lock file gives one server, and a server that differs from it says so.
 
 use std::fs;
+#[cfg(unix)]
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
@@ -34,6 +35,7 @@ fn what_passes_the_lock_file_gives_the_same_bytes() {
     assert!(fs::read(build(&folder, "approval-same-2", &["--locked"])).unwrap() == approved);
 }
 
+#[cfg(unix)]
 #[test]
 fn whatever_else_a_server_holds_is_a_difference() {
     type Edit = fn(&Path);

@@ -1,6 +1,7 @@
 //! `cargo build` and `skillbake build`.
 
 use std::fs;
+#[cfg(unix)]
 use std::os::unix::process::ExitStatusExt;
 use std::path::Path;
 use std::process::Stdio;
@@ -109,6 +110,7 @@ fn builds_at_once_each_give_their_own_server() {
 }
 
 /// The system kills a process at the write that takes a file past the limit on its size.
+#[cfg(unix)]
 #[test]
 fn a_build_that_is_killed_in_mid_write_leaves_the_previous_server() {
     let folder = fresh("killed");

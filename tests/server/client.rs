@@ -1,7 +1,9 @@
 //! Runs a program, or talks JSON-RPC to one.
 
+use std::env;
 use std::ffi::OsStr;
 use std::io::{BufRead, BufReader, Write};
+use std::path::PathBuf;
 use std::process::{Child, ChildStdout, Command, Stdio};
 
 use serde_json::{Value, json};
@@ -22,7 +24,7 @@ pub fn command<A: AsRef<OsStr>>(program: impl AsRef<OsStr>, args: &[A]) -> Comma
 }
 
 pub fn run(command: &mut Command, input: impl AsRef<[u8]>) -> Ran {
-    let mut child = command
+    let mut child = with_its_home(command)
         .stdin(Stdio::piped())
         .stdout(Stdio::piped())
         .stderr(Stdio::piped())
@@ -39,7 +41,22 @@ pub fn run(command: &mut Command, input: impl AsRef<[u8]>) -> Ran {
     }
 }
 
+/// A test names a temporary home in `HOME`, and Windows has other variables for that.
+fn with_its_home(command: &mut Command) -> &mut Command {
+    let home = command.get_envs().find(|(name, _)| *name == "HOME").and_then(|(_, home)| home);
+    if cfg!(windows)
+        && let Some(home) = home.map(PathBuf::from)
+    {
+        command.env("APPDATA", home.join("AppData/Roaming"));
+        command.env("LOCALAPPDATA", home.join("AppData/Local"));
+        command.env("USERPROFILE", home);
+        command.env("SystemRoot", env::var_os("SystemRoot").unwrap_or_default());
+    }
+    command
+}
+
 /// Sends SIGTERM.
+#[cfg(unix)]
 pub fn terminate(child: &Child) {
     run(&mut command("sh", &["-c", &format!("kill {}", child.id())]), "").expect(0, "");
 }
@@ -53,7 +70,8 @@ pub fn status(child: &Child, field: &str) -> usize {
 
 /// Whether a program is missing, which is then said: the tests must pass with Rust alone.
 pub fn lacks(program: &str) -> bool {
-    let lacks = run(&mut command("sh", &["-c", &format!("command -v {program}")]), "").status != 0;
+    let (name, folders) = (format!("{program}{}", env::consts::EXE_SUFFIX), env::var_os("PATH"));
+    let lacks = !env::split_paths(&folders.unwrap_or_default()).any(|it| it.join(&name).is_file());
     if lacks {
         let _ =
             writeln!(std::io::stderr(), "{program} is not installed, so what needs it is skipped");
@@ -104,7 +122,11 @@ pub struct Client {
 impl Client {
     /// A client that has sent nothing yet.
     pub fn start(mut command: Command, version: &'static str) -> Self {
-        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+        let mut child = with_its_home(&mut command)
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .spawn()
+            .unwrap();
         let output = BufReader::new(child.stdout.take().unwrap());
         Self { output, child, greeting: Value::Null, version }
     }

@@ -1,6 +1,7 @@
 //! No command harms a file of the user's, or waits for ever on one.
 
 use std::fs;
+#[cfg(unix)]
 use std::os::unix::fs::{MetadataExt, PermissionsExt, chown, symlink};
 use std::path::Path;
 
@@ -22,6 +23,7 @@ fn at_once(count: usize, job: impl Fn(usize) + Sync) {
     });
 }
 
+#[cfg(unix)]
 #[test]
 fn build_replaces_only_what_it_wrote() {
     let folder = fresh("outputs");
@@ -75,6 +77,7 @@ fn commands_at_once_lose_no_change() {
     assert_eq!(config["mcpServers"].as_object().unwrap().len(), 10);
 }
 
+#[cfg(unix)]
 #[test]
 fn a_rewritten_file_keeps_its_owner_its_mode_its_line_endings_and_its_links() {
     let home = fresh("rewritten");
@@ -124,6 +127,7 @@ fn a_strangers_entry_is_neither_taken_nor_shown() {
     assert!(!read(&home, ".cursor/mcp.json").contains("THEIRS"));
 }
 
+#[cfg(unix)]
 #[test]
 fn a_pipe_in_a_files_place_is_refused() {
     for (pipe, args) in [
@@ -142,6 +146,7 @@ fn a_pipe_in_a_files_place_is_refused() {
     }
 }
 
+#[cfg(unix)]
 #[test]
 fn a_bundle_goes_through_a_pipe_and_never_replaces_the_current_folder() {
     let folder = fresh("piped");

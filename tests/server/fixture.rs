@@ -1,6 +1,8 @@
 //! The libraries under test, and their servers, each built once by the real command.
 
+use std::env::consts::EXE_SUFFIX;
 use std::fs;
+#[cfg(unix)]
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -138,6 +140,7 @@ fn kitchen() -> PathBuf {
         files.iter().for_each(|(path, text): &(_, String)| write(&folder, path, text));
         write(&folder, "skills/drinks/tea/leaf.png", PNG);
         write(&folder, "skills/drinks/tea/data.bin", [0, 159, 146, 150]);
+        #[cfg(unix)]
         fs::set_permissions(
             folder.join("skills/drinks/tea/scripts/timer.sh"),
             fs::Permissions::from_mode(0o755),
@@ -162,7 +165,7 @@ pub fn open(args: &[&str]) -> Client {
 
 /// A program that `cargo test` built beside the server.
 pub fn built(path: &str) -> PathBuf {
-    let path = Path::new(STARTER).with_file_name(path);
+    let path = Path::new(STARTER).with_file_name(format!("{path}{EXE_SUFFIX}"));
     assert!(path.exists(), "{} is not built; run `cargo test` at the root", path.display());
     path
 }
@@ -200,7 +203,7 @@ pub fn skillbake(folder: &Path, args: &[&str]) -> Command {
 }
 
 pub fn build(library: &Path, name: &str, flags: &[&str]) -> PathBuf {
-    let server = fresh(name).join(name);
+    let server = fresh(name).join(format!("{name}{EXE_SUFFIX}"));
     run(skillbake(library, &["build", ".", "-o"]).arg(&server).args(flags), "").expect(0, "wrote");
     server
 }

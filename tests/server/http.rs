@@ -213,6 +213,7 @@ fn slow_clients_are_let_go() {
     assert_eq!((finish(silent).0, finish(slow).0), (0, 408));
 }
 
+#[cfg(unix)]
 #[test]
 fn sigterm_lets_the_request_in_hand_finish() {
     let (mut host, body) = (Host::start(&[]), r#"{"instruction": "x"}"#);

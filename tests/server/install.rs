@@ -1,6 +1,7 @@
 //! `install`, always in a temporary home.
 #![cfg(target_os = "linux")]
 
+#[cfg(unix)]
 use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::Path;
 

@@ -2,7 +2,7 @@
 //!
 //! Run it with `cargo test` at the root, which builds `skillbake` and the examples too.
 //! `UPDATE_EXPECT=1` rewrites the snapshots.
-#![cfg(unix)]
+#![cfg_attr(not(unix), allow(unused, reason = "some tests need a shell, links, modes or signals"))]
 
 mod client;
 mod fixture;

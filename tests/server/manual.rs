@@ -20,6 +20,7 @@ fn pages() -> Vec<std::path::PathBuf> {
     .collect()
 }
 
+#[cfg(unix)]
 #[test]
 fn the_commands_of_each_page_succeed() {
     let mut blocks = 0;

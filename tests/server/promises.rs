@@ -14,7 +14,13 @@ use crate::host::Host;
 
 fn samples(name: &str) -> std::path::PathBuf {
     let folder = fresh(name);
-    run(command("cp", &["-R", &format!("{ROOT}/tests/formats/.")]).arg(&folder), "").expect(0, "");
+    let formats = Path::new(ROOT).join("tests/formats");
+    for file in walkdir::WalkDir::new(&formats).into_iter().map(Result::unwrap) {
+        if file.file_type().is_file() {
+            let path = file.path().strip_prefix(&formats).unwrap().to_str().unwrap();
+            write(&folder, path, std::fs::read(file.path()).unwrap());
+        }
+    }
     folder
 }
 

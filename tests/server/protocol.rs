@@ -2,6 +2,7 @@
 
 use std::io::{Read, Write};
 use std::os::fd::OwnedFd;
+#[cfg(unix)]
 use std::os::unix::net::UnixStream;
 use std::process::Stdio;
 
@@ -118,6 +119,7 @@ fn a_batch_is_answered_under_the_revision_that_has_them() {
     assert!(replies[101]["result"]["tools"].is_array());
 }
 
+#[cfg(unix)]
 #[test]
 fn files_and_socket_pairs_serve_as_pipes_do() {
     let conversation = format!("{}\n{PING}", opening(LEGACY));
@@ -146,6 +148,7 @@ fn files_and_socket_pairs_serve_as_pipes_do() {
     assert_eq!(replies, read(&folder, "out"));
 }
 
+#[cfg(unix)]
 #[test]
 fn the_end_of_input_a_closed_pipe_and_sigterm_end_it_cleanly() {
     let quiet = run(&mut server(), "");

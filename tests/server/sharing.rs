@@ -66,6 +66,7 @@ fn one_changed_byte_of_content_is_found() {
     }
 }
 
+#[cfg(unix)]
 #[test]
 fn export_import_and_build_give_the_same_digest() {
     let folder = fresh("round-trip");

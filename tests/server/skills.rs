@@ -1,5 +1,6 @@
 //! Listing, searching, loading and reading skills.
 
+#[cfg(unix)]
 use std::os::unix::fs::symlink;
 
 use serde_json::{Value, json};
@@ -251,6 +252,7 @@ fn the_single_tool_reaches_everything_within_the_page_limit() {
     assert_eq!(names.len(), 1200);
 }
 
+#[cfg(unix)]
 #[test]
 fn the_prompts_extract_command_gives_scripts_that_run() {
     let folder = fresh("extract it");
@@ -281,6 +283,7 @@ fn the_prompts_extract_command_gives_scripts_that_run() {
     .expect(0, "steeped\nDescale");
 }
 
+#[cfg(unix)]
 #[test]
 fn extract_overwrites_nothing_unasked_and_follows_no_link() {
     let folder = fresh("extract");

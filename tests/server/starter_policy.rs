@@ -107,6 +107,7 @@ fn every_clients_tools_are_seen() {
     );
 }
 
+#[cfg(unix)]
 #[test]
 fn the_root_does_not_follow_the_agent() {
     let project = fresh("roots").join("cafe");

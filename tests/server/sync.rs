@@ -1,6 +1,7 @@
 //! `sync`, in a temporary home.
 
 use std::fs;
+#[cfg(unix)]
 use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::Path;
 
@@ -16,6 +17,7 @@ fn sync(server: &Path, home: &Path, args: &[&str]) -> Ran {
     )
 }
 
+#[cfg(unix)]
 #[test]
 fn each_client_gets_the_skills_in_its_own_folder_and_loses_them_again() {
     for (client, user, project) in [
@@ -112,6 +114,7 @@ fn a_second_library_of_the_same_name_removes_nothing_without_force() {
     assert_eq!(there(), [false, false, true]);
 }
 
+#[cfg(unix)]
 #[test]
 fn only_what_it_wrote_is_changed_and_an_edit_is_kept() {
     let (library, home) = (fresh("sync-library"), fresh("sync-home"));

@@ -52,6 +52,7 @@ fn the_page_says_nothing_of_an_inner_skill_that_is_out_of_scope() {
     assert!(!narrowed.contains("matcha") && narrowed.contains("outside your scope"), "{narrowed}");
 }
 
+#[cfg(unix)]
 #[test]
 fn a_change_to_the_file_reaches_requests_and_open_sockets() {
     let (mut host, file, ann) = host_with("tokens-reload", &[]);
@@ -103,6 +104,7 @@ fn tokens_are_listed_and_expire() {
     assert!(!listed.contains("sha256"));
 }
 
+#[cfg(unix)]
 #[test]
 fn a_prompts_download_command_works_as_it_stands() {
     if lacks("curl") {
