@@ -10,8 +10,7 @@ fn main() {
         ("SERVER_SRC", "server/src", "../src"),
         ("SERVER_MANIFEST", "server/server.toml", "../Cargo.toml"),
         ("SERVER_LOCK", "server/server.lock", "../Cargo.lock"),
-        ("TABLES_SRC", "server/tables-src", "../tables/src"),
-        ("TABLES_MANIFEST", "server/tables.toml", "../tables/Cargo.toml"),
+        ("CRATES", "server/crates", "../crates"),
         ("STARTER", "server/skills", "../skills"),
     ] {
         let path = if packaged { in_package } else { in_checkout };

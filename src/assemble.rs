@@ -3,14 +3,15 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use skillbake_tables::catalog::{Catalog, ToolsMode};
+use skillbake_catalog::{Catalog, ToolsMode};
 
-use crate::call::Tool;
+use crate::audit::Recorder;
+use crate::call::tool::Tool;
+use crate::call::view::View;
+use crate::mcp::route::{NameTaken, Options, Server};
+use crate::mcp::tools;
 use crate::policy::{Judge, NoRoot};
-use crate::record::Recorder;
-use crate::route::{NameTaken, Options, Server};
-use crate::view::View;
-use crate::{goals, process, tools};
+use crate::{goals, process};
 
 /// What the server options choose.
 #[derive(Default)]

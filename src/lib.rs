@@ -1,58 +1,52 @@
 //! An MCP server over a compiled skill library.
 //!
-//! A request flows one way: frame → route → guard → render → record. [`run`] is the whole
+//! A request flows one way: frame → route → guard → render → audit. [`run`] is the whole
 //! program. To serve tools of your own beside the skills, implement [`Tool`] and pass them to it.
 
 mod assemble;
-mod baked;
+mod audit;
 mod call;
 mod cli;
 mod clients;
-mod frame;
-mod git;
 mod goals;
-mod guard;
-mod hook;
 #[cfg(feature = "http")]
 mod http;
 mod install;
-mod log;
+mod mcp;
 mod policy;
 mod process;
-mod record;
 mod render;
-mod reply;
-mod route;
-mod surrogates;
 mod sync;
-mod tools;
 mod verify;
-mod view;
 
-use skillbake_tables::exit::ExitStatus;
-
-pub use call::{Call, Tool};
+pub use call::reply::{Refusal, Reply};
+pub use call::tool::{Call, Tool};
+use call::view;
 pub use cli::run;
-pub use reply::{Refusal, Reply};
-pub use skillbake_tables::catalog::Catalog;
-pub use skillbake_tables::schema::{Kind, Param, Spec};
+use process::baked;
+pub use skillbake_catalog::Catalog;
+pub use skillbake_catalog::schema::{Kind, Param, Spec};
+use skillbake_exit::ExitStatus;
 
-/// For the generated code.
-#[doc(hidden)]
-pub use skillbake_tables as tables;
+/// What the code that `skillbake::build_script` generates refers to.
+pub mod generated {
+    pub use skillbake_catalog::blob::Blob;
+    pub use skillbake_catalog::phf;
+}
 
 /// The library as an rmcp handler, to serve over a transport of your own.
 pub fn handler(catalog: &'static Catalog) -> Result<impl rmcp::ServerHandler, String> {
     let view = view::View::whole(catalog);
     match assemble::server(view, &Default::default(), Vec::new()) {
-        Ok(server) => Ok(route::handler::Handler::new(server.into(), view::Caller::local(view))),
+        Ok(server) => {
+            Ok(mcp::route::handler::Handler::new(server.into(), view::Caller::local(view)))
+        }
         Err(error) => Err(error.to_string()),
     }
 }
 
 /// For the template: [`run`], on the catalog that `slot` leads to.
-#[doc(hidden)]
-pub fn run_baked(slot: &'static tables::slot::Slot) -> u8 {
+pub fn run_baked(slot: &'static skillbake_catalog::slot::Slot) -> u8 {
     match baked::catalog(slot) {
         Ok(catalog) => run(catalog, Vec::new()),
         Err(fault) => {
@@ -64,13 +58,12 @@ pub fn run_baked(slot: &'static tables::slot::Slot) -> u8 {
 
 /// For the fuzz target: what the server writes for this input.
 #[cfg(feature = "fuzz")]
-#[doc(hidden)]
 pub fn converse(catalog: &'static Catalog, input: &[u8]) -> Vec<u8> {
     let view = view::View::whole(catalog);
     let server =
         assemble::server(view, &Default::default(), Vec::new()).expect("it has no options");
     let mut output = Vec::new();
-    frame::serve(server.into(), view::Caller::local(view), input, &mut output)
+    mcp::frame::serve(server.into(), view::Caller::local(view), input, &mut output)
         .expect("a vector takes any write");
     output
 }

@@ -4,7 +4,7 @@
 #![cfg_attr(all(target_os = "linux", target_env = "gnu"), no_main)]
 #![allow(unsafe_code, reason = "it names a section and the program's `main` to the linker")]
 
-use skillbake_server::tables::slot::Slot;
+use skillbake_catalog::slot::Slot;
 
 // The linker reads this file, and cargo would not otherwise link again when it changes.
 const _: &[u8] = include_bytes!("start-up.ld");

@@ -1,10 +1,10 @@
 //! Whether the content is what was compiled. It may be damaged, so no offset is trusted.
 
-use skillbake_tables::blob::{Blob, Header};
-use skillbake_tables::catalog::{Catalog, File};
-use skillbake_tables::digest::Digest;
-use skillbake_tables::lock::Lock;
-use skillbake_tables::manifest::Manifest;
+use skillbake_catalog::blob::{Blob, Header};
+use skillbake_catalog::lock::Lock;
+use skillbake_catalog::manifest::Manifest;
+use skillbake_catalog::{Catalog, File};
+use skillbake_files::digest::Digest;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Fault {
@@ -65,10 +65,10 @@ fn recompute(catalog: &Catalog, lock: &Lock) -> Option<Vec<Fault>> {
         let skill = blob.try_str(entry.name)?;
         let locked = lock.entry(skill);
         for file in blob.try_list(entry.files)? {
-            let path = blob.try_str(file.source_path)?;
-            let (source, served) = digests(blob, file)?;
-            let locked_source = locked.and_then(|locked| locked.files.get(path));
-            if served.0 != file.digest || locked_source != Some(&source.to_string()) {
+            let path = blob.try_str(file.original_path)?;
+            let (original, served) = digests(blob, file)?;
+            let locked_original = locked.and_then(|locked| locked.files.get(path));
+            if served.0 != file.digest || locked_original != Some(&original.to_string()) {
                 faults.push(Fault::File { skill, path });
             }
         }
@@ -78,9 +78,9 @@ fn recompute(catalog: &Catalog, lock: &Lock) -> Option<Vec<Fault>> {
 
 /// The digests of a file as it was on disk, and as it is served.
 fn digests(blob: Blob<'_>, file: &File) -> Option<(Digest, Digest)> {
-    let source = Digest::of(blob.try_bytes(file.source)?);
-    if file.served == file.source {
-        return Some((source, source));
+    let original = Digest::of(blob.try_bytes(file.original)?);
+    if file.served == file.original {
+        return Some((original, original));
     }
-    Some((source, Digest::of(blob.try_bytes(file.served)?)))
+    Some((original, Digest::of(blob.try_bytes(file.served)?)))
 }

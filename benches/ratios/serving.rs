@@ -6,7 +6,7 @@ use std::process::{Command, Stdio};
 use std::time::Duration;
 
 use serde_json::{Value, json};
-use skillbake_server::tables::blob::{Blob, Header};
+use skillbake_catalog::blob::{Blob, Header};
 
 use crate::bench::{Bench, ROOT, fastmcp};
 use crate::library::{self, MEASURED};
@@ -147,8 +147,7 @@ pub fn search(bench: &Bench) {
         );
         peer.result(&line);
         // The fastest honest scan: text already in lower case, SIMD search, and no stop words.
-        let words =
-            query.split(' ').filter(|word| !skillbake_server::tables::search::is_stop_word(word));
+        let words = query.split(' ').filter(|word| !skillbake_search::is_stop_word(word));
         let finders: Vec<_> = words.map(memchr::memmem::Finder::new).collect();
         let scan = || {
             texts

@@ -4,13 +4,13 @@ use std::env;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use skillbake_tables::exit::ExitStatus;
+use skillbake_exit::ExitStatus;
 
 use crate::emit::{Toolchain, emit};
 use crate::error::Error;
 use crate::gate;
+use crate::library::selection::Selection;
 use crate::report::text;
-use crate::selection::Selection;
 
 /// Compiles the library in `default_dir`, or in the path list `SKILLBAKE_SKILLS`, for
 /// `include!(env!("SKILLBAKE_CATALOG"))`. A violation fails the build, with every diagnostic.

@@ -1,6 +1,6 @@
 //! The error of the public functions.
 
-use crate::diagnostic::Diagnostic;
+use crate::library::diagnostic::Diagnostic;
 use crate::report::text;
 
 /// Why a library could not be checked at all.

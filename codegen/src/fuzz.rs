@@ -1,15 +1,15 @@
 //! The way in for the fuzz targets.
 
 use crate::discover::{Folder, Member};
-use crate::link::served::Served;
+use crate::library::content::{Content, Origin};
 use crate::parse::entry::Entry;
 use crate::parse::outside::Outside;
-use crate::source::{Origin, Source};
+use crate::render::served::Served;
 use crate::syntax::document::Document;
 
 /// Takes a text from parsing to serving, and panics if what is served does not read back.
 pub fn document(text: &str) {
-    let source = Source::new(Origin::default(), text.into(), false);
+    let source = Content::new(Origin::default(), text.into(), false);
     let Some(document) = source.text().and_then(|text| Document::parse(text).ok()) else { return };
     let main = Member { path: "SKILL.md".into(), source: source.clone() };
     let folder = Folder {

@@ -1,11 +1,11 @@
 //! The front end that `build.rs` and the command share: discover, parse and check.
 
+use crate::analysis::vectors;
 use crate::check::{self, Outcome, RULES};
 use crate::discover::{self, Trial};
 use crate::error::Error;
-use crate::meaning;
+use crate::library::selection::Selection;
 use crate::parse::{self, Library};
-use crate::selection::Selection;
 
 /// The walk descends on these threads, as deep as the system lets a path be.
 const STACK_SIZE: usize = 64 << 20;
@@ -32,7 +32,7 @@ fn on_threads<T: Send>(work: impl FnOnce() -> Result<T, Error> + Send) -> Result
 }
 
 fn judge(mut library: Library, selection: &Selection) -> Result<Outcome, Error> {
-    library.vectors = meaning::vectors(&library).map_err(|fault| {
+    library.vectors = vectors::vectors(&library).map_err(|fault| {
         let file = library.setup.config_file.clone().expect("only a config names a model");
         explain(discover::Error::Config { file, fault })
     })?;
@@ -40,8 +40,8 @@ fn judge(mut library: Library, selection: &Selection) -> Result<Outcome, Error> 
 }
 
 fn read(selection: &Selection, trials: &[Trial]) -> Result<Library, Error> {
-    let sources = discover::discover(selection, RULES, trials).map_err(explain)?;
-    Ok(parse::parse(sources, selection))
+    let discovered = discover::discover(selection, RULES, trials).map_err(explain)?;
+    Ok(parse::parse(discovered, selection))
 }
 
 fn explain(error: discover::Error) -> Error {

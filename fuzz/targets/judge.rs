@@ -4,7 +4,7 @@
 use std::path::Path;
 use std::sync::LazyLock;
 
-use skillbake_server::tables::judge::{Project, Rulebook, Shell};
+use skillbake_judge::{Project, Rulebook, Shell};
 
 include!(env!("SKILLBAKE_CATALOG"));
 

@@ -11,6 +11,6 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     if let Ok(text) = str::from_utf8(data) {
         assert!(findings.iter().all(|found| text.get(found.range.clone()).is_some()));
         let (key, value) = text.split_once('=').unwrap_or(("password", text));
-        skillbake_server::tables::secrets::redact(value, &scanner.scan_field(key, value));
+        skillbake_secrets::redact(value, &scanner.scan_field(key, value));
     }
 });

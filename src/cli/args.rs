@@ -4,11 +4,11 @@ use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand};
-use skillbake_tables::catalog::ToolsMode;
+use skillbake_catalog::ToolsMode;
 
 use crate::clients::{Client, HookClient, Scope};
 use crate::install::USUAL_VARIABLE;
-use crate::log;
+use crate::process::log;
 
 /// An MCP server with a skill library compiled into it. With no command, it serves on stdio.
 #[derive(Default, Parser)]

@@ -5,16 +5,15 @@ use std::io::Read;
 
 use anyhow::{Result, anyhow, bail};
 use serde_json::{Map, Value, json};
-use skillbake_tables::decode;
-use skillbake_tables::exit::ExitStatus;
-use skillbake_tables::invisible::{escaped_in_json, spelled_out};
-use skillbake_tables::text::{one_line, shorten, visible};
+use skillbake_exit::ExitStatus;
+use skillbake_text::invisible::{escaped_in_json, spelled_out};
+use skillbake_text::{decode, one_line, shorten, visible};
 
 use super::args::Search;
 use super::{finish, note, print};
-use crate::frame::message::MAX_REQUEST;
-use crate::route::Server;
-use crate::view::{Caller, View};
+use crate::call::view::{Caller, View};
+use crate::mcp::frame::message::MAX_REQUEST;
+use crate::mcp::route::Server;
 
 pub struct Terminal {
     server: Server,

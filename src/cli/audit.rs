@@ -4,15 +4,16 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use anyhow::{Result, bail};
-use skillbake_tables::catalog::Catalog;
-use skillbake_tables::decode;
-use skillbake_tables::disk::{self, Mode};
-use skillbake_tables::exit::ExitStatus;
+use skillbake_catalog::Catalog;
+use skillbake_exit::ExitStatus;
+use skillbake_files::disk;
+use skillbake_files::disk::Mode;
+use skillbake_text::decode;
 
 use super::args::Audit;
 use super::print;
-use crate::record::report::{Output, report};
-use crate::record::verify::{Expected, Verified, verify};
+use crate::audit::report::{Output, report};
+use crate::audit::verify::{Expected, Verified, verify};
 
 pub fn audit(catalog: &Catalog, command: &Audit) -> Result<ExitStatus> {
     let (Audit::Verify(log) | Audit::Report { log, .. }) = command;

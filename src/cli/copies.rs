@@ -5,8 +5,8 @@ use std::path::Path;
 use anyhow::{Result, anyhow};
 use serde_json::Map;
 
-use crate::record::Recorder;
-use crate::view::{Caller, View, quotable};
+use crate::audit::Recorder;
+use crate::call::view::{Caller, View, quotable};
 
 /// Nothing may be written unless this succeeds.
 pub fn record(

@@ -4,13 +4,14 @@ use std::path::Path;
 
 use anyhow::{Result, bail};
 use base64::Engine;
-use skillbake_tables::bundle;
-use skillbake_tables::exit::ExitStatus;
+use skillbake_catalog::bundle;
+use skillbake_exit::ExitStatus;
+use skillbake_files::disk;
+use skillbake_files::disk::Mode;
 
 use super::{note, print_bytes};
+use crate::call::view::View;
 use crate::render::archive::{self, Original};
-use crate::view::View;
-use skillbake_tables::disk::{self, Mode};
 
 const STANDARD_OUTPUT: [&str; 4] = ["-", "/dev/stdout", "/dev/fd/1", "/proc/self/fd/1"];
 
@@ -29,7 +30,7 @@ pub fn export(view: View, output: Option<&Path>, as_code: bool, force: bool) -> 
         bytes: manifest.as_bytes().into(),
         executable: false,
     }];
-    files.extend(catalog.blob.list(catalog.root().sources).iter().map(|file| Original {
+    files.extend(catalog.blob.list(catalog.root().bundle).iter().map(|file| Original {
         path: format!("{}{}", bundle::LIBRARY, catalog.str(file.path)),
         bytes: catalog.blob.bytes(file.bytes).into(),
         executable: file.executable.get(),

@@ -4,14 +4,15 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow, bail};
-use skillbake_tables::exit::ExitStatus;
+use skillbake_exit::ExitStatus;
+use skillbake_files::disk;
+use skillbake_files::disk::Mode;
 
 use super::{copies, finish, note};
+use crate::audit::Recorder;
+use crate::call::view::View;
 use crate::process;
-use crate::record::Recorder;
 use crate::render::archive;
-use crate::view::View;
-use skillbake_tables::disk::{self, Mode};
 
 pub fn extract(
     view: View,

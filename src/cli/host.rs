@@ -5,14 +5,15 @@ use std::path::Path;
 
 use anyhow::{Result, anyhow, bail};
 use axum::http::Uri;
-use skillbake_tables::disk;
-use skillbake_tables::exit::ExitStatus;
+use skillbake_exit::ExitStatus;
+use skillbake_files::disk;
 
 use super::args::{Serve, Token};
 use super::{finish, note};
-use crate::http::{self, tokens};
-use crate::route::Server;
-use crate::view::{Caller, View};
+use crate::call::view::{Caller, View};
+use crate::http;
+use crate::http::auth::tokens;
+use crate::mcp::route::Server;
 
 const USUAL_CONNECTIONS: usize = 1000;
 

@@ -1,14 +1,15 @@
 //! `install` and `hook`.
 
 use anyhow::{Result, bail};
-use skillbake_tables::exit::ExitStatus;
+use skillbake_exit::ExitStatus;
 
 use super::args::{Install, Settings};
 use super::{note, print};
+use crate::assemble;
+use crate::call::view::View;
 use crate::clients::{HookClient, spelling};
 use crate::install::{self, Action, Entry, Flag, Message, Remote, Request};
-use crate::view::View;
-use crate::{assemble, hook};
+use crate::policy::hook;
 
 pub fn install(view: View, settings: &Settings, options: &Install) -> Result<ExitStatus> {
     let flags = vec![

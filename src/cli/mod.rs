@@ -18,18 +18,19 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use anyhow::{Result, anyhow, bail};
-use clap::{CommandFactory, Parser, ValueEnum};
-use skillbake_tables::catalog::Catalog;
-use skillbake_tables::exit::ExitStatus;
-use skillbake_tables::secrets::redact;
-
-use crate::assemble::{self, Choices};
-use crate::call::Tool;
-use crate::clients::spelling;
-use crate::view::{Caller, View};
-use crate::{log, process};
 use args::{Cli, Command, Serve};
 use ask::Terminal;
+use clap::{CommandFactory, Parser, ValueEnum};
+use skillbake_catalog::Catalog;
+use skillbake_exit::ExitStatus;
+use skillbake_secrets::redact;
+
+use crate::assemble::{self, Choices};
+use crate::call::tool::Tool;
+use crate::call::view::{Caller, View};
+use crate::clients::spelling;
+use crate::process;
+use crate::process::log;
 
 /// Runs the program that the command line asks for, with `tools` beside the library's own, and
 /// returns its exit status.

@@ -1,11 +1,11 @@
 //! What stands for `host` in a server that was built without the feature `http`.
 
 use anyhow::{Result, bail};
-use skillbake_tables::exit::ExitStatus;
+use skillbake_exit::ExitStatus;
 
 use super::args::{Serve, Token};
-use crate::route::Server;
-use crate::view::{Caller, View};
+use crate::call::view::{Caller, View};
+use crate::mcp::route::Server;
 
 const ABSENT: &str =
     "this server was built without the HTTP host; build it with `skillbake build --http`";

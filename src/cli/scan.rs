@@ -5,9 +5,9 @@ use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 
 use anyhow::{Result, bail};
 use serde_json::json;
-use skillbake_tables::exit::ExitStatus;
-use skillbake_tables::secrets::{FileSecret, Scanner, Site, redact};
-use skillbake_tables::text::visible;
+use skillbake_exit::ExitStatus;
+use skillbake_secrets::{FileSecret, Scanner, Site, redact};
+use skillbake_text::visible;
 use walkdir::WalkDir;
 
 use super::{note, print};

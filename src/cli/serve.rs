@@ -4,15 +4,17 @@ use std::io::IsTerminal;
 use std::sync::Arc;
 
 use anyhow::{Result, anyhow};
-use skillbake_tables::exit::ExitStatus;
-use skillbake_tables::text::path_word;
+use skillbake_exit::ExitStatus;
+use skillbake_text::path_word;
 
 use super::args::Serve;
 use super::note;
-use crate::log::{self, Level};
-use crate::route::Server;
-use crate::view::Caller;
-use crate::{frame, process};
+use crate::call::view::Caller;
+use crate::mcp::frame;
+use crate::mcp::route::Server;
+use crate::process;
+use crate::process::log;
+use crate::process::log::Level;
 
 pub fn serve(server: Server, caller: Caller, options: &Serve) -> Result<ExitStatus> {
     if let Some(address) = &options.http {

@@ -1,15 +1,15 @@
 //! `sync`.
 
 use anyhow::Result;
-use skillbake_tables::exit::ExitStatus;
-use skillbake_tables::text::{counted, visible};
+use skillbake_exit::ExitStatus;
+use skillbake_text::{counted, visible};
 
 use super::args::SyncSkills;
 use super::{copies, note, print};
+use crate::audit::Recorder;
+use crate::call::view::View;
 use crate::clients::{self, spelling};
-use crate::record::Recorder;
 use crate::sync::{Drift, Mode, Plan, wanted_files};
-use crate::view::View;
 
 /// How many paths are named before the rest are only counted.
 const MAX_SHOWN: usize = 40;

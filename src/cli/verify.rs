@@ -3,12 +3,12 @@
 use std::path::Path;
 
 use anyhow::{Result, anyhow, bail};
-use skillbake_tables::catalog::Catalog;
-use skillbake_tables::disk;
-use skillbake_tables::exit::ExitStatus;
-use skillbake_tables::lock::Lock;
-use skillbake_tables::manifest::Manifest;
-use skillbake_tables::text::visible;
+use skillbake_catalog::Catalog;
+use skillbake_catalog::lock::Lock;
+use skillbake_catalog::manifest::Manifest;
+use skillbake_exit::ExitStatus;
+use skillbake_files::disk;
+use skillbake_text::visible;
 
 use super::print;
 use crate::verify::Verified;

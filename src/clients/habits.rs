@@ -1,6 +1,6 @@
 //! How a client treats what a server gives it, as was seen by running each.
 
-use skillbake_tables::paging::Limit;
+use skillbake_catalog::paging::Limit;
 
 #[derive(Clone, Copy)]
 pub struct Habits {

@@ -4,7 +4,6 @@ mod folders;
 mod habits;
 
 use clap::ValueEnum;
-
 pub use folders::{Error, config_file, hook_file, opencode_plugins, own_folders, skills_folder};
 pub use habits::{Habits, Prompting};
 

@@ -1,14 +1,14 @@
 //! The three decision frameworks, and the assessment of risk. docs/agents.md gives the weights.
 
 use serde_json::{Value, json};
-use skillbake_tables::goals::{Framework, RiskTolerance};
+use skillbake_catalog::goals::{Framework, RiskTolerance};
 
 use super::state::{
     Action, Decision, Goal, Priority, Quadrant, Risk, State, Status, now, rounded, word,
 };
 use super::{Agent, edit};
-use crate::call::Call;
-use crate::reply::Refusal;
+use crate::call::reply::Refusal;
+use crate::call::tool::Call;
 
 const MAX_DECISIONS: usize = 100;
 

@@ -6,8 +6,8 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::Agent;
 use super::state::{Goal, Outcome, Risk, State, Status, now, word};
-use crate::call::Call;
-use crate::reply::Refusal;
+use crate::call::reply::Refusal;
+use crate::call::tool::Call;
 
 const MAX_OPEN: usize = 50;
 const MAX_TEXT: usize = 1000;

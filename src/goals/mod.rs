@@ -11,16 +11,16 @@ use std::path::Path;
 use std::sync::Arc;
 
 use serde_json::Value;
-use skillbake_tables::goals::Settings;
-use skillbake_tables::invisible;
-use skillbake_tables::schema::Spec;
-
-use crate::call::{Call, Tool};
-use crate::policy::Judge;
-use crate::reply::{Refusal, Reply};
-use crate::view::View;
+use skillbake_catalog::goals::Settings;
+use skillbake_catalog::schema::Spec;
+use skillbake_text::invisible;
 use state::State;
 use store::Store;
+
+use crate::call::reply::{Refusal, Reply};
+use crate::call::tool::{Call, Tool};
+use crate::call::view::View;
+use crate::policy::Judge;
 
 /// What a tool has to go by, beside the call and the state.
 struct Agent {

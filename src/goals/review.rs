@@ -1,14 +1,14 @@
 //! The tools that only look: recommendations, the state and the metrics.
 
 use serde_json::{Value, json};
-use skillbake_tables::paging;
-use skillbake_tables::text::shorten;
+use skillbake_catalog::paging;
+use skillbake_text::shorten;
 
 use super::state::{Action, Goal, Outcome, Priority, State, Status, Totals, rounded, word};
 use super::{Agent, decide, edit};
-use crate::call::Call;
-use crate::reply::Refusal;
-use crate::tools::rank;
+use crate::call::reply::Refusal;
+use crate::call::tool::Call;
+use crate::mcp::tools::rank;
 
 pub fn recommendations(
     agent: &Agent,

@@ -1,6 +1,6 @@
 //! The goal tools' names and arguments.
 
-use skillbake_tables::schema::{Kind, Param, Spec};
+use skillbake_catalog::schema::{Kind, Param, Spec};
 
 use super::{Answer, decide, edit, review};
 

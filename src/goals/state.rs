@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use skillbake_tables::goals::Framework;
+use skillbake_catalog::goals::Framework;
 
-use crate::reply::Refusal;
+use crate::call::reply::Refusal;
 
 pub const VERSION: u32 = 1;
 
@@ -129,7 +129,7 @@ impl State {
         self.goals.iter().position(|goal| goal.id == id).ok_or_else(|| {
             Refusal::new(format!(
                 "Invalid arguments: there is no goal `{}`; get_agent_state lists them.",
-                skillbake_tables::text::shorten(id, 80)
+                skillbake_text::shorten(id, 80)
             ))
         })
     }

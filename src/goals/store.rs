@@ -5,12 +5,12 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
 use serde_json::Value;
+use skillbake_files::disk::Mode;
+use skillbake_files::{disk, private};
+use skillbake_text::decode;
 
 use super::state::{State, VERSION};
-use crate::reply::Refusal;
-use skillbake_tables::decode;
-use skillbake_tables::disk::{self, Mode};
-use skillbake_tables::private;
+use crate::call::reply::Refusal;
 
 const MAX_BYTES: usize = 100_000;
 /// An editor may have indented the file, or saved it in a wider encoding.

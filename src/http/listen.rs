@@ -17,11 +17,14 @@ use tokio::net::TcpListener;
 use tokio::time::{sleep, timeout};
 use tower_service::Service;
 
-use super::connection::Connection;
-use super::places::{self, Place, Places};
-use super::{Error, Host, PATIENCE, Problem, admit, reload};
-use crate::log::{self, Level};
+use super::auth::{admit, reload};
+use super::limits::connection::Connection;
+use super::limits::slots;
+use super::limits::slots::{Slot, Slots};
+use super::{Error, Host, PATIENCE, Problem};
 use crate::process;
+use crate::process::log;
+use crate::process::log::Level;
 
 /// The descriptors that the process needs beside its connections.
 const OTHER_FILES: usize = 256;
@@ -35,12 +38,12 @@ pub async fn listen(
 ) -> Result<(), Error> {
     let (address, most) = (host.options.address, host.options.max_connections);
     let cannot = |source| Error::Listen { address, source };
-    process::allow_open_files(most + places::SPARE + OTHER_FILES);
+    process::allow_open_files(most + slots::SPARE + OTHER_FILES);
     let listener = TcpListener::bind(address).await.map_err(cannot)?;
     let mut stop = pin!(stop_signal().map_err(cannot)?);
     reload::start(host.clone()).map_err(Error::Runtime)?;
     ready(listener.local_addr().map_err(cannot)?);
-    let places = Places::new(most);
+    let slots = Slots::new(most);
     loop {
         let accepted = tokio::select! {
             accepted = listener.accept() => accepted,
@@ -48,10 +51,10 @@ pub async fn listen(
         };
         match accepted {
             Ok((stream, _)) => {
-                let connection = Connection::new(stream, &places);
+                let connection = Connection::new(stream, &slots);
                 tokio::spawn(converse(host.clone(), router.clone(), connection));
             }
-            Err(_) if places.close_a_stranger() => sleep(Duration::from_millis(1)).await,
+            Err(_) if slots.close_a_stranger() => sleep(Duration::from_millis(1)).await,
             Err(error) => {
                 log::write(Level::Warn, || format!("cannot accept a connection: {error}"));
                 sleep(Duration::from_millis(50)).await;
@@ -67,10 +70,10 @@ pub async fn listen(
 }
 
 async fn converse(host: Arc<Host>, router: Router, connection: Connection) {
-    let (mut stopping, place) = (host.stopping.subscribe(), connection.place.clone());
+    let (mut stopping, slot) = (host.stopping.subscribe(), connection.slot.clone());
     let service = hyper::service::service_fn(move |mut request: hyper::Request<Incoming>| {
         // Outside the router, so that no route can be added without it.
-        let routed = let_in(&host, &place, &mut request).map(|()| router.clone().call(request));
+        let routed = let_in(&host, &slot, &mut request).map(|()| router.clone().call(request));
         async move {
             let mut response = match routed {
                 Ok(routed) => routed.await?,
@@ -97,14 +100,14 @@ async fn converse(host: Arc<Host>, router: Router, connection: Connection) {
 /// Tells the request's route who asks.
 fn let_in(
     host: &Arc<Host>,
-    place: &Arc<Place>,
+    slot: &Arc<Slot>,
     request: &mut hyper::Request<Incoming>,
 ) -> Result<(), Problem> {
     let Some(caller) = admit::admit(host, request.uri(), request.headers())? else { return Ok(()) };
-    place.claim(&caller.user)?;
+    slot.claim(&caller.user)?;
     request.extensions_mut().insert(caller);
     if request.uri().path() == "/ws" {
-        request.extensions_mut().insert(place.clone());
+        request.extensions_mut().insert(slot.clone());
     }
     Ok(())
 }

@@ -1,51 +1,37 @@
 //! The HTTP host: MCP, REST and a web page, over the same server as stdio. It keeps no session,
 //! so any number of copies can stand behind a load balancer.
 
-mod admit;
-mod assets;
-mod body;
-mod browse;
-mod connection;
-mod cost;
-mod lane;
-mod link;
+pub mod auth;
+mod limits;
 mod listen;
-mod markdown;
-mod mcp;
-mod outgoing;
-mod places;
 mod problem;
-mod reload;
-mod rest;
-mod share;
-mod socket;
-mod stand_in;
-pub mod tokens;
-mod usage;
+mod routes;
 
 use std::net::SocketAddr;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
+use auth::tokens::Token;
 use axum::Router;
 use axum::body::Body;
 use axum::http::header::CONTENT_TYPE;
 use axum::http::{HeaderValue, StatusCode};
 use axum::response::Response;
 use axum::routing::{any, get, post};
+use limits::deferred::DeferredFiles;
+use limits::fair_share::Pool;
+use limits::outgoing;
+use limits::workers::Workers;
+use problem::{Problem, status_of};
+use routes::{assets, browse, mcp, metrics, rest, socket};
 use serde_json::Value;
 use tokio::runtime::Runtime;
 use tokio::sync::watch;
 
+use crate::call::view::Caller;
+use crate::mcp::route::Server;
 use crate::process::STACK_SIZE;
-use crate::route::Server;
-use crate::view::Caller;
-use lane::Lane;
-use problem::{Problem, status_of};
-use share::Pool;
-use stand_in::StandIns;
-use tokens::Token;
 
 /// How long a client may take over a request's head, over its body, or over reading a reply.
 /// It is also how long an idle connection is kept.
@@ -92,9 +78,9 @@ struct Host {
     turns: Arc<Pool>,
     sockets: Arc<Pool>,
     /// Costly calls and the pieces of long replies have a lane each, so neither waits for the other.
-    calls: Arc<Lane>,
-    streams: Arc<Lane>,
-    stand_ins: StandIns,
+    calls: Arc<Workers>,
+    streams: Arc<Workers>,
+    deferred_files: DeferredFiles,
     stopping: watch::Sender<bool>,
 }
 
@@ -111,7 +97,7 @@ pub fn serve(
 ) -> Result<(), Error> {
     // From here on, calls are counted.
     server.recorder.usage();
-    let stand_ins = StandIns::new(server.catalog.blob);
+    let deferred_files = DeferredFiles::new(server.catalog.blob);
     let host = Arc::new(Host {
         server: Arc::new(server),
         anyone: Caller { user: "anonymous".into(), client: "http".into(), ..caller },
@@ -120,9 +106,9 @@ pub fn serve(
         replies: Pool::new(REPLY_BYTES, "the memory for replies"),
         turns: Pool::new(COSTLY_REQUESTS, "the costly requests"),
         sockets: Pool::new(SOCKETS, "the WebSockets"),
-        calls: Lane::start("calls").map_err(Error::Runtime)?,
-        streams: Lane::start("streams").map_err(Error::Runtime)?,
-        stand_ins: stand_ins.map_err(Error::Random)?,
+        calls: Workers::start("calls").map_err(Error::Runtime)?,
+        streams: Workers::start("streams").map_err(Error::Runtime)?,
+        deferred_files: deferred_files.map_err(Error::Random)?,
         stopping: watch::Sender::new(false),
         options,
     });
@@ -146,8 +132,8 @@ fn router(host: Arc<Host>) -> Router {
         .route("/openapi.json", get(rest::openapi))
         .route("/skills/{name}/archive", get(rest::archive))
         .route("/healthz", get(|| async { "ok\n" }))
-        .route("/metrics", get(usage::prometheus))
-        .route("/api/usage", get(usage::chart))
+        .route("/metrics", get(metrics::prometheus))
+        .route("/api/usage", get(metrics::chart))
         .route("/api/library", get(browse::library))
         .route("/api/connect", get(browse::connect))
         .route("/api/skills", get(browse::search))

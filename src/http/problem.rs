@@ -6,9 +6,9 @@ use axum::response::{IntoResponse, Response};
 use serde_json::json;
 use tokio::sync::oneshot;
 
-use super::share::Busy;
+use super::limits::fair_share::Busy;
 use super::{JSON, typed};
-use crate::reply::Refusal;
+use crate::call::reply::Refusal;
 
 pub struct Problem(pub StatusCode, pub String);
 

@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use skillbake_tables::disk::{self, Error, Mode};
+use skillbake_files::disk;
+use skillbake_files::disk::{Error, Mode};
 
 const FOLDER: &str = ".skillbake-backups";
 const IGNORE_ALL: &[u8] = b"*\n";

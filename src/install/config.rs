@@ -3,8 +3,9 @@
 use std::fs;
 use std::path::Path;
 
-use skillbake_tables::decode;
-use skillbake_tables::disk::{self, Mode};
+use skillbake_files::disk;
+use skillbake_files::disk::Mode;
+use skillbake_text::decode;
 
 use super::{Error, Message, Obstacle, backup};
 

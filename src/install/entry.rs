@@ -3,14 +3,14 @@
 use std::path::{Path, PathBuf};
 
 use serde_json::Value;
-use skillbake_tables::disk;
-use skillbake_tables::names::UNNAMED_SERVER;
+use skillbake_catalog::names::UNNAMED_SERVER;
+use skillbake_files::disk;
 
 use super::fields::Fields;
 use super::library::Library;
 use super::remote::{Remote, USUAL_VARIABLE};
 use super::{Error, Message, Obstacle, travel};
-use crate::view::View;
+use crate::call::view::View;
 
 /// Every option that `install` writes into an entry. Each takes a value.
 const OPTIONS: [&str; 7] =

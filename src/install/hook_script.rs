@@ -3,12 +3,13 @@
 use std::path::{Path, PathBuf};
 
 use serde_json::json;
-use skillbake_tables::disk::{self, Mode};
+use skillbake_files::disk;
+use skillbake_files::disk::Mode;
 
 use super::hook_line::{Call, is_ours};
 use super::{Action, Entry, Error, Message, Obstacle};
 use crate::clients::{self, Client, Scope};
-use crate::git;
+use crate::process::git;
 
 /// What stands before the command in a pre-commit hook that `install` wrote.
 const SCRIPT_START: &str = "#!/bin/sh\n# Written by skillbake's `install git --hook`.\nexec ";

@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Deserialize;
 use serde::de::IgnoredAny;
-use skillbake_tables::blob::Blob;
+use skillbake_catalog::blob::Blob;
 
-use crate::view::View;
+use crate::call::view::View;
 
 /// The part of a server's manifest that every version has.
 #[derive(Deserialize)]

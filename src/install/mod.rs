@@ -15,13 +15,13 @@ mod travel;
 
 use std::path::PathBuf;
 
-use skillbake_tables::disk;
-
-use crate::clients::{self, Client, Scope, spelling};
-use crate::git;
 use config::Change;
 pub use entry::{Entry, Flag};
 pub use remote::{Remote, USUAL_VARIABLE};
+use skillbake_files::disk;
+
+use crate::clients::{self, Client, Scope, spelling};
+use crate::process::git;
 
 /// What is asked for.
 pub struct Request {

@@ -1,21 +1,22 @@
-//! The library's policy, and its verdicts. The judging itself is in `skillbake_tables::judge`;
+//! The library's policy, and its verdicts. The judging itself is in `skillbake_judge`;
 //! this adds the secret scanner, and what is known of this machine.
 
+pub mod hook;
 mod project;
 mod verdict;
 
 use std::path::Path;
 use std::sync::OnceLock;
 
-use skillbake_tables::catalog::Catalog;
-use skillbake_tables::judge::{Project, Rulebook, Ruling, Shell};
-use skillbake_tables::policy::Operation;
-use skillbake_tables::secrets::{Confidence, Scanner, redact};
-use skillbake_tables::text::shorten;
-
-use crate::guard::locate;
 pub use project::on_disk;
+use skillbake_catalog::Catalog;
+use skillbake_catalog::policy::Operation;
+use skillbake_judge::{Project, Rulebook, Ruling, Shell};
+use skillbake_secrets::{Confidence, Scanner, redact};
+use skillbake_text::shorten;
 pub use verdict::Verdict;
+
+use crate::call::guard::locate;
 
 /// The shell that runs a command when nothing says which does.
 pub const USUAL_SHELL: Shell = if cfg!(windows) { Shell::Either } else { Shell::Bash };

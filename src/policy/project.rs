@@ -3,7 +3,7 @@
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
-use skillbake_tables::judge::{Disk, Project};
+use skillbake_judge::{Disk, Project};
 
 use crate::{clients, process};
 

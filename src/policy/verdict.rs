@@ -1,11 +1,11 @@
 //! What the policy says to an act.
 
 use serde_json::{Value, json};
-use skillbake_tables::judge::{Ground, Ruling};
-use skillbake_tables::policy::{Requirement, Rule};
-use skillbake_tables::secrets::Confidence;
+use skillbake_catalog::policy::{Requirement, Rule};
+use skillbake_judge::{Ground, Ruling};
+use skillbake_secrets::Confidence;
 
-use crate::reply::{Outcome, Reply};
+use crate::call::reply::{Outcome, Reply};
 
 /// The default is that no rule applies.
 #[derive(Clone, Default)]

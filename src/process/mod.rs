@@ -1,5 +1,8 @@
 //! What the server asks of the operating system: signals, raw standard streams, and a sandbox.
 
+pub mod baked;
+pub mod git;
+pub mod log;
 #[cfg(not(unix))]
 mod portable;
 #[cfg(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64")))]

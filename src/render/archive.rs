@@ -6,10 +6,10 @@ use std::io::{self, Write};
 
 use flate2::Compression;
 use flate2::write::GzEncoder;
-use skillbake_tables::catalog::{Catalog, File};
-use skillbake_tables::paths::SKILL_FOLDER;
+use skillbake_catalog::{Catalog, File};
+use skillbake_files::paths::SKILL_FOLDER;
 
-use crate::view::View;
+use crate::call::view::View;
 
 /// The unit of a tar file.
 const BLOCK: usize = 512;
@@ -40,8 +40,8 @@ pub fn with_dependencies(view: View, skill: usize) -> Vec<Original<'static>> {
     let files =
         skills.into_iter().flat_map(|skill| view.files(skill).map(move |file| (skill, file)));
     let originals = files.map(|(skill, file)| Original {
-        path: format!("{}/{}", view.name(skill), catalog.str(file.source_path)),
-        bytes: portable(catalog, file, false).unwrap_or(catalog.blob.bytes(file.source).into()),
+        path: format!("{}/{}", view.name(skill), catalog.str(file.original_path)),
+        bytes: portable(catalog, file, false).unwrap_or(catalog.blob.bytes(file.original).into()),
         executable: file.executable.get(),
     });
     originals.collect()

@@ -1,6 +1,7 @@
 //! Puts the caller's instruction where a skill has `$ARGUMENTS`, `$0` or a named argument.
 
-use skillbake_tables::placeholders::{self, Takes};
+use skillbake_catalog::placeholders;
+use skillbake_catalog::placeholders::Takes;
 
 /// How many bytes of the instruction go into the skill's text, over all its placeholders.
 const ROOM: usize = 2000;

@@ -1,9 +1,9 @@
 //! A file as a reply holds it: its content and its media type.
 
 use base64::Engine;
-use skillbake_tables::catalog::{Catalog, File};
+use skillbake_catalog::{Catalog, File};
 
-use crate::view::Caller;
+use crate::call::view::Caller;
 
 /// A remote caller gets a larger file straight from the catalog.
 const MAX_COPIED: usize = 32 << 10;

@@ -3,16 +3,15 @@
 use std::fmt::Write;
 use std::sync::LazyLock;
 
-use skillbake_tables::blob::Span;
-use skillbake_tables::catalog::Phase;
-use skillbake_tables::names;
-use skillbake_tables::paging::Limit;
-use skillbake_tables::text::{path_word, push_fenced, shell_word, shorten};
+use skillbake_catalog::blob::Span;
+use skillbake_catalog::paging::Limit;
+use skillbake_catalog::{Phase, names};
+use skillbake_text::{path_word, push_fenced, shell_word, shorten};
 
 use super::arguments;
-use crate::call::Call;
-use crate::reply::{Refusal, Reply};
-use crate::view::{Caller, View};
+use crate::call::reply::{Refusal, Reply};
+use crate::call::tool::Call;
+use crate::call::view::{Caller, View};
 
 /// Who chose a skill: `disable-model-invocation` keeps it from the model alone.
 #[derive(Clone, Copy, PartialEq)]

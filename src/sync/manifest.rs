@@ -4,8 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
-use skillbake_tables::disk::{self, Mode};
-use skillbake_tables::{decode, paths};
+use skillbake_files::disk::Mode;
+use skillbake_files::{disk, paths};
+use skillbake_text::decode;
 
 use super::Error;
 use super::roles::Roles;

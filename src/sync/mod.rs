@@ -8,16 +8,16 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use skillbake_tables::digest::Digest;
-use skillbake_tables::{caches, disk, scratch};
-use walkdir::WalkDir;
-
-use crate::process;
-use crate::render::archive::{Original, is_windows_name};
-use crate::view::View;
 use manifest::Files;
 use roles::Roles;
+use skillbake_files::digest::Digest;
+use skillbake_files::{caches, disk, scratch};
+use walkdir::WalkDir;
 pub use wanted::wanted_files;
+
+use crate::call::view::View;
+use crate::process;
+use crate::render::archive::{Original, is_windows_name};
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::view::View;
+use crate::call::view::View;
 
 /// The role of a `sync` without `--agent`. No agent can have this name.
 const WHOLE: &str = "*";

@@ -1,8 +1,8 @@
 //! The files that a client's skills folder should hold.
 
+use crate::call::view::View;
 use crate::clients::Client;
 use crate::render::archive::{Original, portable};
-use crate::view::View;
 
 /// Where Codex looks for a skill's settings, and how they keep its model from the skill.
 const CODEX_SETTINGS: &str = "agents/openai.yaml";
@@ -18,7 +18,7 @@ pub fn wanted_files(view: View, client: Client) -> Vec<Original<'static>> {
             let path = catalog.str(file.path);
             // As it is served, `SKILL.md` has valid frontmatter and the name of its folder.
             let bytes =
-                catalog.blob.bytes(if path == "SKILL.md" { file.served } else { file.source });
+                catalog.blob.bytes(if path == "SKILL.md" { file.served } else { file.original });
             let bytes =
                 portable(catalog, file, client == Client::ClaudeCode).unwrap_or(bytes.into());
             wanted.push(Original {

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::LazyLock;
 
-use skillbake_server::tables::digest::Digest;
+use skillbake_files::digest::Digest;
 
 use crate::client::{Client, LEGACY, command, run};
 

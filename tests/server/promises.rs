@@ -6,7 +6,7 @@
 use std::path::Path;
 
 use serde_json::{Value, json};
-use skillbake_server::tables::digest::Digest;
+use skillbake_files::digest::Digest;
 
 use crate::client::{Client, LEGACY, assert_has, command, run};
 use crate::fixture::{ROOT, STARTER, build, built, fresh, read, skillbake, token, write};

@@ -2,7 +2,7 @@
 
 use base64::Engine;
 use serde_json::{Value, json};
-use skillbake_server::tables::digest::Digest;
+use skillbake_files::digest::Digest;
 
 use crate::client::{Client, LEGACY, MODERN, assert_has, column, command};
 use crate::fixture::{CROWD, KITCHEN, open};

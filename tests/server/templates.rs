@@ -4,8 +4,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
-use skillbake_server::tables::blob::{Blob, Header};
-use skillbake_server::tables::digest::Digest;
+use skillbake_catalog::blob::{Blob, Header};
+use skillbake_files::digest::Digest;
 
 use crate::client::{Client, LEGACY, Ran, assert_has, command, run};
 use crate::fixture::{ROOT, STARTER, TEMPLATES, build, fresh, skill, skillbake, write};

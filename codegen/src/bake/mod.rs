@@ -9,7 +9,7 @@ mod pe;
 mod signature;
 pub mod template;
 
-use skillbake_tables::slot::Slot;
+use skillbake_catalog::slot::Slot;
 
 /// Why an executable cannot take a catalog.
 #[derive(Debug, thiserror::Error)]

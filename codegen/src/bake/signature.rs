@@ -1,7 +1,7 @@
 //! An ad hoc code signature: the hash of each page, with no key. macOS on arm64 runs nothing
 //! without one. The layout is that of `osfmk/kern/cs_blobs.h` in Apple's kernel, and big-endian.
 
-use skillbake_tables::digest::Digest;
+use skillbake_files::digest::Digest;
 
 const EMBEDDED_SIGNATURE: u32 = 0xfade_0cc0;
 const CODE_DIRECTORY: u32 = 0xfade_0c02;

@@ -2,8 +2,8 @@
 //! executable. It does not look like a program, so that no packager strips or signs it.
 
 use serde::{Deserialize, Serialize};
-use skillbake_tables::digest::Digest;
-use skillbake_tables::text::{prefix, visible};
+use skillbake_files::digest::Digest;
+use skillbake_text::{prefix, visible};
 
 /// The first line is this, then the digest of all that follows the line.
 const MARK: &str = "skillbake-template ";

@@ -3,12 +3,12 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use skillbake_tables::text::{shorten, visible};
+use skillbake_text::{shorten, visible};
 
 use super::Finding;
 use super::mask::{Mask, REDACTED};
-use crate::diagnostic::{Diagnostic, Excerpt, Severity};
-use crate::source::{Place, Source};
+use crate::library::content::{Content, Place};
+use crate::library::diagnostic::{Diagnostic, Excerpt, Severity};
 
 /// Past this many findings of one rule in one file, the rest are counted.
 const MAX_ALIKE: usize = 1000;
@@ -50,15 +50,15 @@ pub(super) fn one(severity: Severity, finding: &Finding, mask: &Mask<'_>) -> Dia
         fingerprint: finding.fingerprint.clone(),
         excerpt: None,
     };
-    if let Place::Span(source, span) = &finding.place {
-        let start = span.start.min(source.scannable().len());
-        let (number, line) = source.line(start);
-        let before = &source.scannable()[line.start..start];
+    if let Place::Span(content, span) = &finding.place {
+        let start = span.start.min(content.scannable().len());
+        let (number, line) = content.line(start);
+        let before = &content.scannable()[line.start..start];
         diagnostic.line = number;
         diagnostic.column = columns(before) + 1;
         let marked = start..span.end.clamp(start, line.end.max(start));
-        diagnostic.end_column = diagnostic.column + columns(&source.scannable()[marked.clone()]);
-        diagnostic.excerpt = Some(excerpt(source, line, marked, finding.label, mask));
+        diagnostic.end_column = diagnostic.column + columns(&content.scannable()[marked.clone()]);
+        diagnostic.excerpt = Some(excerpt(content, line, marked, finding.label, mask));
     }
     diagnostic
 }
@@ -69,20 +69,20 @@ fn kind((severity, finding): &(Severity, Finding)) -> (&str, &str, u8) {
 }
 
 fn excerpt(
-    source: &Arc<Source>,
+    content: &Arc<Content>,
     line: Range<usize>,
     marked: Range<usize>,
     label: &'static str,
     mask: &Mask<'_>,
 ) -> Excerpt {
-    let bytes = source.scannable();
+    let bytes = content.scannable();
     let boundary = |at: usize| {
         (at..line.end).take(4).find(|at| !is_continuation(bytes[*at])).unwrap_or(at).min(line.end)
     };
     let from = boundary(marked.start.saturating_sub(REACH).max(line.start)).min(marked.start);
     let mark_end = boundary(marked.end.min(marked.start + REACH));
     let to = boundary(line.end.min(mark_end + REACH));
-    let hidden = mask.hidden(source);
+    let hidden = mask.hidden(content);
     // A secret that spans two parts is replaced in the first, and left out of the second.
     let mut replaced = None;
     let mut show = |part: Range<usize>| {

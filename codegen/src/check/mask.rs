@@ -2,19 +2,19 @@
 
 use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex};
 
 use aho_corasick::AhoCorasick;
 use rayon::prelude::*;
-use skillbake_tables::invisible::Bare;
-use skillbake_tables::secrets::{self, Confidence, FileSecret, Scanner, Site};
-use skillbake_tables::text;
+use skillbake_secrets::{Confidence, FileSecret, Scanner, Site};
+use skillbake_text::invisible::Bare;
 
+use crate::library::content::{Content, Place, file_name};
+use crate::library::selection::Selection;
 use crate::parse::Library;
 use crate::parse::entry::Entry;
-use crate::selection::Selection;
-use crate::source::{Place, Source, file_name};
 
 pub const REDACTED: &str = "[REDACTED]";
 
@@ -53,8 +53,8 @@ impl<'l> Mask<'l> {
         // Names are served too, and an escape or a folded line can hide a value from the raw scan.
         let in_served = |skill: &Entry| -> Vec<_> {
             let in_names = skill.members().flat_map(|file| {
-                let found = scanner.scan_name(&file.path, file.source.bytes()).into_iter();
-                found.map(|secret| Secret::in_file(secret, &file.source))
+                let found = scanner.scan_name(&file.path, file.content.bytes()).into_iter();
+                found.map(|secret| Secret::in_file(secret, &file.content))
             });
             let in_facts = skill.served_facts().flat_map(|fact| {
                 let found = scanner.scan(fact.as_bytes()).into_iter();
@@ -69,9 +69,9 @@ impl<'l> Mask<'l> {
         mask
     }
 
-    pub fn of_files(scanner: Scanner<'l>, files: &[&Arc<Source>], selection: &Selection) -> Self {
+    pub fn of_files(scanner: Scanner<'l>, files: &[&Arc<Content>], selection: &Selection) -> Self {
         let done = AtomicUsize::new(0);
-        let scan = |file: &&Arc<Source>| {
+        let scan = |file: &&Arc<Content>| {
             selection.report("scanning", done.fetch_add(1, Relaxed));
             let name = file_name(&file.origin.relative);
             let report = scanner.scan_decoded_file(name, file.bytes(), file.scannable());
@@ -85,13 +85,13 @@ impl<'l> Mask<'l> {
 
     /// The text without its secrets.
     pub fn redact(&self, text: &str) -> String {
-        let finding = |range| secrets::Finding {
+        let finding = |range| skillbake_secrets::Finding {
             range,
             format: "",
             label: "",
             confidence: Confidence::Certain,
         };
-        secrets::redact(
+        skillbake_secrets::redact(
             text,
             &self.ranges(text.as_bytes()).into_iter().map(finding).collect::<Vec<_>>(),
         )
@@ -99,11 +99,11 @@ impl<'l> Mask<'l> {
 
     /// The text without its secrets, and with nothing that a terminal would act on.
     pub fn printable(&self, text: &str) -> String {
-        text::visible(&self.redact(text))
+        skillbake_text::visible(&self.redact(text))
     }
 
     /// The ranges of a file that must not be shown: sorted, and apart.
-    pub fn hidden(&self, file: &Arc<Source>) -> Ranges {
+    pub fn hidden(&self, file: &Arc<Content>) -> Ranges {
         let mut known = self.hidden.lock().unwrap();
         known
             .entry(Arc::as_ptr(file).addr())
@@ -162,7 +162,7 @@ impl<'l> Mask<'l> {
 }
 
 impl Secret {
-    fn in_file(found: FileSecret<'_>, file: &Arc<Source>) -> Self {
+    fn in_file(found: FileSecret<'_>, file: &Arc<Content>) -> Self {
         let place = match (&found.member, &found.site) {
             (None, Site::Text { range, .. }) => file.at(range.clone()),
             _ => Place::Path(file.origin.clone()),

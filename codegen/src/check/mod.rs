@@ -11,22 +11,23 @@ mod waivers;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use rayon::prelude::*;
-use skillbake_tables::names;
-use skillbake_tables::secrets::{self, Scanner};
-
-use crate::calendar::BadEpoch;
-use crate::config::Invalid;
-use crate::diagnostic::{Diagnostic, Level, Report, Severity};
-use crate::discover::Model;
-use crate::likeness::{self, Neighbour};
-use crate::parse::Library;
-use crate::rule::Rule;
-use crate::selection::Selection;
-use crate::source::{Place, Source};
 use mask::Mask;
+use rayon::prelude::*;
 use risks::Risks;
 pub use rules::RULES;
+use skillbake_catalog::names;
+use skillbake_secrets::Scanner;
+
+use crate::analysis::similarity;
+use crate::analysis::similarity::Neighbour;
+use crate::config::Invalid;
+use crate::discover::Model;
+use crate::library::calendar::BadEpoch;
+use crate::library::content::{Content, Place};
+use crate::library::diagnostic::{Diagnostic, Level, Report, Severity};
+use crate::library::rule::Rule;
+use crate::library::selection::Selection;
+use crate::parse::Library;
 
 /// Finding the nearest name reads every name, so a rule stops suggesting after this many.
 const MAX_COMPARISONS: usize = 100_000;
@@ -77,7 +78,7 @@ pub fn check(mut library: Library, selection: &Selection) -> Result<Outcome, Bad
     let config = &library.setup.config;
     // Each starts with work for one thread, so they run side by side and not inside their rules.
     let (neighbours, (mask, risks)) = rayon::join(
-        || likeness::neighbours(&library),
+        || similarity::neighbours(&library),
         || rayon::join(|| Mask::of_library(&library, selection), || Risks::of(&library)),
     );
     let subject = Subject {
@@ -127,8 +128,8 @@ pub fn check(mut library: Library, selection: &Selection) -> Result<Outcome, Bad
 }
 
 /// The diagnostic for a config that cannot be used.
-pub fn invalid_config(file: &Arc<Source>, fault: Invalid) -> Diagnostic {
-    let tables = secrets::build_table(&[]).expect("the built-in formats are valid");
+pub fn invalid_config(file: &Arc<Content>, fault: Invalid) -> Diagnostic {
+    let tables = skillbake_secrets::build_table(&[]).expect("the built-in formats are valid");
     let mask = Mask::of_files(Scanner::new(&tables), &[file], &Selection::default());
     let mut findings = Findings::of(&rules::INVALID_CONFIG);
     findings.add(file.at(fault.span), fault.message, fault.help);
@@ -157,7 +158,7 @@ impl Outcome {
         self.library
             .files()
             .into_iter()
-            .chain(copies.map(|file| &file.source))
+            .chain(copies.map(|file| &file.content))
             .chain(self.library.setup.model.iter().flat_map(Model::files))
             .map(|file| file.origin.disk.as_path())
     }

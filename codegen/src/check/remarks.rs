@@ -3,12 +3,12 @@
 use std::collections::HashMap;
 use std::path::PathBuf;
 
-use skillbake_tables::text::shorten;
+use skillbake_text::shorten;
 
 use super::Finding;
 use super::mask::Mask;
-use crate::diagnostic::{Remark, Severity, Standing};
-use crate::source::Place;
+use crate::library::content::Place;
+use crate::library::diagnostic::{Remark, Severity, Standing};
 
 /// Their messages name other skills, which a caller may not see, or paths as the user typed them,
 /// which would make two builds of one library differ.

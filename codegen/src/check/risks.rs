@@ -3,20 +3,21 @@
 use std::sync::Arc;
 
 use rayon::prelude::*;
-use skillbake_tables::digest::Digest;
-use skillbake_tables::text::one_line;
+use skillbake_files::digest::Digest;
+use skillbake_text::one_line;
 
 use super::{Finding, Findings};
-use crate::diagnostic::Severity;
+use crate::analysis::risk;
+use crate::analysis::risk::{Act, Kind};
+use crate::library::content::{Content, Place};
+use crate::library::diagnostic::Severity;
 use crate::parse::Library;
-use crate::risk::{self, Act, Kind};
-use crate::source::{Place, Source};
 
-pub struct Risks<'l>(Vec<(&'l Arc<Source>, Act)>);
+pub struct Risks<'l>(Vec<(&'l Arc<Content>, Act)>);
 
 impl<'l> Risks<'l> {
     pub fn of(library: &'l Library) -> Self {
-        let meant = |file: &'l Arc<Source>| {
+        let meant = |file: &'l Arc<Content>| {
             let acts = risk::acts(file).into_iter().filter(|act| !act.is_excused);
             acts.map(move |act| (file, act))
         };

@@ -1,17 +1,17 @@
 //! The parts of a report that describe the library, whatever its faults.
 
 use rayon::prelude::*;
-use skillbake_tables::text::tokens;
+use skillbake_text::tokens;
 
 use super::mask::Mask;
-use crate::diagnostic::{LeftOut, Listed, Report, Summary};
-use crate::offer;
+use crate::library::diagnostic::{LeftOut, Listed, Report, Summary};
 use crate::parse::Library;
 use crate::parse::entry::{Entry, Reference};
+use crate::render::tool_list;
 
 pub(super) fn describe(library: &Library, mask: &Mask<'_>) -> Report {
     let embedded = library.embedded();
-    let (mode, listing) = offer::preview(library);
+    let (mode, listing) = tool_list::preview(library);
     let left_out = |left: &LeftOut| LeftOut {
         path: mask.printable(&left.path),
         reason: mask.printable(&left.reason),

@@ -3,11 +3,11 @@
 use std::collections::HashMap;
 
 use super::{Finding, Findings, rules};
-use crate::calendar::{BadEpoch, today};
 use crate::config::{Waiver, folder_key};
-use crate::glob::{Index, Pattern};
+use crate::library::calendar::{BadEpoch, today};
+use crate::library::content::{below, join};
+use crate::library::glob::{Index, Pattern};
 use crate::parse::Library;
-use crate::source::{below, join};
 
 const SECRET_RULES: [&str; 2] = ["no-secrets-in-code", "possible-secret"];
 

@@ -3,12 +3,14 @@
 use std::fmt::Write;
 
 use anyhow::{Result, anyhow, bail};
+use skillbake::commands::{author, triggers};
 use skillbake::report::{Diagnostic, Level, Report, github, sarif, text};
-use skillbake::{Error, Profile, RULES, Rule, author, triggers};
-use skillbake_tables::catalog::ToolsMode;
-use skillbake_tables::exit::ExitStatus;
-use skillbake_tables::lock::{self, Lock};
-use skillbake_tables::{decode, disk, names};
+use skillbake::{Error, Profile, RULES, Rule};
+use skillbake_catalog::lock::Lock;
+use skillbake_catalog::{ToolsMode, lock, names};
+use skillbake_exit::ExitStatus;
+use skillbake_files::disk;
+use skillbake_text::decode;
 
 use crate::args::{Gate, GraphFormat, Library, ReportFormat};
 use crate::{files, line_endings, terminal};

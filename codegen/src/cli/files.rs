@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use skillbake_tables::disk::{self, Mode};
+use skillbake_files::disk;
+use skillbake_files::disk::Mode;
 
 /// Creates or replaces a file that is no program. It keeps its mode, and a link to it stays.
 pub fn write(path: &Path, bytes: &[u8]) -> Result<(), disk::Error> {
@@ -11,7 +12,7 @@ pub fn write(path: &Path, bytes: &[u8]) -> Result<(), disk::Error> {
 
 /// The path as one word of a command to suggest.
 pub fn word(path: &Path) -> String {
-    skillbake_tables::text::path_word(&path.to_string_lossy())
+    skillbake_text::path_word(&path.to_string_lossy())
 }
 
 /// Every file of an embedded folder.

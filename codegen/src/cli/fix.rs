@@ -4,10 +4,11 @@ use std::collections::BTreeMap;
 use std::fs;
 
 use anyhow::{Result, bail};
-use skillbake::author::{self, Change};
+use skillbake::commands::author;
+use skillbake::commands::author::Change;
 use skillbake::report::text::counted;
-use skillbake_tables::disk;
-use skillbake_tables::exit::ExitStatus;
+use skillbake_exit::ExitStatus;
+use skillbake_files::disk;
 
 use crate::args::Library;
 use crate::{check, files, terminal};

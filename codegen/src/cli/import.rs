@@ -1,11 +1,11 @@
 //! `import`.
 
 use anyhow::Result;
-use skillbake::import::{self, Compared, Staged};
-use skillbake::{author, inspect};
-use skillbake_tables::disk;
-use skillbake_tables::exit::ExitStatus;
-use skillbake_tables::text::{counted, visible};
+use skillbake::commands::import::{Compared, Staged};
+use skillbake::commands::{author, import, inspect};
+use skillbake_exit::ExitStatus;
+use skillbake_files::disk;
+use skillbake_text::{counted, visible};
 
 use crate::args::Import;
 use crate::{check, files, terminal};

@@ -3,10 +3,10 @@
 use std::path::Path;
 
 use anyhow::{Result, bail};
-use skillbake::inspect;
-use skillbake_tables::blob::Blob;
-use skillbake_tables::disk;
-use skillbake_tables::exit::ExitStatus;
+use skillbake::commands::inspect;
+use skillbake_catalog::blob::Blob;
+use skillbake_exit::ExitStatus;
+use skillbake_files::disk;
 
 use crate::args::InspectFormat;
 use crate::terminal;

@@ -4,7 +4,8 @@ use std::fs;
 use std::path::Path;
 
 use anyhow::Result;
-use skillbake_tables::{decode, disk};
+use skillbake_files::disk;
+use skillbake_text::decode;
 
 use crate::{files, terminal};
 

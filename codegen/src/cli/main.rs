@@ -19,7 +19,7 @@ use args::{Cli, Command};
 use clap::{CommandFactory, Parser};
 use skillbake::Error;
 use skillbake::report::text;
-use skillbake_tables::exit::ExitStatus;
+use skillbake_exit::ExitStatus;
 
 fn main() -> ExitCode {
     let ended = run(Cli::parse().command);

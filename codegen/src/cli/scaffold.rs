@@ -5,11 +5,12 @@ use std::path::Path;
 
 use anyhow::{Result, anyhow, bail};
 use include_dir::{Dir, include_dir};
+use skillbake::commands::author;
 use skillbake::report::text::counted;
-use skillbake::{Outcome, Profile, Selection, author};
-use skillbake_tables::disk;
-use skillbake_tables::exit::ExitStatus;
-use skillbake_tables::names;
+use skillbake::{Outcome, Profile, Selection};
+use skillbake_catalog::names;
+use skillbake_exit::ExitStatus;
+use skillbake_files::disk;
 
 use crate::{check, files, line_endings, terminal};
 

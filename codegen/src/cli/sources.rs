@@ -3,10 +3,10 @@
 use std::path::Path;
 
 use anyhow::{Result, bail};
-use skillbake::diff;
+use skillbake::commands::diff;
 use skillbake::report::Report;
 use skillbake::sources::{self, Change, Request, Sources};
-use skillbake_tables::exit::ExitStatus;
+use skillbake_exit::ExitStatus;
 
 use crate::args::{Add, Compare, DiffFormat, Remove, Update};
 use crate::{check, files, terminal};

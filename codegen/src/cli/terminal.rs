@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use anstream::ColorChoice;
 use anyhow::{Result, bail};
-use skillbake_tables::exit::ExitStatus;
+use skillbake_exit::ExitStatus;
 
 /// When progress may next be shown, and whether a line of it is on the screen.
 static PROGRESS: Mutex<(Option<Instant>, bool)> = Mutex::new((None, false));

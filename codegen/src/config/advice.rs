@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use skillbake_tables::names;
+use skillbake_catalog::names;
 
 /// The reader's errors have no structure, so an unknown key is known only by its `message`.
 pub fn syntax_help(text: &str, span: &Range<usize>, message: &str) -> String {

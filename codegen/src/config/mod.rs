@@ -11,16 +11,16 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 use serde_spanned::Spanned;
-use skillbake_tables::catalog::ToolsMode;
-use skillbake_tables::secrets::{CustomFormat, TableError};
-use skillbake_tables::{names, paths};
+use skillbake_catalog::{ToolsMode, names};
+use skillbake_files::paths;
+use skillbake_secrets::{CustomFormat, TableError};
 
-use crate::diagnostic::Severity;
-use crate::flag;
-use crate::glob::{self, Pattern};
-use crate::rule::{Rule, Setting};
-use crate::selection::Profile;
-use crate::source::Source;
+use crate::library::content::Content;
+use crate::library::diagnostic::Severity;
+use crate::library::glob::Pattern;
+use crate::library::rule::{Rule, Setting};
+use crate::library::selection::Profile;
+use crate::library::{flag, glob};
 
 pub const FILE: &str = "skillbake.toml";
 pub const LOCK_FILE: &str = "skillbake.lock";
@@ -50,7 +50,7 @@ pub struct Config {
     policy: Option<policy::Policy>,
     /// `policy`, once it is checked.
     #[serde(skip)]
-    pub compiled_policy: Option<skillbake_tables::judge::Rulebook>,
+    pub compiled_policy: Option<skillbake_judge::Rulebook>,
 }
 
 #[derive(Deserialize, Serialize)]
@@ -157,7 +157,7 @@ impl Invalid {
     }
 
     /// Where a file stops being Unicode text, and what to do about it.
-    pub fn not_unicode(file: &Source) -> Self {
+    pub fn not_unicode(file: &Content) -> Self {
         let text = file.scannable();
         let malformed = str::from_utf8(file.bytes()).err().map(|error| error.valid_up_to());
         let (at, cause) = match (memchr::memchr(0, text), malformed) {
@@ -269,7 +269,7 @@ impl Config {
         validate_patterns(self.exclude.iter())?;
         validate_patterns(self.waiver.iter().map(|waiver| &waiver.path))?;
         for name in self.skill.values().filter_map(|facts| facts.name.as_ref()) {
-            if !crate::name::is_valid(name.get_ref()) {
+            if !crate::library::name::is_valid(name.get_ref()) {
                 let help = "use up to 64 lower-case letters, digits and single hyphens";
                 return Err(Invalid::at(name, format!("`{name}` is not a valid skill name"), help));
             }

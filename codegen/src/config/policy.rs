@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 use serde_spanned::Spanned;
-use skillbake_tables::judge::{Exceptions, Rulebook};
-use skillbake_tables::policy::{self, Operation};
+use skillbake_catalog::policy;
+use skillbake_catalog::policy::Operation;
+use skillbake_judge::{Exceptions, Rulebook};
 
 use super::Invalid;
 use super::policy_test::Case;
@@ -247,7 +248,7 @@ fn globs(patterns: &Texts) -> Result<Vec<String>, Invalid> {
         {
             return Err(bad("it is empty, starts with `!` or holds `..`".into()));
         }
-        let stem = skillbake_tables::paths::normalise(&pattern);
+        let stem = skillbake_files::paths::normalise(&pattern);
         let stem = stem.strip_suffix("/**").unwrap_or(&stem);
         Ok(match stem {
             _ if pattern.starts_with('/') => format!("/{stem}"),
@@ -267,6 +268,6 @@ fn words(command: &Spanned<String>) -> Result<Vec<String>, Invalid> {
     let mut words = words.ok_or_else(|| {
         Invalid::at(command, format!("`{command}` is not one simple command"), help)
     })?;
-    words[0] = skillbake_tables::paths::program(&words[0]);
+    words[0] = skillbake_files::paths::program(&words[0]);
     Ok(words)
 }

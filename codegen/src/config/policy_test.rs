@@ -2,8 +2,8 @@
 
 use serde::Deserialize;
 use serde_spanned::Spanned;
-use skillbake_tables::judge::Shell;
-use skillbake_tables::policy::Operation;
+use skillbake_catalog::policy::Operation;
+use skillbake_judge::Shell;
 
 use super::Invalid;
 use super::tier::tier;

@@ -5,9 +5,10 @@ use std::path::PathBuf;
 
 use super::reader::read_optional;
 use super::{Error, Layer};
-use crate::selection::Profile;
-use crate::source::Origin;
-use crate::upstream::{self, RESERVED, SET_ASIDE, Upstream};
+use crate::library::content::Origin;
+use crate::library::selection::Profile;
+use crate::library::upstream;
+use crate::library::upstream::{RESERVED, SET_ASIDE, Upstream};
 
 /// A folder to read in the place of a source's own, to see what a change would do.
 pub struct Trial {

@@ -1,6 +1,6 @@
 //! Which files of a skill's folder belong to the skill.
 
-use crate::source::file_name;
+use crate::library::content::file_name;
 
 // Why something is left out.
 pub const IGNORED: &str = "ignored by git";

@@ -10,7 +10,7 @@ use super::listing::{self, Child, Kind};
 use super::modes::Modes;
 use super::reader::{self, MAX_ENTRY};
 use super::{Flaw, Folder, Found, Member, Setup, admit};
-use crate::source::{Origin, file_name};
+use crate::library::content::{Origin, file_name};
 
 pub fn read_folder(folder: &Origin, setup: &Setup, exclude: &Excludes) -> Found {
     let read = |honour| walk(folder, setup, exclude, Ignores::new(folder, honour));
@@ -80,9 +80,9 @@ fn read_file(
         return found.leave_out(&origin, "not a regular file");
     }
     match reader::read_member(&origin, MAX_ENTRY, modes) {
-        Ok(source) => {
+        Ok(content) => {
             let name = path[..path.len() - ".md".len()].trim_end_matches(".agent").to_owned();
-            let main = Member { path, source };
+            let main = Member { path, content };
             found.agents.push(Folder {
                 origin,
                 name,

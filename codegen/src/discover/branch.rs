@@ -8,15 +8,16 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use rayon::prelude::*;
-use skillbake_tables::caches;
+use skillbake_files::caches;
 
 use super::admit::{self, BACKUP, CACHE, IGNORED, UNMENTIONED};
 use super::listing::{self, Child, Filter, Kind};
 use super::reader::{self, Budget, MAX_ENTRY, MAX_FILE, Reader};
 use super::{Flaw, Folder, Found, Member, REGISTRY, Setup, added};
-use crate::selection::Selection;
-use crate::source::{Origin, Source, below};
-use crate::{config, plugin, syntax};
+use crate::library::content::{Content, Origin, below};
+use crate::library::plugin;
+use crate::library::selection::Selection;
+use crate::{config, syntax};
 
 /// What the branches of one round share.
 pub struct Round<'r> {
@@ -172,13 +173,13 @@ impl<'b> Branch<'b> {
             // Whatever linked this file has probably linked its neighbours too.
             self.bounds.push(real_folder.into());
         }
-        let Some(source) = self.read(&main.origin, MAX_ENTRY) else { return Opened::Abandoned };
-        self.add_file(self.takers(&main.origin), &source);
+        let Some(content) = self.read(&main.origin, MAX_ENTRY) else { return Opened::Abandoned };
+        self.add_file(self.takers(&main.origin), &content);
         self.open.push(self.walked.found.skills.len());
         self.walked.found.skills.push(Folder {
             origin: folder.clone(),
             name: folder.disk.file_name().unwrap_or_default().to_string_lossy().into(),
-            main: Member { path: main.name().into(), source },
+            main: Member { path: main.name().into(), content },
             files: Vec::new(),
             around: Default::default(),
         });
@@ -305,8 +306,8 @@ impl<'b> Branch<'b> {
         if child.is_link && !self.may_follow(child) {
             return;
         }
-        let Some(source) = self.read(origin, MAX_FILE) else { return };
-        self.add_file(takers, &source);
+        let Some(content) = self.read(origin, MAX_FILE) else { return };
+        self.add_file(takers, &content);
     }
 
     /// Whether a link inside a skill leads to something that may be embedded. Reports it if not.
@@ -351,13 +352,13 @@ impl<'b> Branch<'b> {
         takers
     }
 
-    fn add_file(&mut self, takers: Vec<(usize, String)>, source: &Arc<Source>) {
+    fn add_file(&mut self, takers: Vec<(usize, String)>, content: &Arc<Content>) {
         for (skill, path) in takers {
-            self.walked.found.skills[skill].files.push(Member { path, source: source.clone() });
+            self.walked.found.skills[skill].files.push(Member { path, content: content.clone() });
         }
     }
 
-    fn read(&mut self, file: &Origin, limit: u64) -> Option<Arc<Source>> {
+    fn read(&mut self, file: &Origin, limit: u64) -> Option<Arc<Content>> {
         let Round { reader, root, start, .. } = self.round;
         reader.read(file, [root, start], limit, &mut self.walked.found)
     }

@@ -1,9 +1,11 @@
 //! The patterns of `exclude`. As in `.gitignore`, the last one that matches a path decides.
 
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 
-use crate::glob::{self, Index, Pattern};
-use crate::source::ancestors;
+use crate::library::content::ancestors;
+use crate::library::glob;
+use crate::library::glob::{Index, Pattern};
 
 #[derive(Default)]
 pub struct Excludes {

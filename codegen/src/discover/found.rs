@@ -3,11 +3,11 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use skillbake_tables::paths::SHARED;
+use skillbake_files::paths::SHARED;
 
-use crate::diagnostic::LeftOut;
-use crate::plugin::{Plugin, Surroundings};
-use crate::source::{Origin, Source, below, join};
+use crate::library::content::{Content, Origin, below, join};
+use crate::library::diagnostic::LeftOut;
+use crate::library::plugin::{Plugin, Surroundings};
 
 #[derive(Default)]
 pub struct Found {
@@ -15,10 +15,10 @@ pub struct Found {
     /// Each agent file, as a folder of one file.
     pub agents: Vec<Folder>,
     /// The licence files at the layers' roots and above the skills, which must go with a bundle.
-    pub licences: Vec<Arc<Source>>,
+    pub licences: Vec<Arc<Content>>,
     pub plugins: Vec<Arc<Plugin>>,
     /// For each layer with plugins, a `marketplace.json` that describes them.
-    pub plugin_lists: Vec<Arc<Source>>,
+    pub plugin_lists: Vec<Arc<Content>>,
     /// The files outside any skill that could be embedded, if a plugin or a skill asked for them.
     pub(super) loose: Vec<Origin>,
     pub flaws: Vec<(Origin, Flaw)>,
@@ -54,7 +54,7 @@ pub struct Folder {
 pub struct Member {
     /// The path inside the skill.
     pub path: String,
-    pub source: Arc<Source>,
+    pub content: Arc<Content>,
 }
 
 /// What was wrong with a path. The rules put it into words.
@@ -98,7 +98,7 @@ impl Flaw {
 impl Folder {
     /// The text of the main file, or nothing if it is not text.
     pub fn text(&self) -> &str {
-        self.main.source.text().unwrap_or_default()
+        self.main.content.text().unwrap_or_default()
     }
 }
 
@@ -107,7 +107,7 @@ impl Member {
     pub fn is_shared(&self, around: &Surroundings) -> bool {
         let in_plugin = below(&self.path, SHARED).zip(around.plugins.first());
         in_plugin
-            .is_some_and(|(path, plugin)| self.source.origin.relative == join(&plugin.root, path))
+            .is_some_and(|(path, plugin)| self.content.origin.relative == join(&plugin.root, path))
     }
 }
 

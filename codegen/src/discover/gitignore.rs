@@ -10,7 +10,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
 use super::{Flaw, Found, reader};
-use crate::source::Origin;
+use crate::library::content::Origin;
 
 const FILE: &str = ".gitignore";
 /// A compiled pattern takes hundreds of times the room of its text.
@@ -103,11 +103,11 @@ impl<'i> Ignores<'i> {
     }
 
     fn read_rules(&self, folder: &Path, file: &Origin) -> Result<Gitignore, Flaw> {
-        let source = reader::read(file, MAX_FILE)?;
+        let content = reader::read(file, MAX_FILE)?;
         let spares_layer =
             self.honour == Honour::AllButBlankets && self.root.disk.starts_with(folder);
         let mut builder = GitignoreBuilder::new(folder);
-        for line in String::from_utf8_lossy(source.scannable()).lines() {
+        for line in String::from_utf8_lossy(content.scannable()).lines() {
             let last_segment = line.trim_end().trim_end_matches('/').rsplit('/').next();
             if !(spares_layer && matches!(last_segment, Some("*" | "**"))) {
                 // Git too passes over a pattern that it cannot read.

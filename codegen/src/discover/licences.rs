@@ -7,8 +7,9 @@ use std::sync::Arc;
 use super::loose::Loose;
 use super::reader::{self, MAX_ENTRY};
 use super::{Folder, Found, Setup};
-use crate::licence::{self, FILE_NAMES};
-use crate::source::{Origin, Source, ancestors, join};
+use crate::library::content::{Content, Origin, ancestors, join};
+use crate::library::licence;
+use crate::library::licence::FILE_NAMES;
 
 /// Where a bundle has the licence file that lay above a layer.
 pub const FROM_ABOVE: &str = ".upstream/LICENSE";
@@ -33,7 +34,7 @@ pub fn inherit(layer: &Origin, setup: &Setup, loose: &mut Loose<'_>, found: &mut
     (found.skills, found.agents) = (skills, agents);
 }
 
-fn nearest(skill: &Folder, loose: &mut Loose<'_>, found: &mut Found) -> Option<Arc<Source>> {
+fn nearest(skill: &Folder, loose: &mut Loose<'_>, found: &mut Found) -> Option<Arc<Content>> {
     let folders = ancestors(&skill.origin.relative).skip(1);
     let mut paths = folders.flat_map(|folder| FILE_NAMES.map(|name| join(folder, name)));
     let path = paths.find(|path| loose.get(path).is_some())?;
@@ -41,7 +42,7 @@ fn nearest(skill: &Folder, loose: &mut Loose<'_>, found: &mut Found) -> Option<A
 }
 
 /// The licence of the repository that a layer is a subfolder of.
-fn above(layer: &Origin, setup: &Setup) -> Option<Arc<Source>> {
+fn above(layer: &Origin, setup: &Setup) -> Option<Arc<Content>> {
     let in_bundle = layer.join(FROM_ABOVE);
     let disk = if is_plain_file(&in_bundle.disk) {
         in_bundle.disk.clone()

@@ -2,14 +2,14 @@
 
 use std::fs;
 
-use skillbake_tables::caches;
+use skillbake_files::caches;
 
+use super::checkout::Checkouts;
 use super::exclude::Excludes;
 use super::gitignore::Ignores;
 use super::pointer::{self, Pointer};
 use super::{Flaw, Found, admit};
-use crate::checkout::Checkouts;
-use crate::source::{Origin, file_name};
+use crate::library::content::{Origin, file_name};
 
 /// How a folder's entries are told apart.
 pub struct Filter<'f> {

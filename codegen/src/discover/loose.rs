@@ -3,16 +3,16 @@
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
-use skillbake_tables::secrets::key_store;
+use skillbake_secrets::key_store;
 
 use super::modes::Modes;
 use super::reader::{self, Budget};
 use super::{Flaw, Found};
-use crate::source::{Origin, Source, below};
+use crate::library::content::{Content, Origin, below};
 
 pub struct Loose<'l> {
     by_path: BTreeMap<String, Origin>,
-    read: HashMap<String, Option<Arc<Source>>>,
+    read: HashMap<String, Option<Arc<Content>>>,
     budget: &'l Budget,
     modes: Modes<'l>,
 }
@@ -36,7 +36,7 @@ impl<'l> Loose<'l> {
     }
 
     /// Each file is read once. A key store is never shared.
-    pub fn read(&mut self, path: &str, limit: u64, found: &mut Found) -> Option<Arc<Source>> {
+    pub fn read(&mut self, path: &str, limit: u64, found: &mut Found) -> Option<Arc<Content>> {
         if let Some(known) = self.read.get(path) {
             return known.clone();
         }
@@ -44,15 +44,15 @@ impl<'l> Loose<'l> {
         if self.budget.is_spent() {
             return None;
         }
-        let checked = reader::read_member(origin, limit, self.modes).and_then(|source| {
-            match key_store(path, source.bytes()) {
+        let checked = reader::read_member(origin, limit, self.modes).and_then(|content| {
+            match key_store(path, content.bytes()) {
                 Some(kind) => Err(Flaw::KeyStore(kind)),
-                None => Ok(source),
+                None => Ok(content),
             }
         });
-        let source = checked.map_err(|flaw| found.flaw(origin, flaw)).ok();
-        self.budget.count_bytes(source.as_ref().map_or(0, |source| source.bytes().len()));
-        self.read.insert(path.into(), source.clone());
-        source
+        let content = checked.map_err(|flaw| found.flaw(origin, flaw)).ok();
+        self.budget.count_bytes(content.as_ref().map_or(0, |content| content.bytes().len()));
+        self.read.insert(path.into(), content.clone());
+        content
     }
 }

@@ -4,14 +4,14 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use serde_json::{Map, Value, json};
-use skillbake_tables::paths;
-use skillbake_tables::text::{one_line, shorten};
+use skillbake_files::paths;
+use skillbake_text::{one_line, shorten};
 
 use super::loose::Loose;
 use super::reader::{self, MAX_ENTRY};
 use super::{Flaw, Found};
-use crate::plugin::{MANIFEST, MARKETPLACE, NEVER_RUN, Plugin};
-use crate::source::{Origin, Source, file_name, join};
+use crate::library::content::{Content, Origin, file_name, join};
+use crate::library::plugin::{MANIFEST, MARKETPLACE, NEVER_RUN, Plugin};
 
 type Fields = Map<String, Value>;
 
@@ -47,7 +47,7 @@ pub fn is_never_run(path_in_plugin: &str) -> bool {
 
 /// One `marketplace.json` from which [`read`] gets these plugins again. A bundle holds this, and
 /// not the manifests themselves, where a server's settings may stand.
-pub fn summary(layer: &Origin, plugins: &[Arc<Plugin>]) -> Arc<Source> {
+pub fn summary(layer: &Origin, plugins: &[Arc<Plugin>]) -> Arc<Content> {
     let entry = |plugin: &Arc<Plugin>| {
         let written = |paths: &[String]| {
             let inside = paths.iter().map(|path| path[plugin.root.len()..].trim_start_matches('/'));
@@ -63,7 +63,7 @@ pub fn summary(layer: &Origin, plugins: &[Arc<Plugin>]) -> Arc<Source> {
         entry
     };
     let text = format!("{:#}\n", json!({"plugins": Value::from_iter(plugins.iter().map(entry))}));
-    Source::new(layer.join(MARKETPLACE), text.into_bytes(), false)
+    Content::new(layer.join(MARKETPLACE), text.into_bytes(), false)
 }
 
 impl Reader<'_> {
@@ -75,7 +75,7 @@ impl Reader<'_> {
         let (mut plugins, mut elsewhere) = (Vec::new(), Vec::new());
         for entry in entries.filter_map(Value::as_object) {
             let folder = match entry.get("source").and_then(Value::as_str) {
-                Some(source) if source.starts_with('.') => Some(join(root, source)),
+                Some(content) if content.starts_with('.') => Some(join(root, content)),
                 Some(name) if !name.contains(':') => {
                     Some(join(&join(root, base.unwrap_or(".")), name))
                 }
@@ -117,7 +117,7 @@ impl Reader<'_> {
             name => name,
         };
         let name = text(entry.get("name").or(manifest.get("name"))).unwrap_or(folder_name.into());
-        let name = crate::name::slug(&name);
+        let name = crate::library::name::slug(&name);
         let mut left_out = Vec::new();
         for (key, usual, what) in NEVER_RUN {
             let file = self.layer.join(&join(root, usual));

@@ -4,6 +4,7 @@ mod added;
 mod admit;
 mod agents;
 mod branch;
+pub mod checkout;
 mod exclude;
 mod found;
 mod gitignore;
@@ -24,13 +25,6 @@ use std::collections::HashSet;
 use std::io;
 use std::sync::Arc;
 
-use skillbake_tables::secrets;
-
-use crate::config::Invalid;
-use crate::glob;
-use crate::rule::Rule;
-use crate::selection::Selection;
-use crate::source::Source;
 pub use added::Trial;
 use exclude::Excludes;
 pub use found::{Alias, Flaw, Folder, Found, Member};
@@ -40,8 +34,14 @@ pub use setup::{Layer, REGISTRY, Setup};
 #[cfg(feature = "cli")]
 pub use {admit::is_licence, manifests::summary as plugin_list};
 
+use crate::config::Invalid;
+use crate::library::content::Content;
+use crate::library::glob;
+use crate::library::rule::Rule;
+use crate::library::selection::Selection;
+
 /// Everything that was read.
-pub struct Sources {
+pub struct Discovered {
     pub setup: Setup,
     pub found: Found,
     pub secret_table: Vec<u8>,
@@ -53,7 +53,7 @@ pub struct Sources {
 #[derive(thiserror::Error, Debug)]
 pub enum Error {
     #[error("{}", fault.message)]
-    Config { file: Arc<Source>, fault: Invalid },
+    Config { file: Arc<Content>, fault: Invalid },
     #[error("no library was named")]
     NoFolderNamed,
     #[error("{0}{help}", help = .0.help())]
@@ -65,7 +65,7 @@ pub enum Error {
     #[error("--exclude: {0}")]
     Exclude(#[from] glob::Error),
     #[error(transparent)]
-    Scanner(secrets::TableError),
+    Scanner(skillbake_secrets::TableError),
 }
 
 /// Why a path is no layer's root.
@@ -84,13 +84,13 @@ pub fn discover(
     selection: &Selection,
     rules: &[&Rule],
     trials: &[Trial],
-) -> Result<Sources, Error> {
+) -> Result<Discovered, Error> {
     let setup = Setup::read(selection, rules, trials)?;
     let config = &setup.config;
     let patterns = config.exclude.iter().map(|glob| glob.get_ref()).chain(&selection.exclude);
     let exclude = Excludes::new(&Vec::from_iter(patterns.map(String::as_str)))?;
     let (table, mut found) = rayon::join(
-        || secrets::build_table(&config.secret_formats()),
+        || skillbake_secrets::build_table(&config.secret_formats()),
         || walk::read_layers(&setup, &exclude, selection),
     );
     let secret_table = table.map_err(|error| match &setup.config_file {
@@ -105,7 +105,7 @@ pub fn discover(
         named.agents.retain(|agent| !known.contains(&agent.origin.disk));
         found.append(named);
     }
-    Ok(Sources { setup, found, secret_table, unused_excludes: exclude.unused() })
+    Ok(Discovered { setup, found, secret_table, unused_excludes: exclude.unused() })
 }
 
 impl BadFolder {

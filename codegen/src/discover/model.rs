@@ -5,14 +5,14 @@ use std::sync::Arc;
 use std::{env, fs};
 
 use serde_spanned::Spanned;
-use skillbake_tables::digest::Digest;
-use skillbake_tables::text::{shell_word, size};
+use skillbake_files::digest::Digest;
+use skillbake_text::{shell_word, size};
 
 use super::Flaw;
 use super::reader::{self, MAX_ENTRY};
 use crate::config::Invalid;
-use crate::licence;
-use crate::source::{Origin, Source};
+use crate::library::content::{Content, Origin};
+use crate::library::licence;
 use crate::syntax::frontmatter::Frontmatter;
 
 /// The Hugging Face account that is meant when a model's name has no owner. It publishes the common
@@ -34,10 +34,10 @@ const CARD: &str = "README.md";
 pub struct Model {
     /// Without its owner, or the name of its folder.
     pub name: String,
-    pub weights: Arc<Source>,
-    pub tokeniser: Arc<Source>,
+    pub weights: Arc<Content>,
+    pub tokeniser: Arc<Content>,
     /// Its card and its licence file, which must go with it.
-    pub papers: Vec<Arc<Source>>,
+    pub papers: Vec<Arc<Content>>,
 }
 
 impl Model {
@@ -89,7 +89,7 @@ impl Model {
         })
     }
 
-    pub fn files(&self) -> impl Iterator<Item = &Arc<Source>> {
+    pub fn files(&self) -> impl Iterator<Item = &Arc<Content>> {
         [&self.weights, &self.tokeniser].into_iter().chain(&self.papers)
     }
 
@@ -111,7 +111,7 @@ impl Model {
     }
 }
 
-fn read(file: &Origin, limit: u64, written: &Spanned<String>) -> Result<Arc<Source>, Invalid> {
+fn read(file: &Origin, limit: u64, written: &Spanned<String>) -> Result<Arc<Content>, Invalid> {
     reader::read(file, limit).map_err(|flaw| match flaw {
         Flaw::Unreadable(cause) => {
             let message = format!("cannot read `{}`: {cause}", file.shown);

@@ -2,9 +2,10 @@
 
 use std::fs::Metadata;
 
-use crate::checkout::{self, Checkouts, Kind};
-use crate::source::Origin;
-use crate::upstream::Upstream;
+use super::checkout;
+use super::checkout::{Checkouts, Kind};
+use crate::library::content::Origin;
+use crate::library::upstream::Upstream;
 
 /// Who knows the modes of one layer's files.
 #[derive(Clone, Copy)]

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use super::loose::Loose;
 use super::reader::MAX_ENTRY;
 use super::{Folder, Found, Member, manifests, shared};
-use crate::plugin::{Plugin, Surroundings};
-use crate::source::{Origin, ancestors, below, file_name};
+use crate::library::content::{Origin, ancestors, below, file_name};
+use crate::library::plugin::{Plugin, Surroundings};
 
 /// `found` is what the walk of one layer found.
 pub fn read(layer: &Origin, loose: &mut Loose<'_>, found: &mut Found) {
@@ -71,11 +71,11 @@ fn one_file_entries(
         }
     }
     let read = |(path, (name, plugins)): (String, _)| {
-        let source = loose.read(&path, MAX_ENTRY, found)?;
+        let content = loose.read(&path, MAX_ENTRY, found)?;
         Some(Folder {
-            origin: source.origin.clone(),
+            origin: content.origin.clone(),
             name,
-            main: Member { path: "SKILL.md".into(), source },
+            main: Member { path: "SKILL.md".into(), content },
             files: Vec::new(),
             around: Surroundings { plugins, is_one_file: true, ..Surroundings::default() },
         })

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use crate::checkout::{Checkouts, Kind};
+use super::checkout::{Checkouts, Kind};
 
 /// No longer target works on Windows.
 const MAX_TARGET: u64 = 260;

@@ -4,13 +4,14 @@ use std::collections::HashMap;
 use std::ffi::OsString;
 use std::io::Read;
 use std::path::Path;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex, OnceLock};
 use std::{fs, io};
 
 use super::modes::Modes;
 use super::{Error, Flaw, Found};
-use crate::source::{Origin, Source};
+use crate::library::content::{Content, Origin};
 
 pub const MAX_ENTRY: u64 = 1 << 20;
 pub const MAX_FILE: u64 = 64 << 20;
@@ -19,7 +20,7 @@ const MAX_SKILLS: usize = 50_000;
 /// Links can make a small tree endless. No real library has this many files and folders.
 const MAX_STEPS: usize = 2_000_000;
 
-type Outcome = Result<Arc<Source>, Flaw>;
+type Outcome = Result<Arc<Content>, Flaw>;
 
 /// How much of a library has been read.
 #[derive(Default)]
@@ -70,11 +71,11 @@ impl<'r> Reader<'r> {
         roots: [&Origin; 2],
         limit: u64,
         found: &mut Found,
-    ) -> Option<Arc<Source>> {
+    ) -> Option<Arc<Content>> {
         let counted_read = |origin: &Origin| {
-            let source = read_member(origin, limit, self.modes)?;
-            self.budget.count_bytes(source.bytes().len());
-            Ok(source)
+            let content = read_member(origin, limit, self.modes)?;
+            self.budget.count_bytes(content.bytes().len());
+            Ok(content)
         };
         let own_path = roots.into_iter().find_map(|root| {
             let path = file.disk.strip_prefix(&root.disk).ok().and_then(Path::to_str)?;
@@ -94,17 +95,17 @@ impl<'r> Reader<'r> {
 
 /// A file whose mode is of no account.
 pub fn read(origin: &Origin, limit: u64) -> Outcome {
-    Ok(Source::new(origin.clone(), content(origin, limit)?.0, false))
+    Ok(Content::new(origin.clone(), bytes_of(origin, limit)?.0, false))
 }
 
 /// A file of a skill or an agent.
 pub fn read_member(origin: &Origin, limit: u64, modes: Modes<'_>) -> Outcome {
-    let (bytes, about) = content(origin, limit)?;
+    let (bytes, about) = bytes_of(origin, limit)?;
     let executable = modes.is_executable(origin, &about, &bytes);
-    Ok(Source::new(origin.clone(), bytes, executable))
+    Ok(Content::new(origin.clone(), bytes, executable))
 }
 
-fn content(origin: &Origin, limit: u64) -> Result<(Vec<u8>, fs::Metadata), Flaw> {
+fn bytes_of(origin: &Origin, limit: u64) -> Result<(Vec<u8>, fs::Metadata), Flaw> {
     let unreadable = |error: io::Error| Flaw::Unreadable(error.to_string());
     let file = fs::File::open(&origin.disk).map_err(unreadable)?;
     let metadata = file.metadata().map_err(unreadable)?;
@@ -117,12 +118,12 @@ fn content(origin: &Origin, limit: u64) -> Result<(Vec<u8>, fs::Metadata), Flaw>
 }
 
 /// A file of the library's own, such as its config, if it is there.
-pub fn read_optional(origin: Origin, limit: u64) -> Result<Option<Arc<Source>>, Error> {
+pub fn read_optional(origin: Origin, limit: u64) -> Result<Option<Arc<Content>>, Error> {
     if !origin.disk.is_file() {
         return Ok(None);
     }
     match read(&origin, limit) {
-        Ok(source) => Ok(Some(source)),
+        Ok(content) => Ok(Some(content)),
         Err(Flaw::Unreadable(cause)) => Err(Error::Unreadable { path: origin.shown, cause }),
         Err(_) => Err(Error::TooLarge { path: origin.shown, limit }),
     }

@@ -5,17 +5,18 @@ use std::sync::Arc;
 use std::{fs, io};
 
 use serde_spanned::Spanned;
-use skillbake_tables::paths;
+use skillbake_files::paths;
 
+use super::checkout::Checkouts;
 use super::modes::Modes;
 use super::reader::{MAX_ENTRY, MAX_FILE, read_optional};
 use super::{BadFolder, Error, Model, Trial, added};
-use crate::checkout::Checkouts;
 use crate::config::{self, Config, Invalid, folder_key};
-use crate::rule::Rule;
-use crate::selection::{Profile, Selection};
-use crate::source::{Origin, Source};
-use crate::upstream::{self, Upstream};
+use crate::library::content::{Content, Origin};
+use crate::library::rule::Rule;
+use crate::library::selection::{Profile, Selection};
+use crate::library::upstream;
+use crate::library::upstream::Upstream;
 
 pub const REGISTRY: &str = "skills-registry.json";
 const MAX_REGISTRY: u64 = 16 << 20;
@@ -23,18 +24,18 @@ const PATH_HELP: &str = "the path starts at the folder of skillbake.toml";
 
 pub struct Setup {
     pub config: Config,
-    pub config_file: Option<Arc<Source>>,
-    pub lock_file: Option<Arc<Source>>,
-    pub registry: Option<Arc<Source>>,
+    pub config_file: Option<Arc<Content>>,
+    pub lock_file: Option<Arc<Content>>,
+    pub registry: Option<Arc<Content>>,
     /// The policy's `rules_text`.
-    pub governance: Option<Arc<Source>>,
+    pub governance: Option<Arc<Content>>,
     /// The folder of agent files.
     pub agents: Option<Origin>,
     /// The one that `[search]` names.
     pub model: Option<Model>,
     pub layers: Vec<Layer>,
     /// The file in which `add` recorded each source.
-    pub source_records: Vec<Arc<Source>>,
+    pub source_records: Vec<Arc<Content>>,
     /// Whether the folders are read as a git checkout, with its ignored files and its links in
     /// files. An unpacked bundle is none, whatever repository it lies in.
     pub is_checkout: bool,
@@ -55,7 +56,7 @@ pub struct Layer {
 /// The config's file and its folder, from which its paths start.
 struct ConfigFile<'c> {
     root: &'c Origin,
-    file: &'c Arc<Source>,
+    file: &'c Arc<Content>,
 }
 
 impl Setup {
@@ -164,15 +165,15 @@ impl ConfigFile<'_> {
         })
     }
 
-    fn read(&self, path: &Spanned<String>, limit: u64) -> Result<Arc<Source>, Error> {
+    fn read(&self, path: &Spanned<String>, limit: u64) -> Result<Arc<Content>, Error> {
         read_optional(beside(self.root, path.get_ref()), limit)?.ok_or_else(|| {
             self.invalid(Invalid::at(path, format!("there is no file `{path}`"), PATH_HELP))
         })
     }
 
-    fn governance(&self, path: &Spanned<String>) -> Result<Arc<Source>, Error> {
+    fn governance(&self, path: &Spanned<String>) -> Result<Arc<Content>, Error> {
         let file = self.read(path, MAX_ENTRY)?;
-        let tiers = text_of(&file)?.lines().filter_map(skillbake_tables::policy::tier_heading);
+        let tiers = text_of(&file)?.lines().filter_map(skillbake_catalog::policy::tier_heading);
         let message = match tiers.max() {
             Some(0..=3) => return Ok(file),
             Some(tier) => format!("`{path}` has a section for tier {tier}, which does not exist"),
@@ -204,7 +205,7 @@ impl ConfigFile<'_> {
     }
 }
 
-fn text_of(file: &Arc<Source>) -> Result<&str, Error> {
+fn text_of(file: &Arc<Content>) -> Result<&str, Error> {
     file.intact_text()
         .ok_or_else(|| Error::Config { file: file.clone(), fault: Invalid::not_unicode(file) })
 }
@@ -242,7 +243,7 @@ fn beside(root: &Origin, path: &str) -> Origin {
 }
 
 /// Looks where Leeway libraries keep their registry.
-fn find_registry(layer: &Layer) -> Result<Option<Arc<Source>>, Error> {
+fn find_registry(layer: &Layer) -> Result<Option<Arc<Content>>, Error> {
     let outside: &[&str] = if layer.name == "skills" { &["../scripts/", "../"] } else { &[] };
     let folders = ["", "scripts/"].iter().chain(outside);
     let mut found = folders.map(|folder| {

@@ -2,13 +2,15 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use skillbake_tables::paths::{self, SHARED};
+use skillbake_files::paths;
+use skillbake_files::paths::SHARED;
 
 use super::loose::Loose;
 use super::reader::MAX_FILE;
 use super::{Folder, Found, Member, manifests};
-use crate::plugin::{self, Redirect};
-use crate::source::{ancestors, below, file_name, join};
+use crate::library::content::{ancestors, below, file_name, join};
+use crate::library::plugin;
+use crate::library::plugin::Redirect;
 use crate::syntax::references::{Reference, Start, references};
 
 /// Such a name in backticks means the file of the user's own project.
@@ -69,11 +71,11 @@ impl Search<'_, '_> {
         pending.push((skill.main.clone(), main_path.clone()));
         while let Some((file, path)) = pending.pop() {
             let is_markdown = path.to_lowercase().ends_with(".md");
-            let text = if is_markdown { file.source.text().unwrap_or_default() } else { "" };
+            let text = if is_markdown { file.content.text().unwrap_or_default() } else { "" };
             for reference in references(text) {
                 let Some(target) = self.target(&reference, parent(&path)) else {
                     if path == main_path && self.is_meant_as_ours(&reference) {
-                        skill.around.dead_ends.push((file.source.clone(), reference.span));
+                        skill.around.dead_ends.push((file.content.clone(), reference.span));
                     }
                     continue;
                 };
@@ -167,8 +169,8 @@ impl Search<'_, '_> {
         new.retain(|path| self.taken.insert(path.clone()));
         let root = self.plugin_root.as_deref().unwrap_or_default();
         let read = |path: String| {
-            let source = self.loose.read(&path, MAX_FILE, self.found)?;
-            Some((Member { path: join(SHARED, below(&path, root)?), source }, path))
+            let content = self.loose.read(&path, MAX_FILE, self.found)?;
+            Some((Member { path: join(SHARED, below(&path, root)?), content }, path))
         };
         new.into_iter().filter_map(read).collect()
     }

@@ -9,8 +9,8 @@ use super::listing::Filter;
 use super::loose::Loose;
 use super::reader::{Budget, Reader};
 use super::{Alias, Flaw, Found, Setup, licences, plugins};
-use crate::selection::Selection;
-use crate::source::Origin;
+use crate::library::content::Origin;
+use crate::library::selection::Selection;
 
 pub fn read_layers(setup: &Setup, exclude: &Excludes, selection: &Selection) -> Found {
     let budget = Budget::default();

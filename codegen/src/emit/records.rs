@@ -1,26 +1,29 @@
-//! Lays a library out as the records of `skillbake_tables::catalog`.
+//! Lays a library out as the records of `skillbake_catalog`.
 
 use std::cell::Cell;
 
 use serde_json::json;
-use skillbake_tables::blob::{Int, List, Span};
-use skillbake_tables::catalog::{self, Alias, File, NameTable, Phase, Root, Scope, SourceFile};
-use skillbake_tables::digest::Digest;
-use skillbake_tables::lock::Lock;
-use skillbake_tables::manifest::Manifest;
-use skillbake_tables::paging::{self, Limit};
-use skillbake_tables::search::Term;
-use skillbake_tables::{names, placeholders};
+use skillbake_catalog::blob::{Int, List, Span};
+use skillbake_catalog::index::Term;
+use skillbake_catalog::lock::Lock;
+use skillbake_catalog::manifest::Manifest;
+use skillbake_catalog::paging::Limit;
+use skillbake_catalog::{
+    Alias, BundleFile, File, NameTable, Phase, Root, Scope, names, paging, placeholders,
+};
+use skillbake_files::digest::Digest;
 
+use super::governance;
 use super::writer::{Draft, Writer};
+use crate::analysis::capability;
 use crate::config::OnSecret;
-use crate::link::listing::Listing;
-use crate::link::served::Served;
-use crate::link::{self, prompt};
 use crate::lock::{self, Approval};
 use crate::parse::Library;
 use crate::parse::entry::{Entry, Kind};
-use crate::{bundle, capability, offer};
+use crate::render;
+use crate::render::listing::Listing;
+use crate::render::served::Served;
+use crate::render::{bundle, prompt, tool_list};
 
 /// The manifest names no toolchain yet.
 pub fn lay_out(library: &Library) -> (Draft, Manifest) {
@@ -28,7 +31,7 @@ pub fn lay_out(library: &Library) -> (Draft, Manifest) {
     // The index takes as long as all the rest, so it is built meanwhile.
     let ((mut writer, mut root), index) = rayon::join(
         || all_but_the_index(library, &manifest),
-        || link::index::build(library.skills()),
+        || render::index::build(library.skills()),
     );
     root.terms = terms(&mut writer, &index);
     (writer.finish(&root), manifest)
@@ -77,7 +80,7 @@ fn all_but_the_index(library: &Library, manifest: &Manifest) -> (Writer, Root) {
         out.bytes(&skill.name);
     }
 
-    let dependants = link::dependants(library);
+    let dependants = render::dependants(library);
     let digests = lock.entries().map(|(_, entry)| &entry.digest);
     let mut entries: Vec<_> = digests
         .enumerate()
@@ -90,7 +93,7 @@ fn all_but_the_index(library: &Library, manifest: &Manifest) -> (Writer, Root) {
     for ((entry, skill), (_, locked)) in
         entries.iter_mut().zip(&library.entries).zip(lock.entries())
     {
-        let decided = link::governance::describe(library, skill, locked);
+        let decided = governance::describe(library, skill, locked);
         entry.governance = out.bytes(decided.to_string());
     }
     // Written together, since a search reads them all.
@@ -101,7 +104,7 @@ fn all_but_the_index(library: &Library, manifest: &Manifest) -> (Writer, Root) {
     let agents = library.entries.iter().enumerate().filter_map(|(at, skill)| {
         let Kind::Agent(agent) = &skill.kind else { return None };
         let goals = agent.goals.as_ref().map_or(String::new(), |goals| json!(goals).to_string());
-        Some(catalog::Agent {
+        Some(skillbake_catalog::Agent {
             scope: scope(out, library, &library.closure(at), Some(skill)),
             goals: out.bytes(goals),
         })
@@ -128,7 +131,7 @@ fn all_but_the_index(library: &Library, manifest: &Manifest) -> (Writer, Root) {
         agents: out.list(&agents),
         scope: whole,
         terms: out.list(&[]),
-        sources: sources(out, library),
+        bundle: bundle_files(out, library),
         names,
         aliases: aliases(out, library),
         model: out.bytes(model.map_or(&[][..], |model| model.weights.bytes())),
@@ -161,7 +164,7 @@ fn scope(out: &mut Writer, library: &Library, members: &[usize], role: Option<&E
     let listing = Listing::of(library, members, role);
     // Written together, the tools of a listing are read from few pages.
     for at in &listing.all_tools {
-        out.bytes(offer::tool(&library.entries[*at]));
+        out.bytes(tool_list::tool(&library.entries[*at]));
     }
     Scope {
         instructions: listing.instructions.map(|text| out.bytes(text)),
@@ -179,17 +182,17 @@ fn entry(
     at: usize,
     digest: &str,
     dependants: &[usize],
-) -> catalog::Skill {
+) -> skillbake_catalog::Skill {
     let skill = &library.entries[at];
     let served = Served::of(skill);
     let has_placeholders = Cell::new(false);
     let marked = |text| {
-        let text = link::dynamic::marked(skill, text);
+        let text = render::dynamic::marked(skill, text);
         has_placeholders.set(has_placeholders.get() || placeholders::has_marks(&text));
         text
     };
     let [prompt, small_prompt] = for_each_limit(out, |limit| match skill.kind {
-        Kind::Agent(_) => link::agent::prompt(library, skill, &served, limit),
+        Kind::Agent(_) => render::agent::prompt(library, skill, &served, limit),
         Kind::Skill { .. } => marked(prompt::overview(library, skill, &served, limit)),
     });
     let phases = skill.phases().iter().enumerate().map(|(index, phase)| {
@@ -207,7 +210,7 @@ fn entry(
     let tags: Vec<_> = skill.tags.iter().map(|tag| out.bytes(tag)).collect();
     let category = (!skill.category().is_empty()).then_some(skill.category());
     let tool_use = json!({"name": skill.name, "category": category, "version": skill.version, "digest": digest});
-    catalog::Skill {
+    skillbake_catalog::Skill {
         name: out.bytes(&skill.name),
         title: out.bytes(&skill.title),
         description: out.bytes(&skill.description),
@@ -222,14 +225,14 @@ fn entry(
         plugin: out.bytes(skill.plugin().map_or("", |plugin| &plugin.name)),
         plugin_root: out.bytes(skill.plugin().map_or("", |plugin| &plugin.root)),
         is_one_file: skill.around.is_one_file.into(),
-        linked: out.indexes(&link::portable::linked(library, skill)),
+        linked: out.indexes(&render::portable::linked(library, skill)),
         has_scripts: skill.files.iter().any(capability::is_script).into(),
-        tool: out.bytes(offer::tool(skill)),
+        tool: out.bytes(tool_list::tool(skill)),
         tool_use: out.bytes(tool_use.to_string()),
         prompt,
         small_prompt,
         frontmatter: out.bytes(json!(served.frontmatter).to_string()),
-        dependencies: out.indexes(&link::dependencies(skill)),
+        dependencies: out.indexes(&render::dependencies(skill)),
         dependants: out.indexes(dependants),
         phases: out.list(&phases),
         files: files(out, library, at, &served),
@@ -254,27 +257,27 @@ fn for_each_limit(out: &mut Writer, render: impl Fn(Limit) -> String) -> [Span; 
 fn files(out: &mut Writer, library: &Library, at: usize, entry: &Served<'_>) -> List<File> {
     let skill = &library.entries[at];
     let files = skill.members().enumerate().map(|(index, member)| {
-        let source = &member.source;
+        let content = &member.content;
         let (path, text) = if index == 0 {
             ("SKILL.md", Some(&*entry.text))
         } else {
-            (&*member.path, source.served_text())
+            (&*member.path, content.served_text())
         };
-        let served = text.map_or(source.bytes(), str::as_bytes);
+        let served = text.map_or(content.bytes(), str::as_bytes);
         let in_layer = skill.origin.join(&member.path).relative;
-        let mut holders = crate::source::ancestors(&in_layer)
+        let mut holders = crate::library::content::ancestors(&in_layer)
             .take_while(|folder| folder.len() > skill.origin.relative.len());
         let inner = holders.find_map(|folder| library.index.in_folder(skill.origin.layer, folder));
         File {
             path: out.bytes(path),
-            source_path: out.bytes(&member.path),
-            source: out.bytes(source.bytes()),
+            original_path: out.bytes(&member.path),
+            original: out.bytes(content.bytes()),
             served: out.bytes(served),
             portable: out
-                .bytes(link::portable::text(library, skill, member, entry).unwrap_or_default()),
-            digest: if served == source.bytes() { source.digest() } else { Digest::of(served) }.0,
+                .bytes(render::portable::text(library, skill, member, entry).unwrap_or_default()),
+            digest: if served == content.bytes() { content.digest() } else { Digest::of(served) }.0,
             is_text: text.is_some().into(),
-            executable: source.executable.into(),
+            executable: content.executable.into(),
             owner: Int::new(inner.unwrap_or(at)),
         }
     });
@@ -282,7 +285,7 @@ fn files(out: &mut Writer, library: &Library, at: usize, entry: &Served<'_>) -> 
     out.list(&files)
 }
 
-fn terms(out: &mut Writer, entries: &[link::index::Term]) -> List<Term> {
+fn terms(out: &mut Writer, entries: &[render::index::Term]) -> List<Term> {
     let texts: Vec<_> = entries.iter().map(|entry| out.bytes(&entry.stem)).collect();
     let terms = entries.iter().zip(texts).map(|(entry, text)| Term {
         text,
@@ -293,8 +296,8 @@ fn terms(out: &mut Writer, entries: &[link::index::Term]) -> List<Term> {
     out.list(&terms)
 }
 
-fn sources(out: &mut Writer, library: &Library) -> List<SourceFile> {
-    let files = bundle::files(library).into_iter().map(|(path, (bytes, executable))| SourceFile {
+fn bundle_files(out: &mut Writer, library: &Library) -> List<BundleFile> {
+    let files = bundle::files(library).into_iter().map(|(path, (bytes, executable))| BundleFile {
         path: out.bytes(path),
         bytes: out.bytes(bytes),
         executable: executable.into(),

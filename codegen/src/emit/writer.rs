@@ -5,10 +5,10 @@ use std::hash::BuildHasher;
 use bytemuck::Pod;
 use foldhash::HashMap;
 use foldhash::fast::RandomState;
-use skillbake_tables::blob::{Header, Int, List, Span};
-use skillbake_tables::catalog::Root;
-use skillbake_tables::digest::Digest;
-use skillbake_tables::text::quoted;
+use skillbake_catalog::Root;
+use skillbake_catalog::blob::{Header, Int, List, Span};
+use skillbake_files::digest::Digest;
+use skillbake_text::quoted;
 
 pub struct Writer {
     blob: Vec<u8>,

@@ -2,10 +2,11 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
-use skillbake_tables::digest::Digest;
-use skillbake_tables::lock::{self, Change, Difference, Lock, Provenance};
+use skillbake_catalog::lock;
+use skillbake_catalog::lock::{Change, Difference, Lock, Provenance};
+use skillbake_files::digest::Digest;
 
-use crate::licence;
+use crate::library::licence;
 use crate::parse::Library;
 use crate::parse::entry::Entry;
 
@@ -81,7 +82,7 @@ impl Approval {
             };
             let is_its_own = skill.members().any(|file| {
                 licence::is_file(&file.path)
-                    || file.source.text().is_some_and(|it| it.contains(old))
+                    || file.content.text().is_some_and(|it| it.contains(old))
             });
             if !is_its_own
                 && !skill.license.as_ref().is_some_and(|new| new.eq_ignore_ascii_case(old))
@@ -179,7 +180,7 @@ fn help(
     if *change == Change::Removed && library.is_set_aside(skill.origin.layer, &in_layer) {
         return LEFT_OUT;
     }
-    let text = skill.member(path).and_then(|file| file.source.text());
+    let text = skill.member(path).and_then(|file| file.content.text());
     let Some((text, digest)) = text.zip(locked.files.get(*path)) else { return REVIEW };
     let is_approved = |text: &str| Digest::of(text.as_bytes()).to_string() == *digest;
     if is_approved(text) || is_approved(&text.replace('\n', "\r\n")) {

@@ -4,17 +4,20 @@ mod approval;
 
 use std::collections::{BTreeMap, HashSet};
 
+pub use approval::{Approval, Mismatch};
 use rayon::prelude::*;
 use serde_json::{Value, json};
-use skillbake_tables::digest::Digest;
-use skillbake_tables::lock::{self, Lock, Provenance};
+use skillbake_catalog::lock;
+use skillbake_catalog::lock::{Lock, Provenance};
+use skillbake_files::digest::Digest;
 
-use crate::bundle::{self, Stated};
-use crate::capability::{self, is_script};
+use crate::analysis::capability;
+use crate::analysis::capability::is_script;
+use crate::library::content::join;
 use crate::parse::Library;
 use crate::parse::entry::Entry;
-use crate::source::join;
-pub use approval::{Approval, Mismatch};
+use crate::render::bundle;
+use crate::render::bundle::Stated;
 
 /// Nothing in it depends on where the library lies, or on the platform that reads it.
 pub fn of(library: &Library) -> Lock {
@@ -58,7 +61,7 @@ fn provenance(library: &Library, entry: &Entry) -> Option<Provenance> {
         } else {
             entry.origin.relative.clone()
         },
-        edited: entry.members().any(|file| !upstream.has(&file.source)),
+        edited: entry.members().any(|file| !upstream.has(&file.content)),
     })
 }
 
@@ -107,8 +110,8 @@ fn entry(
     stated: BTreeMap<String, Value>,
     capabilities: Vec<String>,
 ) -> lock::Entry {
-    let files = skill.members().map(|file| (file.path.clone(), file.source.digest().to_string()));
-    let executable = skill.members().filter(|file| file.source.executable);
+    let files = skill.members().map(|file| (file.path.clone(), file.content.digest().to_string()));
+    let executable = skill.members().filter(|file| file.content.executable);
     let scripts = skill.files.iter().filter(|file| is_script(file));
     let entry = lock::Entry {
         origin: provenance(library, skill),

@@ -1,8 +1,8 @@
 //! The settings of an agent file.
 
-use skillbake_tables::goals::{Framework, RiskTolerance, Settings};
+use skillbake_catalog::goals::{Framework, RiskTolerance, Settings};
 
-use crate::flag;
+use crate::library::flag;
 use crate::syntax::frontmatter::Frontmatter;
 
 pub struct Agent {

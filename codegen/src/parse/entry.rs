@@ -5,15 +5,15 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use serde_json::Value;
-use skillbake_tables::text::{one_line, shorten};
+use skillbake_text::{one_line, shorten};
 
 use super::agent::Agent;
 use super::licence::Claim;
 use super::outside::Outside;
 use crate::discover::{Folder, Member};
-use crate::flag;
-use crate::plugin::{Plugin, Surroundings};
-use crate::source::{Origin, Place, Source};
+use crate::library::content::{Content, Origin, Place};
+use crate::library::flag;
+use crate::library::plugin::{Plugin, Surroundings};
 use crate::syntax::document::{Document, without};
 use crate::syntax::{markdown, yaml};
 
@@ -83,7 +83,7 @@ pub enum PhaseText {
 
 impl Entry {
     pub fn skill(folder: Folder, document: Document, outside: Outside<'_>) -> Self {
-        let source = &folder.main.source;
+        let content = &folder.main.content;
         // A command's folder says only that it is one.
         let mut parents = folder
             .origin
@@ -93,7 +93,7 @@ impl Entry {
             .filter(|parent| !folder.around.is_one_file || *parent != "commands");
         let category = first(vec![
             outside.config.and_then(|(facts, _)| facts.category.clone()),
-            document.frontmatter.text(source.text().unwrap_or_default(), "category"),
+            document.frontmatter.text(content.text().unwrap_or_default(), "category"),
             outside.registry.and_then(|(entry, _)| entry.facts.category.clone()),
             parents
                 .find(|parent| *parent != "skills")
@@ -101,19 +101,20 @@ impl Entry {
         ]);
         let kind = Kind::Skill {
             category: one_line(&category.unwrap_or_default()),
-            phases: phases(source, &document, &folder.files),
+            phases: phases(content, &document, &folder.files),
         };
-        let dependencies = dependencies(source, &document, outside);
+        let dependencies = dependencies(content, &document, outside);
         Self::new(folder, document, outside, dependencies, kind)
     }
 
     pub fn agent(file: Folder, document: Document, outside: Outside<'_>) -> Self {
-        let source = &file.main.source;
-        let mut skills = dependencies(source, &document, outside);
+        let content = &file.main.content;
+        let mut skills = dependencies(content, &document, outside);
         for key in ["skills", "skillNames", "skill_names"] {
-            skills.extend(references(source, &document, key));
+            skills.extend(references(content, &document, key));
         }
-        let kind = Kind::Agent(Agent::of(&document.frontmatter, source.text().unwrap_or_default()));
+        let kind =
+            Kind::Agent(Agent::of(&document.frontmatter, content.text().unwrap_or_default()));
         Self::new(file, document, outside, skills, kind)
     }
 
@@ -127,8 +128,8 @@ impl Entry {
         let Folder { origin, name: folder_name, main, mut files, around } = folder;
         files.sort_by(|a, b| a.path.cmp(&b.path));
         files.dedup_by(|later, first| later.path == first.path);
-        let source = &main.source;
-        let text = source.text().unwrap_or_default();
+        let content = &main.content;
+        let text = content.text().unwrap_or_default();
         let Document { frontmatter, header, outline, .. } = &document;
         let config = outside.config.map(|(facts, _)| facts);
         let listed = outside.registry.map(|(entry, _)| &entry.facts);
@@ -139,11 +140,14 @@ impl Entry {
             facts.name.as_ref().map(|name| (name.get_ref().clone(), file.at(name.span())))
         });
         let from_frontmatter =
-            frontmatter.top_text(text, "name").filter(|name| crate::name::is_valid(name));
-        let declared = from_config
-            .or_else(|| Some((from_frontmatter?, source.at(frontmatter.value_span(text, "name")))));
-        let (name, declared) = declared
-            .map_or_else(|| (crate::name::slug(&folder_name), None), |(name, at)| (name, Some(at)));
+            frontmatter.top_text(text, "name").filter(|name| crate::library::name::is_valid(name));
+        let declared = from_config.or_else(|| {
+            Some((from_frontmatter?, content.at(frontmatter.value_span(text, "name"))))
+        });
+        let (name, declared) = declared.map_or_else(
+            || (crate::library::name::slug(&folder_name), None),
+            |(name, at)| (name, Some(at)),
+        );
 
         let description = first(vec![
             config.and_then(|facts| facts.description.clone()),
@@ -210,9 +214,9 @@ impl Entry {
     }
 
     /// Its own, or else the nearest one above it.
-    pub fn licence_file(&self) -> Option<&Source> {
-        let own = self.files.iter().find(|file| crate::licence::is_file(&file.path));
-        own.map(|file| &*file.source).or(self.around.licence_file.as_deref())
+    pub fn licence_file(&self) -> Option<&Content> {
+        let own = self.files.iter().find(|file| crate::library::licence::is_file(&file.path));
+        own.map(|file| &*file.content).or(self.around.licence_file.as_deref())
     }
 
     pub fn is_skill(&self) -> bool {
@@ -236,7 +240,7 @@ impl Entry {
 
     /// The text of the main file.
     pub fn text(&self) -> &str {
-        self.main.source.text().unwrap_or_default()
+        self.main.content.text().unwrap_or_default()
     }
 
     /// The main file, then the others.
@@ -256,11 +260,11 @@ impl Entry {
     /// Where one of its files lies in a copy of its layer that has no links.
     pub fn path_in_layer(&self, file: &Member) -> String {
         if file.is_shared(&self.around) {
-            file.source.origin.relative.clone()
+            file.content.origin.relative.clone()
         } else if !self.is_skill() || self.around.is_one_file {
             self.origin.relative.clone()
         } else {
-            crate::source::join(&self.origin.relative, &file.path)
+            crate::library::content::join(&self.origin.relative, &file.path)
         }
     }
 
@@ -302,7 +306,7 @@ impl Entry {
     /// The place of a frontmatter key's value.
     pub fn at_key(&self, key: &str) -> Place {
         if self.document.frontmatter.exists() {
-            return self.main.source.at(self.document.frontmatter.value_span(self.text(), key));
+            return self.main.content.at(self.document.frontmatter.value_span(self.text(), key));
         }
         self.at_top()
     }
@@ -310,28 +314,32 @@ impl Entry {
     /// The place for what concerns the whole skill: its title, or else its first line.
     pub fn at_top(&self) -> Place {
         let start = self.document.outline.title().map_or(0, |title| title.section.start);
-        self.main.source.at(self.main.source.line(start).1)
+        self.main.content.at(self.main.content.line(start).1)
     }
 }
 
 /// Codex's way of saying that only the user may invoke a skill.
 fn forbids_implicit_use(files: &[Member]) -> bool {
     let file = files.iter().find(|file| file.path == "agents/openai.yaml");
-    let settings = file.and_then(|file| yaml::parse(file.source.text()?).ok());
+    let settings = file.and_then(|file| yaml::parse(file.content.text()?).ok());
     settings.is_some_and(|it| flag::of(&it["policy"]["allow_implicit_invocation"]) == Some(false))
 }
 
 /// The references in a frontmatter list.
-fn references(source: &Arc<Source>, document: &Document, key: &str) -> Vec<Reference> {
-    let text = source.text().unwrap_or_default();
+fn references(content: &Arc<Content>, document: &Document, key: &str) -> Vec<Reference> {
+    let text = content.text().unwrap_or_default();
     let names = distinct([document.frontmatter.list(key)]);
     let spans = document.frontmatter.item_spans(text, key, &names);
-    let reference = |(name, span)| Reference { name, place: source.at(span), target: None };
+    let reference = |(name, span)| Reference { name, place: content.at(span), target: None };
     names.into_iter().zip(spans).map(reference).collect()
 }
 
-fn dependencies(source: &Arc<Source>, document: &Document, outside: Outside<'_>) -> Vec<Reference> {
-    let mut all = references(source, document, "depends-on");
+fn dependencies(
+    content: &Arc<Content>,
+    document: &Document,
+    outside: Outside<'_>,
+) -> Vec<Reference> {
+    let mut all = references(content, document, "depends-on");
     let mut add =
         |name: &String, place| all.push(Reference { name: name.clone(), place, target: None });
     if let Some((entry, file)) = outside.registry
@@ -353,7 +361,7 @@ pub fn declares_phases(document: &Document) -> bool {
     phases.is_some_and(|value| value.is_array() || value.is_string())
 }
 
-fn phases(source: &Arc<Source>, document: &Document, files: &[Member]) -> Vec<Phase> {
+fn phases(content: &Arc<Content>, document: &Document, files: &[Member]) -> Vec<Phase> {
     if !declares_phases(document) {
         return Vec::new();
     }
@@ -386,7 +394,7 @@ fn phases(source: &Arc<Source>, document: &Document, files: &[Member]) -> Vec<Ph
         };
         Phase { reference, text }
     };
-    references(source, document, "phases").into_iter().map(phase).collect()
+    references(content, document, "phases").into_iter().map(phase).collect()
 }
 
 fn first_line(text: &str, document: &Document) -> Option<String> {

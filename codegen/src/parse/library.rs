@@ -8,10 +8,10 @@ use std::sync::Arc;
 use super::entry::Entry;
 use super::{naming, registry};
 use crate::config::Invalid;
-use crate::diagnostic::{LeftOut, Remark};
 use crate::discover::{Flaw, Folder, Layer, Setup};
-use crate::plugin::Plugin;
-use crate::source::{Origin, Source, ancestors, below};
+use crate::library::content::{Content, Origin, ancestors, below};
+use crate::library::diagnostic::{LeftOut, Remark};
+use crate::library::plugin::Plugin;
 use crate::syntax::Failure;
 
 pub struct Library {
@@ -21,7 +21,7 @@ pub struct Library {
     pub unused_excludes: Vec<usize>,
     /// The skills by name, then the agents by name.
     pub entries: Vec<Entry>,
-    /// What each skill means, once [`crate::meaning`] has run the library's model.
+    /// What each skill means, once [`crate::analysis::vectors`] has run the library's model.
     pub vectors: Vec<Vec<i8>>,
     /// What the check found and let pass, by the real path of the file or folder.
     pub(crate) remarks: HashMap<PathBuf, Vec<Remark>>,
@@ -37,10 +37,10 @@ pub struct Library {
     /// Where the config has a `[skill."…"]` that names no skill's folder.
     pub unmatched_facts: HashSet<Range<usize>>,
     /// The licence files at the layers' roots and above the skills, which must go with a bundle.
-    pub licences: Vec<Arc<Source>>,
+    pub licences: Vec<Arc<Content>>,
     pub plugins: Vec<Arc<Plugin>>,
     /// For each layer with plugins, a `marketplace.json` that describes them.
-    pub plugin_lists: Vec<Arc<Source>>,
+    pub plugin_lists: Vec<Arc<Content>>,
     pub flaws: Vec<(Origin, Flaw)>,
     pub left_out: Vec<LeftOut>,
     /// The paths whose change calls for a new build.
@@ -120,12 +120,12 @@ impl Library {
     }
 
     /// The files of the skills and agents, once each.
-    pub fn embedded(&self) -> Vec<&Arc<Source>> {
-        distinct(self.entries.iter().flat_map(Entry::members).map(|member| &member.source))
+    pub fn embedded(&self) -> Vec<&Arc<Content>> {
+        distinct(self.entries.iter().flat_map(Entry::members).map(|member| &member.content))
     }
 
     /// Every file that would be embedded, once each, with the config and those that it names.
-    pub fn files(&self) -> Vec<&Arc<Source>> {
+    pub fn files(&self) -> Vec<&Arc<Content>> {
         let of_broken = self
             .broken
             .iter()
@@ -140,16 +140,16 @@ impl Library {
             .chain(&self.licences)
             .chain(&self.plugin_lists);
         distinct(
-            self.embedded().into_iter().chain(of_broken.map(|member| &member.source)).chain(own),
+            self.embedded().into_iter().chain(of_broken.map(|member| &member.content)).chain(own),
         )
     }
 
     fn absence(&self, name: &str) -> Option<Absence> {
-        self.absent.get(&crate::name::slug(name.rsplit(['/', ':']).next()?)).copied()
+        self.absent.get(&crate::library::name::slug(name.rsplit(['/', ':']).next()?)).copied()
     }
 }
 
-fn distinct<'s>(files: impl Iterator<Item = &'s Arc<Source>>) -> Vec<&'s Arc<Source>> {
+fn distinct<'s>(files: impl Iterator<Item = &'s Arc<Content>>) -> Vec<&'s Arc<Content>> {
     let mut seen = HashSet::new();
-    files.filter(|source| seen.insert(Arc::as_ptr(source))).collect()
+    files.filter(|content| seen.insert(Arc::as_ptr(content))).collect()
 }

@@ -3,15 +3,16 @@
 use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
-use skillbake_tables::digest::Digest;
-use skillbake_tables::lock::{Lock, Statement};
-use skillbake_tables::text::one_line;
+use skillbake_catalog::lock::{Lock, Statement};
+use skillbake_files::digest::Digest;
+use skillbake_text::one_line;
 
 use super::entry::Entry;
 use super::outside::Outside;
 use crate::discover::{Member, Setup};
-use crate::licence::{self, NO_ASSERTION};
-use crate::source::{Place, Source, file_name};
+use crate::library::content::{Content, Place, file_name};
+use crate::library::licence;
+use crate::library::licence::NO_ASSERTION;
 
 /// A licence that the config states for an entry.
 pub struct Claim {
@@ -42,10 +43,10 @@ struct Terms<'e> {
     fields: Vec<String>,
     own_files: Vec<&'e Member>,
     /// The file that the first field refers to.
-    pointed: Option<&'e Arc<Source>>,
+    pointed: Option<&'e Arc<Content>>,
     /// These two count only without a licence file of its own.
     of_plugin: Option<&'e str>,
-    inherited: Option<&'e Arc<Source>>,
+    inherited: Option<&'e Arc<Content>>,
 }
 
 /// Each distinct text is identified once.
@@ -170,7 +171,7 @@ impl Locked {
         let was = locked.files.iter().filter(|(path, _)| has_terms(path));
         let is = entry.members().filter(|file| has_terms(&file.path));
         let was: BTreeSet<_> = was.map(|(_, digest)| digest.clone()).collect();
-        (was != is.map(|file| file.source.digest().to_string()).collect()).then_some("unknown")
+        (was != is.map(|file| file.content.digest().to_string()).collect()).then_some("unknown")
     }
 }
 
@@ -188,9 +189,9 @@ impl<'e> Terms<'e> {
         let pointed = path.and_then(|path| {
             let own = entry.files.iter().find(|file| file.path.eq_ignore_ascii_case(path));
             match own {
-                Some(file) => Some(&file.source),
+                Some(file) => Some(&file.content),
                 None if !licence::is_file(file_name(path)) => None,
-                None => own_files.first().map(|file| &file.source).or(inherited),
+                None => own_files.first().map(|file| &file.content).or(inherited),
             }
         });
         Self { fields, own_files, pointed, of_plugin, inherited }
@@ -210,7 +211,7 @@ impl<'e> Terms<'e> {
 
     /// Each file must be recognised, since one that is not may take back what another grants.
     fn of_own_files(&self, texts: &mut Texts) -> Option<String> {
-        let identified = self.own_files.iter().map(|file| texts.identify(&file.source));
+        let identified = self.own_files.iter().map(|file| texts.identify(&file.content));
         let ids = Vec::from_iter(identified.collect::<Option<BTreeSet<_>>>()?);
         let is_choice = self.own_files.iter().all(|file| licence::is_alternative(&file.path));
         (!ids.is_empty()).then(|| ids.join(if is_choice { " OR " } else { " AND " }))
@@ -218,7 +219,7 @@ impl<'e> Terms<'e> {
 
     /// Whether it has no terms but those at the library's root or above it.
     fn are_the_librarys(&self) -> bool {
-        let is_at_top = |file: &Arc<Source>| {
+        let is_at_top = |file: &Arc<Content>| {
             let path = &file.origin.relative;
             !path.contains('/') || path == crate::discover::LICENCE_FROM_ABOVE
         };
@@ -230,7 +231,7 @@ impl<'e> Terms<'e> {
 
     /// Short enough to type. Layout and line endings do not count.
     fn digest(&self) -> String {
-        let files = self.own_files.iter().map(|file| &file.source);
+        let files = self.own_files.iter().map(|file| &file.content);
         let files = files.chain(self.pointed).chain(self.inherited);
         let texts = files.map(|file| file.text().map_or(file.digest().to_string(), one_line));
         let digest = Digest::of_json(&(&self.fields, self.of_plugin, Vec::from_iter(texts)));
@@ -239,7 +240,7 @@ impl<'e> Terms<'e> {
 }
 
 impl Texts {
-    fn identify(&mut self, file: &Source) -> Option<&'static str> {
+    fn identify(&mut self, file: &Content) -> Option<&'static str> {
         *self.0.entry(file.digest()).or_insert_with(|| licence::identify(file.text()?))
     }
 }

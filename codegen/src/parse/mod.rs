@@ -11,21 +11,22 @@ mod qualify;
 pub mod registry;
 
 use std::collections::{HashMap, HashSet};
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 
-use rayon::prelude::*;
-
-use crate::diagnostic::LeftOut;
-use crate::discover::{Flaw, Folder, Model, Sources};
-use crate::name::slug;
-use crate::selection::Selection;
-use crate::source::{Origin, ancestors, file_name};
-use crate::syntax::Failure;
-use crate::syntax::document::Document;
 use entry::Entry;
 use library::Absence;
 pub use library::Library;
 use outside::{Matcher, Outside};
+use rayon::prelude::*;
+
+use crate::discover::{Discovered, Flaw, Folder, Model};
+use crate::library::content::{Origin, ancestors, file_name};
+use crate::library::diagnostic::LeftOut;
+use crate::library::name::slug;
+use crate::library::selection::Selection;
+use crate::syntax::Failure;
+use crate::syntax::document::Document;
 
 /// [`Entry::skill`] or [`Entry::agent`].
 type Make = fn(Folder, Document, Outside<'_>) -> Entry;
@@ -45,8 +46,8 @@ struct Sorted {
     broken: Vec<(Folder, Failure)>,
 }
 
-pub fn parse(sources: Sources, selection: &Selection) -> Library {
-    let Sources { setup, found, secret_table, unused_excludes } = sources;
+pub fn parse(discovered: Discovered, selection: &Selection) -> Library {
+    let Discovered { setup, found, secret_table, unused_excludes } = discovered;
     let registry = setup.registry.as_deref().map_or(Ok(Vec::new()), registry::parse);
     let mut matcher = Matcher::new(&setup, registry.as_deref().unwrap_or_default());
     let mut jobs = Vec::new();
@@ -68,7 +69,7 @@ pub fn parse(sources: Sources, selection: &Selection) -> Library {
     // A skill that is turned off is not served as the files of one around it either.
     for Entry { files, origin, .. } in &mut entries {
         files.retain(|file| {
-            let path = crate::source::join(&origin.relative, &file.path);
+            let path = crate::library::content::join(&origin.relative, &file.path);
             let mut inner =
                 ancestors(&path).take_while(|folder| folder.len() > origin.relative.len());
             !inner.any(|folder| off.contains(&(origin.layer, folder)))
@@ -134,7 +135,7 @@ fn read_all(jobs: Vec<(Outside<'_>, Folder, Make)>, selection: &Selection) -> So
 }
 
 fn read(folder: Folder, outside: Outside<'_>, make: Make) -> Read {
-    let text = folder.main.source.intact_text();
+    let text = folder.main.content.intact_text();
     let document = text.ok_or(Failure::NotText).and_then(Document::parse);
     let in_file = document.as_ref().ok().and_then(|document| document.frontmatter.flag("enabled"));
     let in_config = outside.config.and_then(|(facts, _)| facts.enabled);
@@ -166,7 +167,7 @@ fn absent_names(sorted: &Sorted, flaws: &[(Origin, Flaw)]) -> HashMap<String, Ab
     let broken = sorted.broken.iter().map(|(folder, _)| (folder, Absence::Broken));
     let mut absent = HashMap::new();
     for (folder, why) in disabled.chain(broken) {
-        let text = folder.main.source.text().unwrap_or_default();
+        let text = folder.main.content.text().unwrap_or_default();
         if let Some(declared) = text.lines().take(20).find_map(|line| line.strip_prefix("name:")) {
             absent.insert(slug(declared), why);
         }

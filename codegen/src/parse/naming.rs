@@ -2,14 +2,15 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use skillbake_tables::{names, paths};
+use skillbake_catalog::names;
+use skillbake_files::paths;
 
 use super::entry::{Entry, Kind, Reference};
 use super::{qualify, registry};
-use crate::diagnostic::LeftOut;
 use crate::discover::{Alias, Layer, Setup};
-use crate::name::slug;
-use crate::source::{Origin, Place, ancestors, below, file_name, join};
+use crate::library::content::{Origin, Place, ancestors, below, file_name, join};
+use crate::library::diagnostic::LeftOut;
+use crate::library::name::slug;
 
 /// The entries under their final names.
 pub struct Settled {
@@ -158,7 +159,7 @@ impl Index {
                 .and_modify(|one| *one = None)
                 .or_insert(Some(at));
             if let Some(written) = skill.document.frontmatter.top_text(skill.text(), "name")
-                && !crate::name::is_valid(&written)
+                && !crate::library::name::is_valid(&written)
             {
                 index
                     .written_names
@@ -265,7 +266,7 @@ fn merge_copies(
         let is_named = skill.declared.is_some() || skill.around.is_one_file;
         let name = (if is_named { Some(&skill.name) } else { None }, skill.around.is_one_file);
         let content: Vec<_> =
-            skill.members().map(|file| Content(&file.path, file.source.bytes())).collect();
+            skill.members().map(|file| Compared(&file.path, file.content.bytes())).collect();
         let next = originals.len();
         places.push(*originals.entry((name, content)).or_insert(next));
     }
@@ -285,9 +286,9 @@ fn merge_copies(
 
 /// A file as a key that is compared whole, but hashed only by its start.
 #[derive(PartialEq, Eq)]
-struct Content<'f>(&'f str, &'f [u8]);
+struct Compared<'f>(&'f str, &'f [u8]);
 
-impl std::hash::Hash for Content<'_> {
+impl std::hash::Hash for Compared<'_> {
     fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
         (self.1.len(), &self.1[..self.1.len().min(1024)]).hash(state);
     }

@@ -9,15 +9,15 @@ use serde_spanned::Spanned;
 use super::registry;
 use crate::config::{Facts, folder_key};
 use crate::discover::Setup;
-use crate::source::{Origin, Source, join};
+use crate::library::content::{Content, Origin, join};
 
 /// What is said of one skill outside its folder, and the file that says it.
 #[derive(Clone, Copy, Default)]
 pub struct Outside<'o> {
-    pub config: Option<(&'o Facts, &'o Arc<Source>)>,
+    pub config: Option<(&'o Facts, &'o Arc<Content>)>,
     /// The key of that `[skill."…"]`.
     pub table: Option<&'o str>,
-    pub registry: Option<(&'o registry::Entry, &'o Arc<Source>)>,
+    pub registry: Option<(&'o registry::Entry, &'o Arc<Content>)>,
 }
 
 /// Finds that by a skill's folder, and remembers what has been found.

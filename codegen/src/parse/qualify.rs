@@ -2,10 +2,10 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use skillbake_tables::names;
+use skillbake_catalog::names;
 
 use super::entry::Entry;
-use crate::name::slug;
+use crate::library::name::slug;
 
 /// What a plugin's command or agent is called, where another of its entries has its name.
 fn kind(entry: &Entry) -> Option<&'static str> {

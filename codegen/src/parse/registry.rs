@@ -4,10 +4,10 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
-use skillbake_tables::paths;
+use skillbake_files::paths;
 
 use crate::config::Invalid;
-use crate::source::{Source, below};
+use crate::library::content::{Content, below};
 
 pub struct Entry {
     pub facts: Facts,
@@ -28,11 +28,11 @@ pub struct Facts {
     pub capabilities: Option<Vec<String>>,
     pub tags: Option<Vec<String>>,
     pub dependency: Option<String>,
-    #[serde(default, deserialize_with = "crate::flag::deserialize")]
+    #[serde(default, deserialize_with = "crate::library::flag::deserialize")]
     pub enabled: Option<bool>,
 }
 
-pub fn parse(file: &Source) -> Result<Vec<Entry>, Invalid> {
+pub fn parse(file: &Content) -> Result<Vec<Entry>, Invalid> {
     #[derive(Deserialize)]
     struct Registry<'t> {
         #[serde(borrow)]

@@ -1,7 +1,7 @@
 //! A report as GitHub Actions workflow commands, which become annotations on a pull request.
 
 use super::{Diagnostic, Report, text};
-use crate::diagnostic::Severity;
+use crate::library::diagnostic::Severity;
 
 /// One command a diagnostic, then the summary.
 pub fn render(report: &Report) -> String {

@@ -4,4 +4,4 @@ pub mod github;
 pub mod sarif;
 pub mod text;
 
-pub use crate::diagnostic::{Diagnostic, LeftOut, Level, Listed, Report, Summary};
+pub use crate::library::diagnostic::{Diagnostic, LeftOut, Level, Listed, Report, Summary};

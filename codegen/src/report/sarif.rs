@@ -4,12 +4,12 @@ use std::collections::HashMap;
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
-use skillbake_tables::digest::Digest;
-use skillbake_tables::text::{one_line, shorten};
+use skillbake_files::digest::Digest;
+use skillbake_text::{one_line, shorten};
 
 use super::{Diagnostic, Report};
 use crate::check::RULES;
-use crate::rule::Rule;
+use crate::library::rule::Rule;
 
 const NOT_IN_PATH: &AsciiSet =
     &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'_').remove(b'.').remove(b'~');

@@ -3,10 +3,10 @@
 use std::fmt::Write;
 
 use annotate_snippets::{AnnotationKind, Group, Origin, Renderer, Snippet};
-pub use skillbake_tables::text::counted;
+pub use skillbake_text::counted;
 
 use super::{Diagnostic, Level, Report};
-use crate::diagnostic::Severity;
+use crate::library::diagnostic::Severity;
 
 const MAX_LEFT_OUT: usize = 20;
 
@@ -64,7 +64,7 @@ pub fn summary(report: &Report) -> String {
         line,
         ", {}, {}; tools/list ({} mode) is about {}; {}, {}",
         counted(summary.files, "file"),
-        skillbake_tables::text::size(summary.bytes),
+        skillbake_text::size(summary.bytes),
         summary.tools,
         counted(summary.listing_tokens, "token"),
         counted(errors, "error"),

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Component, Path, PathBuf};
 
 use super::Error;
-use crate::name::slug;
+use crate::library::name::slug;
 
 pub struct Address {
     /// It has no credential. A folder's path starts at the library, unless it is absolute.

@@ -3,17 +3,18 @@
 use std::collections::{BTreeSet, HashSet};
 use std::path::Path;
 
-use skillbake_tables::{names, paths};
+use skillbake_catalog::names;
+use skillbake_files::paths;
 
 use super::{Error, File, Files};
 use crate::discover::plugin_list;
 use crate::gate;
+use crate::library::content::{Content, ancestors, below, join};
+use crate::library::selection::{Profile, Selection};
+use crate::library::upstream::Upstream;
 use crate::parse::Library;
 use crate::parse::entry::Entry;
-use crate::selection::{Profile, Selection};
-use crate::source::{Source, ancestors, below, join};
 use crate::syntax::references::references;
-use crate::upstream::Upstream;
 
 /// A source's folder, read as the library of a stranger.
 pub fn read(folder: &Path) -> Result<Library, Error> {
@@ -70,7 +71,7 @@ pub fn entries(offered: &Library, asked: &Upstream) -> Result<BTreeSet<usize>, E
 /// Their files, their licences and their plugins' facts, each where it lies in the source.
 pub fn files(offered: &Library, chosen: &BTreeSet<usize>) -> Files {
     let mut files = Files::new();
-    let mut add = |path: String, file: &Source| {
+    let mut add = |path: String, file: &Content| {
         files.insert(path, File { bytes: file.bytes().into(), executable: file.executable });
     };
     let (mut folders, mut plugins) = (HashSet::new(), HashSet::new());
@@ -80,7 +81,7 @@ pub fn files(offered: &Library, chosen: &BTreeSet<usize>) -> Files {
             std::iter::once(entry).chain(entry.copies.iter().filter(|it| it.plugin().is_some()))
         {
             for file in entry.members() {
-                add(entry.path_in_layer(file), &file.source);
+                add(entry.path_in_layer(file), &file.content);
             }
             folders.extend(ancestors(&entry.origin.relative));
             plugins.extend(entry.around.plugins.iter().map(|plugin| &plugin.name));

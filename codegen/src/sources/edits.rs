@@ -3,13 +3,14 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use skillbake_tables::digest::Digest;
-use skillbake_tables::{caches, disk};
+use skillbake_files::digest::Digest;
+use skillbake_files::{caches, disk};
 use walkdir::DirEntry;
 
 use super::{Error, File, Files};
-use crate::checkout;
-use crate::upstream::{self, Upstream};
+use crate::discover::checkout;
+use crate::library::upstream;
+use crate::library::upstream::Upstream;
 
 pub struct Merged {
     pub files: Files,

@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use skillbake_tables::disk;
-use skillbake_tables::text::visible;
+use skillbake_files::disk;
+use skillbake_text::visible;
 
 use super::fetch::{MAX_BYTES, MAX_FILES};
 
@@ -43,7 +43,7 @@ pub enum Error {
         "the name `{name}` already means `{}`, and a source may not take it over. Choose other skills with --skill, \
         or first add this to skillbake.toml, with a new `name` or with `enabled = false`:\n\n[skill.{}]",
         visible(holder),
-        skillbake_tables::text::quoted(folder)
+        skillbake_text::quoted(folder)
     )]
     NameTaken { name: String, holder: String, folder: String },
     #[error("there is no source `{name}`, and none has such a skill; {help}")]

@@ -4,14 +4,15 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use skillbake_tables::{caches, disk, scratch};
+use skillbake_files::{caches, disk, scratch, untrusted};
 
 use super::Error;
 use super::address::{Address, Place};
-use crate::checkout::{Checkouts, Kind};
-use crate::git::{Item, Repository};
-use crate::source::{ancestors, below, join};
-use crate::{config, foreign, plugin, upstream};
+use super::git::{Item, Repository};
+use crate::config;
+use crate::discover::checkout::{Checkouts, Kind};
+use crate::library::content::{ancestors, below, join};
+use crate::library::{plugin, upstream};
 
 const MAX_FILE: u64 = 64 << 20;
 const MAX_LINK: u64 = 4096;
@@ -62,7 +63,7 @@ pub fn fetch(address: &Address, rev: Option<&str>, name: &str) -> Result<Fetched
         }
         Place::Folder(from) => (None, write(list(from)?, &mut read_from_disk, &folder)?),
         Place::Repository(url) => {
-            let failed = |error: crate::git::Error| Error::Fetch {
+            let failed = |error: super::git::Error| Error::Fetch {
                 address: address.stored.clone(),
                 said: address.hide_credentials(&error.to_string()),
             };
@@ -150,11 +151,11 @@ fn write(items: Vec<(String, Item)>, read: &mut Read<'_>, into: &Path) -> Result
         {
             continue;
         }
-        let Some(inside) = foreign::confined(&path) else {
+        let Some(inside) = untrusted::confined(&path) else {
             plan.left_out.push((path, "its name is not one that every system can have"));
             continue;
         };
-        match foreign::create(&into.join(inside), &read(item)?, item.kind == Kind::Executable) {
+        match untrusted::create(&into.join(inside), &read(item)?, item.kind == Kind::Executable) {
             Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {
                 plan.left_out.push((path, "another file's name differs only in its case"));
             }

@@ -8,6 +8,7 @@ mod choose;
 mod edits;
 mod error;
 mod fetch;
+pub mod git;
 mod licences;
 mod names;
 mod store;
@@ -16,21 +17,22 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::Path;
 
-use skillbake_tables::digest::Digest;
-use skillbake_tables::text::{one_line, shorten, visible};
-use skillbake_tables::{decode, disk, scratch};
-
-use crate::check::Outcome;
-use crate::diff::{Diff, Snapshot};
-use crate::discover::{Layer, Trial};
-use crate::gate;
-use crate::parse::Library;
-use crate::selection::Selection;
-use crate::source::ancestors;
-use crate::upstream::{self, Upstream};
 use address::Address;
 pub use error::Error;
+use skillbake_files::digest::Digest;
+use skillbake_files::{disk, scratch};
+use skillbake_text::{decode, one_line, shorten, visible};
 use store::Store;
+
+use crate::check::Outcome;
+use crate::commands::diff::{Diff, Snapshot};
+use crate::discover::{Layer, Trial};
+use crate::gate;
+use crate::library::content::ancestors;
+use crate::library::selection::Selection;
+use crate::library::upstream;
+use crate::library::upstream::Upstream;
+use crate::parse::Library;
 
 /// A source's files, by path.
 type Files = BTreeMap<String, File>;
@@ -111,7 +113,7 @@ impl Sources {
             return self.add_more(name, came, &address, request);
         }
         let name = request.name.clone().unwrap_or(address.name());
-        if !crate::name::is_valid(&name) || name == "skills" {
+        if !crate::library::name::is_valid(&name) || name == "skills" {
             return Err(Error::BadName(name));
         }
         let is_layer = self.before.setup.layers.iter().any(|layer| layer.qualifier() == name);

@@ -3,9 +3,9 @@
 use std::collections::{BTreeMap, HashSet};
 
 use super::Error;
+use crate::library::content::{Origin, join};
 use crate::parse::Library;
 use crate::parse::naming::{Clash, ClashKind};
-use crate::source::{Origin, join};
 
 /// `changed` are the names of the sources that differ between the two.
 pub fn refuse_takeover(before: &Library, after: &Library, changed: &[&str]) -> Result<(), Error> {

@@ -3,12 +3,13 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use skillbake_tables::disk::{self, Error, Guard};
-use skillbake_tables::scratch;
+use skillbake_files::disk::{Error, Guard};
+use skillbake_files::{disk, scratch, untrusted};
 
 use super::Files;
-use crate::upstream::{self, RESERVED, SET_ASIDE};
-use crate::{config, foreign};
+use crate::config;
+use crate::library::upstream;
+use crate::library::upstream::{RESERVED, SET_ASIDE};
 
 /// Git must keep each source as it came: other line endings, or a file that the project's own
 /// `.gitignore` leaves out, would count as local edits.
@@ -119,7 +120,7 @@ impl Drop for Store {
 pub fn write(files: &Files, into: &Path) -> Result<(), Error> {
     files.iter().try_for_each(|(path, file)| {
         let path = into.join(path);
-        foreign::create(&path, &file.bytes, file.executable)
+        untrusted::create(&path, &file.bytes, file.executable)
             .map_err(|error| Error::new("write", &path, error))
     })
 }

@@ -6,7 +6,7 @@ use serde_json::{Map, Value};
 
 use super::repair::{self, Repair};
 use super::{Failure, lines, yaml};
-use crate::flag;
+use crate::library::flag;
 
 const MAX_BYTES: usize = 64 << 10;
 

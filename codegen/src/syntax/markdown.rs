@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use pulldown_cmark::{CodeBlockKind, Event, LinkType, Options, Parser, Tag, TagEnd};
-use skillbake_tables::text::one_line;
+use skillbake_text::one_line;
 
 #[derive(Default)]
 pub struct Outline {

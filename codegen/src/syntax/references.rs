@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use percent_encoding::percent_decode_str;
-use skillbake_tables::paths;
+use skillbake_files::paths;
 
 pub struct Reference {
     pub span: Range<usize>,

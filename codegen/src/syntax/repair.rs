@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use serde_json::Value;
-use skillbake_tables::text::quoted;
+use skillbake_text::quoted;
 
 use super::{lines, yaml};
 

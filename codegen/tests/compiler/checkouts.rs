@@ -91,7 +91,7 @@ fn git_gives_the_modes_that_a_checkout_has_lost() {
     use std::os::unix::fs::PermissionsExt;
 
     use skillbake::{Image, Profile, Selection, Toolchain};
-    use skillbake_tables::digest::Digest;
+    use skillbake_files::digest::Digest;
 
     if !has_git() {
         return;
@@ -169,7 +169,7 @@ fn a_gitignore_counts_however_it_was_saved() {
 
 #[test]
 fn a_key_in_der_is_a_secret_under_any_name_and_a_certificate_is_not() {
-    let body = Vec::from_iter((0..7).flat_map(|at| skillbake_tables::digest::Digest::of(&[at]).0));
+    let body = Vec::from_iter((0..7).flat_map(|at| skillbake_files::digest::Digest::of(&[at]).0));
     let der = |start: &[u8]| [b"\x30\x81\xd0", start, &body].concat();
     let folder = Folder::with(&[("skills/tea/SKILL.md", skill("tea"))]);
     folder.write("skills/tea/certificate.der", der(b"\x30\x81\xa0\xa0\x03\x02\x01\x02"));

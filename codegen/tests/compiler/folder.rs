@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use serde_json::Value;
-use skillbake_tables::digest::Digest;
+use skillbake_files::digest::Digest;
 
 pub const HEADER: &str = "<!--\nLEEWAY HEADER — DO NOT REMOVE\nREGION: KITCHEN\nTAG: KITCHEN.DRINKS.TEA\n5WH:\nWHAT = Tea\n\
     WHY = Thirst\nWHO = Kitchen\nWHERE = Here\nWHEN = 2026\nHOW = Steep\nLICENSE:\nMIT\n-->";

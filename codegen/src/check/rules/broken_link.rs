@@ -4,12 +4,13 @@ use std::cell::OnceCell;
 use std::collections::{HashMap, HashSet};
 
 use percent_encoding::percent_decode_str;
-use skillbake_tables::{names, paths};
+use skillbake_catalog::names;
+use skillbake_files::paths;
 
 use super::{Findings, Rule, Subject, Weight};
+use crate::library::content::{ancestors, file_name, join};
 use crate::parse::Library;
 use crate::parse::entry::Entry;
-use crate::source::{ancestors, file_name, join};
 
 pub static RULE: Rule = Rule {
     id: "broken-link",
@@ -65,7 +66,7 @@ pub(super) fn check(subject: &Subject<'_>, findings: &mut Findings) {
                 && seen.insert(path.clone())
                 && let Some((fault, help)) = judge.link(skill, &path)
             {
-                let place = skill.main.source.at(link.span.clone());
+                let place = skill.main.content.at(link.span.clone());
                 judge.findings.add(place, format!("the link to `{path}` {fault}"), help);
             }
         }

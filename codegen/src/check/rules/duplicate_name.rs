@@ -2,13 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
-use skillbake_tables::text::quoted;
+use skillbake_text::quoted;
 
 use super::{Findings, Rule, Subject, Weight};
-use crate::glob;
+use crate::library::content::{Origin, ancestors};
+use crate::library::glob;
 use crate::parse::Library;
 use crate::parse::naming::{Clash, ClashKind};
-use crate::source::{Origin, ancestors};
 
 pub static RULE: Rule = Rule {
     id: "duplicate-name",

@@ -2,9 +2,9 @@
 
 use super::{Findings, Rule, Subject, Weight};
 use crate::check::Finding;
-use crate::diagnostic::Severity;
 use crate::discover::Flaw;
-use crate::source::Place;
+use crate::library::content::Place;
+use crate::library::diagnostic::Severity;
 
 pub static RULE: Rule = Rule {
     id: "empty-library",

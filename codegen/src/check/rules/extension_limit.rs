@@ -1,9 +1,9 @@
 //! `extension-limit`
 
-use skillbake_tables::text::size;
+use skillbake_text::size;
 
 use super::{Findings, Rule, Subject, Weight};
-use crate::source::Place;
+use crate::library::content::Place;
 
 pub static RULE: Rule = Rule {
     id: "extension-limit",
@@ -23,7 +23,7 @@ pub(super) fn check(subject: &Subject<'_>, findings: &mut Findings) {
     let help = "split the skill, or add what it does not need to `exclude`";
     for skill in &subject.library.entries {
         let (count, bytes) =
-            (skill.members().count(), skill.members().map(|file| file.source.bytes().len()).sum());
+            (skill.members().count(), skill.members().map(|file| file.content.bytes().len()).sum());
         if count > 512 || bytes > 16 << 20 {
             let message = format!(
                 "`{}` has {count} files and {}; a host may refuse more than 512 files or 16 MiB",
@@ -32,12 +32,12 @@ pub(super) fn check(subject: &Subject<'_>, findings: &mut Findings) {
             );
             findings.add(Place::Path(skill.origin.clone()), message, help);
         }
-        for file in skill.files.iter().filter(|file| file.source.bytes().len() > 7 << 20) {
+        for file in skill.files.iter().filter(|file| file.content.bytes().len() > 7 << 20) {
             let message = format!(
                 "this file has {}; some clients cannot read a resource past 7 MiB",
-                size(file.source.bytes().len())
+                size(file.content.bytes().len())
             );
-            findings.add(Place::Path(file.source.origin.clone()), message, help);
+            findings.add(Place::Path(file.content.origin.clone()), message, help);
         }
     }
 }

@@ -24,7 +24,7 @@ pub(super) fn check(subject: &Subject<'_>, findings: &mut Findings) {
         for repair in &skill.document.frontmatter.repairs {
             let or_fix = if repair.certain { ", or run `skillbake fix`" } else { "" };
             findings.add(
-                skill.main.source.at(repair.range.clone()),
+                skill.main.content.at(repair.range.clone()),
                 &repair.fault,
                 format!("{}{or_fix}", repair.advice),
             );

@@ -1,11 +1,12 @@
 //! `headers-required`
 
+use skillbake_text::counted;
+
 use super::{Findings, Rule, Subject, Weight};
 use crate::check::Finding;
 use crate::parse::Library;
 use crate::parse::entry::Entry;
 use crate::syntax::header::{FIVE_WH, Header};
-use skillbake_tables::text::counted;
 
 pub static RULE: Rule = Rule {
     id: "headers-required",
@@ -61,7 +62,7 @@ pub(super) fn check(subject: &Subject<'_>, findings: &mut Findings) {
 }
 
 fn check_fields(skill: &Entry, header: &Header, findings: &mut Findings) {
-    let source = &skill.main.source;
+    let content = &skill.main.content;
     let required = ["REGION", "TAG"].into_iter().chain(FIVE_WH).chain(["LICENSE"]);
     let missing: Vec<_> = required.filter(|key| header.value(key).is_none()).collect();
     if let Some(first) = missing.first() {
@@ -74,7 +75,7 @@ fn check_fields(skill: &Entry, header: &Header, findings: &mut Findings) {
             "write {} in the header",
             missing.iter().map(line).collect::<Vec<_>>().join(", ")
         );
-        findings.add(source.at(span), message, help);
+        findings.add(content.at(span), message, help);
     }
     for (key, least, example) in
         [("REGION", 1, "DEV.TESTING"), ("TAG", 3, "DEV.TESTING.FLAKY_TESTS")]
@@ -96,7 +97,7 @@ fn check_fields(skill: &Entry, header: &Header, findings: &mut Findings) {
         };
         let message = format!("the {key} of `{}` {fault}", skill.name);
         findings.add(
-            source.at(field.span.clone()),
+            content.at(field.span.clone()),
             message,
             format!("write it like `{key}: {example}`"),
         );

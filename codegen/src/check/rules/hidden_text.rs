@@ -1,9 +1,9 @@
 //! `hidden-text`
 
-use skillbake_tables::invisible::{Hidden, Trick, hidden};
+use skillbake_text::invisible::{Hidden, Trick, hidden};
 
 use super::{Findings, Rule, Subject, Weight};
-use crate::source::Place;
+use crate::library::content::Place;
 
 pub static RULE: Rule = Rule {
     id: "hidden-text",
@@ -44,7 +44,7 @@ pub(super) fn check(subject: &Subject<'_>, findings: &mut Findings) {
         for file in skill.members() {
             if let Some(found) = hidden(&file.path).first() {
                 findings.add(
-                    Place::Path(file.source.origin.clone()),
+                    Place::Path(file.content.origin.clone()),
                     format!("{} in this file's name", describe(found)),
                     HELP,
                 );
@@ -52,7 +52,7 @@ pub(super) fn check(subject: &Subject<'_>, findings: &mut Findings) {
         }
         // An escape in YAML, TOML or JSON gives a character that the file does not hold.
         if let Some(found) = skill.served_facts().flat_map(hidden).next()
-            && !reported.contains(&skill.main.source.origin.shown)
+            && !reported.contains(&skill.main.content.origin.shown)
         {
             findings.add(
                 skill.at_top(),

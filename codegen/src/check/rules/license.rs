@@ -1,7 +1,7 @@
 //! `license`
 
 use super::{Findings, Rule, Subject, Weight};
-use crate::licence::permits;
+use crate::library::licence::permits;
 use crate::parse::entry::Entry;
 use crate::parse::licence::{Claim, Fault, fields};
 

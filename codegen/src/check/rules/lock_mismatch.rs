@@ -1,12 +1,12 @@
 //! `lock-mismatch`
 
-use skillbake_tables::lock::Lock;
+use skillbake_catalog::lock::Lock;
 
 use super::{Findings, Rule, Subject, Weight};
 use crate::config::LOCK_FILE;
-use crate::diagnostic::Severity;
+use crate::library::content::Place;
+use crate::library::diagnostic::Severity;
 use crate::lock::{self, Approval, Mismatch};
-use crate::source::Place;
 
 pub static RULE: Rule = Rule {
     id: "lock-mismatch",

@@ -1,7 +1,7 @@
 //! The rules, a file each: what it finds, why that matters, and the check.
 
 use super::{Findings, Subject};
-use crate::rule::{Rule, Weight};
+use crate::library::rule::{Rule, Weight};
 
 pub(super) type Check = fn(&Subject<'_>, &mut Findings);
 

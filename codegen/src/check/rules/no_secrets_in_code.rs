@@ -1,11 +1,11 @@
 //! `no-secrets-in-code`
 
-use skillbake_tables::secrets::Confidence;
+use skillbake_secrets::Confidence;
 
 use super::{Findings, Rule, Subject, Weight};
 use crate::discover::Flaw;
+use crate::library::content::Place;
 use crate::parse::Library;
-use crate::source::Place;
 
 pub static RULE: Rule = Rule {
     id: "no-secrets-in-code",

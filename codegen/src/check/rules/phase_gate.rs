@@ -1,8 +1,8 @@
 //! `phase-gate`
 
 use super::{Findings, Rule, Subject, Weight};
+use crate::library::content::Place;
 use crate::parse::entry::PhaseText;
-use crate::source::Place;
 use crate::syntax::markdown;
 
 pub static RULE: Rule = Rule {
@@ -33,12 +33,12 @@ pub(super) fn check(subject: &Subject<'_>, findings: &mut Findings) {
             let (name, of) = (&phase.reference.name, &skill.name);
             let (text, place) = match &phase.text {
                 Some(PhaseText::File(file)) => (
-                    file.source.text().unwrap_or_default(),
-                    Place::Path(file.source.origin.clone()),
+                    file.content.text().unwrap_or_default(),
+                    Place::Path(file.content.origin.clone()),
                 ),
                 Some(PhaseText::Section(section, start)) => (
                     &skill.text()[*start..section.end],
-                    skill.main.source.at(section.start..*start),
+                    skill.main.content.at(section.start..*start),
                 ),
                 None if phase.reference.target.is_some() || library.is_broken(name) => continue,
                 None => {

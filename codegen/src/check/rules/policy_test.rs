@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use skillbake_tables::judge::Project;
+use skillbake_judge::Project;
 
 use super::{Findings, Rule, Subject, Weight};
 use crate::config::policy_test::{Act, Case};

@@ -1,7 +1,8 @@
 //! `possible-secret`
 
+use skillbake_secrets::Confidence;
+
 use super::{Findings, Rule, Subject, Weight};
-use skillbake_tables::secrets::Confidence;
 
 pub static RULE: Rule = Rule {
     id: "possible-secret",

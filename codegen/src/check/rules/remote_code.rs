@@ -1,7 +1,7 @@
 //! `remote-code`
 
 use super::{Findings, Rule, Subject, Weight};
-use crate::risk::Kind;
+use crate::analysis::risk::Kind;
 
 pub static RULE: Rule = Rule {
     id: "remote-code",

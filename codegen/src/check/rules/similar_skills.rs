@@ -3,7 +3,8 @@
 use std::collections::HashSet;
 
 use super::{Findings, Rule, Subject, Weight};
-use crate::likeness::{self, Degree};
+use crate::analysis::similarity;
+use crate::analysis::similarity::Degree;
 
 pub static RULE: Rule = Rule {
     id: "similar-skills",
@@ -26,7 +27,7 @@ not reported. `skillbake graph --similar` draws these skills with their close ne
 pub(super) fn check(subject: &Subject<'_>, findings: &mut Findings) {
     let skills = subject.library.skills();
     let mut reported = HashSet::new();
-    for (first, second) in likeness::pairs(subject.library, subject.neighbours, Degree::Twin) {
+    for (first, second) in similarity::pairs(subject.library, subject.neighbours, Degree::Twin) {
         let mut pair = [first, second.skill];
         // The finding goes to the skill that is the library's own to edit.
         pair.sort_by_key(|at| std::cmp::Reverse(skills[*at].origin.layer));

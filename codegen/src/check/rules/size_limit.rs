@@ -1,11 +1,11 @@
 //! `size-limit`
 
-use skillbake_tables::text::size;
+use skillbake_text::size;
 
 use super::{Findings, Rule, Subject, Weight};
 use crate::discover::Flaw;
+use crate::library::content::Place;
 use crate::parse::Library;
-use crate::source::Place;
 use crate::syntax::Failure;
 
 pub static RULE: Rule = Rule {
@@ -54,7 +54,7 @@ pub(super) fn check(subject: &Subject<'_>, findings: &mut Findings) {
         if let Failure::Limit(span, cause) = failure {
             let help = "keep the frontmatter to facts about the skill, and move data into a file beside it";
             findings.add(
-                folder.main.source.at(span.clone()),
+                folder.main.content.at(span.clone()),
                 format!("the frontmatter is past a limit: {cause}"),
                 help,
             );

@@ -1,8 +1,8 @@
 //! `skill-spec`
 
 use super::{Findings, Rule, Subject, Weight};
+use crate::library::content::Place;
 use crate::parse::entry::Entry;
-use crate::source::Place;
 
 pub static RULE: Rule = Rule {
     id: "skill-spec",
@@ -26,8 +26,8 @@ name: Green Tea   # green-tea, in the folder green-tea
 
 pub(super) fn check(subject: &Subject<'_>, findings: &mut Findings) {
     for skill in subject.library.skills().iter().filter(|skill| !skill.around.is_one_file) {
-        let (source, frontmatter) = (&skill.main.source, &skill.document.frontmatter);
-        let file = Place::Path(source.origin.clone());
+        let (content, frontmatter) = (&skill.main.content, &skill.document.frontmatter);
+        let file = Place::Path(content.origin.clone());
         if !["SKILL.md", "index.md"].contains(&skill.main.path.as_str()) {
             findings.add(
                 file.clone(),
@@ -35,10 +35,13 @@ pub(super) fn check(subject: &Subject<'_>, findings: &mut Findings) {
                 "rename the file",
             );
         }
-        if !source.encoding().is_utf8() {
+        if !content.encoding().is_utf8() {
             findings.add(
                 file,
-                format!("this file is {}, which other tools do not read", source.encoding().name()),
+                format!(
+                    "this file is {}, which other tools do not read",
+                    content.encoding().name()
+                ),
                 "save it as UTF-8",
             );
         }
@@ -75,7 +78,7 @@ fn check_name(skill: &Entry, findings: &mut Findings) {
             format!("there is no `name` in the frontmatter, so this is served as `{served}`"),
             format!("add `name: {served}`"),
         ),
-        Some(name) if !crate::name::is_valid(&name) => (
+        Some(name) if !crate::library::name::is_valid(&name) => (
             format!("`{name}` is not a valid name, so this is served as `{served}`"),
             format!(
                 "write `name: {served}`: up to 64 lower-case letters, digits and single hyphens"

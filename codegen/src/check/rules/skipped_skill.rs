@@ -2,7 +2,7 @@
 
 use super::{Findings, Rule, Subject, Weight};
 use crate::discover::Flaw;
-use crate::source::Place;
+use crate::library::content::Place;
 
 pub static RULE: Rule = Rule {
     id: "skipped-skill",

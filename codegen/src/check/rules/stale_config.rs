@@ -2,7 +2,7 @@
 
 use super::{Findings, Rule, Subject, Weight};
 use crate::config::folder_key;
-use crate::source::below;
+use crate::library::content::below;
 
 pub static RULE: Rule = Rule {
     id: "stale-config",

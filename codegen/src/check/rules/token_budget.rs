@@ -1,9 +1,8 @@
 //! `token-budget`
 
-use skillbake_tables::text::tokens;
+use skillbake_text::{counted, tokens};
 
 use super::{Findings, Rule, Subject, Weight};
-use skillbake_tables::text::counted;
 
 pub static RULE: Rule = Rule {
     id: "token-budget",

@@ -1,7 +1,7 @@
 //! `tool-name`
 
 use super::{Findings, Rule, Subject, Weight};
-use crate::offer;
+use crate::render::tool_list;
 
 pub static RULE: Rule = Rule {
     id: "tool-name",
@@ -26,7 +26,7 @@ const MAX_TOGETHER: usize = 55;
 
 pub(super) fn check(subject: &Subject<'_>, findings: &mut Findings) {
     let server = subject.library.setup.config.server_name();
-    for skill in offer::listed(subject.library).1 {
+    for skill in tool_list::listed(subject.library).1 {
         let together = server.len() + skill.name.len();
         if together > MAX_TOGETHER {
             let message = format!(

@@ -1,7 +1,7 @@
 //! `unclear-flag`
 
 use super::{Findings, Rule, Subject, Weight};
-use crate::flag;
+use crate::library::flag;
 
 pub static RULE: Rule = Rule {
     id: "unclear-flag",

@@ -1,10 +1,10 @@
 //! `unknown-dependency`
 
-use skillbake_tables::names;
+use skillbake_catalog::names;
 
 use super::{Findings, Rule, Subject, Weight};
+use crate::library::content::Place;
 use crate::parse::Library;
-use crate::source::Place;
 
 pub static RULE: Rule = Rule {
     id: "unknown-dependency",
@@ -55,6 +55,6 @@ fn explain(library: &Library, name: &str, findings: &mut Findings) -> (&'static 
     {
         return ("which is an agent", "name that agent's skills here instead".into());
     }
-    let near = findings.suggest(crate::source::file_name(name), library.skill_names());
+    let near = findings.suggest(crate::library::content::file_name(name), library.skill_names());
     ("which is not in the library", near.unwrap_or("add that skill, or remove this mention".into()))
 }

@@ -3,7 +3,7 @@
 use super::{Findings, Rule, Subject, Weight};
 use crate::config::Invalid;
 use crate::discover::Flaw;
-use crate::source::Place;
+use crate::library::content::Place;
 use crate::syntax::Failure;
 
 pub static RULE: Rule = Rule {
@@ -36,16 +36,16 @@ pub(super) fn check(subject: &Subject<'_>, findings: &mut Findings) {
         }
     }
     for (folder, failure) in &library.broken {
-        let source = &folder.main.source;
+        let content = &folder.main.content;
         match failure {
             Failure::NotText => {
-                let fault = Invalid::not_unicode(source);
-                findings.add(source.at(fault.span), fault.message, fault.help);
+                let fault = Invalid::not_unicode(content);
+                findings.add(content.at(fault.span), fault.message, fault.help);
             }
             Failure::Syntax(span, cause) => {
                 let help = "correct the YAML here; a value with `:`, `#`, brackets or quotes in it goes in quotes";
                 findings.add(
-                    source.at(span.clone()),
+                    content.at(span.clone()),
                     format!("the frontmatter cannot be read: {cause}"),
                     help,
                 );

@@ -1,7 +1,7 @@
 //! `unused-exclude`
 
 use super::{Findings, Rule, Subject, Weight};
-use crate::source::Place;
+use crate::library::content::Place;
 
 pub static RULE: Rule = Rule {
     id: "unused-exclude",

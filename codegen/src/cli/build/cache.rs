@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::{env, io};
 
 use anyhow::{Context, Result, anyhow};
-use skillbake_tables::disk;
+use skillbake_files::disk;
 
 use super::source;
 use crate::terminal;

@@ -7,7 +7,7 @@ use std::process::{Command, Stdio};
 
 use anyhow::{Result, anyhow, bail};
 use skillbake::bake::template::{Crate, Kind};
-use skillbake_tables::text::quoted;
+use skillbake_text::quoted;
 
 use super::cache::Cache;
 use super::source;

@@ -11,19 +11,19 @@ mod vendor;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow, bail};
+use release::Extra;
 use skillbake::bake::template::Template;
 use skillbake::report::text::counted;
 use skillbake::{Image, Selection, Toolchain};
-use skillbake_tables::blob::Blob;
-use skillbake_tables::disk;
-use skillbake_tables::exit::ExitStatus;
-use skillbake_tables::text::size;
+use skillbake_catalog::blob::Blob;
+use skillbake_exit::ExitStatus;
+use skillbake_files::disk;
+use skillbake_text::size;
+use templates::Templates;
+pub use vendor::vendor;
 
 use crate::args::{Build, Compile, Dev, MakeTemplate};
 use crate::{check, files, terminal};
-use release::Extra;
-use templates::Templates;
-pub use vendor::vendor;
 
 pub fn build(options: &Build) -> Result<ExitStatus> {
     let outcome = skillbake::check(&options.gate.selection())?;
@@ -71,8 +71,9 @@ pub fn dev(options: Dev) -> Result<ExitStatus> {
     let native = Compile::default();
     let templates = Templates::new(&native, options.templates.as_deref(), false)?;
     let selection = Selection { progress: None, ..options.gate.selection() };
-    let template = templates.with_model(skillbake::dev::has_model(&selection)).wanted()?.remove(0);
-    skillbake::dev::serve(selection, template, options.server_options, terminal::note)?;
+    let template =
+        templates.with_model(skillbake::commands::dev::has_model(&selection)).wanted()?.remove(0);
+    skillbake::commands::dev::serve(selection, template, options.server_options, terminal::note)?;
     Ok(ExitStatus::Success)
 }
 

@@ -7,9 +7,9 @@ use anyhow::{Result, anyhow};
 use serde_json::{Value, json};
 use skillbake::bake::template::Crate;
 use skillbake::report::text::counted;
-use skillbake_tables::digest::Digest;
-use skillbake_tables::lock::Provenance;
-use skillbake_tables::manifest::Manifest;
+use skillbake_catalog::lock::Provenance;
+use skillbake_catalog::manifest::Manifest;
+use skillbake_files::digest::Digest;
 use zip::write::SimpleFileOptions;
 
 /// How the description in an MCP bundle ends.

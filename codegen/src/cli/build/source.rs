@@ -5,24 +5,23 @@ use std::sync::LazyLock;
 
 use include_dir::{Dir, include_dir};
 use skillbake::bake::template::Maker;
-use skillbake_tables::digest::Digest;
+use skillbake_files::digest::Digest;
 use toml_edit::{Array, DocumentMut, value};
 
 use crate::files;
 
 static SERVER: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/$SKILLBAKE_SERVER_SRC");
-static TABLES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/$SKILLBAKE_TABLES_SRC");
+static CRATES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/$SKILLBAKE_CRATES");
 const LOCK: &str =
     include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/", env!("SKILLBAKE_SERVER_LOCK")));
 const SERVER_MANIFEST: &str =
     include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/", env!("SKILLBAKE_SERVER_MANIFEST")));
-const TABLES_MANIFEST: &str =
-    include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/", env!("SKILLBAKE_TABLES_MANIFEST")));
+/// What a crate's manifest is called in a package, which takes no folder that has a `Cargo.toml`.
+const PACKAGED_MANIFEST: &str = "crate.toml";
 
 /// This skillbake, as its templates name it. It is the same on every platform.
 pub static MAKER: LazyLock<Maker> = LazyLock::new(|| {
-    let mut contents =
-        vec![LOCK.as_bytes(), SERVER_MANIFEST.as_bytes(), TABLES_MANIFEST.as_bytes()];
+    let mut contents = vec![LOCK.as_bytes(), SERVER_MANIFEST.as_bytes()];
     contents.extend(code().into_iter().map(|(_, bytes)| bytes));
     let mut digests: Vec<_> = contents.into_iter().map(|bytes| Digest::of(bytes).0).collect();
     digests.sort();
@@ -31,24 +30,27 @@ pub static MAKER: LazyLock<Maker> = LazyLock::new(|| {
 });
 
 /// The folders that [`code`] fills.
-pub const FOLDERS: [&str; 2] = ["src", "tables/src"];
+pub const FOLDERS: [&str; 2] = ["src", "crates"];
 
 /// Every file under [`FOLDERS`], by its path in the workspace.
 pub fn code() -> Vec<(PathBuf, &'static [u8])> {
     let mut code = Vec::new();
-    for (folder, embedded) in FOLDERS.into_iter().zip([&SERVER, &TABLES]) {
+    for (folder, embedded) in FOLDERS.into_iter().zip([&SERVER, &CRATES]) {
         for (path, bytes) in files::embedded(embedded) {
-            code.push((Path::new(folder).join(path), bytes));
+            let mut path = Path::new(folder).join(path);
+            if path.ends_with(PACKAGED_MANIFEST) {
+                path.set_file_name("Cargo.toml");
+            }
+            code.push((path, bytes));
         }
     }
     code
 }
 
 /// The files that make that code a workspace of its own, by path.
-pub fn manifests() -> [(&'static str, String); 3] {
+pub fn manifests() -> [(&'static str, String); 2] {
     [
         ("Cargo.toml", standalone(SERVER_MANIFEST)),
-        ("tables/Cargo.toml", standalone(TABLES_MANIFEST)),
         // Cargo drops from it what the server does not need, and keeps the other pins.
         ("Cargo.lock", LOCK.into()),
     ]
@@ -76,7 +78,7 @@ fn standalone(manifest: &str) -> String {
     }
     if let Some(workspace) = manifest.get_mut("workspace").and_then(|item| item.as_table_mut()) {
         workspace.remove("default-members");
-        workspace["members"] = value(Array::from_iter(["tables"]));
+        workspace["members"] = value(Array::from_iter(["crates/*"]));
     }
     if let Some(overrides) =
         manifest.get_mut("profile").and_then(|all| all["release"]["package"].as_table_like_mut())

@@ -7,8 +7,8 @@ use std::{env, fs};
 
 use anyhow::{Result, anyhow, bail};
 use skillbake::bake::template::{Kind, Record, Template};
-use skillbake_tables::digest::Digest;
-use skillbake_tables::disk;
+use skillbake_files::digest::Digest;
+use skillbake_files::disk;
 
 use super::cache::Cache;
 use super::cargo::{self, Cargo, Tuning};

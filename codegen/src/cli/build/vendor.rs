@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow, bail};
-use skillbake_tables::exit::ExitStatus;
+use skillbake_exit::ExitStatus;
 
 use super::cache::Cache;
 use super::{cargo, toolchain};

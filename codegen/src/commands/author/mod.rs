@@ -1,0 +1,18 @@
+//! Text for authors: repairs, new skills and graphs. Nothing here writes a file.
+
+#[doc(hidden)]
+pub mod clusters;
+mod fix;
+mod graph;
+mod header;
+mod licence;
+mod template;
+
+pub use fix::{Change, fixes};
+pub use graph::{dot, mermaid};
+pub use template::{config, new_skill, server_name};
+
+/// A valid skill name made from any text.
+pub fn slug(text: &str) -> String {
+    crate::library::name::slug(text)
+}

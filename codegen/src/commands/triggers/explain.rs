@@ -1,0 +1,102 @@
+//! Whether a search gave the right skill, and if not, which skill won and why.
+
+use skillbake_catalog::Catalog;
+use skillbake_search::ranking::Ranking;
+use skillbake_search::vectors::cosine;
+use skillbake_search::{each_word, is_stop_word, stem};
+use skillbake_text::prefix;
+
+/// How many of the query's words are named for a skill.
+const MAX_SHOWN: usize = 6;
+
+/// What search made of one question.
+pub struct Answer<'a> {
+    pub catalog: &'a Catalog,
+    pub query: &'a str,
+    pub meaning: Option<Vec<i8>>,
+    pub ranking: Ranking,
+    /// Every skill that matches, best first.
+    pub hits: Vec<usize>,
+}
+
+impl Answer<'_> {
+    /// What is wrong, unless a model would be offered this skill without doubt.
+    pub fn misses(&self, wanted: usize, top: usize) -> Option<Vec<String>> {
+        let (name, winner) = (self.name(wanted), self.hits.first().copied());
+        let fault = match self.hits.iter().position(|hit| *hit == wanted) {
+            None => format!("`{name}` is not found at all"),
+            Some(place) if place >= top => {
+                format!("`{name}` is hit {}, and not among the first {top}", place + 1)
+            }
+            Some(_) if self.ranking.is_close(winner?) => return None,
+            Some(_) => format!("`{name}` is found, but the reply says `No close match`"),
+        };
+        let mut lines = vec![fault];
+        if let Some(winner) = winner.filter(|winner| *winner != wanted) {
+            lines.push(format!("`{}` won, {}", self.name(winner), self.why(winner)));
+        }
+        if self.hits.contains(&wanted) {
+            lines.push(format!("`{name}` matched {}", self.why(wanted)));
+        }
+        lines.push(format!(
+            "help: put the words that a user would say into the description of `{name}`"
+        ));
+        Some(lines)
+    }
+
+    /// What is wrong, if a model would be told to take this skill. A good near miss shares words
+    /// with it, so a lower place is no fault.
+    pub fn wrongly_gives(&self, unwanted: usize) -> Option<Vec<String>> {
+        if self.hits.first() != Some(&unwanted) || !self.ranking.is_close(unwanted) {
+            return None;
+        }
+        let name = self.name(unwanted);
+        Some(vec![
+            format!("`{name}` won, though this should not trigger it, {}", self.why(unwanted)),
+            format!(
+                "help: take those words out of `{name}`, or give them to the skill that should win"
+            ),
+        ])
+    }
+
+    fn name(&self, skill: usize) -> &str {
+        self.catalog.str(self.catalog.entries()[skill].name)
+    }
+
+    fn why(&self, skill: usize) -> String {
+        if self.ranking.is_named(skill) {
+            return "since the question is its name".into();
+        }
+        let words = self.matching_words(skill);
+        let mut why = if words.is_empty() {
+            "by no word".to_owned()
+        } else {
+            format!("by the words {}", words.join(", "))
+        };
+        if let Some(meaning) = &self.meaning {
+            let vector = self.catalog.blob.list(self.catalog.entries()[skill].vector);
+            why += &format!(" and a meaning that is {:.0}% alike", 100.0 * cosine(meaning, vector));
+        }
+        format!("{why} (score {:.2}, where 1 is close)", self.ranking.closeness(skill))
+    }
+
+    /// The query's words that count for a skill, the weightiest first.
+    fn matching_words(&self, skill: usize) -> Vec<String> {
+        let catalog = self.catalog;
+        let (terms, skills) = (catalog.blob.list(catalog.root().terms), catalog.skills().len());
+        let query =
+            skillbake_secrets::redact(self.query, &catalog.scanner().scan(self.query.as_bytes()));
+        let mut words: Vec<(String, f32)> = Vec::new();
+        each_word(prefix(&query, skillbake_search::MAX_QUERY_CHARS), |word| {
+            if !is_stop_word(word) && words.iter().all(|(known, _)| stem(known) != stem(word)) {
+                words.push((
+                    word.into(),
+                    skillbake_search::scores(catalog.blob, terms, skills, word)[skill],
+                ));
+            }
+        });
+        words.retain(|(_, score)| *score > 0.0);
+        words.sort_by(|a, b| b.1.total_cmp(&a.1));
+        words.into_iter().take(MAX_SHOWN).map(|(word, _)| word).collect()
+    }
+}

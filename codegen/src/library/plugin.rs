@@ -1,0 +1,76 @@
+//! A plugin of Claude Code, and what a skill has from the one that it lies in.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use serde_json::{Value, json};
+
+use super::content::Content;
+
+pub const FOLDER: &str = ".claude-plugin";
+pub const MANIFEST: &str = ".claude-plugin/plugin.json";
+pub const MARKETPLACE: &str = ".claude-plugin/marketplace.json";
+
+/// What a plugin may have and a server never runs: its key, its usual file, and what it is.
+pub const NEVER_RUN: [(&str, &str, &str); 3] = [
+    ("hooks", "hooks/hooks.json", "hooks"),
+    ("mcpServers", ".mcp.json", "MCP servers"),
+    ("lspServers", ".lsp.json", "language servers"),
+];
+
+#[derive(Default)]
+pub struct Plugin {
+    pub name: String,
+    pub layer: usize,
+    /// Its folder in the layer. The other paths start there too.
+    pub root: String,
+    pub version: Option<String>,
+    pub license: Option<String>,
+    pub author: Option<String>,
+    /// The folders of its skills, if it has only those. Otherwise it has all below its root.
+    pub only_skills: Option<Vec<String>>,
+    /// Files, or folders of files.
+    pub commands: Vec<String>,
+    pub agents: Vec<String>,
+    /// The keys of what it has and a server never runs, such as `hooks`.
+    pub left_out: Vec<&'static str>,
+}
+
+/// What a skill, a command or an agent has from around its own files.
+#[derive(Default)]
+pub struct Surroundings {
+    /// Several plugins may offer one skill.
+    pub plugins: Vec<Arc<Plugin>>,
+    /// Whether it is a plugin's command or agent, which is one file and no folder.
+    pub is_one_file: bool,
+    /// The references that would lead nowhere in a copy of the skill's folder.
+    pub redirects: Vec<Redirect>,
+    /// The references that lead to nothing that can be served.
+    pub dead_ends: Vec<(Arc<Content>, Range<usize>)>,
+    /// The nearest licence file above it, if it has none of its own.
+    pub licence_file: Option<Arc<Content>>,
+}
+
+pub struct Redirect {
+    /// The path in the skill of the file that has the reference.
+    pub file: String,
+    pub span: Range<usize>,
+    /// The path in the layer that it means.
+    pub target: String,
+    /// Whether it starts with a variable, and so means the same in any file.
+    pub has_variable: bool,
+}
+
+impl Plugin {
+    /// What the lock file says of it.
+    pub fn facts(&self) -> Value {
+        let facts = [
+            ("name", json!(self.name)),
+            ("version", json!(self.version)),
+            ("license", json!(self.license)),
+            ("author", json!(self.author)),
+            ("left_out", json!(self.left_out)),
+        ];
+        facts.into_iter().filter(|(_, value)| !value.is_null() && *value != json!([])).collect()
+    }
+}

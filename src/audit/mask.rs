@@ -1,0 +1,182 @@
+//! A call's arguments as a record holds them: short, and without any value whose name says that it
+//! is a secret. The guard lets a weak password pass, since it may be an example. A log keeps none.
+
+use std::ops::Range;
+
+use serde_json::{Map, Value};
+use skillbake_secrets::{is_secret_key, may_be_secret_key};
+use skillbake_text::{prefix, shorten};
+
+const MAX_CHARACTERS: usize = 400;
+const MASK: &str = "[REDACTED]";
+const QUOTES: [char; 3] = ['"', '\'', '`'];
+
+pub fn summary(arguments: &Map<String, Value>) -> String {
+    // A character more than is kept, so that the cut shows.
+    let masked = Masker { room: MAX_CHARACTERS + 1 }.object(arguments);
+    shorten(&masked.to_string(), MAX_CHARACTERS).into()
+}
+
+/// Copies no more of a value than a record has room for.
+struct Masker {
+    room: usize,
+}
+
+impl Masker {
+    fn object(&mut self, fields: &Map<String, Value>) -> Value {
+        // `{"name": "DB_PASSWORD", "value": …}`
+        let names_secret =
+            |key: &&str| fields.get(*key).and_then(Value::as_str).is_some_and(may_be_secret_key);
+        let has_secret_value = ["name", "key", "Name", "Key"].iter().any(names_secret);
+        let mut masked = Map::new();
+        for (key, value) in fields {
+            if self.room == 0 {
+                break;
+            }
+            let is_secret =
+                may_be_secret_key(key) || (has_secret_value && key.eq_ignore_ascii_case("value"));
+            masked.insert(self.text(key), self.value(value, is_secret));
+        }
+        masked.into()
+    }
+
+    fn value(&mut self, value: &Value, is_secret: bool) -> Value {
+        self.room = self.room.saturating_sub(1);
+        match value {
+            Value::Null | Value::Bool(_) => value.clone(),
+            _ if is_secret => MASK.into(),
+            Value::Number(_) => value.clone(),
+            Value::String(text) => self.text(text).into(),
+            Value::Object(fields) => self.object(fields),
+            Value::Array(items) => {
+                let (mut masked, mut follows_flag) = (Vec::new(), false);
+                for item in items {
+                    if self.room == 0 {
+                        break;
+                    }
+                    masked.push(self.value(item, follows_flag));
+                    follows_flag = item.as_str().is_some_and(is_secret_flag);
+                }
+                masked.into()
+            }
+        }
+    }
+
+    fn text(&mut self, text: &str) -> String {
+        // A mask may be shorter than what it hides.
+        let masked = mask_text(prefix(text, 2 * MAX_CHARACTERS));
+        self.room = self.room.saturating_sub(masked.chars().count());
+        masked
+    }
+}
+
+fn is_secret_flag(word: &str) -> bool {
+    word.starts_with('-') && word.chars().all(is_in_name) && may_be_secret_key(word)
+}
+
+fn is_in_name(c: char) -> bool {
+    c.is_ascii_alphanumeric() || c == '_' || c == '-'
+}
+
+/// The text may be prose, a command line, a config or broken JSON.
+fn mask_text(mut rest: &str) -> String {
+    let mut masked = String::new();
+    while let Some(start) = rest.find(is_in_name) {
+        let end =
+            rest[start..].find(|c| !is_in_name(c)).map_or(rest.len(), |length| start + length);
+        let (name, after) = (&rest[start..end], &rest[end..]);
+        let is_tag = rest[..start].ends_with('<') && after.starts_with('>');
+        masked += &rest[..end];
+        rest = after;
+        if !may_be_secret_key(name) {
+            continue;
+        }
+        let value = if is_tag {
+            1..after.find("</").unwrap_or(after.len())
+        } else {
+            value_after(name, after)
+        };
+        if !value.is_empty() {
+            masked.extend([&after[..value.start], MASK]);
+            rest = &after[value.end..];
+        }
+    }
+    masked + rest
+}
+
+/// Where a name's value is in the text after it. The range is empty if it has none.
+fn value_after(name: &str, text: &str) -> Range<usize> {
+    let is_closer = |c: char| QUOTES.contains(&c) || c == '\\' || c == ']';
+    let is_sure = is_secret_key(name);
+    let closed = text.trim_start_matches(is_closer);
+    let next = closed.trim_start();
+    // In JSON, the value may be the next item or the field `value`.
+    let next_item = next.strip_prefix(',').map(str::trim_start);
+    let next_field =
+        next_item.and_then(|item| item.trim_start_matches(is_closer).strip_prefix("value"));
+    let next = next_field.map_or(next, |field| field.trim_start_matches(is_closer).trim_start());
+
+    let is_spaced = closed.starts_with([' ', '\t']);
+    let takes_next_word =
+        name.starts_with('-') || (is_sure && (name.contains('_') || next.starts_with(QUOTES)));
+    let (value, may_have_spaces) = if next.starts_with([':', '=']) {
+        let sign = if next.starts_with("=>") || next.starts_with(":=") || next.starts_with("==") {
+            2
+        } else {
+            1
+        };
+        let (sign, value) = next.split_at(sign);
+        // `PASSWORD= make` sets it to nothing.
+        let is_empty = sign == "=" && !is_spaced && value.starts_with(char::is_whitespace);
+        if is_empty {
+            return 0..0;
+        }
+        (value.trim_start(), is_sure && (sign == ":" || is_spaced))
+    } else if let Some(value) = next.strip_prefix("is ").or(next.strip_prefix("is:"))
+        && is_sure
+    {
+        (value.trim_start(), false)
+    } else if let Some(item) = next_item
+        && name.starts_with('-')
+    {
+        (item, false)
+    } else if is_spaced && takes_next_word && !next.starts_with(['-', '<', '>', '|', '&', ';']) {
+        (next, false)
+    } else {
+        return 0..0;
+    };
+    let start = text.len() - value.len();
+    start..start + value_length(value, may_have_spaces)
+}
+
+/// A quote or a bracket that is never closed takes in all the rest.
+fn value_length(value: &str, may_have_spaces: bool) -> usize {
+    // In a string within a string, every quote is escaped.
+    if let Some(inner) = value.strip_prefix("\\\"") {
+        let closer = inner.match_indices("\\\"").find(|(at, _)| !inner[..*at].ends_with('\\'));
+        return closer.map_or(value.len(), |(at, _)| at + 4);
+    }
+    let is_bare = !value.starts_with(QUOTES) && !value.starts_with(['[', '{']);
+    let (mut quote, mut depth, mut is_escaped) = (None, 0_usize, false);
+    for (at, c) in value.char_indices() {
+        let ends_word =
+            || value[at + c.len_utf8()..].chars().next().is_none_or(char::is_whitespace);
+        match c {
+            _ if is_escaped => is_escaped = false,
+            '\\' => is_escaped = true,
+            _ if quote == Some(c) => quote = None,
+            _ if quote.is_some() => {}
+            // This closes a string that the name stands in.
+            '"' | '\'' | '`' if is_bare && ends_word() => return at,
+            '"' | '\'' | '`' => quote = Some(c),
+            '[' | '{' => depth += 1,
+            ']' | '}' if depth > 0 => depth -= 1,
+            _ if depth > 0 => {}
+            ',' | '}' | ']' if !is_bare => return at,
+            ' ' | '\t' if is_bare && may_have_spaces => {}
+            _ if c.is_whitespace() => return at,
+            _ => {}
+        }
+    }
+    value.len()
+}

@@ -1,0 +1,111 @@
+//! Sums audit logs up: as metrics, and as a page in Markdown and in HTML.
+
+mod html;
+mod markdown;
+mod sections;
+mod totals;
+
+use std::collections::HashSet;
+use std::path::Path;
+
+use serde_json::{Value, json};
+use skillbake_catalog::Catalog;
+use skillbake_text::decode;
+use totals::Totals;
+
+use super::verify::{Error, Expected, Verified, verify};
+
+pub struct Report {
+    pub files: [Output; 3],
+    /// In the order of the folders.
+    pub chains: Vec<Verified>,
+}
+
+/// One of a report's files.
+pub struct Output {
+    pub path: &'static str,
+    pub text: String,
+    /// Whether some content is an earlier version of this file, and so may be overwritten.
+    pub is_earlier: fn(&[u8]) -> bool,
+}
+
+/// `catalog` is needed only to say which of its skills nobody used.
+pub fn report(catalog: &Catalog, dirs: &[&Path], expected: &Expected<'_>) -> Result<Report, Error> {
+    let mut totals = Totals::default();
+    let mut add = |line: &[u8]| {
+        if let Ok(record) = serde_json::from_slice(line) {
+            totals.add(record);
+        }
+    };
+    let chains: Result<Vec<_>, _> =
+        dirs.iter().map(|dir| verify(dir, expected, &mut add)).collect();
+    let chains = chains?;
+    let metrics = metrics(catalog, &totals, dirs, &chains);
+    let page = sections::of(&metrics);
+    let files = [
+        Output {
+            path: "metrics/execution-metrics.json",
+            text: format!("{metrics:#}\n"),
+            is_earlier: is_metrics,
+        },
+        Output {
+            path: "reports/compliance-report.md",
+            text: markdown::render(&page),
+            is_earlier: |file| starts_with(file, markdown::START),
+        },
+        Output {
+            path: "reports/compliance-report.html",
+            text: html::render(&page),
+            is_earlier: |file| starts_with(file, html::START),
+        },
+    ];
+    Ok(Report { files, chains })
+}
+
+fn metrics(catalog: &Catalog, totals: &Totals, dirs: &[&Path], chains: &[Verified]) -> Value {
+    let [name, version, digest] =
+        [catalog.root().name, catalog.root().version, catalog.root().digest]
+            .map(|it| catalog.str(it));
+    let used: HashSet<_> = totals.used_of(name).collect();
+    let skills = catalog.skills().iter().map(|skill| catalog.str(skill.name));
+    let fault = chains.iter().find_map(|chain| chain.fault.as_ref());
+    let each = dirs.iter().zip(chains).map(|(dir, chain)| {
+        json!({"folder": dir.to_string_lossy(), "records": chain.records, "intact": chain.fault.is_none(), "fault": chain.fault, "head": chain.head.hash})
+    });
+    let mut metrics = json!({
+        "version": 1,
+        "library": {"name": name, "version": version, "digest": digest},
+        "chain": {
+            "records": chains.iter().map(|chain| chain.records).sum::<u64>(),
+            "intact": fault.is_none(),
+            "fault": fault,
+            "head": if let [only] = chains { Some(&only.head.hash) } else { None },
+        },
+        "chains": Value::from_iter(each),
+        "total": totals.all.to_json(),
+    });
+    for (key, group) in totals.groups() {
+        metrics[key] = group;
+    }
+    metrics["uses"] = totals.uses();
+    metrics["refusals_by_rule"] = json!(totals.rules);
+    metrics["unused_skills"] = skills.filter(|skill| !used.contains(skill)).collect();
+    metrics
+}
+
+fn starts_with(file: &[u8], start: &str) -> bool {
+    decode::text(file).is_some_and(|(text, _)| text.starts_with(start))
+}
+
+fn is_metrics(file: &[u8]) -> bool {
+    #[derive(serde::Deserialize)]
+    struct Keys {
+        #[serde(rename = "library")]
+        _library: serde::de::IgnoredAny,
+        #[serde(rename = "by_tool")]
+        _by_tool: serde::de::IgnoredAny,
+    }
+
+    let json = decode::readable(file);
+    json.trim_ascii_start().starts_with(b"{") && serde_json::from_slice::<Keys>(&json).is_ok()
+}

@@ -1,0 +1,138 @@
+//! What a report's page says, apart from how it is written. All its text may be a caller's.
+
+use serde_json::Value;
+use skillbake_text::{counted, prefix};
+
+use super::totals::UNKNOWN;
+
+/// The characters of a digest that tell versions apart. The metrics have all of it.
+const SHORT_DIGEST: usize = "sha256:".len() + 12;
+
+pub struct Page {
+    pub library: String,
+    /// A sentence for each log, and whether it is bad news.
+    pub chains: Vec<(String, bool)>,
+    pub tables: Vec<Table>,
+    /// Whose skills `unused` are, as a sentence.
+    pub about_unused: String,
+    pub unused: Vec<String>,
+}
+
+pub struct Table {
+    pub title: &'static str,
+    /// The headings of the columns of words, and of the columns of numbers after them.
+    pub labels: Vec<&'static str>,
+    pub figures: Vec<&'static str>,
+    pub rows: Vec<(Vec<String>, Vec<u64>)>,
+    /// How the first figure is drawn.
+    pub chart: Chart,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Chart {
+    None,
+    OverDays,
+    Largest,
+}
+
+pub fn of(metrics: &Value) -> Page {
+    let items = |key: &str| metrics[key].as_array().into_iter().flatten();
+    let entries = |key: &str| metrics[key].as_object().into_iter().flatten();
+    let tallies = |title, label, rows: Vec<(&str, &Value)>, chart| Table {
+        title,
+        labels: vec![label],
+        figures: vec!["Calls", "Refused or denied", "p50 µs", "p95 µs", "p99 µs"],
+        rows: Vec::from_iter(rows.into_iter().map(|(name, tally)| {
+            (
+                vec![name.into()],
+                numbers(tally, &["calls", "refusals", "p50_us", "p95_us", "p99_us"]),
+            )
+        })),
+        chart,
+    };
+    let mut tables = vec![tallies("In all", "", vec![("All", &metrics["total"])], Chart::None)];
+    for (title, label, key, chart) in [
+        ("By day (UTC)", "Day", "by_day", Chart::OverDays),
+        ("By library", "Name, version and digest", "by_library", Chart::None),
+        ("By host", "Host", "by_host", Chart::None),
+        ("By skill", "Skill", "by_skill", Chart::Largest),
+        ("By user", "User", "by_user", Chart::Largest),
+        ("By tool", "Tool", "by_tool", Chart::None),
+    ] {
+        let rows = entries(key).map(|(name, tally)| (name.as_str(), tally)).collect();
+        tables.push(tallies(title, label, rows, chart));
+    }
+    tables.push(Table {
+        title: "Who used which version",
+        labels: vec!["Skill", "User", "Version", "Library", "First", "Last"],
+        figures: vec!["Calls", "Syncs"],
+        rows: items("uses").map(row_of_use).collect(),
+        chart: Chart::None,
+    });
+    let refusals = entries("refusals_by_rule");
+    tables.push(Table {
+        title: "Refusals by rule",
+        labels: vec!["Rule"],
+        figures: vec!["Count"],
+        rows: refusals
+            .map(|(rule, count)| (vec![rule.clone()], Vec::from_iter(count.as_u64())))
+            .collect(),
+        chart: Chart::Largest,
+    });
+    let library = &metrics["library"];
+    let name = text(&library["name"]);
+    Page {
+        chains: items("chains").map(sentence_on_chain).collect(),
+        tables,
+        about_unused: format!(
+            "These skills are in {name} {}, which made this report.",
+            versioned(&library["version"], &library["digest"])
+        ),
+        unused: items("unused_skills").map(|name| text(name).into()).collect(),
+        library: name.into(),
+    }
+}
+
+fn sentence_on_chain(chain: &Value) -> (String, bool) {
+    let (folder, records) =
+        (text(&chain["folder"]), counted(numbers(chain, &["records"])[0] as usize, "record"));
+    match chain["fault"].as_str() {
+        Some(fault) => (
+            format!("The chain is broken in {folder}, so these figures may be wrong: {fault}."),
+            true,
+        ),
+        None => {
+            let head = text(&chain["head"]);
+            (format!("The chain of {records} is intact in {folder}. Its head is {head}."), false)
+        }
+    }
+}
+
+fn row_of_use(it: &Value) -> (Vec<String>, Vec<u64>) {
+    let library = match it["library"].as_str() {
+        Some(name) => {
+            format!("{name} {}", versioned(&it["library_version"], &it["library_digest"]))
+        }
+        None => UNKNOWN.into(),
+    };
+    let minute = |key: &str| prefix(text(&it[key]), "2030-06-30T12:00".len()).replace('T', " ");
+    let [skill, user] = ["skill", "user"].map(|key| text(&it[key]).to_owned());
+    let version = versioned(&it["version"], &it["digest"]);
+    (
+        vec![skill, user, version, library, minute("first"), minute("last")],
+        numbers(it, &["calls", "syncs"]),
+    )
+}
+
+fn versioned(version: &Value, digest: &Value) -> String {
+    let digest = digest.as_str().map_or(UNKNOWN, |it| prefix(it, SHORT_DIGEST));
+    format!("{} {digest}", text(version)).trim().into()
+}
+
+fn numbers(object: &Value, keys: &[&str]) -> Vec<u64> {
+    keys.iter().map(|key| object[key].as_u64().unwrap_or(0)).collect()
+}
+
+fn text(value: &Value) -> &str {
+    value.as_str().unwrap_or_default()
+}

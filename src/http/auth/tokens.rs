@@ -1,0 +1,223 @@
+//! Named bearer tokens. The file holds only their hashes: a line is
+//! `NAME sha256:HEX [AGENT] [expires=TIME]`.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use jiff::civil::Date;
+use jiff::tz::TimeZone;
+use jiff::{Span, Timestamp};
+use skillbake_catalog::names;
+use skillbake_files::digest::Digest;
+use skillbake_files::disk::Mode;
+use skillbake_files::{disk, private};
+use skillbake_text::decode;
+use subtle::ConstantTimeEq;
+
+use crate::call::view::{UnknownAgent, View};
+
+/// The most bytes that the file may have, which is room for 40,000 tokens.
+pub const MAX_FILE: u64 = 4 << 20;
+const EXPIRES: &str = "expires=";
+
+#[derive(Clone)]
+pub struct Token {
+    pub name: Arc<str>,
+    /// What its holder may see.
+    pub view: View,
+    pub expires: Option<Timestamp>,
+    /// In hex.
+    pub digest: String,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error(transparent)]
+    Disk(#[from] disk::Error),
+    #[error("`{}` has no tokens, or does not exist; add one with the `token` command", .0.display())]
+    Empty(PathBuf),
+    #[error("`{}` is not UTF-8; save it so", .0.display())]
+    NotText(PathBuf),
+    /// The line is never quoted: it may hold a token that was pasted in by mistake.
+    #[error("`{}`, line {number}: {fault}", path.display())]
+    Line { path: PathBuf, number: usize, fault: LineFault },
+    #[error("a token's name has up to 64 letters, digits and `-_.@`")]
+    Name,
+    #[error("`{}` has no token of that name; {help}", path.display())]
+    Unknown { path: PathBuf, help: String },
+    #[error(
+        "--expires takes a length such as `30d` or `12h`, a day such as 2030-06-30, or a time such as 2030-06-30T12:00Z"
+    )]
+    Expiry,
+    #[error("--expires names a time that has passed")]
+    Past,
+    #[error("the system gives no random bytes: {0}")]
+    Random(getrandom::Error),
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum LineFault {
+    #[error(
+        "expected `NAME sha256:HEX`, then an agent and `expires=TIME` if any; the `token` command writes such a line"
+    )]
+    Form,
+    #[error("`expires=` takes a day such as 2030-06-30, or a time such as 2030-06-30T12:00:00Z")]
+    Expiry,
+    #[error(transparent)]
+    Agent(UnknownAgent),
+    #[error("the token is for another agent than --agent names")]
+    OtherAgent,
+    #[error("this name or token is there twice; revoke one, or choose another name")]
+    Repeated,
+}
+
+impl Token {
+    pub fn has_expired(&self) -> bool {
+        self.expires.is_some_and(|expires| expires <= Timestamp::now())
+    }
+}
+
+/// Reads the file, for a server that serves `served`.
+pub fn load(path: &Path, served: View) -> Result<Vec<Token>, Error> {
+    // It may be a pipe from a store of secrets.
+    let stored = if path.exists() { disk::read_within(path, MAX_FILE)? } else { Vec::new() };
+    let tokens = read(path, &stored, served)?;
+    if tokens.is_empty() { Err(Error::Empty(path.into())) } else { Ok(tokens) }
+}
+
+/// The tokens in a file's content, which may be none.
+pub fn read(path: &Path, stored: &[u8], served: View) -> Result<Vec<Token>, Error> {
+    parse(path, &text(path, stored)?, served)
+}
+
+/// Makes a token, adds its hash to the file, and returns it.
+pub fn issue(
+    path: &Path,
+    name: &str,
+    view: View,
+    expires: Option<Timestamp>,
+) -> Result<String, Error> {
+    let mut random = [0; 32];
+    getrandom::fill(&mut random).map_err(Error::Random)?;
+    let token = format!("skillbake_{}", Digest(random).hex());
+    if !is_name(name) {
+        return Err(Error::Name);
+    }
+    let agent = view.agent.map_or(String::new(), |agent| format!(" {}", view.name(agent)));
+    let expires = expires.map_or(String::new(), |time| format!(" {EXPIRES}{time:.0}"));
+    edit(path, |old| {
+        let gap = if old.is_empty() || old.ends_with('\n') { "" } else { "\n" };
+        let new = format!("{old}{gap}{name} {}{agent}{expires}\n", Digest::of(token.as_bytes()));
+        parse(path, &new, View::whole(view.catalog))?;
+        Ok(new)
+    })?;
+    Ok(token)
+}
+
+/// Takes a token's line out, even if another line is faulty. Returns what is left.
+pub fn revoke(path: &Path, name: &str) -> Result<String, Error> {
+    if !path.exists() {
+        return Err(Error::Empty(path.into()));
+    }
+    edit(path, |old| {
+        let lines = old.split_inclusive('\n');
+        let new: String = lines.filter(|line| words(line).first() != Some(&name)).collect();
+        if new.len() < old.len() {
+            return Ok(new);
+        }
+        // A line of one word may be a token that was pasted in.
+        let known = old.lines().map(words).filter(|words| words.len() > 1).map(|words| words[0]);
+        let help = names::suggestion(name, known).unwrap_or("`token --list` shows them".into());
+        Err(Error::Unknown { path: path.into(), help })
+    })
+}
+
+/// The time that `--expires` means.
+pub fn expiry(written: &str) -> Result<Timestamp, Error> {
+    let now = Timestamp::now();
+    let from_now =
+        |span: Span| Some(now.to_zoned_datetime(TimeZone::UTC).checked_add(span).ok()?.timestamp());
+    let time = moment(written).or_else(|| from_now(written.parse().ok()?)).ok_or(Error::Expiry)?;
+    if time <= now { Err(Error::Past) } else { Ok(time) }
+}
+
+/// Every token is compared, each in constant time.
+pub fn find<'t>(known: &'t [Token], given: &str) -> Option<&'t Token> {
+    let digest = Digest::of(given.as_bytes()).hex();
+    known.iter().fold(None, |found, token| {
+        if token.digest.as_bytes().ct_eq(digest.as_bytes()).into() { Some(token) } else { found }
+    })
+}
+
+fn edit(path: &Path, change: impl Fn(&str) -> Result<String, Error>) -> Result<String, Error> {
+    disk::refuse_special(path)
+        .and_then(|()| private::create_folder(disk::folder_of(path)))
+        .map_err(|error| disk::Error::new("write", path, error))?;
+    let _guard = disk::lock(path)?;
+    let stored = disk::read_if_there_within(path, MAX_FILE)?.unwrap_or_default();
+    let new = change(&text(path, &stored)?)?;
+    disk::rewrite(path, &decode::stored_like(&stored, &new), Mode::Private)?;
+    Ok(new)
+}
+
+fn text(path: &Path, stored: &[u8]) -> Result<String, Error> {
+    let (text, _) = decode::text(stored).ok_or_else(|| Error::NotText(path.into()))?;
+    Ok(decode::unify_newlines(&text))
+}
+
+fn words(line: &str) -> Vec<&str> {
+    line.split('#').next().unwrap_or_default().split_whitespace().collect()
+}
+
+fn parse(path: &Path, text: &str, served: View) -> Result<Vec<Token>, Error> {
+    let (mut tokens, mut seen) = (Vec::new(), HashSet::new());
+    for (words, number) in text.lines().map(words).zip(1..).filter(|(words, _)| !words.is_empty()) {
+        let bad = |fault| Error::Line { path: path.into(), number, fault };
+        let token = parse_line(words, served).map_err(bad)?;
+        if !seen.insert(token.name.to_string()) || !seen.insert(format!("sha256:{}", token.digest))
+        {
+            return Err(bad(LineFault::Repeated));
+        }
+        tokens.push(token);
+    }
+    Ok(tokens)
+}
+
+fn parse_line(mut words: Vec<&str>, served: View) -> Result<Token, LineFault> {
+    let expires = match words.pop_if(|last| last.starts_with(EXPIRES)) {
+        Some(word) => Some(moment(&word[EXPIRES.len()..]).ok_or(LineFault::Expiry)?),
+        None => None,
+    };
+    let (name, digest, agent) = match words[..] {
+        [name, digest] => (name, digest, None),
+        [name, digest, agent] => (name, digest, Some(agent)),
+        _ => return Err(LineFault::Form),
+    };
+    let digest = digest.strip_prefix("sha256:").unwrap_or_default().to_lowercase();
+    if !is_name(name) || digest.len() != 64 || !digest.bytes().all(|b| b.is_ascii_hexdigit()) {
+        return Err(LineFault::Form);
+    }
+    let view = match agent {
+        Some(agent) => View::of_agent(served.catalog, agent).map_err(LineFault::Agent)?,
+        None => served,
+    };
+    if served.agent.is_some() && view.agent != served.agent {
+        return Err(LineFault::OtherAgent);
+    }
+    Ok(Token { name: name.into(), view, expires, digest })
+}
+
+/// A time with its offset, or the end of a day in UTC.
+fn moment(written: &str) -> Option<Timestamp> {
+    if written.contains([':', 'T', 't']) {
+        return written.parse().ok();
+    }
+    let next_day = written.parse::<Date>().ok()?.tomorrow().ok()?;
+    Some(next_day.to_zoned_datetime(TimeZone::UTC).ok()?.timestamp())
+}
+
+fn is_name(name: &str) -> bool {
+    (1..=64).contains(&name.chars().count())
+        && name.chars().all(|c| c.is_alphanumeric() || "-_.@".contains(c))
+}

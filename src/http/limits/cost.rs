@@ -1,0 +1,40 @@
+//! Which requests are answered in microseconds, whatever the library and the arguments. Only those
+//! stay on the listener's threads.
+
+use serde_json::{Map, Value};
+use skillbake_catalog::tools;
+
+use crate::call::view::View;
+
+/// Paging reads a whole file.
+const MAX_QUICK_FILE: usize = 256 << 10;
+
+pub fn is_quick_method(method: &str) -> bool {
+    ["initialize", "ping", "server/discover", "tools/list", "resources/read", "prompts/get"]
+        .contains(&method)
+}
+
+/// `arguments` is their JSON, from a [small](super::body::SMALL) body.
+pub fn is_quick_call(view: View, tool: &str, arguments: &[u8]) -> bool {
+    if view.find_for_model(tool).is_some() {
+        return true;
+    }
+    let Ok(arguments) = serde_json::from_slice::<Map<String, Value>>(arguments) else {
+        return false;
+    };
+    let text = |key: &str| arguments.get(key).and_then(Value::as_str).unwrap_or_default();
+    // A name that is not known is compared with all others.
+    let named = view.find_for_model(text("name"));
+    if tool == tools::SEARCH.name {
+        view.catalog.root().model.is_empty() && !arguments.contains_key("in_files")
+    } else if tool == tools::LOAD.name {
+        named.is_some()
+    } else if tool == tools::READ.name {
+        let may_leave_skill = ["..", ":", "$"].iter().any(|sign| text("path").contains(sign));
+        let is_small =
+            |skill| view.files(skill).all(|file| file.served.len.get() <= MAX_QUICK_FILE);
+        !may_leave_skill && named.is_some_and(is_small)
+    } else {
+        false
+    }
+}

@@ -1,0 +1,105 @@
+//! Threads for work that takes too long for the listener's. Callers take turns.
+
+use std::collections::VecDeque;
+use std::io;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
+
+use tokio::runtime::{Builder, Runtime};
+use tokio::sync::oneshot;
+
+use crate::process;
+
+/// Each may hold a parsed request of the largest size.
+const MAX_THREADS: usize = 8;
+
+/// It gets a runtime of its thread's own, so that what rmcp spawns stays off the listener too.
+type Job = Box<dyn FnOnce(&Runtime) + Send>;
+
+pub struct Workers {
+    /// The next caller to be served is the first.
+    queues: Mutex<VecDeque<Queue>>,
+    has_work: Condvar,
+    threads: usize,
+}
+
+struct Queue {
+    caller: Arc<str>,
+    waiting: VecDeque<Job>,
+    running: usize,
+}
+
+impl Workers {
+    pub fn start(name: &str) -> io::Result<Arc<Self>> {
+        let cores = std::thread::available_parallelism().map_or(1, usize::from);
+        let threads = cores.clamp(2, MAX_THREADS);
+        let workers =
+            Arc::new(Self { queues: Mutex::default(), has_work: Condvar::new(), threads });
+        for _ in 0..threads {
+            let (workers, runtime) =
+                (workers.clone(), Builder::new_current_thread().enable_time().build()?);
+            let thread =
+                std::thread::Builder::new().name(name.into()).stack_size(process::STACK_SIZE);
+            thread.spawn(move || workers.work(&runtime))?;
+        }
+        Ok(workers)
+    }
+
+    /// The receiver fails if the job panics. If it is dropped first, the job is not run.
+    pub fn run<T: Send + 'static>(
+        &self,
+        caller: &Arc<str>,
+        job: impl FnOnce(&Runtime) -> T + Send + 'static,
+    ) -> oneshot::Receiver<T> {
+        let (sender, receiver) = oneshot::channel();
+        let job: Job = Box::new(move |runtime| {
+            if !sender.is_closed() {
+                let _ = sender.send(job(runtime));
+            }
+        });
+        let mut queues = self.queues();
+        match queues.iter_mut().find(|queue| queue.caller == *caller) {
+            Some(queue) => queue.waiting.push_back(job),
+            None => queues.push_back(Queue {
+                caller: caller.clone(),
+                waiting: [job].into(),
+                running: 0,
+            }),
+        }
+        self.has_work.notify_one();
+        receiver
+    }
+
+    fn work(&self, runtime: &Runtime) {
+        process::lower_thread_priority();
+        let mut queues = self.queues();
+        loop {
+            let Some((caller, job)) = self.next(&mut queues) else {
+                queues = self.has_work.wait(queues).unwrap_or_else(PoisonError::into_inner);
+                continue;
+            };
+            drop(queues);
+            let _ = catch_unwind(AssertUnwindSafe(|| job(runtime)));
+            queues = self.queues();
+            for queue in queues.iter_mut().filter(|queue| queue.caller == caller) {
+                queue.running -= 1;
+            }
+            queues.retain(|queue| queue.running > 0 || !queue.waiting.is_empty());
+        }
+    }
+
+    /// No caller gets the last thread, so that another's job never waits for a long one to end.
+    fn next(&self, queues: &mut VecDeque<Queue>) -> Option<(Arc<str>, Job)> {
+        let may_start =
+            |queue: &Queue| !queue.waiting.is_empty() && queue.running + 1 < self.threads;
+        let mut queue = queues.remove(queues.iter().position(may_start)?)?;
+        let turn = (queue.caller.clone(), queue.waiting.pop_front()?);
+        queue.running += 1;
+        queues.push_back(queue);
+        Some(turn)
+    }
+
+    fn queues(&self) -> MutexGuard<'_, VecDeque<Queue>> {
+        self.queues.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}

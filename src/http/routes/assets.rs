@@ -1,0 +1,39 @@
+//! The web page's static files. They hold nothing of the library, so they need no token.
+
+use axum::Router;
+use axum::http::header::CONTENT_SECURITY_POLICY;
+use axum::routing::get;
+
+use crate::http::typed;
+
+/// The page runs its own script alone, talks to this server alone, and never parses text as HTML.
+const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; img-src 'self'; \
+    base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'";
+
+/// The path, media type and text of each.
+const FILES: [(&str, &str, &str); 11] = [
+    ("/", "text/html; charset=utf-8", include_str!("../page/index.html")),
+    ("/page/style.css", "text/css", include_str!("../page/style.css")),
+    ("/page/icon.svg", "image/svg+xml", include_str!("../page/icon.svg")),
+    ("/page/main.js", "text/javascript", include_str!("../page/main.js")),
+    ("/page/dom.js", "text/javascript", include_str!("../page/dom.js")),
+    ("/page/skill.js", "text/javascript", include_str!("../page/skill.js")),
+    ("/page/tools.js", "text/javascript", include_str!("../page/tools.js")),
+    ("/page/search.js", "text/javascript", include_str!("../page/search.js")),
+    ("/page/connect.js", "text/javascript", include_str!("../page/connect.js")),
+    ("/page/file.js", "text/javascript", include_str!("../page/file.js")),
+    ("/page/governance.js", "text/javascript", include_str!("../page/governance.js")),
+];
+
+pub fn routes<State: Clone + Send + Sync + 'static>() -> Router<State> {
+    let mut router = Router::new();
+    for (path, media_type, text) in FILES {
+        let reply = async move || ([(CONTENT_SECURITY_POLICY, POLICY)], typed(media_type, text));
+        router = router.route(path, get(reply));
+    }
+    router
+}
+
+pub fn has(path: &str) -> bool {
+    FILES.iter().any(|(own, ..)| *own == path)
+}

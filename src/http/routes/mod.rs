@@ -1,0 +1,9 @@
+//! What the host answers.
+
+pub mod assets;
+pub mod browse;
+pub mod markdown;
+pub mod mcp;
+pub mod metrics;
+pub mod rest;
+pub mod socket;

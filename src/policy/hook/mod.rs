@@ -1,0 +1,199 @@
+//! The policy's verdict, where a coding agent or git is about to act.
+
+mod acts;
+mod answer;
+mod staged;
+mod tools;
+
+use std::io::Read;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::Path;
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::{Duration, Instant};
+
+use acts::Act;
+pub use answer::Answer;
+use serde_json::{Map, Value};
+use skillbake_catalog::Catalog;
+use skillbake_judge::Shell;
+use skillbake_secrets::redact;
+use skillbake_text::{decode, visible};
+
+use crate::audit::{Event, Recorder};
+use crate::call::reply::{Refusal, Reply};
+use crate::call::view::{Caller, View};
+use crate::call::{guard, surrogates};
+use crate::clients::{HookClient, spelling};
+use crate::policy::{self, Judge, Verdict};
+use crate::process;
+use crate::process::git;
+
+const MAX_INPUT: u64 = 64 << 20;
+/// Clients let an act through when its hook runs into their own time limit, so this comes first.
+const DEADLINE: Duration = Duration::from_secs(5);
+/// The time that the audit log has at least, however long the verdict took.
+const LEAST_FOR_RECORD: Duration = Duration::from_secs(1);
+/// The rule in the record of an act that could not be judged.
+const UNJUDGED: &str = "unreadable-input";
+
+/// Why nothing could be judged.
+#[derive(Debug, thiserror::Error)]
+enum Error {
+    #[error("cannot read the input: {0}")]
+    Input(#[from] std::io::Error),
+    #[error("the input is not the JSON of a tool call ({0})")]
+    NotJson(#[from] serde_json::Error),
+    #[error("the input has no `tool_name`")]
+    NoTool,
+    #[error("the input of `{0}` names no path or command")]
+    NoAct(String),
+    #[error(transparent)]
+    Git(#[from] git::Error),
+    #[error("there was no verdict within 5 seconds; split the act into smaller ones")]
+    Slow,
+    #[error("the hook has a bug")]
+    Panic,
+}
+
+struct Judged {
+    /// Who asked, which need not be the client that the hook was installed for.
+    client: HookClient,
+    /// What was judged, for the record.
+    subject: Map<String, Value>,
+    verdict: Verdict,
+    /// The other verdicts on a commit.
+    lesser: Vec<Verdict>,
+}
+
+/// Judges the tool call in `input` or, for git, what is staged, and records the verdict.
+pub fn judge(
+    view: View,
+    client: HookClient,
+    root: Option<&Path>,
+    recorder: impl FnOnce() -> Recorder,
+    input: impl Read + Send + 'static,
+) -> Answer {
+    let judged = catch_unwind(AssertUnwindSafe(|| {
+        let mut answer = judge_and_record(view, client, root, recorder(), input);
+        for line in &mut answer.notes {
+            *line = redact(line, &view.catalog.scanner().scan(line.as_bytes()));
+        }
+        answer
+    }));
+    judged.unwrap_or_else(|_| unjudged(view.catalog, client, &Error::Panic).1)
+}
+
+/// The reply for the record, and the answer, when nothing could be judged.
+fn unjudged(catalog: &Catalog, client: HookClient, cause: &Error) -> (Reply, Answer) {
+    let cause = visible(&cause.to_string());
+    // A policy that cannot be read may have had such a rule.
+    let blocks = catch_unwind(AssertUnwindSafe(|| policy::of(catalog).has_blocking_rule()));
+    if blocks.unwrap_or(true) {
+        let failure = format!(
+            "Blocked, since the policy has tier-0 rules and nothing could be judged: {cause}"
+        );
+        return (Refusal::by_rule(UNJUDGED, "").into(), Answer::failure(client, &failure));
+    }
+    let mut answer = Answer::of(client, &Verdict::default(), &[]);
+    answer.notes.push(format!("skillbake: nothing was judged: {cause}"));
+    (Reply { rule: Some(UNJUDGED.into()), ..Reply::text("") }, answer)
+}
+
+fn judge_and_record(
+    view: View,
+    client: HookClient,
+    root: Option<&Path>,
+    recorder: Recorder,
+    input: impl Read + Send + 'static,
+) -> Answer {
+    let (started, catalog) = (Instant::now(), view.catalog);
+    let absolute = |path: &Path| std::path::absolute(path).unwrap_or(path.into());
+    let (root, opened) = (root.map(absolute), client.opened_folder());
+    let judge = move |cwd: &Path| {
+        Judge::new(catalog, policy::on_disk(root.as_deref(), opened.as_deref(), &absolute(cwd)))
+    };
+    let judged = catch_unwind(AssertUnwindSafe(|| match client {
+        HookClient::Git => Ok(staged::judge(judge)?),
+        _ => in_time(DEADLINE, move || judge_call(judge, client, policy::exists(catalog), input)),
+    }));
+    let (client, mut subject, (reply, answer)) = match judged.unwrap_or(Err(Error::Panic)) {
+        Ok(Judged { client, subject, verdict, lesser }) => {
+            (client, subject, (verdict.reply(String::new()), Answer::of(client, &verdict, &lesser)))
+        }
+        Err(cause) => (client, Map::new(), unjudged(catalog, client, &cause)),
+    };
+    if !recorder.is_on_disk() {
+        return answer;
+    }
+    for value in subject.values_mut() {
+        guard::redact_value(catalog.scanner(), value);
+    }
+    let caller = Caller { client: spelling(&client).into(), ..Caller::local(view) };
+    let record = move || {
+        let event = Event { caller: &caller, tool: "hook", arguments: &subject, started };
+        Ok(recorder.record(&event, &reply))
+    };
+    let recorded = match client {
+        HookClient::Git => record(),
+        _ => in_time(DEADLINE.saturating_sub(started.elapsed()).max(LEAST_FOR_RECORD), record),
+    };
+    match recorded {
+        Ok(Ok(())) => answer,
+        Ok(Err(refusal)) => Answer::failure(client, &refusal.message),
+        Err(_) => Answer::failure(
+            client,
+            "Blocked, since every call must be recorded, and the audit log took no record in time. \
+             Check its disk, and end any program that keeps it locked.",
+        ),
+    }
+}
+
+/// Work that is too slow is left behind, and ends with the process.
+fn in_time<T: Send + 'static>(
+    limit: Duration,
+    work: impl FnOnce() -> Result<T, Error> + Send + 'static,
+) -> Result<T, Error> {
+    let (sender, outcome) = mpsc::channel();
+    std::thread::Builder::new()
+        .stack_size(process::STACK_SIZE)
+        .spawn(move || sender.send(work()).is_ok())?;
+    match outcome.recv_timeout(limit) {
+        Ok(done) => done,
+        Err(RecvTimeoutError::Timeout) => Err(Error::Slow),
+        Err(RecvTimeoutError::Disconnected) => Err(Error::Panic),
+    }
+}
+
+/// Without a policy, only secrets are looked for.
+fn judge_call(
+    judge: impl Fn(&Path) -> Judge,
+    client: HookClient,
+    has_policy: bool,
+    input: impl Read,
+) -> Result<Judged, Error> {
+    let mut bytes = Vec::with_capacity(4096);
+    input.take(MAX_INPUT).read_to_end(&mut bytes)?;
+    let input: Value = serde_json::from_slice(&surrogates::mend(&decode::readable(&bytes)))?;
+    // Cursor also runs the hooks in Claude Code's settings.
+    let client = if input.get("cursor_version").is_some() { HookClient::Cursor } else { client };
+    // On Windows, Claude Code has Git Bash, and a tool of its own for PowerShell.
+    let shell = if client == HookClient::ClaudeCode { Shell::Bash } else { policy::USUAL_SHELL };
+    let (tool, acts) = acts::read(&input, shell)?;
+    let judge = judge(Path::new(acts::working_folder(&input)));
+    let (mut verdict, mut subjects) = (Verdict::default(), Vec::new());
+    for act in acts {
+        verdict = verdict.or(match &act {
+            Act::Content { path, text } => judge.content(&format!("`{path}`"), text.as_bytes()),
+            Act::Shell { command, .. } if !has_policy => {
+                judge.content("the command", command.as_bytes())
+            }
+            _ if !has_policy => Verdict::default(),
+            Act::Shell { shell, command, folder } => judge.command(*shell, folder, command),
+            Act::File(operation, path) => judge.operation(*operation, path),
+            Act::Search { folder, globs } => judge.search(folder.as_deref(), globs),
+        });
+        subjects.extend(act.subject());
+    }
+    let subject = Map::from_iter([("tool".into(), tool.into()), ("acts".into(), subjects.into())]);
+    Ok(Judged { client, subject, verdict, lesser: Vec::new() })
+}
