@@ -3,21 +3,29 @@
 //! A request flows one way: frame → route → guard → render → audit. [`run`] is the whole
 //! program. To serve tools of your own beside the skills, implement [`Tool`] and pass them to it.
 
-mod assemble;
-mod audit;
-mod call;
-mod cli;
+mod process;
+mod verify;
+
 mod clients;
+
+mod call;
+
+mod audit;
+mod install;
+mod render;
+
+mod policy;
+mod sync;
+
+mod mcp;
+
 mod goals;
 #[cfg(feature = "http")]
 mod http;
-mod install;
-mod mcp;
-mod policy;
-mod process;
-mod render;
-mod sync;
-mod verify;
+
+mod assemble;
+
+mod cli;
 
 pub use call::reply::{Refusal, Reply};
 pub use call::tool::{Call, Tool};

@@ -3,30 +3,41 @@
 //! Data flows one way: discover → parse → check → link → emit. A build script calls
 //! [`build_script`]; the `skillbake` command calls [`check`] and [`emit`], the same front end.
 
-mod analysis;
-mod build_script;
-mod check;
-#[cfg(feature = "cli")]
-#[doc(hidden)]
-pub mod commands;
-mod config;
-mod discover;
-mod emit;
-mod error;
-mod gate;
-mod library;
-mod lock;
-mod parse;
-mod render;
-mod syntax;
-
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod bake;
+mod library;
+
+mod config;
+mod syntax;
+
+mod discover;
+
+mod parse;
+
+mod analysis;
+
+mod render;
+
 #[cfg(feature = "fuzz")]
 #[doc(hidden)]
 pub mod fuzz;
+mod lock;
+
+mod check;
+
+mod emit;
 pub mod report;
+
+mod error;
+
+mod gate;
+
+mod build_script;
+
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod commands;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod sources;

@@ -21,10 +21,12 @@ use crate::process::log::Level;
 
 pub mod chain;
 mod mask;
-pub mod report;
 #[cfg(feature = "http")]
 pub mod usage;
+
 pub mod verify;
+
+pub mod report;
 
 const IN_MEMORY: usize = 1000;
 const MAX_NAME: usize = 200;

@@ -1,18 +1,20 @@
 //! The server's own command line.
 
 mod args;
-mod ask;
-mod audit;
 mod copies;
 mod export;
+mod scan;
+mod verify;
+
+mod ask;
+mod audit;
 mod extract;
 #[cfg_attr(not(feature = "http"), path = "no_host.rs")]
 mod host;
 mod install;
-mod scan;
-mod serve;
 mod sync;
-mod verify;
+
+mod serve;
 
 use std::io::{self, Write};
 use std::path::PathBuf;

@@ -1,11 +1,15 @@
 //! An agent's goals: the eight tools of an agent that has a `decisionFramework`.
 
-mod decide;
-mod edit;
-mod review;
-mod specs;
 mod state;
+
+mod edit;
 mod store;
+
+mod decide;
+
+mod review;
+
+mod specs;
 
 use std::path::Path;
 use std::sync::Arc;

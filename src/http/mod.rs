@@ -66,7 +66,7 @@ pub enum Error {
     Listen { address: SocketAddr, source: std::io::Error },
 }
 
-struct Host {
+pub struct Host {
     server: Arc<Server>,
     /// Who calls, where there are no tokens.
     anyone: Caller,

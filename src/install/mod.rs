@@ -1,17 +1,19 @@
 //! Adds this executable to a client's config, and keeps all else in that file.
 
 mod backup;
+mod library;
+mod remote;
+mod travel;
+
 mod config;
+
 mod entry;
 mod fields;
 mod hook_line;
 mod hook_script;
 mod hooks;
 mod json;
-mod library;
-mod remote;
 mod toml;
-mod travel;
 
 use std::path::PathBuf;
 

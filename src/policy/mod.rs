@@ -1,9 +1,10 @@
 //! The library's policy, and its verdicts. The judging itself is in `skillbake_judge`;
 //! this adds the secret scanner, and what is known of this machine.
 
-pub mod hook;
 mod project;
 mod verdict;
+
+pub mod hook;
 
 use std::path::Path;
 use std::sync::OnceLock;

@@ -3,6 +3,7 @@
 pub mod archive;
 mod arguments;
 mod media;
+
 mod prompt;
 
 pub use media::{content, image_type, media_type};

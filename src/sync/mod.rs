@@ -1,8 +1,9 @@
 //! Keeps a copy of the skills in a client's own folder, and touches only what it wrote there.
 
-mod manifest;
 mod roles;
 mod wanted;
+
+mod manifest;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;

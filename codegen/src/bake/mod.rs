@@ -4,10 +4,11 @@
 //! lies in memory. Nothing here depends on the machine that it runs on.
 
 mod elf;
-mod macho;
 mod pe;
 mod signature;
 pub mod template;
+
+mod macho;
 
 use skillbake_catalog::slot::Slot;
 

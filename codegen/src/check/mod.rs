@@ -1,11 +1,13 @@
 //! Runs every rule on a library, applies its levels and waivers, and decides whether it passes.
 
-mod diagnose;
 pub mod mask;
-mod remarks;
 mod risks;
+
+mod diagnose;
+mod remarks;
 mod rules;
 mod summary;
+
 mod waivers;
 
 use std::path::{Path, PathBuf};

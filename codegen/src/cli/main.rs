@@ -1,16 +1,19 @@
 //! The `skillbake` command.
 
-mod args;
-mod build;
-mod check;
 mod files;
+mod terminal;
+
+mod args;
+mod line_endings;
+
+mod check;
+mod inspect;
+
+mod build;
 mod fix;
 mod import;
-mod inspect;
-mod line_endings;
 mod scaffold;
 mod sources;
-mod terminal;
 
 use std::process::ExitCode;
 

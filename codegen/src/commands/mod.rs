@@ -2,7 +2,8 @@
 
 pub mod author;
 pub mod dev;
-pub mod diff;
 pub mod import;
 pub mod inspect;
 pub mod triggers;
+
+pub mod diff;

@@ -1,10 +1,12 @@
 //! `skillbake.toml`: what it may say, and whether it says it validly.
 
 mod advice;
-mod policy;
-pub mod policy_test;
 pub mod retired;
 mod tier;
+
+pub mod policy_test;
+
+mod policy;
 
 use std::collections::BTreeMap;
 use std::ops::Range;

@@ -1,24 +1,31 @@
 //! Finds a library's files and reads them. No later stage touches the disk.
 
-mod added;
 mod admit;
-mod agents;
-mod branch;
 pub mod checkout;
 mod exclude;
 mod found;
-mod gitignore;
-mod licences;
-mod listing;
-mod loose;
-mod manifests;
-mod model;
+
 mod modes;
-mod plugins;
 mod pointer;
+
 mod reader;
-mod setup;
+
+mod gitignore;
+mod loose;
+mod model;
+
+mod listing;
+mod manifests;
+
 mod shared;
+
+mod plugins;
+
+mod added;
+mod agents;
+mod branch;
+mod licences;
+mod setup;
 mod walk;
 
 use std::collections::HashSet;

@@ -1,8 +1,9 @@
 //! Writes a checked library as one blob, and the few lines of Rust that lead into it.
 
 mod governance;
-mod records;
 mod writer;
+
+mod records;
 
 use std::collections::{BTreeMap, HashMap};
 use std::ffi::OsStr;

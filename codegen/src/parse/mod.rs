@@ -2,13 +2,15 @@
 //! is kept beside what can, for the rules to report.
 
 pub mod agent;
+pub mod registry;
+
+pub mod outside;
+
 pub mod entry;
 mod library;
 pub mod licence;
 pub mod naming;
-pub mod outside;
 mod qualify;
-pub mod registry;
 
 use std::collections::{HashMap, HashSet};
 use std::sync::atomic::AtomicUsize;

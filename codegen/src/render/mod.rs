@@ -1,15 +1,17 @@
 //! Works out everything that a server would otherwise compute: prompts, listings and the index.
 
-pub mod agent;
 pub mod bundle;
 pub mod dynamic;
 pub mod index;
-pub mod listing;
-pub mod portable;
-pub mod prompt;
 pub mod served;
 pub mod tool_list;
 mod topics;
+
+pub mod listing;
+pub mod portable;
+pub mod prompt;
+
+pub mod agent;
 
 use crate::parse::Library;
 use crate::parse::entry::Entry;

@@ -3,15 +3,16 @@
 //! A source is fetched into a temporary folder, and the library is checked as if it were in place.
 //! Only then is it copied in.
 
+pub mod git;
+mod licences;
+mod store;
+
 mod address;
 mod choose;
 mod edits;
 mod error;
 mod fetch;
-pub mod git;
-mod licences;
 mod names;
-mod store;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;

@@ -1,13 +1,16 @@
 //! Reads the text of one Markdown file: its frontmatter, its Leeway header and its outline.
 
-pub mod document;
-pub mod frontmatter;
-pub mod grants;
-pub mod header;
 pub mod markdown;
 pub mod references;
-pub mod repair;
 pub mod yaml;
+
+pub mod header;
+pub mod repair;
+
+pub mod frontmatter;
+
+pub mod document;
+pub mod grants;
 
 use std::ops::Range;
 

@@ -3,15 +3,16 @@
 pub mod blob;
 pub mod bundle;
 pub mod goals;
-pub mod index;
 pub mod lock;
-pub mod manifest;
 pub mod names;
 pub mod paging;
 pub mod placeholders;
-pub mod policy;
 pub mod schema;
 pub mod slot;
+
+pub mod index;
+pub mod manifest;
+pub mod policy;
 pub mod tools;
 
 use blob::{Blob, Flag, Header, Int, List, Span};

@@ -2,8 +2,11 @@
 
 pub mod caches;
 pub mod digest;
-pub mod disk;
 pub mod paths;
 pub mod private;
+
 pub mod scratch;
+
+pub mod disk;
+
 pub mod untrusted;

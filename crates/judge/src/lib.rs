@@ -6,19 +6,26 @@
 #![expect(missing_docs, reason = "a field that is named for what it holds has no comment")]
 
 mod args;
-mod bash;
 mod braces;
-mod commands;
-mod effects;
-mod interpreters;
-mod place;
-mod powershell;
-mod project;
-mod reader;
-mod rulebook;
-mod shells;
 mod windows;
+
+mod effects;
+mod place;
+
+mod interpreters;
+mod project;
+
 mod wrappers;
+
+mod reader;
+
+mod bash;
+mod commands;
+mod powershell;
+
+mod shells;
+
+mod rulebook;
 
 pub use place::Place;
 pub use project::{Disk, Project};

@@ -2,12 +2,13 @@
 //!
 //! The compiler works out each term's BM25 weight in each skill, so a query only adds up.
 
+pub mod vectors;
+mod words;
+
 pub mod embed;
 #[cfg(feature = "model")]
 pub mod ranking;
 mod stop_words;
-pub mod vectors;
-mod words;
 
 use skillbake_catalog::blob::Blob;
 use skillbake_catalog::index::Term;

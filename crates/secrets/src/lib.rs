@@ -3,15 +3,17 @@
 //! An automaton, generated ahead of time, finds keywords. Each hit is then confirmed in place
 //! by the module for its kind, and dropped if it is a placeholder.
 
+mod cursor;
+
 mod automaton;
 mod confirm;
-mod cursor;
 mod file;
 mod formats;
 mod scanner;
+mod value;
+
 #[cfg(all(test, feature = "generate"))]
 mod tests;
-mod value;
 
 use std::ops::Range;
 

@@ -1,8 +1,9 @@
 //! Small operations on text that keep a user's words from becoming markup.
 
-pub mod binary;
 pub mod decode;
 pub mod invisible;
+
+pub mod binary;
 
 use std::borrow::Cow;
 

@@ -1,9 +1,11 @@
 //! Sums audit logs up: as metrics, and as a page in Markdown and in HTML.
 
+mod totals;
+
+mod sections;
+
 mod html;
 mod markdown;
-mod sections;
-mod totals;
 
 use std::collections::HashSet;
 use std::path::Path;

@@ -1,6 +1,8 @@
 //! Who may ask: tokens, and addresses that they sign.
 
-pub mod admit;
+pub mod tokens;
+
 pub mod reload;
 pub mod signed_url;
-pub mod tokens;
+
+pub mod admit;

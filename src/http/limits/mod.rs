@@ -1,10 +1,12 @@
 //! Keeps one caller from taking all the connections, the memory or the time.
 
-pub mod body;
-pub mod connection;
 pub mod cost;
 pub mod deferred;
 pub mod fair_share;
+pub mod workers;
+
+pub mod body;
 pub mod outgoing;
 pub mod slots;
-pub mod workers;
+
+pub mod connection;

@@ -1,9 +1,10 @@
 //! What the host answers.
 
 pub mod assets;
-pub mod browse;
 pub mod markdown;
 pub mod mcp;
 pub mod metrics;
 pub mod rest;
+
+pub mod browse;
 pub mod socket;

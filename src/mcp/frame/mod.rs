@@ -3,12 +3,13 @@
 //! A request is answered before the next is read, so a client that floods and does not read is
 //! held up by the pipe, and cannot grow the server.
 
+pub mod unwrap;
+
 mod bridge;
 pub mod fast;
 mod lines;
 pub mod message;
 mod skim;
-pub mod unwrap;
 
 use std::io::{self, Read, Write};
 use std::panic::{AssertUnwindSafe, catch_unwind};

@@ -1,11 +1,13 @@
 //! The one handler behind every transport and the command line: each call is looked up,
 //! guarded, rendered and recorded here.
 
-pub mod handler;
-pub mod prompts;
 pub mod resources;
-mod single;
 mod slash;
+
+pub mod prompts;
+
+pub mod handler;
+mod single;
 
 use std::sync::{Arc, OnceLock};
 use std::time::Instant;

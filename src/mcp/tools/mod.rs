@@ -4,6 +4,7 @@ mod load;
 pub mod policy;
 mod ranking;
 pub mod read;
+
 mod search;
 
 pub use ranking::rank;

@@ -1,9 +1,10 @@
 //! The policy's verdict, where a coding agent or git is about to act.
 
-mod acts;
 mod answer;
 mod staged;
 mod tools;
+
+mod acts;
 
 use std::io::Read;
 use std::panic::{AssertUnwindSafe, catch_unwind};

@@ -6,6 +6,7 @@
 mod address;
 mod concealed;
 mod context;
+
 mod signs;
 
 use std::collections::BTreeMap;

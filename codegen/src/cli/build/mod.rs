@@ -1,12 +1,16 @@
 //! `build`, `dev`, `template` and `vendor`: from a checked library and a template to an executable.
 
-mod cache;
-mod cargo;
 mod release;
 mod source;
-mod templates;
+
+mod cache;
 mod toolchain;
+
+mod cargo;
+
 mod vendor;
+
+mod templates;
 
 use std::path::{Path, PathBuf};
 

@@ -2,10 +2,12 @@
 
 #[doc(hidden)]
 pub mod clusters;
-mod fix;
 mod graph;
-mod header;
 mod licence;
+
+mod header;
+
+mod fix;
 mod template;
 
 pub use fix::{Change, fixes};

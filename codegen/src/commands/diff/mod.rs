@@ -1,6 +1,7 @@
 //! What one version of a library has that another does not, with the gravest first.
 
 mod render;
+
 mod revision;
 mod side;
 

@@ -1,6 +1,7 @@
 //! All that is known of licences: their files, their texts, and expressions of their names.
 
 mod expression;
+
 mod text;
 
 pub use expression::{contradicts, is_recognised, permits, spelled};

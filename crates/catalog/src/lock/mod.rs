@@ -3,8 +3,9 @@
 //! Those are pinned: they make up the digests. What skillbake derives from them, such as a
 //! capability or a licence, is recorded for the reviewer, and a later version may derive more.
 
-mod difference;
 mod earlier;
+
+mod difference;
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::fmt;

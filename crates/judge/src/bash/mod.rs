@@ -3,6 +3,7 @@
 mod parse;
 mod rough;
 mod syntax;
+
 mod walk;
 
 pub use parse::INVALID;

@@ -3,6 +3,7 @@
 
 mod cmdlets;
 mod cursor;
+
 mod walk;
 
 pub use walk::read;

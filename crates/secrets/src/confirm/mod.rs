@@ -1,9 +1,10 @@
 //! For each kind of keyword, the code that decides whether a secret stands at it.
 
+pub mod firebase;
+
 pub mod command;
 pub mod fallback;
 pub mod field;
-pub mod firebase;
 pub mod jwk;
 pub mod jwt;
 pub mod login;

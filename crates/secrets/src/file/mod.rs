@@ -2,11 +2,12 @@
 //!
 //! The gate, `scan` and the git hook all ask here, so that they give one verdict on one file.
 
-mod archive;
 mod columns;
 mod key_store;
-mod office;
 mod opaque;
+
+mod archive;
+mod office;
 
 use std::borrow::Cow;
 use std::collections::HashSet;
