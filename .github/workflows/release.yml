@@ -53,9 +53,26 @@ jobs:
             dist/
             templates/
 
+  prove:
+    runs-on: ubuntu-24.04
+    container:
+      image: rust:1.95.0-bookworm
+      # The tests trace programs, and cut them off from the network.
+      options: --privileged
+    steps:
+      - uses: actions/checkout@v5
+      - uses: mamba-org/setup-micromamba@v2
+        with:
+          init-shell: none
+      - run: |
+          apt-get update -qq && apt-get install -qq python3-venv
+          rustup component add clippy rustfmt
+          git config --global --add safe.directory '*'
+          .ci/run release
+
   publish:
     if: github.ref_type == 'tag'
-    needs: package
+    needs: [package, prove]
     runs-on: ubuntu-24.04
     permissions:
       contents: write

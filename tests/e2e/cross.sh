@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # Checks and compiles the code for other platforms, on Debian for x86-64.
+# Those but Windows are left to a run with SKILLBAKE_RELEASE set.
 # Usage: cross.sh TOOLCHAIN OUT, where TOOLCHAIN is a Rust with its source and the targets' libraries.
 set -euo pipefail
 toolchain=$(realpath "$1")
@@ -15,7 +16,7 @@ with_own_std() {
 }
 
 clippy() {
-    cargo clippy --quiet --locked --features skillbake-server/http --target "$@" -- -D warnings
+    cargo clippy --quiet --locked --target "$@" -- -D warnings
 }
 
 # Unoptimised, since speed is not what is tested here. More flags for rustc follow the target.
@@ -24,11 +25,20 @@ template() {
         skillbake template --target "$1" --output "$out/templates"
 }
 
-clippy aarch64-apple-darwin --all-targets
-# The benchmark needs Linux.
-with_own_std clippy x86_64-pc-windows-gnu --lib --bins --tests --examples
-
 with_own_std template x86_64-pc-windows-gnu
+# Rust's standard library takes one function from a DLL that Debian's Wine lacks.
+printf 'LIBRARY bcryptprimitives\nEXPORTS\nProcessPrng = advapi32.SystemFunction036\n' >"$out/random.def"
+x86_64-w64-mingw32-gcc -shared -o "$out/bcryptprimitives.dll" "$out/random.def"
+
+if [[ -z ${SKILLBAKE_RELEASE:-} ]]; then
+    with_own_std clippy x86_64-pc-windows-gnu --package skillbake
+    exit
+fi
+
+clippy aarch64-apple-darwin --features skillbake-server/http --all-targets
+# The benchmark needs Linux.
+with_own_std clippy x86_64-pc-windows-gnu --features skillbake-server/http --lib --bins --tests --examples
+
 template aarch64-unknown-linux-gnu -Clinker=aarch64-linux-gnu-gcc
 
 # Apple's SDK is not to be had here. Empty libraries stand in for it, and the system's symbols stay
@@ -50,7 +60,3 @@ done
 for target in aarch64-apple-darwin x86_64-apple-darwin; do
     SDKROOT=$sdk template "$target" -Clinker=rust-lld -Clink-arg=-undefined -Clink-arg=dynamic_lookup
 done
-
-# Rust's standard library takes one function from a DLL that Debian's Wine lacks.
-printf 'LIBRARY bcryptprimitives\nEXPORTS\nProcessPrng = advapi32.SystemFunction036\n' >"$out/random.def"
-x86_64-w64-mingw32-gcc -shared -o "$out/bcryptprimitives.dll" "$out/random.def"

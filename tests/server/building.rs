@@ -12,9 +12,19 @@ use crate::fixture::{ROOT, TEMPLATES, fresh, read, skill, skillbake, token, writ
 const HEADER: &str = "LEEWAY HEADER - DO NOT REMOVE\nREGION: A\nTAG: A.B.C\nWHAT = a\nWHY = b\nWHO = c\nWHERE = d\nWHEN = e\nHOW = f\nLICENSE: MIT\n\n";
 
 /// The build script fails before anything of the server is replaced.
-fn cargo_build_fails(rule: &str, text: String, line: usize) {
-    let folder = fresh(rule);
-    write(&folder, "tea/SKILL.md", text);
+#[test]
+fn each_violation_fails_cargo_build_with_its_place_and_its_fix() {
+    let (folder, tagged, whole) = (fresh("violations"), "tags: [a]\n", format!("{HEADER}Steep."));
+    let violations = [
+        ("headers-required", "tea", tagged, "Steep.".into(), 1),
+        ("tags-required", "soup", "", whole.clone(), 1),
+        ("documentation", "pie", tagged, HEADER.into(), 1),
+        ("no-circular-deps", "stew", "tags: [a]\ndepends-on: [stew]\n", whole, 5),
+        ("no-secrets-in-code", "cake", tagged, format!("{HEADER}Use {}.", token("ghp_")), 17),
+    ];
+    for (_, name, keys, body, _) in &violations {
+        write(&folder, &format!("{name}/SKILL.md"), skill(name, name, keys, body));
+    }
     let mut cargo = command(env!("CARGO"), &["build", "--offline", "--tests", "--keep-going"]);
     // Cargo would take the variables that it gave this test for a change, and build all anew.
     for (name, _) in std::env::vars_os().filter(|(name, _)| {
@@ -24,49 +34,14 @@ fn cargo_build_fails(rule: &str, text: String, line: usize) {
     }) {
         cargo.env_remove(name);
     }
-    let ran = run(cargo.current_dir(ROOT).env("SKILLBAKE_SKILLS", &folder), "")
-        .expect(101, &format!("error[{rule}]"));
-    assert!(
-        ran.err.contains(&format!("tea/SKILL.md:{line}:"))
-            && ran.err.contains("= help: ")
-            && ran.err.contains("1 error"),
-        "{}",
-        ran.err
-    );
-    assert!(!ran.err.contains(&token("")));
-}
-
-#[test]
-fn a_missing_header_fails_cargo_build() {
-    cargo_build_fails("headers-required", skill("tea", "Tea.", "tags: [a]\n", "Steep."), 1);
-}
-
-#[test]
-fn a_missing_tag_fails_cargo_build() {
-    cargo_build_fails("tags-required", skill("tea", "Tea.", "", &format!("{HEADER}Steep.")), 1);
-}
-
-#[test]
-fn an_empty_body_fails_cargo_build() {
-    cargo_build_fails("documentation", skill("tea", "Tea.", "tags: [a]\n", HEADER), 1);
-}
-
-#[test]
-fn a_cycle_fails_cargo_build() {
-    cargo_build_fails(
-        "no-circular-deps",
-        skill("tea", "Tea.", "tags: [a]\ndepends-on: [tea]\n", &format!("{HEADER}Steep.")),
-        5,
-    );
-}
-
-#[test]
-fn a_secret_fails_cargo_build() {
-    cargo_build_fails(
-        "no-secrets-in-code",
-        skill("tea", "Tea.", "tags: [a]\n", &format!("{HEADER}Use {}.", token("ghp_"))),
-        17,
-    );
+    let ran = run(cargo.current_dir(ROOT).env("SKILLBAKE_SKILLS", &folder), "");
+    let said = ran.expect(101, "5 errors").err.replace('\\', "/");
+    for (rule, name, .., line) in violations {
+        let from_it = said.split_once(&format!("error[{rule}]")).expect(rule).1;
+        let diagnostic = from_it.split("error[").next().unwrap();
+        assert_has(diagnostic, &[&format!("{name}/SKILL.md:{line}:"), "= help: "]);
+    }
+    assert!(!said.contains(&token("")));
 }
 
 fn build(folder: &Path, name: &str) -> std::process::Command {
@@ -190,4 +165,22 @@ fn identical_files_are_embedded_once() {
     run(&mut build(&folder, "soup"), "").expect(0, "wrote");
     let server = fs::read(folder.join("soup.server")).unwrap();
     assert_eq!(memchr::memmem::find_iter(&server, shared).count(), 1);
+}
+
+/// The linker passes over a line that matches nothing, so a start would only get slower.
+#[cfg(target_os = "linux")]
+#[test]
+fn each_of_our_functions_that_the_linker_is_told_of_exists() {
+    let template = fs::read(env!("CARGO_BIN_EXE_skillbake-template")).unwrap();
+    let has = |name: &str| memchr::memmem::find(&template, name).is_some();
+    // A user's newer Rust may name functions otherwise than the one that compiles a release.
+    if !has("_ZN16skillbake_server") && std::env::var_os("SKILLBAKE_NO_SKIPS").is_none() {
+        return;
+    }
+    let script = read(ROOT.as_ref(), "src/start-up.ld");
+    let names =
+        script.lines().filter_map(|line| line.trim().strip_prefix("*(.text.")?.split('*').next());
+    let ours = Vec::from_iter(names.filter(|name| name.contains("skillbake")));
+    let missing = Vec::from_iter(ours.iter().filter(|name| !has(name)));
+    assert!(ours.len() > 50 && missing.is_empty(), "run benches/start-up.sh, for {missing:#?}");
 }
