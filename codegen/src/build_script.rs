@@ -6,10 +6,9 @@ use std::process::ExitCode;
 
 use skillbake_exit::ExitStatus;
 
-use crate::emit::{Toolchain, emit};
-use crate::error::Error;
+use crate::emit::{self, NoRustc, Toolchain, emit};
 use crate::gate;
-use crate::library::selection::Selection;
+use crate::library::selection::{Selection, UnknownProfile};
 use crate::report::text;
 
 /// Compiles the library in `default_dir`, or in the path list `SKILLBAKE_SKILLS`, for
@@ -24,6 +23,21 @@ pub fn build_script(default_dir: impl AsRef<Path>) -> ExitCode {
     }
 }
 
+/// Why a build script could not finish.
+#[derive(Debug, thiserror::Error)]
+enum Error {
+    #[error("error: SKILLBAKE_PROFILE: {0}")]
+    Profile(#[from] UnknownProfile),
+    #[error(transparent)]
+    Check(#[from] crate::error::Error),
+    #[error("error: OUT_DIR is not set; call this from build.rs")]
+    NoOutDir,
+    #[error("error: {0}")]
+    Toolchain(#[from] NoRustc),
+    #[error("error: {0}")]
+    Emit(#[from] emit::Error),
+}
+
 #[expect(clippy::print_stdout, reason = "cargo reads its directives there")]
 fn run(default_dir: &Path) -> Result<ExitCode, Error> {
     let setting = |name: &str| {
@@ -34,9 +48,8 @@ fn run(default_dir: &Path) -> Result<ExitCode, Error> {
         Some(list) => env::split_paths(&list).filter(|dir| dir != Path::new("")).collect(),
         None => vec![default_dir.to_owned()],
     };
-    let profile = setting("SKILLBAKE_PROFILE")
-        .map(|name| name.to_string_lossy().parse().map_err(|e| format!("SKILLBAKE_PROFILE: {e}")))
-        .transpose()?;
+    let profile =
+        setting("SKILLBAKE_PROFILE").map(|name| name.to_string_lossy().parse()).transpose()?;
     let outcome = gate::check(&Selection { dirs, profile, ..Selection::default() })?;
     for path in outcome.inputs() {
         println!("cargo::rerun-if-changed={}", path.display());
@@ -48,8 +61,7 @@ fn run(default_dir: &Path) -> Result<ExitCode, Error> {
         let remarks = text::counted(remarks, "finding");
         println!("cargo::warning=the skills pass with {remarks}; `skillbake check` shows them");
     }
-    let out =
-        env::var_os("OUT_DIR").ok_or("OUT_DIR is not set; call this from build.rs".to_owned())?;
+    let out = env::var_os("OUT_DIR").ok_or(Error::NoOutDir)?;
     let rustc = env::var_os("RUSTC").unwrap_or("rustc".into());
     let toolchain = Toolchain::detect(&rustc, env::var("TARGET").ok())?;
     let catalog = emit(&library, &toolchain, &PathBuf::from(out))?;

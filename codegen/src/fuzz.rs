@@ -9,9 +9,9 @@ use crate::syntax::document::Document;
 
 /// Takes a text from parsing to serving, and panics if what is served does not read back.
 pub fn document(text: &str) {
-    let source = Content::new(Origin::default(), text.into(), false);
-    let Some(document) = source.text().and_then(|text| Document::parse(text).ok()) else { return };
-    let main = Member { path: "SKILL.md".into(), source: source.clone() };
+    let content = Content::new(Origin::default(), text.into(), false);
+    let Some(document) = content.text().and_then(|text| Document::parse(text).ok()) else { return };
+    let main = Member { path: "SKILL.md".into(), content: content.clone() };
     let folder = Folder {
         origin: Origin::default(),
         name: "tea".into(),

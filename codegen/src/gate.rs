@@ -27,8 +27,8 @@ pub fn read_unchecked(selection: &Selection) -> Result<Library, Error> {
 }
 
 fn on_threads<T: Send>(work: impl FnOnce() -> Result<T, Error> + Send) -> Result<T, Error> {
-    let threads = rayon::ThreadPoolBuilder::new().stack_size(STACK_SIZE).build();
-    threads.map_err(|error| Error::Other(format!("cannot start a thread: {error}")))?.install(work)
+    let threads = rayon::ThreadPoolBuilder::new().stack_size(STACK_SIZE).build()?;
+    threads.install(work)
 }
 
 fn judge(mut library: Library, selection: &Selection) -> Result<Outcome, Error> {
@@ -36,7 +36,7 @@ fn judge(mut library: Library, selection: &Selection) -> Result<Outcome, Error> 
         let file = library.setup.config_file.clone().expect("only a config names a model");
         explain(discover::Error::Config { file, fault })
     })?;
-    check::check(library, selection).map_err(|error| Error::Other(error.to_string()))
+    Ok(check::check(library, selection)?)
 }
 
 fn read(selection: &Selection, trials: &[Trial]) -> Result<Library, Error> {
@@ -49,6 +49,6 @@ fn explain(error: discover::Error) -> Error {
         discover::Error::Config { file, fault } => {
             Error::Config(Box::new(check::invalid_config(&file, fault)))
         }
-        other => Error::Other(other.to_string()),
+        other => Error::Discover(other),
     }
 }

@@ -39,7 +39,6 @@ pub(super) fn one(severity: Severity, finding: &Finding, mask: &Mask<'_>) -> Dia
     let words = |text: &str| shorten(&mask.printable(text), MAX_MESSAGE).into_owned();
     let mut diagnostic = Diagnostic {
         rule: finding.rule.id,
-        level: severity.level(),
         severity,
         path: mask.printable(&finding.place.origin().shown),
         line: 1,

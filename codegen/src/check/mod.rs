@@ -26,7 +26,7 @@ use crate::config::Invalid;
 use crate::discover::Model;
 use crate::library::calendar::BadEpoch;
 use crate::library::content::{Content, Place};
-use crate::library::diagnostic::{Diagnostic, Level, Report, Severity};
+use crate::library::diagnostic::{Diagnostic, Report, Severity};
 use crate::library::rule::Rule;
 use crate::library::selection::Selection;
 use crate::parse::Library;
@@ -120,8 +120,8 @@ pub fn check(mut library: Library, selection: &Selection) -> Result<Outcome, Bad
     let (diagnostics, described) =
         rayon::join(|| diagnose::all(levelled, &mask), || summary::describe(&library, &mask));
     let mut report = Report { diagnostics, ..described };
-    let denied = selection.deny_warnings && report.count(Level::Warning) > 0;
-    report.summary.passed = report.count(Level::Error) == 0 && !denied;
+    let denied = selection.deny_warnings && report.count(Severity::Warning) > 0;
+    report.summary.passed = report.count(Severity::Error) == 0 && !denied;
     report.summary.waived = waived.len();
     library.remarks = remarks;
     let skills_of = |near: &Vec<Neighbour>| near.iter().map(|it| it.skill).collect();

@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use anyhow::{Result, anyhow, bail};
 use skillbake::commands::{author, triggers};
-use skillbake::report::{Diagnostic, Level, Report, github, sarif, text};
+use skillbake::report::{Diagnostic, Report, Severity, github, sarif, text};
 use skillbake::{Error, Profile, RULES, Rule};
 use skillbake_catalog::lock::Lock;
 use skillbake_catalog::{ToolsMode, lock, names};
@@ -54,15 +54,15 @@ fn render(report: &Report, format: ReportFormat) -> String {
 pub fn note_errors(report: &Report) {
     const MAX_NOTES: usize = 10;
 
-    let is_denied = !report.summary.passed && report.count(Level::Error) == 0;
+    let is_denied = !report.summary.passed && report.count(Severity::Error) == 0;
     let fails =
-        |found: &&Diagnostic| found.level == Level::Error || (is_denied && !found.is_note());
+        |found: &&Diagnostic| found.severity == Severity::Error || (is_denied && !found.is_note());
     for diagnostic in report.notes().take(MAX_NOTES).chain(report.diagnostics.iter().filter(fails))
     {
         terminal::note(&format!("{}\n\u{1b}[0m", text::diagnostic(diagnostic, true)));
     }
     let has_more =
-        (report.count(Level::Warning) > 0 && !is_denied) || report.notes().count() > MAX_NOTES;
+        (report.count(Severity::Warning) > 0 && !is_denied) || report.notes().count() > MAX_NOTES;
     let rest = if has_more { ", which `skillbake check` shows" } else { "" };
     terminal::note(&format!("{}{rest}", text::summary(report)));
 }

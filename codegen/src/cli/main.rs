@@ -30,7 +30,7 @@ fn main() -> ExitCode {
     let status = ended.unwrap_or_else(|error| {
         terminal::note(&match error.downcast_ref() {
             Some(Error::Config(diagnostic)) => text::diagnostic(diagnostic, true),
-            Some(Error::Other(message)) => format!("error: {message}"),
+            Some(error) => error.to_string(),
             None => format!("error: {error}"),
         });
         ExitStatus::Error

@@ -1,21 +1,21 @@
 //! Writes a checked library as one blob, and the few lines of Rust that lead into it.
 
 mod governance;
+mod toolchain;
 mod writer;
 
 mod records;
 
-use std::collections::{BTreeMap, HashMap};
-use std::ffi::OsStr;
-use std::fs;
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::{fs, io};
 
 use proc_macro2::TokenStream;
 use quote::quote;
 use skillbake_catalog::manifest::Manifest;
 use skillbake_catalog::names;
 use skillbake_files::digest::Digest;
+pub use toolchain::{NoRustc, Toolchain};
 use writer::Draft;
 
 use crate::check::CheckedLibrary;
@@ -25,41 +25,13 @@ use crate::check::CheckedLibrary;
 #[error("the names `{0}` and `{1}` have the same hash; rename one")]
 pub struct SameHash(String, String);
 
-/// What builds the server, for its manifest.
-pub struct Toolchain {
-    /// The first line of `rustc --version`.
-    pub rustc: String,
-    /// The target triple.
-    pub target: String,
-}
-
-impl Toolchain {
-    /// Asks `rustc`. Without a target, the host is the target.
-    pub fn detect(rustc: &OsStr, target: Option<String>) -> Result<Self, String> {
-        let install = "skillbake compiles a server with Rust; install it from https://rustup.rs, or set RUSTC";
-        let output = Command::new(rustc).arg("-vV").output();
-        let output = output
-            .map_err(|error| format!("cannot run `{}` ({error}): {install}", rustc.display()))?;
-        let text = String::from_utf8_lossy(&output.stdout);
-        let host = text.lines().find_map(|line| line.strip_prefix("host: ")).ok_or_else(|| {
-            format!(
-                "`{} -vV` failed: {}\n{install}",
-                rustc.display(),
-                String::from_utf8_lossy(&output.stderr).trim()
-            )
-        })?;
-        let rustc = text.lines().next().unwrap_or_default().into();
-        Ok(Self { rustc, target: target.unwrap_or(host.into()) })
-    }
-
-    fn facts(&self) -> BTreeMap<String, String> {
-        let facts = [
-            ("skillbake", env!("CARGO_PKG_VERSION")),
-            ("rustc", &self.rustc),
-            ("target", &self.target),
-        ];
-        facts.into_iter().map(|(key, value)| (key.into(), value.into())).collect()
-    }
+/// Why a library's catalog was not written.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error(transparent)]
+    SameHash(#[from] SameHash),
+    #[error("cannot write `{}`: {cause}", path.display())]
+    Write { path: PathBuf, cause: io::Error },
 }
 
 /// A library's blob, which lacks only the facts of the server that it goes into.
@@ -90,21 +62,13 @@ impl Image {
 
 /// Writes `catalog.rs` and `catalog.bin` into `dir`, and returns the path of the first. It
 /// defines `static CATALOG`, in a crate that depends on `skillbake-server`.
-pub fn emit(
-    library: &CheckedLibrary,
-    toolchain: &Toolchain,
-    dir: &Path,
-) -> Result<PathBuf, String> {
-    let mut image = Image::of(library).map_err(|error| error.to_string())?;
+pub fn emit(library: &CheckedLibrary, toolchain: &Toolchain, dir: &Path) -> Result<PathBuf, Error> {
+    let mut image = Image::of(library)?;
     let (blob, _) = image.seal(toolchain);
-    let source = dir.join("catalog.rs");
-    for (path, bytes) in
-        [(&dir.join("catalog.bin"), blob), (&source, rust(library, blob).as_bytes())]
-    {
-        write_if_changed(path, bytes)
-            .map_err(|error| format!("cannot write `{}`: {error}", path.display()))?;
-    }
-    Ok(source)
+    write_if_changed(&dir.join("catalog.bin"), blob)?;
+    let code = dir.join("catalog.rs");
+    write_if_changed(&code, rust(library, blob).as_bytes())?;
+    Ok(code)
 }
 
 fn rust(library: &CheckedLibrary, blob: &[u8]) -> String {
@@ -125,9 +89,9 @@ fn rust(library: &CheckedLibrary, blob: &[u8]) -> String {
 }
 
 /// An unchanged file keeps its time, so that cargo has nothing to do.
-fn write_if_changed(path: &Path, bytes: &[u8]) -> std::io::Result<()> {
+fn write_if_changed(path: &Path, bytes: &[u8]) -> Result<(), Error> {
     if fs::read(path).is_ok_and(|old| old == bytes) {
         return Ok(());
     }
-    fs::write(path, bytes)
+    fs::write(path, bytes).map_err(|cause| Error::Write { path: path.into(), cause })
 }

@@ -46,11 +46,9 @@ pub struct Listed {
 pub struct Diagnostic {
     /// The rule's name.
     pub rule: &'static str,
-    /// Whether it fails the check. A [note](Self::is_note) has the lower level.
-    #[serde(skip)]
-    pub level: Level,
+    /// Whether it fails the check.
     #[serde(rename = "level")]
-    pub(crate) severity: Severity,
+    pub severity: Severity,
     /// The file or folder, as the user would type it.
     pub path: String,
     /// From 1.
@@ -82,19 +80,12 @@ pub(crate) struct Excerpt {
 /// How much a fault weighs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Level {
+pub enum Severity {
     /// No executable is built.
     Error,
     /// Fails the check only under `--deny-warnings`.
     Warning,
-}
-
-/// A [`Level`], with notes told apart from warnings.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub(crate) enum Severity {
-    Error,
-    Warning,
+    /// Only shown: it fails no check, even under `--deny-warnings`.
     Note,
 }
 
@@ -142,10 +133,9 @@ pub struct Summary {
 }
 
 impl Report {
-    /// The number of diagnostics of one level, notes aside.
-    pub fn count(&self, level: Level) -> usize {
-        let counts = |found: &&Diagnostic| found.level == level && !found.is_note();
-        self.diagnostics.iter().filter(counts).count()
+    /// The number of diagnostics of one severity.
+    pub fn count(&self, severity: Severity) -> usize {
+        self.diagnostics.iter().filter(|found| found.severity == severity).count()
     }
 
     /// The diagnostics that are notes.
@@ -158,14 +148,5 @@ impl Diagnostic {
     /// Whether it is only shown, and fails no check, even under `--deny-warnings`.
     pub fn is_note(&self) -> bool {
         self.severity == Severity::Note
-    }
-}
-
-impl Severity {
-    pub(crate) fn level(self) -> Level {
-        match self {
-            Self::Error => Level::Error,
-            Self::Warning | Self::Note => Level::Warning,
-        }
     }
 }

@@ -34,6 +34,11 @@ pub enum Profile {
     Standard,
 }
 
+/// A word that names no [`Profile`].
+#[derive(Debug, thiserror::Error)]
+#[error("a profile is `leeway` or `standard`")]
+pub struct UnknownProfile;
+
 impl Profile {
     /// Its name in the config.
     pub fn name(self) -> &'static str {
@@ -45,11 +50,11 @@ impl Profile {
 }
 
 impl std::str::FromStr for Profile {
-    type Err = String;
+    type Err = UnknownProfile;
 
-    fn from_str(name: &str) -> Result<Self, String> {
+    fn from_str(name: &str) -> Result<Self, UnknownProfile> {
         let known = [Self::Leeway, Self::Standard].into_iter().find(|p| p.name() == name);
-        known.ok_or_else(|| "a profile is `leeway` or `standard`".into())
+        known.ok_or(UnknownProfile)
     }
 }
 

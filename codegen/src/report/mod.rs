@@ -5,4 +5,4 @@ pub mod text;
 
 pub mod github;
 
-pub use crate::library::diagnostic::{Diagnostic, LeftOut, Level, Listed, Report, Summary};
+pub use crate::library::diagnostic::{Diagnostic, LeftOut, Listed, Report, Severity, Summary};

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use annotate_snippets::{AnnotationKind, Group, Origin, Renderer, Snippet};
 pub use skillbake_text::counted;
 
-use super::{Diagnostic, Level, Report};
+use super::{Diagnostic, Report};
 use crate::library::diagnostic::Severity;
 
 const MAX_LEFT_OUT: usize = 20;
@@ -54,7 +54,7 @@ pub fn diagnostic(diagnostic: &Diagnostic, color: bool) -> String {
 /// The verdict and the library's figures, on one line.
 pub fn summary(report: &Report) -> String {
     let summary = &report.summary;
-    let (errors, warnings) = (report.count(Level::Error), report.count(Level::Warning));
+    let (errors, warnings) = (report.count(Severity::Error), report.count(Severity::Warning));
     let mut line = format!("{}: ", if summary.passed { "passed" } else { "failed" });
     line += &counted(report.skills.len(), "skill");
     if !report.agents.is_empty() {

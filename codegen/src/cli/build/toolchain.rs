@@ -13,7 +13,7 @@ use super::source;
 /// The toolchain, once it is known to have all that a template needs.
 pub fn find(target: Option<&str>) -> Result<Toolchain> {
     let rustc = program("RUSTC", "rustc");
-    let mut toolchain = Toolchain::detect(&rustc, None).map_err(anyhow::Error::msg)?;
+    let mut toolchain = Toolchain::detect(&rustc, None)?;
     output(Command::new(program("CARGO", "cargo")).arg("--version")).map_err(|cause| {
         anyhow!(
             "{cause}: skillbake compiles a server with cargo; install Rust from https://rustup.rs"

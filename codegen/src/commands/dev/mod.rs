@@ -19,7 +19,7 @@ use crate::check::{Outcome, RULES};
 use crate::config::{self, Config};
 use crate::emit::{Image, Toolchain};
 use crate::library::selection::{Profile, Selection};
-use crate::report::{Level, text};
+use crate::report::{Severity, text};
 use crate::{bake, gate};
 
 /// A longer line goes on in pieces, and the server refuses it.
@@ -83,7 +83,7 @@ pub fn serve(
     let mut watch = Watch::new(&selection.dirs);
     let first = match gate::check(&selection) {
         // A folder that is not there is a slip in the client's config, which no edit will mend.
-        Err(error @ crate::error::Error::Other(_)) => return Err(error.into()),
+        Err(error) if !matches!(error, crate::error::Error::Config(_)) => return Err(error.into()),
         outcome => conclude(outcome, &template, &mut watch),
     };
     if matches!(first, Checked::Failed(_)) {
@@ -170,9 +170,11 @@ fn conclude(
     watch.add(outcome.inputs());
     let report = &outcome.report;
     if !report.summary.passed {
-        let has_errors = report.count(Level::Error) > 0;
-        let failing =
-            report.diagnostics.iter().filter(|found| found.level == Level::Error || !has_errors);
+        let has_errors = report.count(Severity::Error) > 0;
+        let failing = report
+            .diagnostics
+            .iter()
+            .filter(|found| found.severity == Severity::Error || !has_errors);
         let shown: String =
             failing.take(MAX_SHOWN).map(|found| text::diagnostic(found, false) + "\n").collect();
         return Checked::Failed(shown + &text::summary(report));
