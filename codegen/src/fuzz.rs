@@ -2,7 +2,7 @@
 
 use crate::discover::{Folder, Member};
 use crate::library::content::{Content, Origin};
-use crate::parse::entry::Entry;
+use crate::parse::facts;
 use crate::parse::outside::Outside;
 use crate::render::served::Served;
 use crate::syntax::document::Document;
@@ -19,7 +19,7 @@ pub fn document(text: &str) {
         files: Vec::new(),
         around: Default::default(),
     };
-    let skill = Entry::skill(folder, document, Outside::default());
+    let skill = facts::skill(folder, document, Outside::default());
 
     let fields =
         skill.document.header.iter().flat_map(|header| &header.fields).map(|field| &field.span);

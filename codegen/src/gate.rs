@@ -1,4 +1,4 @@
-//! The front end that `build.rs` and the command share: discover, parse and check.
+//! The front end that `build.rs` and the command share: discover, parse, analyse and check.
 
 use crate::analysis::vectors;
 use crate::check::{self, Outcome, RULES};
@@ -31,12 +31,12 @@ fn on_threads<T: Send>(work: impl FnOnce() -> Result<T, Error> + Send) -> Result
     threads.install(work)
 }
 
-fn judge(mut library: Library, selection: &Selection) -> Result<Outcome, Error> {
-    library.vectors = vectors::vectors(&library).map_err(|fault| {
+fn judge(library: Library, selection: &Selection) -> Result<Outcome, Error> {
+    let vectors = vectors::vectors(&library).map_err(|fault| {
         let file = library.setup.config_file.clone().expect("only a config names a model");
         explain(discover::Error::Config { file, fault })
     })?;
-    Ok(check::check(library, selection)?)
+    Ok(check::check(library, vectors, selection)?)
 }
 
 fn read(selection: &Selection, trials: &[Trial]) -> Result<Library, Error> {

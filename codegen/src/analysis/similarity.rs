@@ -1,4 +1,4 @@
-//! Finds the skills that an agent could confuse. They are compared by meaning if the library has a
+//! Finds the skills that an agent could confuse. They are compared by vectors if the library has a
 //! search model, and otherwise by the words of their names and descriptions.
 
 use foldhash::HashMap;
@@ -21,7 +21,7 @@ const IMAGINED_SKILLS: f32 = 20.0;
 const ONLY_IN_NAME: f32 = 0.5;
 
 const BY_WORDS: Scale = Scale { near: 0.15, close: 0.4, twin: 0.65 };
-const BY_MEANING: Scale = Scale { near: 0.4, close: 0.7, twin: 0.85 };
+const BY_VECTORS: Scale = Scale { near: 0.4, close: 0.7, twin: 0.85 };
 
 /// The cosine at which each [`Degree`] starts.
 struct Scale {
@@ -48,15 +48,15 @@ pub struct Neighbour {
 }
 
 /// For each skill, the nearest of those that a model can choose, nearest first.
-pub fn neighbours(library: &Library) -> Vec<Vec<Neighbour>> {
-    let (skills, vectors) = (library.skills(), &library.vectors);
+pub(super) fn neighbours(library: &Library, vectors: &[Vec<i8>]) -> Vec<Vec<Neighbour>> {
+    let skills = library.skills();
     let words = if vectors.is_empty() { Some(Words::of(skills)) } else { None };
     let nearest = |at: usize| {
         let (mut others, scale) = match &words {
             Some(words) => (words.compare(at), BY_WORDS),
             None => {
                 let cosines = vectors.iter().map(|other| cosine(&vectors[at], other));
-                (cosines.enumerate().collect(), BY_MEANING)
+                (cosines.enumerate().collect(), BY_VECTORS)
             }
         };
         others.retain(|(other, cosine)| {

@@ -27,7 +27,9 @@ pub(super) fn all(mut findings: Vec<(Severity, Finding)>, mask: &Mask<'_>) -> Ve
         diagnostics.extend(
             alike.iter().take(MAX_ALIKE).map(|(severity, finding)| one(*severity, finding, mask)),
         );
-        if let Some(last) = diagnostics.last_mut().filter(|_| alike.len() > MAX_ALIKE) {
+        if alike.len() > MAX_ALIKE
+            && let Some(last) = diagnostics.last_mut()
+        {
             last.message += &format!(" (and {} more in this file)", alike.len() - MAX_ALIKE);
         }
     }

@@ -8,7 +8,7 @@ use skillbake_text::shorten;
 use super::Finding;
 use super::mask::Mask;
 use crate::library::content::Place;
-use crate::library::diagnostic::{Remark, Severity, Standing};
+use crate::library::diagnostic::Severity;
 
 /// Their messages name other skills, which a caller may not see, or paths as the user typed them,
 /// which would make two builds of one library differ.
@@ -17,19 +17,36 @@ const SAID_IN_GENERAL: [&str; 5] =
 const MAX_MESSAGE: usize = 300;
 
 /// By the real path of the file or folder.
+pub type Remarks = HashMap<PathBuf, Vec<Remark>>;
+
+/// A finding that did not keep its library from passing.
+pub struct Remark {
+    pub rule: &'static str,
+    pub standing: Standing,
+    pub line: Option<usize>,
+    pub message: String,
+}
+
+#[derive(Clone, Copy)]
+pub enum Standing {
+    Open(Severity),
+    /// By the waiver at this place in the config.
+    Waived(usize),
+}
+
 pub(super) fn of(
-    standing: &[(Severity, Finding)],
+    open: &[(Severity, Finding)],
     waived: &[(usize, Finding)],
     mask: &Mask<'_>,
-) -> HashMap<PathBuf, Vec<Remark>> {
-    let mut remarks: HashMap<_, Vec<_>> = HashMap::new();
+) -> Remarks {
+    let mut remarks = Remarks::new();
     // No server is built, so nobody will read them.
-    if standing.iter().any(|(severity, _)| *severity == Severity::Error) {
+    if open.iter().any(|(severity, _)| *severity == Severity::Error) {
         return remarks;
     }
-    let standing = standing.iter().map(|(severity, finding)| (Standing::Open(*severity), finding));
+    let open = open.iter().map(|(severity, finding)| (Standing::Open(*severity), finding));
     let waived = waived.iter().map(|(waiver, finding)| (Standing::Waived(*waiver), finding));
-    for (standing, finding) in standing.chain(waived) {
+    for (standing, finding) in open.chain(waived) {
         let rule = finding.rule;
         let message = if SAID_IN_GENERAL.contains(&rule.id) {
             rule.summary.into()

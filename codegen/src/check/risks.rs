@@ -39,7 +39,7 @@ impl<'l> Risks<'l> {
                 waivable(findings.add(file.at(act.span.clone()), message, help), &text)
             };
             if !act.is_hostile {
-                finding.usual_level = Some(Severity::Warning);
+                finding.usual_severity = Some(Severity::Warning);
             }
         }
     }

@@ -8,7 +8,7 @@ pub const RULE: &str = "lock-outdated";
 #[cfg(feature = "cli")]
 const COMMENT: &str = "# Rules that a later edition brings are only notes until you raise this.\n";
 
-/// A parser's message, without the key among those that it offers.
+/// A parser's message, without the key among those that it lists.
 pub fn unlisted(message: &str) -> String {
     message.replace(&format!("one of `{KEY}`, "), "one of ")
 }

@@ -21,8 +21,8 @@ pub fn layers(root: &Origin, first: usize, trials: &[Trial]) -> Result<Vec<Layer
     let holder = root.join(upstream::FOLDER);
     let mut folders = Vec::from_iter(trials.iter().map(|it| (it.name.clone(), it.folder.clone())));
     // A link could lead out of a stranger's library.
-    let entries = if holder.disk.is_symlink() { None } else { fs::read_dir(&holder.disk).ok() };
-    for entry in entries.into_iter().flatten().flatten() {
+    let listing = if holder.disk.is_symlink() { None } else { fs::read_dir(&holder.disk).ok() };
+    for entry in listing.into_iter().flatten().filter_map(Result::ok) {
         let own_name = entry.file_name().to_string_lossy().into_owned();
         let name = match own_name.strip_prefix(SET_ASIDE) {
             Some(name) if !holder.disk.join(name).exists() => name,
@@ -46,7 +46,7 @@ pub fn layers(root: &Origin, first: usize, trials: &[Trial]) -> Result<Vec<Layer
         })?;
         found.push((name, root, upstream));
     }
-    found.sort_by(|a, b| (a.2.order, &a.0).cmp(&(b.2.order, &b.0)));
+    found.sort_by_cached_key(|(name, _, upstream)| (upstream.order, name.clone()));
     let layer = |(number, (name, root, upstream))| Layer {
         root: Origin { layer: number, ..root },
         name,

@@ -101,10 +101,10 @@ impl Reader<'_> {
         let manifest_file = join(root, MANIFEST);
         let manifest = self.fields(&manifest_file);
         let is_strict = entry.get("strict") != Some(&Value::Bool(false));
-        let sources = if is_strict { vec![entry, &manifest] } else { vec![entry] };
+        let declarations = if is_strict { vec![entry, &manifest] } else { vec![entry] };
         let fact = |key: &str| manifest.get(key).or(entry.get(key));
         let mut listed = |key: &str| {
-            let values: Vec<_> = sources.iter().filter_map(|fields| fields.get(key)).collect();
+            let values: Vec<_> = declarations.iter().filter_map(|fields| fields.get(key)).collect();
             if values.is_empty() { None } else { Some(self.paths(root, key, &values)) }
         };
         let (commands, agents) = (listed("commands"), listed("agents"));

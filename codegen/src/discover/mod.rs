@@ -2,48 +2,47 @@
 
 mod admit;
 pub mod checkout;
+mod error;
 mod exclude;
 mod found;
+mod layer;
 
 mod modes;
 mod pointer;
 
 mod reader;
 
+mod added;
 mod gitignore;
 mod loose;
 mod model;
 
 mod listing;
 mod manifests;
+mod setup;
 
+mod agents;
+mod branch;
+mod licences;
 mod shared;
 
 mod plugins;
 
-mod added;
-mod agents;
-mod branch;
-mod licences;
-mod setup;
 mod walk;
 
 use std::collections::HashSet;
-use std::io;
-use std::sync::Arc;
 
 pub use added::Trial;
+pub use error::Error;
 use exclude::Excludes;
 pub use found::{Alias, Flaw, Folder, Found, Member};
+pub use layer::Layer;
 pub use licences::FROM_ABOVE as LICENCE_FROM_ABOVE;
 pub use model::Model;
-pub use setup::{Layer, REGISTRY, Setup};
+pub use setup::{REGISTRY, Setup};
 #[cfg(feature = "cli")]
 pub use {admit::is_licence, manifests::summary as plugin_list};
 
-use crate::config::Invalid;
-use crate::library::content::Content;
-use crate::library::glob;
 use crate::library::rule::Rule;
 use crate::library::selection::Selection;
 
@@ -54,36 +53,6 @@ pub struct Discovered {
     pub secret_table: Vec<u8>,
     /// The patterns that matched nothing, by their place in the config's and then the command's.
     pub unused_excludes: Vec<usize>,
-}
-
-/// Why there is no library to check.
-#[derive(thiserror::Error, Debug)]
-pub enum Error {
-    #[error("{}", fault.message)]
-    Config { file: Arc<Content>, fault: Invalid },
-    #[error("no library was named")]
-    NoFolderNamed,
-    #[error("{0}{help}", help = .0.help())]
-    Folder(#[from] BadFolder),
-    #[error("cannot read `{path}`: {cause}")]
-    Unreadable { path: String, cause: String },
-    #[error("`{path}` is over its limit of {} MiB; is it the right file?", limit >> 20)]
-    TooLarge { path: String, limit: u64 },
-    #[error("--exclude: {0}")]
-    Exclude(#[from] glob::Error),
-    #[error(transparent)]
-    Scanner(skillbake_secrets::TableError),
-}
-
-/// Why a path is no layer's root.
-#[derive(Debug, thiserror::Error)]
-pub enum BadFolder {
-    #[error("`{0}` is a file")]
-    IsFile(String),
-    #[error("there is no folder `{0}`")]
-    Missing(String),
-    #[error("cannot open `{0}`: {1}")]
-    Closed(String, #[source] io::Error),
 }
 
 /// `rules` are those that the config may name.
@@ -113,17 +82,4 @@ pub fn discover(
         found.append(named);
     }
     Ok(Discovered { setup, found, secret_table, unused_excludes: exclude.unused() })
-}
-
-impl BadFolder {
-    /// For a folder that was named on the command line.
-    fn help(&self) -> &'static str {
-        match self {
-            Self::IsFile(_) => "; name the folder that holds it",
-            Self::Missing(_) => {
-                "; name the folder of your skills, or start one with `skillbake init`"
-            }
-            Self::Closed(..) => "",
-        }
-    }
 }

@@ -9,6 +9,13 @@ use super::{Folder, Found, Member, manifests, shared};
 use crate::library::content::{Origin, ancestors, below, file_name};
 use crate::library::plugin::{Plugin, Surroundings};
 
+/// A command or an agent that is yet to be read.
+struct OneFile {
+    name: String,
+    /// Those that list it.
+    plugins: Vec<Arc<Plugin>>,
+}
+
 /// `found` is what the walk of one layer found.
 pub fn read(layer: &Origin, loose: &mut Loose<'_>, found: &mut Found) {
     let mut of_manifests = Found::default();
@@ -28,57 +35,74 @@ pub fn read(layer: &Origin, loose: &mut Loose<'_>, found: &mut Found) {
     found.plugins = plugins;
 }
 
-/// A skill belongs to the innermost plugins that offer it.
+/// A skill belongs to the innermost plugins that list it.
 fn assign(plugins: &[Arc<Plugin>], skills: &mut [Folder]) {
     let mut by_folder = HashMap::<_, Vec<_>>::new();
     for plugin in plugins {
-        for folder in plugin.only_skills.as_deref().unwrap_or(std::slice::from_ref(&plugin.root)) {
+        let folders = match &plugin.only_skills {
+            Some(listed) => listed.as_slice(),
+            None => std::slice::from_ref(&plugin.root),
+        };
+        for folder in folders {
             by_folder.entry(folder.as_str()).or_default().push(plugin.clone());
         }
     }
     for skill in skills {
-        let offered = ancestors(&skill.origin.relative).find_map(|folder| by_folder.get(folder));
-        skill.around.plugins = offered.cloned().unwrap_or_default();
+        let innermost = ancestors(&skill.origin.relative).find_map(|folder| by_folder.get(folder));
+        skill.around.plugins = innermost.cloned().unwrap_or_default();
     }
 }
 
+/// Reads the commands or the agents, whichever `listed` gives the paths of.
 fn one_file_entries(
     plugins: &[Arc<Plugin>],
-    places: fn(&Plugin) -> &Vec<String>,
+    listed: fn(&Plugin) -> &Vec<String>,
     loose: &mut Loose<'_>,
     found: &mut Found,
 ) -> Vec<Folder> {
-    let mut named = BTreeMap::<String, (String, Vec<_>)>::new();
+    let mut by_path = BTreeMap::<String, OneFile>::new();
     for plugin in plugins {
         let mut seen = HashSet::new();
-        for place in places(plugin) {
-            for path in loose.under(place).filter(|path| seen.insert(path.to_string())) {
-                let inside = if path == place {
-                    file_name(path)
-                } else {
-                    below(path, place).unwrap_or(path)
-                };
-                let is_hidden = inside.split('/').any(|part| part.starts_with('.'));
-                if let Some(stem) = inside.strip_suffix(".md")
-                    && !is_hidden
-                    && !file_name(stem).eq_ignore_ascii_case("README")
+        for listed_path in listed(plugin) {
+            for path in loose.under(listed_path) {
+                if seen.insert(path.to_string())
+                    && let Some(name) = entry_name(path, listed_path)
                 {
-                    // Claude Code calls `commands/git/push.md` `plugin:git:push`.
-                    let name = stem.trim_end_matches(".agent").replace('/', ":");
-                    named.entry(path.into()).or_insert((name, Vec::new())).1.push(plugin.clone());
+                    let unowned = OneFile { name, plugins: Vec::new() };
+                    let file = by_path.entry(path.into()).or_insert(unowned);
+                    file.plugins.push(plugin.clone());
                 }
             }
         }
     }
-    let read = |(path, (name, plugins)): (String, _)| {
-        let content = loose.read(&path, MAX_ENTRY, found)?;
-        Some(Folder {
+
+    let mut entries = Vec::new();
+    for (path, OneFile { name, plugins }) in by_path {
+        let Some(content) = loose.read(&path, MAX_ENTRY, found) else { continue };
+        entries.push(Folder {
             origin: content.origin.clone(),
             name,
             main: Member { path: "SKILL.md".into(), content },
             files: Vec::new(),
             around: Surroundings { plugins, is_one_file: true, ..Surroundings::default() },
-        })
+        });
+    }
+    entries
+}
+
+/// The name of the command or agent in a file, if it is one. `listed_path` is the file itself, or
+/// a folder above it.
+fn entry_name(path: &str, listed_path: &str) -> Option<String> {
+    let inside = if path == listed_path {
+        file_name(path)
+    } else {
+        below(path, listed_path).unwrap_or(path)
     };
-    named.into_iter().filter_map(read).collect()
+    let stem = inside.strip_suffix(".md")?;
+    let is_hidden = inside.split('/').any(|part| part.starts_with('.'));
+    if is_hidden || file_name(stem).eq_ignore_ascii_case("README") {
+        return None;
+    }
+    // Claude Code calls `commands/git/push.md` `plugin:git:push`.
+    Some(stem.trim_end_matches(".agent").replace('/', ":"))
 }

@@ -8,15 +8,15 @@ use serde_spanned::Spanned;
 use skillbake_files::paths;
 
 use super::checkout::Checkouts;
+use super::error::{BadFolder, Error};
 use super::modes::Modes;
 use super::reader::{MAX_ENTRY, MAX_FILE, read_optional};
-use super::{BadFolder, Error, Model, Trial, added};
+use super::{Layer, Model, Trial, added};
 use crate::config::{self, Config, Invalid, folder_key};
 use crate::library::content::{Content, Origin};
 use crate::library::rule::Rule;
-use crate::library::selection::{Profile, Selection};
+use crate::library::selection::Selection;
 use crate::library::upstream;
-use crate::library::upstream::Upstream;
 
 pub const REGISTRY: &str = "skills-registry.json";
 const MAX_REGISTRY: u64 = 16 << 20;
@@ -40,17 +40,6 @@ pub struct Setup {
     /// files. An unpacked bundle is none, whatever repository it lies in.
     pub is_checkout: bool,
     checkouts: Checkouts,
-}
-
-pub struct Layer {
-    pub root: Origin,
-    /// The name of the root folder.
-    pub name: String,
-    pub profile: Profile,
-    /// Whether it came from a `[[layer]]` or by `add`, and so is someone else's to edit.
-    pub vendored: bool,
-    /// Where `add` took it from.
-    pub upstream: Option<Upstream>,
 }
 
 /// The config's file and its folder, from which its paths start.
@@ -125,19 +114,6 @@ impl Setup {
 
     pub(super) fn modes(&self, layer: usize) -> Modes<'_> {
         Modes { checkouts: self.checkouts(), upstream: self.layers[layer].upstream.as_ref() }
-    }
-}
-
-impl Layer {
-    /// What a path of the config may start with, to say which layer it means. The first layer's
-    /// is fixed, so that a library means the same whatever its folder is called.
-    pub fn qualifier(&self) -> &str {
-        if self.root.layer == 0 { "skills" } else { &self.name }
-    }
-
-    fn new(root: Origin, profile: Profile, vendored: bool) -> Self {
-        let name = root.disk.file_name().unwrap_or_default().to_string_lossy().into_owned();
-        Self { root, name, profile, vendored, upstream: None }
     }
 }
 

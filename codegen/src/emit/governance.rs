@@ -6,27 +6,32 @@ use serde_json::{Value, json};
 use skillbake_catalog::lock;
 
 use crate::check::RULES;
-use crate::library::diagnostic::Standing;
+use crate::check::remarks::{Remarks, Standing};
 use crate::parse::Library;
 use crate::parse::entry::Entry;
 
 /// The rest are only counted.
 const MAX_FINDINGS: usize = 100;
 
-pub fn describe(library: &Library, skill: &Entry, locked: &lock::Entry) -> Value {
+pub fn describe(
+    library: &Library,
+    remarks: &Remarks,
+    skill: &Entry,
+    locked: &lock::Entry,
+) -> Value {
     let (config, layer) = (&library.setup.config, &library.setup.layers[skill.origin.layer]);
-    // The entry file is served under one name, whichever it had.
+    // The main file is served under one name, whichever it had.
     let paths =
         std::iter::once("SKILL.md").chain(skill.files.iter().map(|file| file.path.as_str()));
-    let mut places =
+    let mut files =
         Vec::from_iter(paths.map(Some).zip(skill.members().map(|it| &it.content.origin.disk)));
     if skill.origin.disk != skill.main.content.origin.disk {
-        places.push((None, &skill.origin.disk));
+        files.push((None, &skill.origin.disk));
     }
     let (mut findings, mut waivers) = (Vec::new(), BTreeSet::new());
     let (mut open, mut waived) = (0, 0);
-    for (path, disk) in places {
-        for remark in library.remarks.get(disk).into_iter().flatten() {
+    for (path, disk) in files {
+        for remark in remarks.get(disk).into_iter().flatten() {
             let level = match remark.standing {
                 Standing::Open(severity) => {
                     open += 1;

@@ -42,14 +42,14 @@ pub struct Image {
 
 impl Image {
     /// Lays a library out.
-    pub fn of(library: &CheckedLibrary) -> Result<Self, SameHash> {
+    pub fn of(checked: &CheckedLibrary) -> Result<Self, SameHash> {
         let mut keys = HashMap::new();
-        for skill in &library.0.entries {
+        for skill in &checked.library.entries {
             if let Some(other) = keys.insert(names::key(&skill.name), &skill.name) {
                 return Err(SameHash(other.clone(), skill.name.clone()));
             }
         }
-        let (draft, manifest) = records::lay_out(&library.0);
+        let (draft, manifest) = records::lay_out(checked);
         Ok(Self { draft, manifest })
     }
 
@@ -62,19 +62,19 @@ impl Image {
 
 /// Writes `catalog.rs` and `catalog.bin` into `dir`, and returns the path of the first. It
 /// defines `static CATALOG`, in a crate that depends on `skillbake-server`.
-pub fn emit(library: &CheckedLibrary, toolchain: &Toolchain, dir: &Path) -> Result<PathBuf, Error> {
-    let mut image = Image::of(library)?;
+pub fn emit(checked: &CheckedLibrary, toolchain: &Toolchain, dir: &Path) -> Result<PathBuf, Error> {
+    let mut image = Image::of(checked)?;
     let (blob, _) = image.seal(toolchain);
     write_if_changed(&dir.join("catalog.bin"), blob)?;
     let code = dir.join("catalog.rs");
-    write_if_changed(&code, rust(library, blob).as_bytes())?;
+    write_if_changed(&code, rust(checked, blob).as_bytes())?;
     Ok(code)
 }
 
-fn rust(library: &CheckedLibrary, blob: &[u8]) -> String {
+fn rust(checked: &CheckedLibrary, blob: &[u8]) -> String {
     let mut table = phf_codegen::Map::new();
     table.phf_path("::skillbake_server::generated::phf");
-    for (index, skill) in library.0.entries.iter().enumerate() {
+    for (index, skill) in checked.library.entries.iter().enumerate() {
         table.entry(names::key(&skill.name), index.to_string());
     }
     let table: TokenStream = table.build().to_string().parse().expect("phf_codegen writes Rust");

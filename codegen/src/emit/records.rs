@@ -16,6 +16,7 @@ use skillbake_files::digest::Digest;
 use super::governance;
 use super::writer::{Draft, Writer};
 use crate::analysis::capability;
+use crate::check::CheckedLibrary;
 use crate::config::OnSecret;
 use crate::lock::{self, Approval};
 use crate::parse::Library;
@@ -26,11 +27,12 @@ use crate::render::served::Served;
 use crate::render::{bundle, prompt, tool_list};
 
 /// The manifest names no toolchain yet.
-pub fn lay_out(library: &Library) -> (Draft, Manifest) {
+pub fn lay_out(checked: &CheckedLibrary) -> (Draft, Manifest) {
+    let library = &checked.library;
     let manifest = manifest(library);
     // The index takes as long as all the rest, so it is built meanwhile.
     let ((mut writer, mut root), index) = rayon::join(
-        || all_but_the_index(library, &manifest),
+        || all_but_the_index(checked, &manifest),
         || render::index::build(library.skills()),
     );
     root.terms = terms(&mut writer, &index);
@@ -59,7 +61,8 @@ fn manifest(library: &Library) -> Manifest {
     manifest
 }
 
-fn all_but_the_index(library: &Library, manifest: &Manifest) -> (Writer, Root) {
+fn all_but_the_index(checked: &CheckedLibrary, manifest: &Manifest) -> (Writer, Root) {
+    let CheckedLibrary { library, analysis, remarks } = checked;
     let config = &library.setup.config;
     let Manifest { version, lock, .. } = manifest;
     let mut writer = Writer::new();
@@ -80,24 +83,25 @@ fn all_but_the_index(library: &Library, manifest: &Manifest) -> (Writer, Root) {
         out.bytes(&skill.name);
     }
 
-    let dependants = render::dependants(library);
+    let dependants = render::graph::dependants(library);
     let digests = lock.entries().map(|(_, entry)| &entry.digest);
     let mut entries: Vec<_> = digests
         .enumerate()
         .map(|(at, digest)| entry(out, library, at, digest, &dependants[at]))
         .collect();
-    for (entry, neighbours) in entries.iter_mut().zip(&library.neighbours) {
-        entry.neighbours = out.indexes(neighbours);
+    for (entry, neighbours) in entries.iter_mut().zip(&analysis.neighbours) {
+        let skills: Vec<_> = neighbours.iter().map(|neighbour| neighbour.skill).collect();
+        entry.neighbours = out.indexes(&skills);
     }
     // Only the web page reads these, so they lie apart from what a call reads.
     for ((entry, skill), (_, locked)) in
         entries.iter_mut().zip(&library.entries).zip(lock.entries())
     {
-        let decided = governance::describe(library, skill, locked);
+        let decided = governance::describe(library, remarks, skill, locked);
         entry.governance = out.bytes(decided.to_string());
     }
     // Written together, since a search reads them all.
-    for (entry, vector) in entries.iter_mut().zip(&library.vectors) {
+    for (entry, vector) in entries.iter_mut().zip(&analysis.vectors) {
         entry.vector = out.list(vector);
     }
     let model = library.setup.model.as_ref();
@@ -232,7 +236,7 @@ fn entry(
         prompt,
         small_prompt,
         frontmatter: out.bytes(json!(served.frontmatter).to_string()),
-        dependencies: out.indexes(&render::dependencies(skill)),
+        dependencies: out.indexes(&render::graph::dependencies(skill)),
         dependants: out.indexes(dependants),
         phases: out.list(&phases),
         files: files(out, library, at, &served),

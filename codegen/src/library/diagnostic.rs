@@ -89,21 +89,6 @@ pub enum Severity {
     Note,
 }
 
-/// A finding that did not keep its library from passing.
-pub(crate) struct Remark {
-    pub rule: &'static str,
-    pub standing: Standing,
-    pub line: Option<usize>,
-    pub message: String,
-}
-
-#[derive(Clone, Copy)]
-pub(crate) enum Standing {
-    Open(Severity),
-    /// By the waiver at this place in the config.
-    Waived(usize),
-}
-
 /// A path that is not embedded.
 #[derive(Clone, Debug, Serialize)]
 pub struct LeftOut {

@@ -39,7 +39,7 @@ pub struct Plugin {
 /// What a skill, a command or an agent has from around its own files.
 #[derive(Default)]
 pub struct Surroundings {
-    /// Several plugins may offer one skill.
+    /// Several plugins may list one skill.
     pub plugins: Vec<Arc<Plugin>>,
     /// Whether it is a plugin's command or agent, which is one file and no folder.
     pub is_one_file: bool,

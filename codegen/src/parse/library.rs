@@ -6,11 +6,12 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::entry::Entry;
+use super::index::Index;
 use super::{naming, registry};
 use crate::config::Invalid;
 use crate::discover::{Flaw, Folder, Layer, Setup};
 use crate::library::content::{Content, Origin, ancestors, below};
-use crate::library::diagnostic::{LeftOut, Remark};
+use crate::library::diagnostic::LeftOut;
 use crate::library::plugin::Plugin;
 use crate::syntax::Failure;
 
@@ -21,13 +22,7 @@ pub struct Library {
     pub unused_excludes: Vec<usize>,
     /// The skills by name, then the agents by name.
     pub entries: Vec<Entry>,
-    /// What each skill means, once [`crate::analysis::vectors`] has run the library's model.
-    pub vectors: Vec<Vec<i8>>,
-    /// What the check found and let pass, by the real path of the file or folder.
-    pub(crate) remarks: HashMap<PathBuf, Vec<Remark>>,
-    /// For each skill, the nearest others, once the check has found them.
-    pub(crate) neighbours: Vec<Vec<usize>>,
-    pub index: naming::Index,
+    pub index: Index,
     pub clashes: Vec<naming::Clash>,
     /// Skills and agents whose main file cannot be parsed.
     pub broken: Vec<(Folder, Failure)>,

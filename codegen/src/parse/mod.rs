@@ -6,11 +6,22 @@ pub mod registry;
 
 pub mod outside;
 
+pub mod claim;
+
 pub mod entry;
-mod library;
+
 pub mod licence;
-pub mod naming;
+mod phases;
 mod qualify;
+
+pub mod facts;
+mod index;
+
+mod copies;
+
+pub mod naming;
+
+mod library;
 
 use std::collections::{HashMap, HashSet};
 use std::sync::atomic::AtomicUsize;
@@ -30,7 +41,7 @@ use crate::library::selection::Selection;
 use crate::syntax::Failure;
 use crate::syntax::document::Document;
 
-/// [`Entry::skill`] or [`Entry::agent`].
+/// [`facts::skill`] or [`facts::agent`].
 type Make = fn(Folder, Document, Outside<'_>) -> Entry;
 
 /// What a skill's folder or an agent's file turns out to be.
@@ -53,7 +64,7 @@ pub fn parse(discovered: Discovered, selection: &Selection) -> Library {
     let registry = setup.registry.as_deref().map_or(Ok(Vec::new()), registry::parse);
     let mut matcher = Matcher::new(&setup, registry.as_deref().unwrap_or_default());
     let mut jobs = Vec::new();
-    for (folders, make) in [(found.skills, Entry::skill as Make), (found.agents, Entry::agent)] {
+    for (folders, make) in [(found.skills, facts::skill as Make), (found.agents, facts::agent)] {
         jobs.extend(folders.into_iter().map(|folder| (matcher.find(&folder.origin), folder, make)));
     }
     let sorted = read_all(jobs, selection);
@@ -103,9 +114,6 @@ pub fn parse(discovered: Discovered, selection: &Selection) -> Library {
         licences: found.licences,
         plugins: found.plugins,
         plugin_lists: found.plugin_lists,
-        vectors: Vec::new(),
-        remarks: HashMap::new(),
-        neighbours: Vec::new(),
         setup,
         secret_table,
         unused_excludes,
@@ -156,7 +164,7 @@ fn within_limits(document: Document, text: &str) -> Result<Document, Failure> {
     const MAX_PHASES: usize = 256;
 
     let frontmatter = &document.frontmatter;
-    if entry::declares_phases(&document) && frontmatter.list("phases").len() > MAX_PHASES {
+    if phases::are_declared(&document) && frontmatter.list("phases").len() > MAX_PHASES {
         let span = frontmatter.value_span(text, "phases");
         return Err(Failure::Limit(span, "it has more than 256 phases"));
     }

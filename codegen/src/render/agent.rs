@@ -17,7 +17,7 @@ const PRECEDENCE: &str = "\n## Precedence\n\nThe policy's rules outrank this rol
 pub fn prompt(library: &Library, agent: &Entry, served: &Served<'_>, limit: Limit) -> String {
     let mut out = prompt::overview(library, agent, served, limit) + PRECEDENCE;
     let mut skills: Vec<_> =
-        super::dependencies(agent).into_iter().map(|at| &library.entries[at]).collect();
+        super::graph::dependencies(agent).into_iter().map(|at| &library.entries[at]).collect();
     skills.sort_by_key(|skill| (rank(skill.tier.as_deref()), rank(skill.priority.as_deref())));
 
     let pointer = |skill: &Entry| match skill.user_only {

@@ -15,8 +15,8 @@ use crate::config::{self, folder_key, retired};
 use crate::discover::{LICENCE_FROM_ABOVE, Layer, REGISTRY};
 use crate::library::content::{Origin, file_name, join};
 use crate::library::upstream;
+use crate::parse::claim::{Claim, Fault};
 use crate::parse::entry::{Entry, Reference};
-use crate::parse::licence::{Claim, Fault};
 use crate::parse::{Library, registry};
 
 /// Hidden, so that a library that is one skill does not take it for a file of that skill.

@@ -172,7 +172,7 @@ fn attachments(library: &Library, skill: &Entry) -> String {
                 .map(|file| format!("{} ({})", file.path, size(file.content.bytes().len()))),
         );
     }
-    let needed: Vec<_> = super::dependencies(skill)
+    let needed: Vec<_> = super::graph::dependencies(skill)
         .into_iter()
         .filter(|at| skill.dependencies.iter().any(|d| d.target == Some(*at)))
         .collect();

@@ -11,7 +11,7 @@ use crate::parse::entry::Entry;
 pub struct Served<'s> {
     pub text: Cow<'s, str>,
     pub frontmatter: Map<String, Value>,
-    /// Where the frontmatter stood in the source, and how long the one in front is.
+    /// Where the frontmatter stood in the file, and how long the one in front is.
     replaced: Option<(Range<usize>, usize)>,
 }
 
@@ -56,14 +56,14 @@ impl<'s> Served<'s> {
         }
     }
 
-    /// Where some words of the source's frontmatter next stand in the served one.
+    /// Where some words of the file's frontmatter next stand in the served one.
     pub fn find_in_frontmatter(&self, words: &str, from: usize) -> Option<Range<usize>> {
         let head = self.text.get(from..crate::syntax::frontmatter::end(&self.text))?;
         let start = from + head.find(words)?;
         Some(start..start + words.len())
     }
 
-    /// Where a range of the source, outside its frontmatter, lies in the served text.
+    /// Where a range of the file, outside its frontmatter, lies in the served text.
     pub fn locate(&self, range: &Range<usize>) -> Range<usize> {
         let Some((removed, head)) = &self.replaced else { return range.clone() };
         let start = head + range.start - if range.start >= removed.end { removed.len() } else { 0 };

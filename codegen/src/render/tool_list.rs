@@ -1,4 +1,4 @@
-//! Which entries `tools/list` offers as tools, and what it says of each.
+//! Which entries `tools/list` gives as tools, and what it says of each.
 
 use serde_json::json;
 use skillbake_catalog::schema::Spec;

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use toml_edit::{DocumentMut, value};
 
 use crate::parse::Library;
-use crate::parse::licence::Claim;
+use crate::parse::claim::Claim;
 
 /// The config with each such licence tied to the terms that it was stated for, if there is any
 /// that the lock file does not tie already.

@@ -4,8 +4,10 @@ use std::ops::Range;
 
 use serde_json::{Map, Value};
 
+use super::failure::Failure;
+use super::lines::lines;
 use super::repair::{self, Repair};
-use super::{Failure, lines, yaml};
+use super::yaml;
 use crate::library::flag;
 
 const MAX_BYTES: usize = 64 << 10;

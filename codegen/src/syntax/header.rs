@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use super::{lines, markdown};
+use super::lines::lines;
+use super::markdown;
 
 pub const FIVE_WH: [&str; 6] = ["WHAT", "WHY", "WHO", "WHERE", "WHEN", "HOW"];
 
@@ -68,12 +69,12 @@ fn is_marker(line: &str) -> bool {
 fn enclosing_comment(text: &str, at: usize, marker: &str) -> Option<(Range<usize>, usize)> {
     let before = text[..at + marker.find("LEEWAY")?]
         .trim_end_matches(|c: char| c.is_whitespace() || c == '*');
-    let (start, closer) = match before.strip_suffix("<!--") {
-        Some(outside) => (outside.len(), "-->"),
-        None => (
-            before.strip_suffix('/').filter(|_| text[before.len()..].starts_with('*'))?.len(),
-            "*/",
-        ),
+    let (start, closer) = if let Some(outside) = before.strip_suffix("<!--") {
+        (outside.len(), "-->")
+    } else if text[before.len()..].starts_with('*') {
+        (before.strip_suffix('/')?.len(), "*/")
+    } else {
+        return None;
     };
     // A glob such as `**/x` in a value does not close the comment: the mark must end its line.
     let (line_at, line) =

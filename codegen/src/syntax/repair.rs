@@ -7,7 +7,8 @@ use std::ops::Range;
 use serde_json::Value;
 use skillbake_text::quoted;
 
-use super::{lines, yaml};
+use super::lines::lines;
+use super::yaml;
 
 /// Keys whose brackets mean a list. Elsewhere, as in `argument-hint: [a] [b]`, they are text.
 const LIST_KEYS: [&str; 5] = ["tags", "depends-on", "phases", "allowed-tools", "skills"];
@@ -172,7 +173,9 @@ fn mend(entry: &str, depth: usize) -> Option<(String, &'static str, &'static str
     let is_block = value.starts_with(['|', '>']) && value.len() <= 2;
     let parts = [if is_block { "" } else { value }].into_iter().chain(rest.lines()).map(str::trim);
     let joined = parts.filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" ");
-    if let Some(items) = joined.strip_prefix('[').filter(|_| LIST_KEYS.contains(&key)) {
+    if LIST_KEYS.contains(&key)
+        && let Some(items) = joined.strip_prefix('[')
+    {
         let items =
             items.trim_end_matches(']').split(',').map(str::trim).filter(|item| !item.is_empty());
         let items: Vec<_> = items.map(|item| quoted(&unquoted(item))).collect();

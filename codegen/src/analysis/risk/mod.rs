@@ -3,18 +3,21 @@
 //! A few words pick the lines that are worth a look, and each [sign](signs) is then tried on those.
 //! All matching is done on a copy in lower case, without NULs and invisible characters.
 
+mod act;
 mod address;
+mod ascii;
+
 mod concealed;
 mod context;
-
 mod signs;
 
 use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::LazyLock;
 
+pub use act::{Act, Kind};
 pub use address::{host, hosts};
-use regex::bytes::{Regex, RegexBuilder};
+pub use ascii::pattern;
 pub use signs::STORE;
 use signs::{Certainty, SIGNS, Sign};
 use skillbake_secrets::Keywords;
@@ -27,32 +30,6 @@ use crate::library::content::Content;
 const REACH: usize = 600;
 /// A file with more than this many has made its point.
 const MAX_ACTS: usize = 200;
-
-/// Something that a skill does, or tells a model to do.
-pub struct Act {
-    pub kind: Kind,
-    pub span: Range<usize>,
-    /// What it is, as in "this runs a download".
-    pub does: &'static str,
-    /// The host or the file that it concerns, if it names one.
-    pub object: String,
-    /// Whether honest skills almost never do it.
-    pub is_hostile: bool,
-    /// Whether no rule reports it: it is slight, or the text around it forbids it, quotes it or
-    /// teaches about it.
-    pub is_excused: bool,
-}
-
-/// What sort of act it is. Each has a rule of its name.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Kind {
-    RemoteCode,
-    ObfuscatedCode,
-    CredentialAccess,
-    HiddenInstruction,
-    Persistence,
-    BroadToolGrant,
-}
 
 /// The search for the words that point to signs.
 struct Pointers {
@@ -71,12 +48,6 @@ static POINTERS: LazyLock<Pointers> = LazyLock::new(|| {
         words: Keywords::new(&words).expect("the words are few"),
     }
 });
-
-/// A pattern for ASCII, in which blanks are only layout.
-pub fn pattern(written: &str) -> Regex {
-    let regex = RegexBuilder::new(written).unicode(false).ignore_whitespace(true).build();
-    regex.expect("the pattern is valid")
-}
 
 /// The acts in a file, in order.
 pub fn acts(file: &Content) -> Vec<Act> {

@@ -2,8 +2,9 @@
 
 use super::{Findings, Rule, Subject, Weight};
 use crate::library::licence::permits;
+use crate::parse::claim::{Claim, Fault};
 use crate::parse::entry::Entry;
-use crate::parse::licence::{Claim, Fault, fields};
+use crate::parse::licence::fields;
 
 pub static RULE: Rule = Rule {
     id: "license",

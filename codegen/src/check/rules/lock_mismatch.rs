@@ -52,6 +52,6 @@ pub(super) fn check(subject: &Subject<'_>, findings: &mut Findings) {
         findings.add(place.clone(), message, help);
     }
     for Mismatch { message, help } in approval.newly_seen {
-        findings.add(place.clone(), message, help).usual_level = Some(Severity::Note);
+        findings.add(place.clone(), message, help).usual_severity = Some(Severity::Note);
     }
 }

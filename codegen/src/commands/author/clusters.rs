@@ -61,7 +61,7 @@ fn percent(neighbour: &Neighbour) -> String {
 
 fn clusters(outcome: &Outcome) -> Vec<Cluster> {
     let library = &outcome.library;
-    let pairs = similarity::pairs(library, &similarity::neighbours(library), Degree::Close);
+    let pairs = similarity::pairs(library, &outcome.analysis.neighbours, Degree::Close);
     let mut leaders = Vec::from_iter(0..library.skills().len());
     for (at, other) in &pairs {
         let [a, b] = [*at, other.skill].map(|skill| leader(&mut leaders, skill));

@@ -44,7 +44,7 @@ pub enum Error {
 
 /// A skill is found if it is among the first `top` hits.
 pub fn ask(checked: &CheckedLibrary, top: usize) -> Result<Results, Error> {
-    let library = &checked.0;
+    let library = &checked.library;
     let mut image = Image::of(checked)?;
     let (blob, ..) = image.seal(&Toolchain { rustc: String::new(), target: String::new() });
     let catalog = Catalog::of_blob(Blob(blob.to_vec().leak()));

@@ -5,7 +5,8 @@ use std::sync::LazyLock;
 
 use spdx::{Expression, LicenseItem};
 
-use super::{NO_ASSERTION, words};
+/// SPDX's word for a licence that no claim is made about.
+pub const NO_ASSERTION: &str = "NOASSERTION";
 
 /// A longer text is no name or expression.
 const MAX_LENGTH: usize = 1000;
@@ -129,6 +130,11 @@ fn family(operand: &str) -> Option<&'static str> {
     }
     let id = identifier(name.trim_end_matches('+'))?;
     Some(id.trim_end_matches("-only").trim_end_matches("-or-later"))
+}
+
+/// The runs of letters and digits.
+pub(super) fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty())
 }
 
 /// The words that tell one licence's name from another's.

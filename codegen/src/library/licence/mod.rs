@@ -4,15 +4,12 @@ mod expression;
 
 mod text;
 
-pub use expression::{contradicts, is_recognised, permits, spelled};
+pub use expression::{NO_ASSERTION, contradicts, is_recognised, permits, spelled};
 pub use text::identify;
 
 /// The names that a licence file is sought by above a skill, in the order in which they are tried.
 pub const FILE_NAMES: [&str; 6] =
     ["LICENSE", "LICENSE.txt", "LICENSE.md", "LICENCE", "LICENSE-MIT", "COPYING"];
-
-/// SPDX's word for a licence that no claim is made about.
-pub const NO_ASSERTION: &str = "NOASSERTION";
 
 /// Whether the file at this path in a skill gives the skill's terms.
 pub fn is_file(path: &str) -> bool {
@@ -46,11 +43,6 @@ pub fn pointed_file(field: &str) -> Option<&str> {
         [path] => Some(path.trim_start_matches("./")),
         _ => None,
     }
-}
-
-/// The runs of letters and digits.
-fn words(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty())
 }
 
 #[cfg(test)]

@@ -1,6 +1,6 @@
 //! Tells a licence by comparing its text with SPDX's.
 //!
-//! A score of likeness cannot do that: one sentence that forbids commercial use leaves Apache's
+//! A score of similarity cannot do that: one sentence that forbids commercial use leaves Apache's
 //! text 99% the same. So the words that differ are looked at.
 
 use std::hash::BuildHasher;
@@ -10,7 +10,7 @@ use foldhash::HashMap;
 use foldhash::fast::FixedState;
 
 use super::expression::identifier;
-use super::words;
+use super::expression::words;
 
 /// A word is common to two texts if both have it in the same run of this many.
 const RUN: usize = 3;

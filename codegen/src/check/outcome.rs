@@ -1,0 +1,76 @@
+//! What the check hands on: its verdict, and the library that may be built.
+
+use std::path::{Path, PathBuf};
+
+use super::remarks::Remarks;
+use crate::analysis::Analysis;
+use crate::discover::Model;
+use crate::library::diagnostic::Report;
+use crate::parse::Library;
+use crate::parse::entry::Entry;
+
+/// A checked library, whatever the verdict.
+pub struct Outcome {
+    /// What was found.
+    pub report: Report,
+    pub(crate) library: Library,
+    pub(crate) analysis: Analysis,
+    pub(super) remarks: Remarks,
+}
+
+/// A library that has passed. Only [`Outcome::passed`] makes one, and only one can be emitted.
+pub struct CheckedLibrary {
+    pub(crate) library: Library,
+    pub(crate) analysis: Analysis,
+    /// What the check found and let pass.
+    pub(crate) remarks: Remarks,
+}
+
+impl Outcome {
+    /// The library, if it may be built.
+    pub fn passed(self) -> Option<CheckedLibrary> {
+        let Self { report, library, analysis, remarks } = self;
+        report.summary.passed.then_some(CheckedLibrary { library, analysis, remarks })
+    }
+
+    /// The text of the library's `skillbake.lock`, if it has passed.
+    pub fn lock(&self) -> Option<String> {
+        self.report.summary.passed.then(|| crate::lock::of(&self.library).to_text())
+    }
+
+    /// The real path of each file that the rules looked at, or that is a copy of one.
+    pub fn checked_files(&self) -> impl Iterator<Item = &Path> {
+        let library = &self.library;
+        let copies = library.entries.iter().flat_map(|entry| &entry.copies);
+        let of_copies = copies.flat_map(Entry::members).map(|member| &member.content);
+        let of_model = library.setup.model.iter().flat_map(Model::files);
+        let files = library.files().into_iter().chain(of_copies).chain(of_model);
+        files.map(|file| file.origin.disk.as_path())
+    }
+
+    /// The real path of each folder and file that the lock file pins the bytes in, the first
+    /// layer's first.
+    pub fn pinned_paths(&self) -> Vec<&Path> {
+        let setup = &self.library.setup;
+        let roots = setup.layers.iter().map(|layer| &layer.root).chain(&setup.agents);
+        let files = setup.governance.iter().chain(setup.model.iter().flat_map(Model::files));
+        roots.chain(files.map(|file| &file.origin)).map(|origin| origin.disk.as_path()).collect()
+    }
+
+    /// Whether any skill has a Leeway header.
+    #[doc(hidden)]
+    pub fn has_headers(&self) -> bool {
+        self.library.entries.iter().any(|entry| entry.document.header.is_some())
+    }
+
+    /// Whether its server needs the code that runs a model.
+    #[doc(hidden)]
+    pub fn has_model(&self) -> bool {
+        self.library.setup.model.is_some()
+    }
+
+    /// The files and folders whose change calls for a new check.
+    pub fn inputs(&self) -> &[PathBuf] {
+        &self.library.inputs
+    }
+}
