@@ -100,7 +100,9 @@ pub fn pairs(
 }
 
 fn keep_best(scored: &mut Vec<(usize, f32)>, count: usize) {
-    let order = |a: &(usize, f32), b: &(usize, f32)| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0));
+    let order = |(a, a_cosine): &(usize, f32), (b, b_cosine): &(usize, f32)| {
+        b_cosine.total_cmp(a_cosine).then(a.cmp(b))
+    };
     if scored.len() > count {
         scored.select_nth_unstable_by(count, order);
         scored.truncate(count);

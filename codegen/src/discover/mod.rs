@@ -18,16 +18,10 @@ mod loose;
 mod model;
 
 mod listing;
-mod manifests;
+mod plugins;
 mod setup;
 
 mod agents;
-mod branch;
-mod licences;
-mod shared;
-
-mod plugins;
-
 mod walk;
 
 use std::collections::HashSet;
@@ -37,11 +31,11 @@ pub use error::Error;
 use exclude::Excludes;
 pub use found::{Alias, Flaw, Folder, Found, Member};
 pub use layer::Layer;
-pub use licences::FROM_ABOVE as LICENCE_FROM_ABOVE;
 pub use model::Model;
 pub use setup::{REGISTRY, Setup};
+pub use walk::licences::FROM_ABOVE as LICENCE_FROM_ABOVE;
 #[cfg(feature = "cli")]
-pub use {admit::is_licence, manifests::summary as plugin_list};
+pub use {admit::is_licence, plugins::manifests::summary as plugin_list};
 
 use crate::library::rule::Rule;
 use crate::library::selection::Selection;

@@ -53,14 +53,11 @@ pub fn of(library: &Library) -> Lock {
 
 fn provenance(library: &Library, entry: &Entry) -> Option<Provenance> {
     let upstream = library.setup.layers[entry.origin.layer].upstream.as_ref()?;
+    let relative = entry.origin.relative.as_str();
     Some(Provenance {
         repository: upstream.repository.clone(),
         commit: upstream.commit.clone(),
-        path: if entry.origin.relative.is_empty() {
-            ".".into()
-        } else {
-            entry.origin.relative.clone()
-        },
+        path: if relative.is_empty() { "." } else { relative }.into(),
         edited: entry.members().any(|file| !upstream.has(&file.content)),
     })
 }
@@ -98,8 +95,9 @@ fn settings(library: &Library, stated: &Stated) -> BTreeMap<String, Value> {
         ),
     ];
     let is_set = |(key, value): &(&str, Value)| {
-        *key == "licenses" && value.is_array()
-            || ![json!(null), json!([]), json!({})].contains(value)
+        let is_empty = [json!(null), json!([]), json!({})].contains(value);
+        let is_empty_allow_list = *key == "licenses" && *value == json!([]);
+        !is_empty || is_empty_allow_list
     };
     settings.into_iter().filter(is_set).map(|(key, value)| (key.to_owned(), value)).collect()
 }

@@ -34,7 +34,7 @@ struct Terms<'e> {
 #[derive(Default)]
 struct Texts(HashMap<Digest, Option<&'static str>>);
 
-/// Sets each entry's `license`.
+/// Sets each entry's `license`, and judges its `claim`.
 pub fn settle(entries: &mut [Entry], setup: &Setup) {
     let locked = match &setup.lock_file {
         Some(file) if entries.iter().any(|entry| entry.claim.is_some()) => {
@@ -106,7 +106,9 @@ impl Locked {
         let was = locked.files.iter().filter(|(path, _)| has_terms(path));
         let is = entry.members().filter(|file| has_terms(&file.path));
         let was: BTreeSet<_> = was.map(|(_, digest)| digest.clone()).collect();
-        (was != is.map(|file| file.content.digest().to_string()).collect()).then_some("unknown")
+        let is: BTreeSet<_> = is.map(|file| file.content.digest().to_string()).collect();
+        // No digest is "unknown", so the claim then counts as outdated.
+        if was == is { None } else { Some("unknown") }
     }
 }
 

@@ -34,7 +34,7 @@ use outside::{Matcher, Outside};
 use rayon::prelude::*;
 
 use crate::discover::{Discovered, Flaw, Folder, Model};
-use crate::library::content::{Origin, ancestors, file_name};
+use crate::library::content::{Origin, ancestors, file_name, join};
 use crate::library::diagnostic::LeftOut;
 use crate::library::name::slug;
 use crate::library::selection::Selection;
@@ -77,21 +77,8 @@ pub fn parse(discovered: Discovered, selection: &Selection) -> Library {
     }
 
     let Sorted { mut entries, disabled, broken } = sorted;
-    let off: HashSet<_> =
-        disabled.iter().map(|skill| (skill.origin.layer, &*skill.origin.relative)).collect();
-    // A skill that is turned off is not served as the files of one around it either.
-    for Entry { files, origin, .. } in &mut entries {
-        files.retain(|file| {
-            let path = crate::library::content::join(&origin.relative, &file.path);
-            let mut inner =
-                ancestors(&path).take_while(|folder| folder.len() > origin.relative.len());
-            !inner.any(|folder| off.contains(&(origin.layer, folder)))
-        });
-    }
-    let is_off = |origin: &Origin| {
-        ancestors(&origin.relative).any(|folder| off.contains(&(origin.layer, folder)))
-    };
-    let flaws = found.flaws.into_iter().filter(|(origin, _)| !is_off(origin)).collect();
+    let mut flaws = found.flaws;
+    drop_inside(&disabled, &mut entries, &mut flaws);
     let turned_off = disabled.iter().map(|skill| LeftOut {
         path: skill.origin.shown.clone(),
         reason: "turned off with `enabled = false`".into(),
@@ -125,6 +112,23 @@ pub fn parse(discovered: Discovered, selection: &Selection) -> Library {
         unembedded,
         absent,
     }
+}
+
+/// A skill that is turned off has no flaws, and is not served as the files of one around it either.
+fn drop_inside(disabled: &[Folder], entries: &mut [Entry], flaws: &mut Vec<(Origin, Flaw)>) {
+    let off: HashSet<_> =
+        disabled.iter().map(|skill| (skill.origin.layer, &*skill.origin.relative)).collect();
+    for Entry { files, origin, .. } in entries {
+        files.retain(|file| {
+            let path = join(&origin.relative, &file.path);
+            let mut inner =
+                ancestors(&path).take_while(|folder| folder.len() > origin.relative.len());
+            !inner.any(|folder| off.contains(&(origin.layer, folder)))
+        });
+    }
+    flaws.retain(|(origin, _)| {
+        !ancestors(&origin.relative).any(|folder| off.contains(&(origin.layer, folder)))
+    });
 }
 
 fn read_all(jobs: Vec<(Outside<'_>, Folder, Make)>, selection: &Selection) -> Sorted {

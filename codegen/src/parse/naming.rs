@@ -6,6 +6,7 @@ use skillbake_catalog::names;
 
 use super::entry::Entry;
 use super::index::{Index, Redirect};
+use super::qualify::Rank;
 use super::{copies, qualify};
 use crate::discover::{Alias, Setup};
 use crate::library::content::{Origin, Place};
@@ -45,28 +46,15 @@ pub enum ClashKind {
     Collision,
 }
 
-/// The order in which entries take their names: by the first field that differs, lowest first.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct Precedence {
-    /// Whether it was given its name, and did not choose it.
-    is_renamed: bool,
-    /// Whether it is a plugin's command or agent.
-    is_one_file: bool,
-    layer: usize,
-    /// Whether its name is only its folder's.
-    is_derived: bool,
-}
-
 /// Merges copies, drops shadowed skills, renames what collides, sorts by name, and resolves
 /// every reference.
 pub fn settle(written: Vec<Entry>, setup: &Setup, aliases: &[Alias]) -> Settled {
     let copies::Merged { originals: mut skills, mut redirects, left_out } = copies::merge(written);
     qualify::rename(&mut skills);
-    skills.sort_by_cached_key(|skill| Precedence {
-        is_renamed: skill.name != skill.own_name,
-        is_one_file: skill.around.is_one_file,
-        layer: skill.origin.layer,
-        is_derived: skill.declared.is_none(),
+    skills.sort_by_cached_key(|skill| {
+        // A name that an entry chose comes before one that it was given.
+        let is_renamed = skill.name != skill.own_name;
+        (is_renamed, Rank::of(skill))
     });
 
     let wanted: HashSet<String> = skills.iter().map(|skill| skill.name.clone()).collect();

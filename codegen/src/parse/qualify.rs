@@ -7,6 +7,45 @@ use skillbake_catalog::names;
 use super::entry::Entry;
 use crate::library::name::slug;
 
+/// An entry's claim to a bare name. The first field that differs decides, and the lower wins.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub struct Rank {
+    /// Whether it is a plugin's command or agent.
+    is_one_file: bool,
+    layer: usize,
+    /// Whether its name is only its folder's.
+    is_derived: bool,
+}
+
+/// An entry's claim to a `plugin:name`. The first field that differs decides, and the lower wins.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct AliasRank {
+    /// Whether the entry would rather go by another name.
+    is_fallback: bool,
+    is_one_file: bool,
+    is_agent: bool,
+    /// Which of the entry's names it is, from 0.
+    choice: usize,
+    layer: usize,
+}
+
+/// The strongest claim to a `plugin:name`.
+struct Holder {
+    rank: AliasRank,
+    /// `None` if two entries tie.
+    entry: Option<usize>,
+}
+
+impl Rank {
+    pub fn of(entry: &Entry) -> Self {
+        Self {
+            is_one_file: entry.around.is_one_file,
+            layer: entry.origin.layer,
+            is_derived: entry.declared.is_none(),
+        }
+    }
+}
+
 /// What a plugin's command or agent is called, where another of its entries has its name.
 fn kind(entry: &Entry) -> Option<&'static str> {
     match (entry.around.is_one_file, entry.is_skill()) {
@@ -14,12 +53,6 @@ fn kind(entry: &Entry) -> Option<&'static str> {
         (true, true) => Some("command"),
         (true, false) => Some("agent"),
     }
-}
-
-/// The claim of a higher layer is the stronger. A skill's is stronger than a command's or an
-/// agent's in any layer, and a declared name is stronger than a derived one.
-fn rank(entry: &Entry) -> (bool, usize, bool) {
-    (entry.around.is_one_file, entry.origin.layer, entry.declared.is_none())
 }
 
 /// Puts its plugin's name before that of each entry which has no clear claim to a bare one. The
@@ -50,7 +83,7 @@ fn qualified(entry: &Entry, claims: &[&Entry]) -> Option<String> {
         // A higher layer overrides a skill, unless it is another plugin that has the name there.
         let is_override = other.origin.layer != entry.origin.layer && other.plugin().is_none();
         let is_settled_elsewhere = kind(entry) == kind(other) && (is_sibling(other) || is_override);
-        rank(other) <= rank(entry) && !is_settled_elsewhere
+        Rank::of(other) <= Rank::of(entry) && !is_settled_elsewhere
     };
     if claims.len() <= MAX_COMPARED && !rivals().any(|other| yields_to(other)) {
         return None;
@@ -69,29 +102,42 @@ fn comes_before(a: &Entry, b: &Entry) -> bool {
 /// Every name of the form `plugin:name`, with the index of the entry that it means. An entry
 /// answers to the name in its frontmatter, to its own, to its tool's and to its folder's.
 pub fn aliases(entries: &[Entry]) -> BTreeMap<String, usize> {
-    let mut best = BTreeMap::new();
+    let mut holders = BTreeMap::new();
     for (at, entry) in entries.iter().enumerate() {
         for own in std::iter::once(entry).chain(&entry.copies) {
-            let written = own.document.frontmatter.top_text(own.text(), "name");
-            let first = if own.is_skill() && own.around.is_one_file { None } else { written };
-            let first = first.unwrap_or(own.folder_name.clone());
-            let with_kind = kind(own).map(|kind| format!("{first}-{kind}"));
-            let all = [&first, &own.own_name, &entry.name, &own.folder_name];
-            for (choice, name) in all.into_iter().chain(&with_kind).enumerate() {
-                let claim =
-                    (choice > 0, own.around.is_one_file, !own.is_skill(), choice, own.origin.layer);
+            for (choice, name) in names_of(own, &entry.name).iter().enumerate() {
+                let rank = AliasRank {
+                    is_fallback: choice > 0,
+                    is_one_file: own.around.is_one_file,
+                    is_agent: !own.is_skill(),
+                    choice,
+                    layer: own.origin.layer,
+                };
                 for plugin in &own.around.plugins {
-                    let holder = best
-                        .entry(names::qualified(&plugin.name, name))
-                        .or_insert((claim, Some(at)));
-                    if claim < holder.0 {
-                        *holder = (claim, Some(at));
-                    } else if claim == holder.0 && holder.1 != Some(at) {
-                        holder.1 = None;
+                    let alias = names::qualified(&plugin.name, name);
+                    let holder = holders.entry(alias).or_insert(Holder { rank, entry: Some(at) });
+                    if rank < holder.rank {
+                        *holder = Holder { rank, entry: Some(at) };
+                    } else if rank == holder.rank && holder.entry != Some(at) {
+                        holder.entry = None;
                     }
                 }
             }
         }
     }
-    best.into_iter().filter_map(|(name, (_, at))| Some((name, at?))).collect()
+    holders.into_iter().filter_map(|(alias, holder)| Some((alias, holder.entry?))).collect()
+}
+
+/// What may follow `plugin:` for an entry, the name that it prefers first.
+fn names_of(entry: &Entry, tool_name: &str) -> Vec<String> {
+    let is_command = entry.is_skill() && entry.around.is_one_file;
+    let preferred = match entry.document.frontmatter.top_text(entry.text(), "name") {
+        Some(written) if !is_command => written,
+        _ => entry.folder_name.clone(),
+    };
+    let with_kind = kind(entry).map(|kind| format!("{preferred}-{kind}"));
+    let mut all =
+        vec![preferred, entry.own_name.clone(), tool_name.into(), entry.folder_name.clone()];
+    all.extend(with_kind);
+    all
 }

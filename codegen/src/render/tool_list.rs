@@ -78,8 +78,11 @@ pub fn preview(library: &Library) -> (ToolsMode, Vec<String>) {
 }
 
 fn built_in<'s>(library: &Library) -> Vec<Spec<'s>> {
-    let of_policy = library.setup.config.compiled_policy.iter().flat_map(|_| policy::TOOLS);
-    tools::FOR_SKILLS.into_iter().chain(of_policy).collect()
+    let mut specs = Vec::from(tools::FOR_SKILLS);
+    if library.setup.config.compiled_policy.is_some() {
+        specs.extend(policy::TOOLS);
+    }
+    specs
 }
 
 /// The entries that `per-skill` lists, and those that `search` does.

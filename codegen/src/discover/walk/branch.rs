@@ -10,10 +10,10 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use skillbake_files::caches;
 
-use super::admit::{self, BACKUP, CACHE, IGNORED, UNMENTIONED};
-use super::listing::{self, Child, Filter, Kind};
-use super::reader::{self, Budget, MAX_ENTRY, MAX_FILE, Reader};
-use super::{Flaw, Folder, Found, Member, REGISTRY, Setup, added};
+use crate::discover::admit::{self, BACKUP, CACHE, IGNORED, UNMENTIONED};
+use crate::discover::listing::{self, Child, Filter, Kind};
+use crate::discover::reader::{self, Budget, MAX_ENTRY, MAX_FILE, Reader};
+use crate::discover::{Flaw, Folder, Found, Member, REGISTRY, Setup, added};
 use crate::library::content::{Content, Origin, below};
 use crate::library::plugin;
 use crate::library::selection::Selection;

@@ -1,14 +1,18 @@
 //! Walks each layer in rounds: first its own folders, then those behind each link to a folder.
 
+mod branch;
+pub mod licences;
+
 use std::collections::{HashMap, HashSet, VecDeque};
 
-use super::branch::{Branch, Round};
-use super::exclude::Excludes;
-use super::gitignore::{Honour, Ignores};
-use super::listing::Filter;
-use super::loose::Loose;
-use super::reader::{Budget, Reader};
-use super::{Alias, Flaw, Found, Setup, licences, plugins};
+use branch::{Branch, Round};
+
+use crate::discover::exclude::Excludes;
+use crate::discover::gitignore::{Honour, Ignores};
+use crate::discover::listing::Filter;
+use crate::discover::loose::Loose;
+use crate::discover::reader::{Budget, Reader};
+use crate::discover::{Alias, Flaw, Found, Setup, plugins};
 use crate::library::content::Origin;
 use crate::library::selection::Selection;
 

@@ -5,9 +5,10 @@ use std::collections::{BTreeSet, HashSet};
 use skillbake_files::paths;
 use skillbake_files::paths::SHARED;
 
-use super::loose::Loose;
-use super::reader::MAX_FILE;
-use super::{Folder, Found, Member, manifests};
+use super::manifests;
+use crate::discover::loose::Loose;
+use crate::discover::reader::MAX_FILE;
+use crate::discover::{Folder, Found, Member};
 use crate::library::content::{ancestors, below, file_name, join};
 use crate::library::plugin;
 use crate::library::plugin::Redirect;

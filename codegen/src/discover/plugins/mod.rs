@@ -1,11 +1,15 @@
 //! Finds a layer's plugins, tells each skill which it lies in, and reads their commands and agents.
 
+pub mod manifests;
+
+mod shared;
+
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 
-use super::loose::Loose;
-use super::reader::MAX_ENTRY;
-use super::{Folder, Found, Member, manifests, shared};
+use crate::discover::loose::Loose;
+use crate::discover::reader::MAX_ENTRY;
+use crate::discover::{Folder, Found, Member};
 use crate::library::content::{Origin, ancestors, below, file_name};
 use crate::library::plugin::{Plugin, Surroundings};
 

@@ -7,9 +7,9 @@ use serde_json::{Map, Value, json};
 use skillbake_files::paths;
 use skillbake_text::{one_line, shorten};
 
-use super::loose::Loose;
-use super::reader::{self, MAX_ENTRY};
-use super::{Flaw, Found};
+use crate::discover::loose::Loose;
+use crate::discover::reader::{self, MAX_ENTRY};
+use crate::discover::{Flaw, Found};
 use crate::library::content::{Content, Origin, file_name, join};
 use crate::library::plugin::{MANIFEST, MARKETPLACE, NEVER_RUN, Plugin};
 

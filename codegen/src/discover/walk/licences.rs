@@ -4,9 +4,9 @@ use std::collections::HashSet;
 use std::path::Path;
 use std::sync::Arc;
 
-use super::loose::Loose;
-use super::reader::{self, MAX_ENTRY};
-use super::{Folder, Found, Setup};
+use crate::discover::loose::Loose;
+use crate::discover::reader::{self, MAX_ENTRY};
+use crate::discover::{Folder, Found, Setup};
 use crate::library::content::{Content, Origin, ancestors, join};
 use crate::library::licence;
 use crate::library::licence::FILE_NAMES;
