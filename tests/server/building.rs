@@ -172,7 +172,7 @@ fn identical_files_are_embedded_once() {
 #[test]
 fn each_of_our_functions_that_the_linker_is_told_of_exists() {
     let template = fs::read(env!("CARGO_BIN_EXE_skillbake-template")).unwrap();
-    let has = |name: &str| memchr::memmem::find(&template, name).is_some();
+    let has = |name: &str| memchr::memmem::find(&template, name.as_bytes()).is_some();
     // A user's newer Rust may name functions otherwise than the one that compiles a release.
     if !has("_ZN16skillbake_server") && std::env::var_os("SKILLBAKE_NO_SKIPS").is_none() {
         return;
