@@ -1,4 +1,4 @@
-//! The records that describe a compiled library, and the way in to them.
+//! The formats that the compiler writes and a server reads: a compiled library and its lock file.
 
 pub mod blob;
 pub mod bundle;
@@ -122,7 +122,7 @@ pub struct Root {
     pub policy: Span,
     /// The policy's `rules_text`.
     pub governance: Span,
-    /// The secret scanner's tables.
+    /// The secret scanner's table.
     pub secrets: Span,
     /// See [`Catalog::entries`].
     pub entries: List<Skill>,
@@ -325,7 +325,7 @@ pub struct File {
     pub original_path: Span,
     /// The bytes that were on disk.
     pub original: Span,
-    /// The bytes that are served: the source, unless that had to be decoded or repaired.
+    /// The bytes that are served: the original, unless that had to be decoded or repaired.
     pub served: Span,
     /// The text with its references made to work in a copy of the skill's folder, or nothing if
     /// they do as they are.

@@ -197,7 +197,7 @@ fn write(path: &Path, bytes: &[u8], mode: Mode<'_>) -> io::Result<()> {
         builder.permissions(fs::Permissions::from_mode(if is_executable { 0o777 } else { 0o666 }));
     }
     let mut file = scratch::file(folder_of(path), &mut builder)?;
-    let can_stand_in = match &model {
+    let can_replace = match &model {
         Some(model) => take_after(file.as_file(), model, is_executable)?,
         None => true,
     };
@@ -209,7 +209,7 @@ fn write(path: &Path, bytes: &[u8], mode: Mode<'_>) -> io::Result<()> {
     }
     file.as_file().sync_data()?;
     // Then only writing into the old file keeps what it has. A program may be running, though.
-    if !can_stand_in && matches!(mode, Mode::Plain | Mode::Private) {
+    if !can_replace && matches!(mode, Mode::Plain | Mode::Private) {
         // The copy has shown that the disk has room, and now gives that room back.
         drop(file);
         return overwrite(path, bytes);

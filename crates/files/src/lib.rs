@@ -1,4 +1,4 @@
-//! Files on a disk: paths, digests, caches, and writes that lose nothing.
+//! Reads and writes files on a disk, with writes that lose nothing.
 
 pub mod caches;
 pub mod digest;

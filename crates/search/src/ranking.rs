@@ -2,6 +2,7 @@
 
 use skillbake_catalog::{Catalog, names};
 
+use crate::bm25;
 use crate::vectors::{Vector, cosine};
 
 /// A skill whose words fit this well is a close match.
@@ -97,9 +98,9 @@ pub fn as_name(query: &str) -> String {
 /// query, so the share is multiplied by the square root of the query's length in rare words.
 fn fit_of_words(catalog: &Catalog, query: &str) -> Vec<f32> {
     let (terms, skills) = (catalog.blob.list(catalog.root().terms), catalog.skills().len());
-    let (mut scores, asked) = crate::weigh(catalog.blob, terms, skills, query);
+    let (mut scores, asked) = bm25::weigh(catalog.blob, terms, skills, query);
     if asked > 0.0 {
-        let length = (asked / crate::rarity(skills, 0.0)).max(1.0);
+        let length = (asked / bm25::rarity(skills, 0.0)).max(1.0);
         let scale = length.sqrt() / (asked * f32::from(u16::MAX));
         for score in &mut scores {
             *score *= scale;

@@ -2,6 +2,8 @@
 
 use std::sync::LazyLock;
 
+use crate::words;
+
 /// English function words, and those with which one asks for something.
 const ENGLISH: &str = "a able about above after again against all already also although always am \
     among an and another any anyone anything are aren as at be because been before being below \
@@ -53,7 +55,7 @@ pub fn is_stop_word(word: &str) -> bool {
 /// Whether a stem is that of an everyday word.
 pub fn is_everyday(stem: &str) -> bool {
     static STEMS: LazyLock<Vec<String>> = LazyLock::new(|| {
-        let mut stems = Vec::from_iter(EVERYDAY.split(' ').map(|word| super::stem(word).into()));
+        let mut stems = Vec::from_iter(EVERYDAY.split(' ').map(|word| words::stem(word).into()));
         stems.sort_unstable();
         stems
     });

@@ -7,8 +7,8 @@
 
 use std::ops::Range;
 
-use super::{Confidence, Finding};
-use crate::automaton::table::Kind;
+use crate::finding::{Confidence, Finding};
+use crate::kind::Kind;
 
 /// A built-in credential format.
 #[derive(Clone, Copy, Debug)]
@@ -19,6 +19,19 @@ pub struct Format {
     pub label: &'static str,
     #[cfg_attr(not(feature = "generate"), allow(dead_code))]
     pub(super) rule: Rule,
+}
+
+/// An in-house token format: a `[[secret]]` entry of the config.
+#[derive(Clone, Debug)]
+pub struct CustomFormat {
+    /// The name that findings carry.
+    pub id: String,
+    /// The literal, case-sensitive start of every token.
+    pub prefix: String,
+    /// The characters and ranges that may follow the prefix, such as `a-zA-Z0-9`.
+    pub alphabet: String,
+    /// The least and the greatest length of the part after the prefix.
+    pub length: (usize, usize),
 }
 
 /// How a format is recognised.

@@ -5,12 +5,14 @@ use std::ops::Range;
 use skillbake_text::invisible::Bare;
 
 use super::formats::{SECRET_FIELD, STATED_SECRET};
-use super::{Confidence, Finding};
 use crate::automaton::step::Automaton;
-use crate::automaton::table::{Anchor, Kind};
+use crate::automaton::table::Anchor;
+use crate::confirm::verdict::Verdict;
 use crate::confirm::{
     command, fallback, field, firebase, jwk, jwt, login, named, pem, pgpass, stated, token, wrapped,
 };
+use crate::finding::{Confidence, Finding};
+use crate::kind::Kind;
 
 /// How many layers of base64 are taken off. A Kubernetes secret of a Docker config has two.
 const MAX_WRAPPING: usize = 2;
@@ -137,15 +139,6 @@ impl<'t> Found<'t> {
             self.supporting.push(finding);
         }
     }
-}
-
-/// What came of a keyword hit.
-pub(super) enum Verdict {
-    /// No secret, and little was read to learn that.
-    Clean,
-    /// No secret, after reading up to this offset.
-    CleanUpTo(usize),
-    Secret(Range<usize>, Confidence),
 }
 
 fn confirm(text: &[u8], anchor: &Anchor<'_>, keyword: Range<usize>) -> Verdict {

@@ -1,4 +1,5 @@
-//! Small operations on text that keep a user's words from becoming markup.
+//! Turns a user's bytes into text that is safe to show: decoded, with nothing hidden in it, and
+//! never taken for markup.
 
 pub mod decode;
 pub mod invisible;

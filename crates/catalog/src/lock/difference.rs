@@ -5,7 +5,8 @@ use std::fmt;
 
 use serde_json::Value;
 
-use super::{Entry, Lock, STATED, VERSION, earlier};
+use super::content::{Entry, Lock, STATED, VERSION};
+use super::earlier;
 
 /// One difference. Its text is a sentence.
 #[derive(Clone, Debug, PartialEq)]

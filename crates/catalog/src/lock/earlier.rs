@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use serde_json::Value;
 use skillbake_files::digest::Digest;
 
-use super::{Lock, STATED, VERSION};
+use super::content::{Lock, STATED, VERSION};
 
 const RETIRED_KEY: &str = "edition";
 const RETIRED_RULE: &str = "lock-outdated";

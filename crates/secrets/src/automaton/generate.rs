@@ -6,9 +6,9 @@ use aho_corasick::{Anchored, MatchKind};
 
 use super::shape::{self, Shape};
 use super::step::{Column, MAX_KEYWORD};
-use super::table::{Anchor, Kind, Piece};
-use crate::CustomFormat;
-use crate::formats::{FORMATS, Rule};
+use super::table::{Anchor, Piece};
+use crate::formats::{CustomFormat, FORMATS, Rule};
+use crate::kind::Kind;
 
 const MAX_ID: usize = 64;
 const MAX_LENGTH: usize = 4096;

@@ -3,7 +3,7 @@
 use super::generate::{Anchors, TableError, table_of};
 use super::shape::Shape;
 use super::step::Automaton;
-use super::table::Kind;
+use crate::kind::Kind;
 
 /// Finds every occurrence of some short ASCII words, overlapping ones too.
 ///

@@ -9,6 +9,8 @@
 //! 5. the matches, each the `u32` offset of an anchor;
 //! 6. the anchors.
 
+use crate::kind::Kind;
+
 /// Takes the next section off the front of `table`.
 pub(crate) fn section<'t>(table: &mut &'t [u8]) -> Option<&'t [u8]> {
     let (length, rest) = table.split_first_chunk()?;
@@ -21,41 +23,6 @@ pub(crate) fn section<'t>(table: &mut &'t [u8]) -> Option<&'t [u8]> {
 #[inline(always)]
 pub(crate) fn index(bytes: [u8; 4]) -> usize {
     u32::from_le_bytes(bytes) as usize
-}
-
-/// How a keyword hit is confirmed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Kind {
-    Token,
-    Jwt,
-    Pem,
-    Url,
-    UserOption,
-    Header,
-    Named,
-    Flag,
-    Sql,
-    Fallback,
-    Jwk,
-    Pgpass,
-}
-
-impl Kind {
-    /// Every kind, at the index that is stored for it.
-    pub const ALL: [Self; 12] = [
-        Self::Token,
-        Self::Jwt,
-        Self::Pem,
-        Self::Url,
-        Self::UserOption,
-        Self::Header,
-        Self::Named,
-        Self::Flag,
-        Self::Sql,
-        Self::Fallback,
-        Self::Jwk,
-        Self::Pgpass,
-    ];
 }
 
 /// A keyword and what to check around it.

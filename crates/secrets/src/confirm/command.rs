@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use super::named;
-use super::token::count;
-use crate::scanner::Verdict;
+use super::verdict::Verdict;
+use crate::bytes::count;
 use crate::value::literal::{Literal, skip};
 use crate::value::{literal, words};
 

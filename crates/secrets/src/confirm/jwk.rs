@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use super::token::{count, starts_word};
+use super::verdict::Verdict;
 use super::{named, wrapped};
-use crate::Confidence;
-use crate::scanner::Verdict;
+use crate::bytes::{count, starts_word};
+use crate::finding::Confidence;
 use crate::value::{literal, placeholder, words};
 
 /// How far a key's object may reach on each side of its `kty`.

@@ -2,10 +2,10 @@
 
 use memchr::memmem;
 
-use super::token::{count, starts_word};
+use super::verdict::Verdict;
 use super::wrapped;
-use crate::Confidence;
-use crate::scanner::Verdict;
+use crate::bytes::{count, starts_word};
+use crate::finding::Confidence;
 use crate::value::{placeholder, words};
 
 /// Claims of the tokens that tutorials and local development kits print.

@@ -1,9 +1,9 @@
 //! Confirms the password of a `user:password` pair, in a URL or after a command's `-u`.
 
 use super::named;
-use super::token::count;
-use crate::Confidence;
-use crate::scanner::Verdict;
+use super::verdict::Verdict;
+use crate::bytes::count;
+use crate::finding::Confidence;
 use crate::value::{placeholder, reference, words};
 
 const MAX_LOGIN: usize = 512;

@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use super::token::{count, starts_word};
+use super::verdict::Verdict;
 use super::wrapped;
-use crate::Confidence;
-use crate::scanner::Verdict;
+use crate::bytes::{count, starts_word};
+use crate::finding::Confidence;
 use crate::value::key_name::Secrecy;
 use crate::value::literal::MIN_PASSWORD;
 use crate::value::{key_name, literal, placeholder, reference, words};

@@ -4,9 +4,9 @@ use std::ops::Range;
 
 use memchr::memmem;
 
-use super::token::count;
-use crate::Confidence;
-use crate::scanner::Verdict;
+use super::verdict::Verdict;
+use crate::bytes::count;
+use crate::finding::Confidence;
 use crate::value::placeholder;
 
 /// The shortest key there is, an Ed25519 one, in base64.

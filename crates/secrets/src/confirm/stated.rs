@@ -3,9 +3,9 @@
 
 use std::ops::Range;
 
-use super::token::count;
 use super::{named, tabular};
-use crate::Confidence;
+use crate::bytes::count;
+use crate::finding::Confidence;
 use crate::value::key_name::Secrecy;
 use crate::value::literal::{Literal, skip};
 use crate::value::{key_name, literal, words};

@@ -2,10 +2,11 @@
 
 use std::ops::Range;
 
+use super::verdict::Verdict;
 use super::wrapped;
-use crate::Confidence;
 use crate::automaton::table::{Anchor, Piece};
-use crate::scanner::Verdict;
+use crate::bytes::{count, starts_word};
+use crate::finding::Confidence;
 use crate::value::{placeholder, words};
 
 pub(crate) fn confirm(text: &[u8], anchor: &Anchor<'_>, keyword: Range<usize>) -> Verdict {
@@ -45,30 +46,6 @@ pub(crate) fn confirm(text: &[u8], anchor: &Anchor<'_>, keyword: Range<usize>) -
     }
     let start = if anchor.context { keyword.end } else { start };
     Verdict::Secret(start..end, Confidence::Certain)
-}
-
-/// Whether a word starts at `at`. An escape such as `\n` or `%3D` ends in a letter, yet parts words.
-pub(crate) fn starts_word(text: &[u8], at: usize) -> bool {
-    match &text[..at] {
-        [.., b'\\', b'n' | b'r' | b't'] => true,
-        [.., b'%', a, b] | [.., b'\\', b'x', a, b] | [.., b'\\', b'u', _, _, a, b]
-            if a.is_ascii_hexdigit() && b.is_ascii_hexdigit() =>
-        {
-            true
-        }
-        // The end of a terminal colour code.
-        [.., b'[' | b';', b'0'..=b'9', b'm'] | [.., b'[' | b';', _, b'0'..=b'9', b'm'] => true,
-        [.., last] => !last.is_ascii_alphanumeric(),
-        [] => true,
-    }
-}
-
-/// How many of `bytes` pass `test` before one fails.
-pub(crate) fn count<'a>(
-    bytes: impl IntoIterator<Item = &'a u8>,
-    test: impl Fn(u8) -> bool,
-) -> usize {
-    bytes.into_iter().take_while(|&&byte| test(byte)).count()
 }
 
 fn find_start(text: &[u8], anchor: &Anchor<'_>, mut start: usize) -> Option<usize> {

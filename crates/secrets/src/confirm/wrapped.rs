@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use super::token::count;
+use crate::bytes::count;
 
 /// The shortest token has 20 bytes, which are 27 characters of base64.
 const MIN_RUN: usize = 27;

@@ -6,8 +6,10 @@ use flate2::read::MultiGzDecoder;
 use zip::ZipArchive;
 use zip::result::ZipError;
 
-use super::office::{self, Document};
-use super::{file_name, opaque};
+use super::name::file_name;
+use super::office::Document;
+use super::unread::Unread;
+use super::{office, opaque};
 
 /// What one file may unpack to, with all that is nested in it.
 const MAX_UNPACKED: usize = 64 << 20;
@@ -18,20 +20,6 @@ const MAX_MEMBERS: usize = 10_000;
 const MAX_DEPTH: usize = 4;
 /// A longer path is known by its end, since each finding holds a copy.
 const MAX_PATH: usize = 1024;
-
-/// Why a file was not read in full.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-#[expect(missing_docs, reason = "the messages say it")]
-pub enum Unread {
-    #[error("encrypted")]
-    Encrypted,
-    #[error("past the limits for an archive")]
-    OverLimit,
-    #[error("a damaged archive")]
-    Damaged,
-    #[error("in a format that is not opened")]
-    Opaque,
-}
 
 /// Something that an archive holds.
 pub(super) enum Part<'p> {

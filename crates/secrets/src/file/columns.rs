@@ -5,10 +5,10 @@ use std::ops::Range;
 use csv_core::{ReadFieldResult, ReaderBuilder};
 use skillbake_text::invisible::Bare;
 
-use super::super::Finding;
-use super::super::formats::COLUMN_SECRET;
-use super::file_name;
+use super::name::file_name;
 use crate::confirm::named;
+use crate::finding::Finding;
+use crate::formats::COLUMN_SECRET;
 use crate::value::key_name::Secrecy;
 use crate::value::{key_name, words};
 

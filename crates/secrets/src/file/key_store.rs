@@ -1,6 +1,6 @@
 //! Files that are a credential as a whole, so that no scan of their text would tell.
 
-use super::file_name;
+use super::name::file_name;
 
 const SEQUENCE: u8 = 0x30;
 const INTEGER: u8 = 0x02;

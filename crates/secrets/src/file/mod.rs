@@ -2,25 +2,30 @@
 //!
 //! The gate, `scan` and the git hook all ask here, so that they give one verdict on one file.
 
+mod name;
+mod opaque;
+mod unread;
+
 mod columns;
 mod key_store;
-mod opaque;
+mod office;
 
 mod archive;
-mod office;
 
 use std::borrow::Cow;
 use std::collections::HashSet;
 use std::ops::Range;
 
 use archive::Part;
-pub use archive::Unread;
 pub use key_store::key_store;
 use skillbake_files::digest::Digest;
 use skillbake_text::invisible::Bare;
 use skillbake_text::{binary, decode};
+pub use unread::Unread;
 
-use super::{Confidence, Cursor, Finding, Scanner, overlay};
+use crate::cursor::Cursor;
+use crate::finding::{Confidence, Finding};
+use crate::scanner::{Scanner, overlay};
 
 /// What a file holds.
 pub struct FileReport<'t> {
@@ -168,8 +173,4 @@ fn text_of<'b>(path: &str, bytes: &'b [u8]) -> Cow<'b, [u8]> {
         Cow::Borrowed(text) if !text.contains('\r') => text.as_bytes().into(),
         text => decode::unify_newlines(&text).into_bytes().into(),
     }
-}
-
-fn file_name(path: &str) -> &str {
-    path.rsplit(['/', '!']).next().unwrap_or(path)
 }

@@ -8,7 +8,7 @@ use std::ops::Range;
 use quick_xml::escape::resolve_xml_entity;
 use quick_xml::events::{BytesStart, Event};
 
-use super::Unread;
+use super::unread::Unread;
 
 pub(super) const SHARED_STRINGS: &str = "xl/sharedStrings.xml";
 /// No empty cells are filled in further to the right than this.

@@ -6,10 +6,11 @@ use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
 
-use super::super::{build_table, redact};
+use super::super::build_table;
 use super::{Mint, scanner};
 use crate::automaton::generate::Anchors;
 use crate::automaton::step::Automaton;
+use crate::finding::redact;
 
 fn runner() -> TestRunner {
     TestRunner::new(Config {

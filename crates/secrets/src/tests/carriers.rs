@@ -4,9 +4,9 @@ use base64::prelude::*;
 
 use super::super::Confidence::Certain;
 use super::super::formats::{FORMATS, Rule};
-use super::super::redact;
 use super::{Mint, found, scanner};
 use crate::automaton::shape;
+use crate::finding::redact;
 
 const CARRIERS: [&str; 12] = [
     "§",

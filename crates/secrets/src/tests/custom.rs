@@ -1,7 +1,8 @@
 //! In-house formats.
 
-use super::super::{CustomFormat, Scanner, build_table};
+use super::super::{Scanner, build_table};
 use super::Mint;
+use crate::formats::CustomFormat;
 
 fn format(id: &str, prefix: &str, alphabet: &str, length: (usize, usize)) -> CustomFormat {
     CustomFormat { id: id.into(), prefix: prefix.into(), alphabet: alphabet.into(), length }

@@ -1,7 +1,8 @@
 //! The stricter rule for a call's arguments.
 
-use super::super::{Confidence, is_secret_key};
+use super::super::is_secret_key;
 use super::{Mint, scanner};
+use crate::finding::Confidence;
 
 #[test]
 fn secret_keys() {

@@ -7,9 +7,10 @@ use flate2::write::GzEncoder;
 use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
 
-use super::super::Confidence::{self, Certain, Possible};
+use super::super::Confidence::{Certain, Possible};
 use super::super::{Site, Unread, unread};
 use super::{Mint, scanner};
+use crate::finding::Confidence;
 
 /// Each secret's member, value and confidence.
 fn held(path: &str, bytes: impl AsRef<[u8]>) -> Vec<(String, String, Confidence)> {

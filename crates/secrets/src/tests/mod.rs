@@ -11,10 +11,10 @@ mod near_misses;
 
 use std::sync::LazyLock;
 
-use super::{Confidence, Scanner, build_table};
-use crate::automaton::shape;
-use crate::automaton::shape::Shape;
+use super::{Scanner, build_table};
+use crate::automaton::shape::{self, Shape};
 use crate::automaton::table::Piece;
+use crate::finding::Confidence;
 
 fn scanner() -> Scanner<'static> {
     static TABLE: LazyLock<Vec<u8>> = LazyLock::new(|| build_table(&[]).unwrap());

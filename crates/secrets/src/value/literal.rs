@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::{key_name, placeholder, words};
-use crate::confirm::token::count;
+use crate::bytes::count;
 
 pub(crate) const MIN_PASSWORD: usize = 8;
 const MAX_VALUE: usize = 4096;

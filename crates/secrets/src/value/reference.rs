@@ -3,7 +3,7 @@
 use memchr::memmem;
 
 use super::words::{self, among};
-use crate::confirm::token::count;
+use crate::bytes::count;
 
 /// How code, config files and secret stores point at a value.
 const POINTERS: &str = "env: env. env[ env( $env: process.env import.meta.env os.environ \

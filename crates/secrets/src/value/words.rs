@@ -1,6 +1,6 @@
 //! Tells words and names in code from random text.
 
-use crate::confirm::token::count;
+use crate::bytes::count;
 
 /// For each letter, those that often follow it in English and in names in code.
 const FOLLOWERS: [&str; 26] = [

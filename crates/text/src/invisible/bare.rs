@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use super::{is_ignorable, next_unusual};
+use super::strays::{is_ignorable, next_unusual};
 
 /// A text without the NULs, invisible characters and damaged bytes that follow ASCII. Those that
 /// follow anything else split no word that an analysis looks for, and stay.

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::strays;
+use super::strays::strays;
 
 /// Invisible characters this many bytes apart, or fewer, are one group.
 const MAX_GAP: usize = 4;
