@@ -42,15 +42,16 @@ pub mod generated {
     pub use skillbake_catalog::phf;
 }
 
+/// Why [`handler`] has no server to give. Its message names the cause.
+#[derive(Debug, thiserror::Error)]
+#[error(transparent)]
+pub struct HandlerError(assemble::Error);
+
 /// The library as an rmcp handler, to serve over a transport of your own.
-pub fn handler(catalog: &'static Catalog) -> Result<impl rmcp::ServerHandler, String> {
+pub fn handler(catalog: &'static Catalog) -> Result<impl rmcp::ServerHandler, HandlerError> {
     let view = view::View::whole(catalog);
-    match assemble::server(view, &Default::default(), Vec::new()) {
-        Ok(server) => {
-            Ok(mcp::route::handler::Handler::new(server.into(), view::Caller::local(view)))
-        }
-        Err(error) => Err(error.to_string()),
-    }
+    let server = assemble::server(view, &Default::default(), Vec::new()).map_err(HandlerError)?;
+    Ok(mcp::route::handler::Handler::new(server.into(), view::Caller::local(view)))
 }
 
 /// For the template: [`run`], on the catalog that `slot` leads to.

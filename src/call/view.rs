@@ -29,7 +29,7 @@ pub trait Remote: Send + Sync {
     fn archive_url(&self, caller: &Caller, skill: usize) -> String;
 
     /// A short text that the transport replaces with this file's content, as it sends the reply.
-    fn stand_in(&self, file: &File) -> String;
+    fn defer(&self, file: &File) -> String;
 }
 
 #[derive(Clone, Copy)]

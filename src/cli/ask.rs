@@ -10,7 +10,7 @@ use skillbake_text::invisible::{escaped_in_json, spelled_out};
 use skillbake_text::{decode, one_line, shorten, visible};
 
 use super::args::Search;
-use super::{finish, note, print};
+use super::output::{finish, note, print};
 use crate::call::view::{Caller, View};
 use crate::mcp::frame::message::MAX_REQUEST;
 use crate::mcp::route::Server;

@@ -6,12 +6,11 @@ use std::path::Path;
 use anyhow::{Result, bail};
 use skillbake_catalog::Catalog;
 use skillbake_exit::ExitStatus;
-use skillbake_files::disk;
-use skillbake_files::disk::Mode;
+use skillbake_files::disk::{self, Mode};
 use skillbake_text::decode;
 
 use super::args::Audit;
-use super::print;
+use super::output::print;
 use crate::audit::report::{Output, report};
 use crate::audit::verify::{Expected, Verified, verify};
 

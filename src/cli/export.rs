@@ -1,4 +1,4 @@
-//! `export`: the library's sources as a share bundle.
+//! `export`: the library's own files as a share bundle.
 
 use std::path::Path;
 
@@ -6,10 +6,9 @@ use anyhow::{Result, bail};
 use base64::Engine;
 use skillbake_catalog::bundle;
 use skillbake_exit::ExitStatus;
-use skillbake_files::disk;
-use skillbake_files::disk::Mode;
+use skillbake_files::disk::{self, Mode};
 
-use super::{note, print_bytes};
+use super::output::{note, print_bytes};
 use crate::call::view::View;
 use crate::render::archive::{self, Original};
 

@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow, bail};
 use skillbake_exit::ExitStatus;
-use skillbake_files::disk;
-use skillbake_files::disk::Mode;
+use skillbake_files::disk::{self, Mode};
 
-use super::{copies, finish, note};
+use super::copies;
+use super::output::{finish, note};
 use crate::audit::Recorder;
 use crate::call::view::View;
 use crate::process;

@@ -9,7 +9,7 @@ use skillbake_exit::ExitStatus;
 use skillbake_files::disk;
 
 use super::args::{Serve, Token};
-use super::{finish, note};
+use super::output::{finish, note};
 use crate::call::view::{Caller, View};
 use crate::http;
 use crate::http::auth::tokens;

@@ -4,12 +4,12 @@ use anyhow::{Result, bail};
 use skillbake_exit::ExitStatus;
 
 use super::args::{Install, Settings};
-use super::{note, print};
-use crate::assemble;
+use super::output::{note, print};
 use crate::call::view::View;
 use crate::clients::{HookClient, spelling};
-use crate::install::{self, Action, Entry, Flag, Message, Remote, Request};
+use crate::install::{Action, Entry, Flag, Message, Remote, Request};
 use crate::policy::hook;
+use crate::{assemble, install};
 
 pub fn install(view: View, settings: &Settings, options: &Install) -> Result<ExitStatus> {
     let flags = vec![

@@ -2,37 +2,38 @@
 
 mod args;
 mod copies;
-mod export;
-mod scan;
-mod verify;
+mod output;
 
 mod ask;
 mod audit;
+mod export;
 mod extract;
 #[cfg_attr(not(feature = "http"), path = "no_host.rs")]
 mod host;
 mod install;
+mod scan;
 mod sync;
+mod verify;
 
 mod serve;
 
-use std::io::{self, Write};
 use std::path::PathBuf;
 
 use anyhow::{Result, anyhow, bail};
 use args::{Cli, Command, Serve};
 use ask::Terminal;
 use clap::{CommandFactory, Parser, ValueEnum};
+use output::{finish, note};
 use skillbake_catalog::Catalog;
 use skillbake_exit::ExitStatus;
 use skillbake_secrets::redact;
 
-use crate::assemble::{self, Choices};
+use crate::assemble::Choices;
 use crate::call::tool::Tool;
 use crate::call::view::{Caller, View};
 use crate::clients::spelling;
-use crate::process;
 use crate::process::log;
+use crate::{assemble, process};
 
 /// Runs the program that the command line asks for, with `tools` beside the library's own, and
 /// returns its exit status.
@@ -130,30 +131,4 @@ fn setting<T: ValueEnum + Default>(flag: Option<T>, variable: &str) -> Result<T>
         bail!("{variable} must be one of {}", known.join(", "));
     };
     Ok(parsed)
-}
-
-/// Writes a result. A reader that has seen enough is no error.
-fn print(text: &str) -> Result<()> {
-    print_bytes(text.as_bytes())
-}
-
-fn print_bytes(bytes: &[u8]) -> Result<()> {
-    let mut out = io::stdout().lock();
-    match out.write_all(bytes).and_then(|()| out.flush()) {
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
-            bail!("cannot write the output: {error}")
-        }
-        _ => Ok(()),
-    }
-}
-
-/// Writes the last result of a command that has succeeded.
-fn finish(text: &str) -> Result<ExitStatus> {
-    print(text)?;
-    Ok(ExitStatus::Success)
-}
-
-/// Writes a line to standard error.
-fn note(text: &str) {
-    let _ = writeln!(io::stderr(), "{}", text.trim_end());
 }

@@ -10,7 +10,7 @@ use skillbake_secrets::{FileSecret, Scanner, Site, redact};
 use skillbake_text::visible;
 use walkdir::WalkDir;
 
-use super::{note, print};
+use super::output::{note, print};
 
 const STANDARD_INPUT: &str = "-";
 

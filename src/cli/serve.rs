@@ -8,13 +8,12 @@ use skillbake_exit::ExitStatus;
 use skillbake_text::path_word;
 
 use super::args::Serve;
-use super::note;
+use super::output::note;
 use crate::call::view::Caller;
 use crate::mcp::frame;
 use crate::mcp::route::Server;
-use crate::process;
-use crate::process::log;
 use crate::process::log::Level;
+use crate::process::{self, log};
 
 pub fn serve(server: Server, caller: Caller, options: &Serve) -> Result<ExitStatus> {
     if let Some(address) = &options.http {

@@ -5,7 +5,8 @@ use skillbake_exit::ExitStatus;
 use skillbake_text::{counted, visible};
 
 use super::args::SyncSkills;
-use super::{copies, note, print};
+use super::copies;
+use super::output::{note, print};
 use crate::audit::Recorder;
 use crate::call::view::View;
 use crate::clients::{self, spelling};

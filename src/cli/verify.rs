@@ -10,7 +10,7 @@ use skillbake_exit::ExitStatus;
 use skillbake_files::disk;
 use skillbake_text::visible;
 
-use super::print;
+use super::output::print;
 use crate::verify::Verified;
 
 pub fn verify(catalog: &Catalog, approved: Option<&Path>) -> Result<ExitStatus> {

@@ -3,7 +3,7 @@
 use std::env;
 use std::path::{Path, PathBuf};
 
-use super::{Client, HookClient, Scope, spelling};
+use super::client::{Client, HookClient, Scope, spelling};
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {

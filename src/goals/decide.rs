@@ -3,10 +3,11 @@
 use serde_json::{Value, json};
 use skillbake_catalog::goals::{Framework, RiskTolerance};
 
+use super::agent::Agent;
+use super::edit;
 use super::state::{
     Action, Decision, Goal, Priority, Quadrant, Risk, State, Status, now, rounded, word,
 };
-use super::{Agent, edit};
 use crate::call::reply::Refusal;
 use crate::call::tool::Call;
 

@@ -4,7 +4,7 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use unicode_normalization::UnicodeNormalization;
 
-use super::Agent;
+use super::agent::Agent;
 use super::state::{Goal, Outcome, Risk, State, Status, now, word};
 use crate::call::reply::Refusal;
 use crate::call::tool::Call;

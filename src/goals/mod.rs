@@ -2,8 +2,11 @@
 
 mod state;
 
-mod edit;
 mod store;
+
+mod agent;
+
+mod edit;
 
 mod decide;
 
@@ -14,8 +17,7 @@ mod specs;
 use std::path::Path;
 use std::sync::Arc;
 
-use serde_json::Value;
-use skillbake_catalog::goals::Settings;
+use agent::{Agent, Answer};
 use skillbake_catalog::schema::Spec;
 use skillbake_text::invisible;
 use state::State;
@@ -25,16 +27,6 @@ use crate::call::reply::{Refusal, Reply};
 use crate::call::tool::{Call, Tool};
 use crate::call::view::View;
 use crate::policy::Judge;
-
-/// What a tool has to go by, beside the call and the state.
-struct Agent {
-    name: &'static str,
-    settings: Settings,
-    judge: Option<Arc<Judge>>,
-    store: Store,
-}
-
-type Answer = fn(&Agent, &mut State, &Call<'_>) -> Result<Value, Refusal>;
 
 struct GoalTool {
     spec: Spec<'static>,
@@ -53,22 +45,19 @@ pub fn tools(
     judge: Option<Arc<Judge>>,
 ) -> Result<Vec<Box<dyn Tool>>, TracksNoGoals> {
     let asked = view.agent.and_then(|entry| {
-        Some((
-            entry,
-            serde_json::from_str(view.catalog.str(view.catalog.agent(entry)?.goals)).ok()?,
-        ))
+        let settings = view.catalog.str(view.catalog.agent(entry)?.goals);
+        Some((entry, serde_json::from_str(settings).ok()?))
     });
     let Some((entry, settings)) = asked else {
         return if dir.is_some() { Err(TracksNoGoals) } else { Ok(Vec::new()) };
     };
     let name = view.name(entry);
     let agent = Arc::new(Agent { name, settings, judge, store: Store::new(dir, name) });
-    Ok(specs::TOOLS
-        .into_iter()
-        .map(|(spec, answer)| {
-            Box::new(GoalTool { spec, answer, agent: agent.clone() }) as Box<dyn Tool>
-        })
-        .collect())
+    let mut tools: Vec<Box<dyn Tool>> = Vec::new();
+    for (spec, answer) in specs::TOOLS {
+        tools.push(Box::new(GoalTool { spec, answer, agent: agent.clone() }));
+    }
+    Ok(tools)
 }
 
 impl Tool for GoalTool {
@@ -78,9 +67,8 @@ impl Tool for GoalTool {
 
     fn call(&self, call: &Call<'_>) -> Result<Reply, Refusal> {
         for param in self.spec.params {
-            if let Some(hidden) =
-                invisible::hidden(call.text(param.name).unwrap_or_default()).first()
-            {
+            let text = call.text(param.name).unwrap_or_default();
+            if let Some(hidden) = invisible::hidden(text).first() {
                 let message = format!(
                     "Refused: `{}` holds the invisible character U+{:04X}. Remove it, and call again.",
                     param.name, hidden.sign as u32
@@ -88,10 +76,9 @@ impl Tool for GoalTool {
                 return Err(Refusal::by_rule("hidden-text", message));
             }
         }
-        let answer = self
-            .agent
-            .store
-            .with(!self.spec.read_only, |state| (self.answer)(&self.agent, state, call))?;
+        let may_write = !self.spec.read_only;
+        let respond = |state: &mut State| (self.answer)(&self.agent, state, call);
+        let answer = self.agent.store.with(may_write, respond)?;
         Ok(Reply::text(answer.to_string()))
     }
 

@@ -4,8 +4,9 @@ use serde_json::{Value, json};
 use skillbake_catalog::paging;
 use skillbake_text::shorten;
 
+use super::agent::Agent;
 use super::state::{Action, Goal, Outcome, Priority, State, Status, Totals, rounded, word};
-use super::{Agent, decide, edit};
+use super::{decide, edit};
 use crate::call::reply::Refusal;
 use crate::call::tool::Call;
 use crate::mcp::tools::rank;

@@ -2,7 +2,8 @@
 
 use skillbake_catalog::schema::{Kind, Param, Spec};
 
-use super::{Answer, decide, edit, review};
+use super::agent::Answer;
+use super::{decide, edit, review};
 
 const GOAL_ID: Param = Param::required("goalId", Kind::Text, "The goal's id, such as goal-1");
 const DESCRIPTION: Param =

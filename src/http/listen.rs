@@ -17,14 +17,15 @@ use tokio::net::TcpListener;
 use tokio::time::{sleep, timeout};
 use tower_service::Service;
 
-use super::auth::{admit, reload};
+use super::error::Error;
+use super::host::Host;
 use super::limits::connection::Connection;
-use super::limits::slots;
-use super::limits::slots::{Slot, Slots};
-use super::{Error, Host, PATIENCE, Problem};
-use crate::process;
-use crate::process::log;
+use super::limits::patience::PATIENCE;
+use super::limits::slots::{self, Slot, Slots};
+use super::problem::Problem;
+use super::{admit, reload};
 use crate::process::log::Level;
+use crate::process::{self, log};
 
 /// The descriptors that the process needs beside its connections.
 const OTHER_FILES: usize = 256;

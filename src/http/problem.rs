@@ -6,8 +6,7 @@ use axum::response::{IntoResponse, Response};
 use serde_json::json;
 use tokio::sync::oneshot;
 
-use super::limits::fair_share::Busy;
-use super::{JSON, typed};
+use super::headers::{JSON, typed};
 use crate::call::reply::Refusal;
 
 pub struct Problem(pub StatusCode, pub String);
@@ -20,12 +19,6 @@ impl IntoResponse for Problem {
             response.headers_mut().insert(RETRY_AFTER, HeaderValue::from_static("1"));
         }
         response
-    }
-}
-
-impl From<Busy> for Problem {
-    fn from(busy: Busy) -> Self {
-        Self(StatusCode::TOO_MANY_REQUESTS, busy.to_string())
     }
 }
 

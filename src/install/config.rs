@@ -3,11 +3,12 @@
 use std::fs;
 use std::path::Path;
 
-use skillbake_files::disk;
-use skillbake_files::disk::Mode;
+use skillbake_files::disk::{self, Mode};
 use skillbake_text::decode;
 
-use super::{Error, Message, Obstacle, backup};
+use super::backup;
+use super::error::{Error, Obstacle};
+use super::request::Message;
 
 /// Claude Code keeps its history of projects in its config, which can grow to megabytes.
 const MAX_FILE: u64 = 16 << 20;

@@ -2,19 +2,23 @@
 
 use std::path::{Path, PathBuf};
 
-use serde_json::Value;
+use serde_json::{Map, Value};
 use skillbake_catalog::names::UNNAMED_SERVER;
 use skillbake_files::disk;
 
-use super::fields::Fields;
+use super::error::{Error, Obstacle};
 use super::library::Library;
 use super::remote::{Remote, USUAL_VARIABLE};
-use super::{Error, Message, Obstacle, travel};
+use super::request::Message;
+use super::travel;
 use crate::call::view::View;
 
 /// Every option that `install` writes into an entry. Each takes a value.
 const OPTIONS: [&str; 7] =
     ["--agent", "--tools", "--audit", "--state", "--root", "--log", "--log-format"];
+
+/// The keys of an entry in a client's config.
+pub type Fields = Map<String, Value>;
 
 #[derive(Default)]
 pub struct Entry {
@@ -89,7 +93,8 @@ impl Entry {
                 refuse(Obstacle::NameTaken)
             };
         }
-        let (old, new) = (command_line(old), Value::from(new.clone()));
+        let old = command_line(old);
+        let new = Value::from(new.clone());
         let (command, args) = old.split_first().unwrap_or((&"", &[]));
         let has_our_options = args.chunks(2).all(|option| OPTIONS.contains(&option[0]));
         let is_this = travel::leads_to(command, &self.command);

@@ -1,12 +1,12 @@
 //! A server's entry, in the form that each client's config has.
 
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 
+use super::entry::{Entry, Fields};
+use super::error::Error;
+use super::remote::Remote;
 use super::travel::{self, WORKSPACE, Written};
-use super::{Entry, Error, Remote};
 use crate::clients::{Client, Scope, spelling};
-
-pub type Fields = Map<String, Value>;
 
 /// The keys that say how a server is reached. Any other key of an entry is the user's.
 const OWN_KEYS: [&str; 7] =

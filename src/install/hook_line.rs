@@ -5,7 +5,7 @@ use std::path::Path;
 
 use serde_json::{Map, Value};
 
-use super::Entry;
+use super::entry::Entry;
 use super::travel::{self, Written};
 use crate::clients::{Client, Scope, spelling};
 

@@ -3,11 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use serde_json::json;
-use skillbake_files::disk;
-use skillbake_files::disk::Mode;
+use skillbake_files::disk::{self, Mode};
 
+use super::entry::Entry;
+use super::error::{Error, Obstacle};
 use super::hook_line::{Call, is_ours};
-use super::{Action, Entry, Error, Message, Obstacle};
+use super::request::{Action, Message};
 use crate::clients::{self, Client, Scope};
 use crate::process::git;
 

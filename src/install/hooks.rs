@@ -2,8 +2,10 @@
 
 use serde_json::{Value, json};
 
+use super::entry::Entry;
+use super::error::Obstacle;
 use super::hook_line::{Call, is_ours};
-use super::{Entry, Obstacle, json};
+use super::json;
 use crate::clients::{Client, Scope};
 
 /// The text of a coding agent's hook file, with our hook in it or without it.

@@ -4,9 +4,10 @@ use jsonc_parser::ParseOptions;
 use jsonc_parser::cst::{CstInputValue, CstObject, CstRootNode};
 use serde_json::Value;
 
-use super::entry::Owner;
-use super::fields::{self, Fields};
-use super::{Entry, Message, Obstacle};
+use super::entry::{Entry, Fields, Owner};
+use super::error::Obstacle;
+use super::fields;
+use super::request::Message;
 
 /// The text with the server in it, or without it.
 pub fn set_server(

@@ -1,124 +1,43 @@
 //! Adds this executable to a client's config, and keeps all else in that file.
 
 mod backup;
+mod error;
 mod library;
-mod remote;
+mod request;
 mod travel;
 
 mod config;
+mod remote;
 
 mod entry;
+
 mod fields;
 mod hook_line;
+
 mod hook_script;
-mod hooks;
 mod json;
 mod toml;
+
+mod hooks;
 
 use std::path::PathBuf;
 
 use config::Change;
 pub use entry::{Entry, Flag};
+pub use error::Error;
+use error::Obstacle;
 pub use remote::{Remote, USUAL_VARIABLE};
-use skillbake_files::disk;
+pub use request::{Action, Message, Request};
 
 use crate::clients::{self, Client, Scope, spelling};
-use crate::process::git;
-
-/// What is asked for.
-pub struct Request {
-    pub client: Client,
-    pub scope: Option<Scope>,
-    pub with_hook: bool,
-    pub action: Action,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Action {
-    Add,
-    Remove,
-    /// Say what would be added, and write nothing.
-    Show,
-}
-
-/// What there is to tell the user, as it happens.
-pub enum Message {
-    Result(String),
-    Note(String),
-}
-
-#[derive(Debug, thiserror::Error)]
-pub enum Error {
-    #[error(transparent)]
-    Client(#[from] clients::Error),
-    #[error(transparent)]
-    Disk(#[from] disk::Error),
-    #[error(transparent)]
-    Git(#[from] git::Error),
-    #[error("cannot find this executable: {0}")]
-    Executable(#[source] std::io::Error),
-    #[error("`{}` is not UTF-8, which a config needs; move it", .0.display())]
-    Path(PathBuf),
-    #[error("clients put --name before each tool's name: use letters, digits, `-` and `_`")]
-    Name,
-    #[error(
-        "--url takes an address such as https://skills.example.com/mcp, with no credential or query in it"
-    )]
-    Url,
-    #[error("--token-env takes the name of a variable, in capitals, and not the token itself")]
-    Variable,
-    #[error(
-        "the config of {0} cannot take a host's token from a variable; add the host in its settings, or install without --url"
-    )]
-    NoRemote(String),
-    #[error(
-        "the config of {0} cannot name a host; add the host in its settings, or install without --url"
-    )]
-    NoHost(String),
-    #[error(
-        "git takes its hooks from `{}`, where a hook could judge other repositories too. Give this repository its own with `git config core.hooksPath .git/hooks`, which stops the shared ones from running here, and install again",
-        .0.display()
-    )]
-    SharedHooks(PathBuf),
-    #[error("`{}` was left as it is: {cause}", file.display())]
-    Left { file: PathBuf, cause: Obstacle },
-}
-
-/// Why a file cannot be changed.
-#[derive(Debug, thiserror::Error)]
-pub enum Obstacle {
-    #[error("it is not UTF-8; save it so, or add what --print shows by hand")]
-    Encoding,
-    #[error("it is read-only; add what --print shows where it is managed")]
-    ReadOnly,
-    #[error("it is not valid {format} ({cause}); correct it, or add what --print shows by hand")]
-    Syntax { format: &'static str, cause: String },
-    #[error("it is not a JSON object; correct it")]
-    NotAnObject,
-    #[error("its `{key}` is not {expected}; correct it")]
-    Key { key: String, expected: &'static str },
-    #[error(
-        "it has another server named `{0}`; choose a name with --name, or pass --force to replace it"
-    )]
-    NameTaken(String),
-    #[error(
-        "its `{0}` serves another library or agent; choose a name with --name, or pass --force to replace it"
-    )]
-    OtherLibrary(String),
-    #[error(
-        "it runs something other than this server; add or remove this line there:\n{0} || exit 1"
-    )]
-    OtherScript(String),
-    #[error("`install` did not write it; move it, or choose another name with --name")]
-    OtherPlugin,
-}
 
 pub fn install(entry: &Entry, request: &Request, tell: &dyn Fn(Message)) -> Result<(), Error> {
     let &Request { client, scope, with_hook, action } = request;
     if client == Client::Git && with_hook {
         return hook_script::pre_commit(entry, action, tell);
     }
-    let (scope, wanted) = (client.scope(scope), action != Action::Remove);
+    let scope = client.scope(scope);
+    let wanted = action != Action::Remove;
     let server: Change<'_> = &server_change(entry, client, scope, wanted, tell)?;
     // Copilot CLI and VS Code share one file of hooks.
     let hook_client = if client == Client::Copilot { Client::Vscode } else { client };
@@ -182,7 +101,8 @@ fn server_change(
     is_wanted: bool,
     tell: &dyn Fn(Message),
 ) -> Result<impl Fn(&str) -> Result<String, Obstacle>, Error> {
-    let (section, fields) = (fields::section(client), fields::of(entry, client, scope)?);
+    let section = fields::section(client);
+    let fields = fields::of(entry, client, scope)?;
     Ok(move |text: &str| match client {
         Client::Codex => toml::set_server(text, section, entry, &fields, is_wanted, tell),
         _ => json::set_server(text, section, entry, &fields, is_wanted, tell),

@@ -1,6 +1,6 @@
 //! A team's HTTP host, as `--url` names it.
 
-use super::Error;
+use super::error::Error;
 
 pub const USUAL_VARIABLE: &str = "SKILLBAKE_TOKEN";
 

@@ -3,9 +3,10 @@
 use serde_json::Value;
 use toml_edit::{Array, DocumentMut, Item, Table, value};
 
-use super::entry::Owner;
-use super::fields::{self, Fields};
-use super::{Entry, Message, Obstacle};
+use super::entry::{Entry, Fields, Owner};
+use super::error::Obstacle;
+use super::fields;
+use super::request::Message;
 
 /// The text with the server in it, or without it.
 pub fn set_server(

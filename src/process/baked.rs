@@ -8,13 +8,17 @@ use skillbake_catalog::Catalog;
 use skillbake_catalog::blob::Blob;
 use skillbake_catalog::slot::Slot;
 
-use crate::process;
+use super::damage::DAMAGED;
+#[cfg(not(unix))]
+use super::portable::probe;
+#[cfg(unix)]
+use super::unix::probe;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Fault {
     #[error("this is a server's template, with no skills in it; `skillbake build` makes a server")]
     Empty,
-    #[error("{}", process::DAMAGED)]
+    #[error("{DAMAGED}")]
     Damaged,
 }
 
@@ -30,7 +34,7 @@ pub fn catalog(slot: &'static Slot) -> Result<&'static Catalog, Fault> {
     let start = ptr::with_exposed_provenance::<u8>(address);
     let last_bytes = start.wrapping_add(len - filled.ending.len()).cast::<[u8; 8]>();
     // SAFETY: `build` put the blob there. If it is gone, `probe` ends the process at this read.
-    let ending = process::probe(|| unsafe { last_bytes.read_volatile() });
+    let ending = probe(|| unsafe { last_bytes.read_volatile() });
     if ending != filled.ending {
         return Err(Fault::Damaged);
     }

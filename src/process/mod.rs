@@ -1,28 +1,26 @@
 //! What the server asks of the operating system: signals, raw standard streams, and a sandbox.
 
-pub mod baked;
+mod damage;
 pub mod git;
 pub mod log;
-#[cfg(not(unix))]
-mod portable;
 #[cfg(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64")))]
 mod sandbox;
+mod stack;
+
+#[cfg(not(unix))]
+mod portable;
 #[cfg(unix)]
 mod unix;
+
+pub mod baked;
 
 #[cfg(not(unix))]
 pub use portable::*;
 #[cfg(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64")))]
 pub use sandbox::confine;
+pub use stack::STACK_SIZE;
 #[cfg(unix)]
 pub use unix::*;
-
-/// What Linux and macOS give a main thread. Parsing a command takes the most of it.
-pub const STACK_SIZE: usize = 8 << 20;
-
-/// What a server says when its library is not where `build` put it.
-pub const DAMAGED: &str = "this executable is damaged: its skills are missing, as happens when a \
-    file is cut short or a tool rewrites it; get a new copy, or run `skillbake build` again";
 
 /// Says why there is no sandbox here.
 #[cfg(not(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64"))))]

@@ -6,7 +6,7 @@ use std::io::{self, Read, Write};
 /// A main thread here has 1 MiB, which a deeply nested command would overflow.
 pub fn on_full_stack<T: Send>(work: impl FnOnce() -> T + Send) -> io::Result<T> {
     std::thread::scope(|scope| {
-        let thread = std::thread::Builder::new().stack_size(super::STACK_SIZE);
+        let thread = std::thread::Builder::new().stack_size(super::stack::STACK_SIZE);
         let ended = thread.spawn_scoped(scope, work)?.join();
         Ok(ended.unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
     })

@@ -8,6 +8,8 @@ use std::os::unix::fs::MetadataExt;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::SeqCst;
 
+use super::damage::DAMAGED;
+
 static BUSY: AtomicBool = AtomicBool::new(false);
 static STOPPING: AtomicBool = AtomicBool::new(false);
 
@@ -50,12 +52,12 @@ pub fn set_busy(busy: bool) {
 }
 
 /// Runs `read`. If it touches memory that the file does not back, as happens when the executable
-/// was cut short or lost a segment, the process writes [`DAMAGED`](super::DAMAGED) and ends.
+/// was cut short or lost a segment, the process writes [`DAMAGED`] and ends.
 pub fn probe<T>(read: impl FnOnce() -> T) -> T {
     extern "C" fn give_up(_signal: c_int) {
         // SAFETY: both calls are async-signal-safe, and each pointer has its slice's length.
         unsafe {
-            for part in ["error: ", super::DAMAGED, "\n"] {
+            for part in ["error: ", DAMAGED, "\n"] {
                 libc::write(libc::STDERR_FILENO, part.as_ptr().cast(), part.len());
             }
             libc::_exit(2);

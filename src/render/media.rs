@@ -12,7 +12,7 @@ const MAX_COPIED: usize = 32 << 10;
 pub fn content(caller: &Caller, file: &File) -> String {
     let catalog = caller.view.catalog;
     match &caller.remote {
-        Some(remote) if file.served.len.get() > MAX_COPIED => remote.stand_in(file),
+        Some(remote) if file.served.len.get() > MAX_COPIED => remote.defer(file),
         _ if file.is_text.get() => catalog.str(file.served).into(),
         _ => base64::engine::general_purpose::STANDARD.encode(catalog.blob.bytes(file.served)),
     }

@@ -8,7 +8,7 @@ use skillbake_files::disk::Mode;
 use skillbake_files::{disk, paths};
 use skillbake_text::decode;
 
-use super::Error;
+use super::error::Error;
 use super::roles::Roles;
 
 const VERSION: u64 = 1;

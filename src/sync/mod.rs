@@ -1,5 +1,6 @@
 //! Keeps a copy of the skills in a client's own folder, and touches only what it wrote there.
 
+mod error;
 mod roles;
 mod wanted;
 
@@ -9,6 +10,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
+pub use error::Error;
 use manifest::Files;
 use roles::Roles;
 use skillbake_files::digest::Digest;
@@ -19,29 +21,6 @@ pub use wanted::wanted_files;
 use crate::call::view::View;
 use crate::process;
 use crate::render::archive::{Original, is_windows_name};
-
-#[derive(Debug, thiserror::Error)]
-pub enum Error {
-    #[error(transparent)]
-    Disk(#[from] disk::Error),
-    #[error("--name becomes part of a file's name: use letters, digits, `-` and `_`")]
-    Name,
-    #[error(
-        "Windows cannot hold a file named `{0}`, so nothing was written; ask the library's owner to rename it"
-    )]
-    WindowsName(String),
-    #[error("`{}` was written by a newer skillbake; sync with a server of that version", .0.display())]
-    Newer(PathBuf),
-    #[error(
-        "`{}` is damaged ({cause}), so nothing was changed; restore it, or remove it and the skills that it lists",
-        manifest.display()
-    )]
-    Damaged { manifest: PathBuf, cause: String },
-    #[error(
-        "nothing was changed: this would remove {lost} of the {synced} skills that were synced as `{name}`, which may be those of another library of that name; keep both with --name, or pass --force"
-    )]
-    OtherLibrary { name: String, lost: usize, synced: usize },
-}
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Mode {

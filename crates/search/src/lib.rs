@@ -3,12 +3,12 @@
 pub mod vectors;
 mod words;
 
+#[cfg(feature = "model")]
 pub mod embed;
 mod stop_words;
 
 mod bm25;
 
-#[cfg(feature = "model")]
 pub mod ranking;
 
 pub use bm25::{MAX_QUERY_CHARS, rarity, scores};

@@ -1,8 +1,5 @@
-//! Who may ask: tokens, and addresses that they sign.
+//! Credentials: tokens, and the addresses that they sign.
 
 pub mod tokens;
 
-pub mod reload;
 pub mod signed_url;
-
-pub mod admit;

@@ -1,7 +1,7 @@
 //! Signed addresses of a skill's archive, for a model that has no token.
 //!
 //! The key is the hash of the caller's token with the skill's digest. Every copy that has the same
-//! tokens and the same skill has both, and a link dies with its token.
+//! tokens and the same skill has both, and a signed address dies with its token.
 
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;

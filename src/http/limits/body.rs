@@ -3,14 +3,16 @@
 use std::borrow::Cow;
 use std::future::poll_fn;
 use std::pin::Pin;
+use std::sync::Arc;
 
 use axum::body::{Body, Bytes, HttpBody};
 use axum::http::StatusCode;
 
-use super::fair_share::Lease;
+use super::fair_share::{Lease, Pool};
+use super::patience::PATIENCE;
 use crate::call::surrogates;
 use crate::call::view::Caller;
-use crate::http::{Host, PATIENCE, Problem};
+use crate::http::problem::Problem;
 use crate::mcp::frame::message::MAX_REQUEST;
 
 /// A body up to this size takes no share of memory, and may be answered on the listener's threads.
@@ -18,7 +20,11 @@ pub const SMALL: usize = 16 << 10;
 
 /// The JSON, and the lease to hold while it is in use. Only bytes that have arrived count, so an
 /// upload that stalls takes no room from another.
-pub async fn read(host: &Host, caller: &Caller, mut body: Body) -> Result<(Bytes, Lease), Problem> {
+pub async fn read(
+    uploads: &Arc<Pool>,
+    caller: &Caller,
+    mut body: Body,
+) -> Result<(Bytes, Lease), Problem> {
     let too_large = || {
         Problem(
             StatusCode::PAYLOAD_TOO_LARGE,
@@ -29,7 +35,7 @@ pub async fn read(host: &Host, caller: &Caller, mut body: Body) -> Result<(Bytes
         return Err(too_large());
     }
     let read = async {
-        let (mut bytes, mut lease) = (Vec::new(), host.uploads.empty_lease(&caller.user));
+        let (mut bytes, mut lease) = (Vec::new(), uploads.empty_lease(&caller.user));
         while let Some(frame) = poll_fn(|context| Pin::new(&mut body).poll_frame(context)).await {
             let Ok(data) = frame.map_err(|_| too_large())?.into_data() else { continue };
             let size = bytes.len() + data.len();

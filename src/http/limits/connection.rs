@@ -1,4 +1,4 @@
-//! A connection that holds its place, also after an upgrade. It fails if its peer stops reading, or
+//! A connection that holds its slot, also after an upgrade. It fails if its peer stops reading, or
 //! if it must give way.
 
 use std::io::{self, IoSlice};
@@ -11,8 +11,8 @@ use tokio::net::TcpStream;
 use tokio::sync::oneshot;
 use tokio::time::{Sleep, sleep};
 
+use super::patience::PATIENCE;
 use super::slots::{Slot, Slots};
-use crate::http::PATIENCE;
 
 pub struct Connection {
     pub slot: Arc<Slot>,

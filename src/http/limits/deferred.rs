@@ -1,4 +1,4 @@
-//! A reply holds a short stand-in for each large file. It is replaced piece by piece, from the
+//! A reply holds a short marker for each large file. It is replaced piece by piece, from the
 //! catalog, as the reply is sent.
 
 use base64::Engine;
@@ -20,7 +20,7 @@ pub struct DeferredFiles {
     blob: Blob<'static>,
 }
 
-/// A stand-in in a reply.
+/// The marker of a deferred file in a reply.
 struct Found {
     start: usize,
     end: usize,
@@ -41,7 +41,7 @@ impl DeferredFiles {
         format!("{mark}{form}{:08x}{:08x}", span.start.get(), span.len.get())
     }
 
-    /// About how many bytes the reply's stand-ins come to.
+    /// About how many bytes the reply's deferred files come to.
     pub fn size_of(&self, reply: &[u8]) -> usize {
         let size = |it: Found| if it.is_text { it.content.len() } else { it.content.len() / 3 * 4 };
         self.find(reply).map(size).sum()

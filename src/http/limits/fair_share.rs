@@ -3,6 +3,10 @@
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, PoisonError};
 
+use axum::http::StatusCode;
+
+use crate::http::problem::Problem;
+
 /// A caller may hold as much as is then still free. So one alone gets half, and a newcomer always
 /// finds something left.
 pub struct Pool {
@@ -28,6 +32,12 @@ pub struct Lease {
 #[derive(Debug, thiserror::Error)]
 #[error("you have more than your share of {0} at the moment; try again in a second")]
 pub struct Busy(pub &'static str);
+
+impl From<Busy> for Problem {
+    fn from(busy: Busy) -> Self {
+        Self(StatusCode::TOO_MANY_REQUESTS, busy.to_string())
+    }
+}
 
 impl Pool {
     pub fn new(capacity: usize, what: &'static str) -> Arc<Self> {

@@ -3,6 +3,7 @@
 pub mod cost;
 pub mod deferred;
 pub mod fair_share;
+pub mod patience;
 pub mod workers;
 
 pub mod body;

@@ -9,11 +9,12 @@ use axum::response::Response;
 use hyper::body::Frame;
 use tokio::sync::oneshot;
 
-use super::deferred::Pieces;
-use super::fair_share::Lease;
+use super::deferred::{DeferredFiles, Pieces};
+use super::fair_share::{Lease, Pool};
 use super::workers::Workers;
 use crate::call::view::Caller;
-use crate::http::{Host, JSON, Problem, typed};
+use crate::http::headers::{JSON, typed};
+use crate::http::problem::Problem;
 
 /// Most skills fit in this, so a buffer that starts so large is not copied as it grows.
 pub const USUAL_REPLY: usize = 16 << 10;
@@ -22,6 +23,14 @@ const SMALL: usize = 48 << 10;
 const CHUNK: usize = 64 << 10;
 /// A stream holds the chunk that is being written and the next.
 const STREAM: usize = 3 * CHUNK;
+
+/// What all of a host's replies draw on.
+pub struct Replies {
+    pub memory: Arc<Pool>,
+    /// They make the pieces of long replies, so that those and costly calls never wait for each other.
+    pub workers: Arc<Workers>,
+    pub deferred_files: DeferredFiles,
+}
 
 /// Bytes to send, and the pieces after them if there may be more.
 type Chunk = (Vec<u8>, Option<Pieces>);
@@ -40,42 +49,46 @@ struct Stream {
     _lease: Lease,
 }
 
-/// JSON that may hold stand-ins.
-pub async fn json(host: &Host, caller: &Caller, reply: Vec<u8>) -> Result<Response, Problem> {
-    if host.deferred_files.size_of(&reply) > 0 {
-        return stream(host, caller, JSON, host.deferred_files.expand(&reply), reply.len()).await;
+impl Replies {
+    /// JSON that may hold the markers of deferred files.
+    pub async fn json(&self, caller: &Caller, reply: Vec<u8>) -> Result<Response, Problem> {
+        if self.deferred_files.size_of(&reply) > 0 {
+            return self
+                .stream(caller, JSON, self.deferred_files.expand(&reply), reply.len())
+                .await;
+        }
+        self.whole(caller, JSON, reply)
     }
-    whole(host, caller, JSON, reply)
-}
 
-pub fn whole(
-    host: &Host,
-    caller: &Caller,
-    media_type: &'static str,
-    bytes: Vec<u8>,
-) -> Result<Response, Problem> {
-    if bytes.len() <= SMALL {
-        return Ok(typed(media_type, bytes));
+    pub fn whole(
+        &self,
+        caller: &Caller,
+        media_type: &'static str,
+        bytes: Vec<u8>,
+    ) -> Result<Response, Problem> {
+        if bytes.len() <= SMALL {
+            return Ok(typed(media_type, bytes));
+        }
+        let lease = self.memory.lease(&caller.user, bytes.len())?;
+        Ok(typed(media_type, Bytes::from_owner(Leased { bytes, _lease: lease })))
     }
-    let lease = host.replies.lease(&caller.user, bytes.len())?;
-    Ok(typed(media_type, Bytes::from_owner(Leased { bytes, _lease: lease })))
-}
 
-/// `held` is the memory that the pieces take before they are made.
-pub async fn stream(
-    host: &Host,
-    caller: &Caller,
-    media_type: &'static str,
-    pieces: Pieces,
-    held: usize,
-) -> Result<Response, Problem> {
-    let lease = host.replies.lease(&caller.user, held + STREAM)?;
-    let (workers, user) = (host.streams.clone(), caller.user.clone());
-    let (first, rest) = make_chunk(&workers, &user, pieces).await?;
-    let Some(rest) = rest else { return whole(host, caller, media_type, first) };
-    let next = Some(make_chunk(&workers, &user, rest));
-    let stream = Stream { workers, caller: user, first: Some(first), next, _lease: lease };
-    Ok(typed(media_type, Body::new(stream)))
+    /// `held` is the memory that the pieces take before they are made.
+    pub async fn stream(
+        &self,
+        caller: &Caller,
+        media_type: &'static str,
+        pieces: Pieces,
+        held: usize,
+    ) -> Result<Response, Problem> {
+        let lease = self.memory.lease(&caller.user, held + STREAM)?;
+        let (workers, user) = (self.workers.clone(), caller.user.clone());
+        let (first, rest) = make_chunk(&workers, &user, pieces).await?;
+        let Some(rest) = rest else { return self.whole(caller, media_type, first) };
+        let next = Some(make_chunk(&workers, &user, rest));
+        let stream = Stream { workers, caller: user, first: Some(first), next, _lease: lease };
+        Ok(typed(media_type, Body::new(stream)))
+    }
 }
 
 fn make_chunk(

@@ -8,7 +8,7 @@ use tokio::sync::oneshot;
 
 use super::fair_share::{Busy, Lease};
 
-/// The places beyond the limit, in which a newcomer can show a token or ask for `/healthz`.
+/// The slots beyond the limit, in which a newcomer can show a token or ask for `/healthz`.
 pub const SPARE: usize = 64;
 
 /// Connections, oldest first. Dropping a sender closes its connection.
@@ -28,7 +28,7 @@ struct Table {
     claimed: usize,
 }
 
-/// One connection's place, until it is dropped.
+/// One connection's slot, until it is dropped.
 pub struct Slot {
     slots: Arc<Slots>,
     number: u64,

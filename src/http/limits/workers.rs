@@ -36,8 +36,8 @@ impl Workers {
         let workers =
             Arc::new(Self { queues: Mutex::default(), has_work: Condvar::new(), threads });
         for _ in 0..threads {
-            let (workers, runtime) =
-                (workers.clone(), Builder::new_current_thread().enable_time().build()?);
+            let workers = workers.clone();
+            let runtime = Builder::new_current_thread().enable_time().build()?;
             let thread =
                 std::thread::Builder::new().name(name.into()).stack_size(process::STACK_SIZE);
             thread.spawn(move || workers.work(&runtime))?;

@@ -4,7 +4,7 @@ use axum::Router;
 use axum::http::header::CONTENT_SECURITY_POLICY;
 use axum::routing::get;
 
-use crate::http::typed;
+use crate::http::headers::typed;
 
 /// The page runs its own script alone, talks to this server alone, and never parses text as HTML.
 const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; img-src 'self'; \

@@ -16,7 +16,8 @@ use skillbake_text::{one_line, prefix, shorten};
 use super::markdown;
 use crate::call::view::{Caller, View};
 use crate::clients::{Client, spelling};
-use crate::http::{Host, Problem, State, Who};
+use crate::http::host::{Host, State, Who};
+use crate::http::problem::Problem;
 use crate::install::{self, Remote, USUAL_VARIABLE};
 use crate::mcp::tools::{rank, read};
 

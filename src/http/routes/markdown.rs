@@ -9,7 +9,7 @@ const OPTIONS: Options = Options::ENABLE_TABLES
     .union(Options::ENABLE_TASKLISTS)
     .union(Options::ENABLE_YAML_STYLE_METADATA_BLOCKS);
 
-/// A model reads the source, so whatever a renderer would drop is shown, as a `mark`.
+/// A model reads the Markdown, so whatever a renderer would drop is shown, as a `mark`.
 struct Steps<'s> {
     steps: Vec<Value>,
     /// From a link's target to the skill and the file that it leads to.
@@ -21,7 +21,7 @@ struct Steps<'s> {
 
 pub fn steps(text: &str, follow: &dyn Fn(&str) -> Option<Value>) -> Vec<Value> {
     let mut out = Steps { steps: Vec::new(), follow, in_head: false, titles: Vec::new() };
-    // How far the events so far account for the source.
+    // How far the events so far account for the Markdown.
     let mut seen = 0;
     for (event, range) in Parser::new_ext(text, OPTIONS).into_offset_iter() {
         let reached = if matches!(event, Event::End(_)) { range.end } else { range.start };
@@ -50,18 +50,18 @@ pub fn steps(text: &str, follow: &dyn Fn(&str) -> Option<Value>) -> Vec<Value> {
     out.steps
 }
 
-fn has_words(source: &str) -> bool {
-    source.contains(|c: char| !c.is_whitespace() && !c.is_ascii_punctuation())
+fn has_words(written: &str) -> bool {
+    written.contains(|c: char| !c.is_whitespace() && !c.is_ascii_punctuation())
 }
 
 /// The length of the markup at the start of an element that its rendering accounts for.
-fn opening(tag: &Tag<'_>, source: &str) -> usize {
+fn opening(tag: &Tag<'_>, written: &str) -> usize {
     match tag {
         Tag::Item => {
-            source.len()
-                - source.trim_start().trim_start_matches(|c: char| c.is_ascii_digit()).len()
+            written.len()
+                - written.trim_start().trim_start_matches(|c: char| c.is_ascii_digit()).len()
         }
-        Tag::CodeBlock(CodeBlockKind::Fenced(_)) => source.find('\n').unwrap_or(source.len()),
+        Tag::CodeBlock(CodeBlockKind::Fenced(_)) => written.find('\n').unwrap_or(written.len()),
         _ => 0,
     }
 }
@@ -185,7 +185,7 @@ mod tests {
     proptest! {
         #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
         #[test]
-        fn no_word_of_the_source_is_lost(
+        fn no_word_of_the_markdown_is_lost(
             blocks in prop::collection::vec((prop::sample::select(&BLOCKS[..]), "\n{1,2}"), 1..6),
         ) {
             let shape: String = blocks.iter().map(|(block, gap)| format!("{block}{gap}")).collect();

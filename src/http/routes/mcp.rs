@@ -13,9 +13,10 @@ use rmcp::transport::streamable_http_server::session::never::NeverSessionManager
 use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
 
 use crate::call::view::Caller;
-use crate::http::auth::admit::only;
+use crate::http::headers::{JSON, only, typed};
+use crate::http::host::{Host, State, Who};
 use crate::http::limits::{body, cost, outgoing};
-use crate::http::{Host, JSON, Problem, State, Who, typed};
+use crate::http::problem::Problem;
 use crate::mcp::frame::fast::{Era, Fast, Params};
 use crate::mcp::frame::message::{Fault, MAX_REQUEST, Message};
 use crate::mcp::frame::{message, unwrap};
@@ -41,7 +42,7 @@ struct Posted {
 }
 
 enum Answer {
-    /// It may hold stand-ins.
+    /// It may hold the markers of deferred files.
     Json(Vec<u8>),
     /// A refusal by status, or no content.
     Other(Response),
@@ -60,7 +61,7 @@ pub async fn post(host: State, caller: Who, request: Request) -> Result<Response
         // rmcp insists that a client also takes a stream, though none is ever sent.
         parts.headers.insert(ACCEPT, HeaderValue::from_static(JSON_OR_STREAM));
     }
-    let (bytes, _lease) = body::read(&host, &caller, body).await?;
+    let (bytes, _lease) = body::read(&host.uploads, &caller, body).await?;
     let mut posted = Posted { server: host.server.clone(), caller: caller.0.clone(), parts, bytes };
     let step;
     if posted.bytes.len() <= body::SMALL {
@@ -82,13 +83,13 @@ pub async fn post(host: State, caller: Who, request: Request) -> Result<Response
         }
     };
     match answer {
-        Answer::Json(reply) => outgoing::json(&host, &caller, reply).await,
+        Answer::Json(reply) => host.replies.json(&caller, reply).await,
         Answer::Other(response) => Ok(response),
     }
 }
 
 impl Posted {
-    /// Answers by the fast path if it can. If `on_listener`, it leaves costly calls for a lane.
+    /// Answers by the fast path if it can. If `on_listener`, it leaves costly calls to the workers.
     fn look(&mut self, on_listener: bool) -> Step {
         if let Some(unwrapped) = unwrap::arguments(&self.bytes) {
             self.bytes = unwrapped.into();
@@ -164,7 +165,7 @@ impl Posted {
 /// Each item waits for its caller's turn, so a long batch holds nobody else up.
 async fn batch(host: &Host, posted: &Posted, items: Vec<Bytes>) -> Result<Answer, Problem> {
     let user = &posted.caller.user;
-    let (_turn, mut room) = (host.turns.lease(user, 1)?, host.replies.empty_lease(user));
+    let (_turn, mut room) = (host.turns.lease(user, 1)?, host.replies.memory.empty_lease(user));
     let (mut out, mut of_files) = (Vec::new(), 0);
     for bytes in items {
         let item = Posted { bytes, ..posted.clone() };
@@ -182,7 +183,7 @@ async fn batch(host: &Host, posted: &Posted, items: Vec<Bytes>) -> Result<Answer
                 }
                 Some(other) => return Ok(other),
             };
-        of_files += host.deferred_files.size_of(&reply);
+        of_files += host.replies.deferred_files.size_of(&reply);
         if out.len() + reply.len() + of_files > MAX_BATCH_REPLIES {
             return Ok(refuse(&Fault::invalid(None, LONG_BATCH)));
         }

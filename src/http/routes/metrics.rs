@@ -7,7 +7,8 @@ use axum::response::Response;
 use serde_json::{Value, json};
 
 use crate::audit::usage::{BOUNDS, MINUTES};
-use crate::http::{JSON, State, Who, typed};
+use crate::http::headers::{JSON, typed};
+use crate::http::host::{State, Who};
 
 pub async fn prometheus(host: State, caller: Who) -> Response {
     let (view, catalog, tally) =

@@ -8,8 +8,10 @@ use axum::response::{IntoResponse, Response};
 use serde_json::{Map, Value, json};
 
 use crate::call::view::Caller;
+use crate::http::headers::JSON;
+use crate::http::host::{State, Who};
 use crate::http::limits::{body, cost, outgoing};
-use crate::http::{JSON, Problem, State, Who, status_of};
+use crate::http::problem::{Problem, status_of};
 use crate::mcp::route::Server;
 use crate::render::archive;
 
@@ -18,7 +20,7 @@ const PACKER: usize = 320 << 10;
 
 pub async fn list(host: State, caller: Who) -> Result<Response, Problem> {
     let listing = format!("{{\"tools\":{}}}", host.server.listing(&caller));
-    outgoing::whole(&host, &caller, JSON, listing.into())
+    host.replies.whole(&caller, JSON, listing.into())
 }
 
 pub async fn call(
@@ -27,7 +29,7 @@ pub async fn call(
     Path(name): Path<String>,
     body: Body,
 ) -> Result<Response, Problem> {
-    let (bytes, _lease) = body::read(&host, &caller, body).await?;
+    let (bytes, _lease) = body::read(&host.uploads, &caller, body).await?;
     let (status, reply) =
         if bytes.len() <= body::SMALL && cost::is_quick_call(caller.view, &name, &bytes) {
             answer(&host.server, &caller, &name, &bytes)?
@@ -35,7 +37,7 @@ pub async fn call(
             let (server, asker) = (host.server.clone(), caller.0.clone());
             host.costly(&caller, move |_| answer(&server, &asker, &name, &bytes)).await??
         };
-    Ok((status, outgoing::json(&host, &caller, reply).await?).into_response())
+    Ok((status, host.replies.json(&caller, reply).await?).into_response())
 }
 
 fn answer(
@@ -74,11 +76,10 @@ pub async fn archive(
         let message = view.unknown("skill", &host.server.quotable(&name), std::iter::empty());
         Problem(StatusCode::NOT_FOUND, message)
     })?;
-    // The files are gathered on the lane too, when the first piece is asked for.
+    // The files are gathered by the workers too, when the first piece is asked for.
     let pieces = std::iter::once(skill)
         .flat_map(move |skill| archive::tar_gz(archive::with_dependencies(view, skill)));
-    let packed =
-        outgoing::stream(&host, &caller, "application/gzip", Box::new(pieces), PACKER).await?;
+    let packed = host.replies.stream(&caller, "application/gzip", Box::new(pieces), PACKER).await?;
     let handed_out = archive::needed_by(view, skill);
     host.server.recorder.record_copy(&caller, "archive", handed_out, &Map::new())?;
     let disposition = format!("attachment; filename=\"{}.tar.gz\"", view.name(skill));

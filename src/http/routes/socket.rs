@@ -13,9 +13,10 @@ use tokio::sync::watch;
 use super::mcp::{BAD_BATCH, LONG_BATCH, MAX_BATCH, MAX_BATCH_REPLIES};
 use crate::call::view::Caller;
 use crate::http::auth::tokens::Token;
+use crate::http::host::{Host, State, Who};
 use crate::http::limits::fair_share::Lease;
 use crate::http::limits::slots::Slot;
-use crate::http::{Host, Problem, State, Who};
+use crate::http::problem::Problem;
 use crate::mcp::frame::Session;
 use crate::mcp::frame::message::{Fault, MAX_REQUEST, Message};
 
@@ -24,7 +25,7 @@ const IDLE: Duration = Duration::from_secs(600);
 const RECHECK: Duration = Duration::from_secs(1);
 const READ_BUFFER: usize = 16 << 10;
 
-/// What goes to the lane with each message. It holds a runtime, and so is never dropped in a task.
+/// What a worker gets with each message. It holds a runtime, and so is never dropped in a task.
 struct Conversation {
     host: Arc<Host>,
     session: Session,
@@ -75,7 +76,7 @@ impl Peer {
         let (host, user) = (self.host.clone(), self.caller.user.clone());
         let caller = Caller { client: "unknown".into(), ..self.caller.clone() };
         let session = Session::new(host.server.clone(), caller);
-        let room = host.replies.empty_lease(&user);
+        let room = host.replies.memory.empty_lease(&user);
         let mut conversation = Conversation { host: host.clone(), session, room };
         let end = loop {
             let data = match self.receive().await {
@@ -169,7 +170,7 @@ impl Conversation {
         if start.position() > 0 {
             out = [&start.get_ref()[..start.position() as usize], &out].concat();
         }
-        let size = out.len() + self.host.deferred_files.size_of(&out);
+        let size = out.len() + self.host.replies.deferred_files.size_of(&out);
         if is_batch && size > MAX_BATCH_REPLIES {
             return text_of(&Fault::invalid(None, LONG_BATCH));
         }
@@ -178,7 +179,7 @@ impl Conversation {
             return text_of(&Fault::busy(id, format!("{busy}, or ask at /mcp, which needs less")));
         }
         let mut reply = Vec::with_capacity(size);
-        for piece in self.host.deferred_files.expand(&out) {
+        for piece in self.host.replies.deferred_files.expand(&out) {
             reply.extend_from_slice(&piece);
         }
         String::from_utf8(reply).expect("a reply is JSON")

@@ -2,9 +2,11 @@
 
 use std::io::{self, BufRead, BufReader, Read};
 
-use super::KEPT;
 use super::message::MAX_REQUEST;
 use super::skim::Skim;
+
+/// Buffers that grew past this for one request are given back.
+pub const KEPT: usize = 256 << 10;
 
 pub struct Lines<R> {
     input: BufReader<R>,

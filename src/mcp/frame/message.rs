@@ -6,9 +6,8 @@ use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use super::skim::Skim;
-use crate::process::log;
-use crate::process::log::Level;
+use super::skim::{Skim, is_id};
+use crate::process::log::{self, Level};
 
 pub const MAX_REQUEST: usize = 4 << 20;
 const MAX_DEPTH: usize = 128;
@@ -155,10 +154,6 @@ pub fn write_reply(out: &mut Vec<u8>, id: &str, key: &str, value: &impl serde::S
     open_reply(out, id, key);
     serde_json::to_writer(&mut *out, value).expect("a reply has string keys");
     out.push(b'}');
-}
-
-pub fn is_id(id: &RawValue) -> bool {
-    id.get().starts_with(|c: char| matches!(c, '"' | '-' | '0'..='9'))
 }
 
 /// Parses part of a message. Its depth was checked, and serde's own limit is a level lower.

@@ -3,13 +3,14 @@
 //! A request is answered before the next is read, so a client that floods and does not read is
 //! held up by the pipe, and cannot grow the server.
 
+mod skim;
 pub mod unwrap;
+
+pub mod message;
 
 mod bridge;
 pub mod fast;
 mod lines;
-pub mod message;
-mod skim;
 
 use std::io::{self, Read, Write};
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -17,19 +18,15 @@ use std::sync::Arc;
 
 use bridge::Bridge;
 use fast::{Era, Fast};
-use lines::{Line, Lines};
+use lines::{KEPT, Line, Lines};
 use message::{Fault, Message, Request};
 use serde_json::value::RawValue;
 
 use super::route::Server;
 use crate::call::surrogates;
 use crate::call::view::Caller;
-use crate::process;
-use crate::process::log;
 use crate::process::log::Level;
-
-/// Buffers that grew past this for one request are given back.
-const KEPT: usize = 256 << 10;
+use crate::process::{self, log};
 
 /// One client's conversation.
 pub struct Session {

@@ -1,6 +1,8 @@
 //! Learns a message's depth and `id` in constant memory, so that even one that cannot be parsed
 //! is refused in a way that its sender can match.
 
+use serde_json::value::RawValue;
+
 const MAX_ID: usize = 256;
 
 #[derive(Default)]
@@ -57,12 +59,17 @@ impl Skim {
     }
 
     fn end_member(&mut self) {
-        let id = self.member.strip_prefix(b"\"id\":").filter(|_| self.member.len() < MAX_ID);
-        if let Some(id) =
-            id.and_then(|id| serde_json::from_slice::<&serde_json::value::RawValue>(id).ok())
+        let is_whole = self.member.len() < MAX_ID;
+        if is_whole
+            && let Some(value) = self.member.strip_prefix(b"\"id\":")
+            && let Ok(id) = serde_json::from_slice::<&RawValue>(value)
         {
-            self.id = super::message::is_id(id).then(|| id.get().into());
+            self.id = is_id(id).then(|| id.get().into());
         }
         self.member.clear();
     }
+}
+
+pub fn is_id(id: &RawValue) -> bool {
+    id.get().starts_with(|c: char| matches!(c, '"' | '-' | '0'..='9'))
 }

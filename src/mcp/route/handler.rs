@@ -9,13 +9,14 @@ use rmcp::{ErrorData, RoleServer, ServerHandler};
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
-use super::{Server, Unknown, prompts, resources};
+use super::dispatch::Unknown;
+use super::server::{SERVER_INFO, Server};
+use super::{prompts, resources};
 use crate::call::reply::Refusal;
 use crate::call::view::Caller;
 use crate::render::Invoker;
 
 pub const MODERN: &str = "2026-07-28";
-pub const SERVER_INFO: &str = "io.modelcontextprotocol/serverInfo";
 /// The content never changes, but a new build may take this one's place.
 pub const TTL_MS: u64 = 3_600_000;
 

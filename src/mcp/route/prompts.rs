@@ -8,7 +8,8 @@ use skillbake_catalog::names;
 use skillbake_catalog::schema::Param;
 use skillbake_text::{one_line, shorten};
 
-use super::{Server, resources, slash};
+use super::server::Server;
+use super::{resources, slash};
 use crate::audit::Event;
 use crate::call::guard::Guard;
 use crate::call::reply::{Refusal, Reply};

@@ -9,7 +9,7 @@ use skillbake_catalog::File;
 use skillbake_files::digest::Digest;
 use skillbake_text::shorten;
 
-use super::Server;
+use super::server::Server;
 use crate::audit::Event;
 use crate::call::reply::{Refusal, Reply};
 use crate::call::view::{Caller, View};

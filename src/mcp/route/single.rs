@@ -1,10 +1,11 @@
 //! `mcp`: the one tool of `--tools single`, through which a model reaches all else.
 
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 use skillbake_catalog::paging::Limit;
 use skillbake_catalog::{ToolsMode, tools};
 
-use super::{Server, prompts, resources};
+use super::server::Server;
+use super::{prompts, resources};
 use crate::call::reply::{Refusal, Reply};
 use crate::call::tool::Call;
 use crate::mcp::tools::read;
@@ -13,7 +14,12 @@ use crate::render::Invoker;
 /// The arguments that the inner call guards and records.
 pub const JUDGED: &[&str] = &["arguments"];
 
-pub fn call(server: &Server, call: &Call<'_>) -> Result<Reply, Refusal> {
+/// `call_tool` calls another tool by its name, for the same caller.
+pub fn call(
+    server: &Server,
+    call: &Call<'_>,
+    call_tool: impl FnOnce(&str, Map<String, Value>) -> Result<Reply, Refusal>,
+) -> Result<Reply, Refusal> {
     let caller = call.caller;
     let (view, action) = (caller.view, call.text("action").unwrap_or_default());
     let needed = |key: &str| {
@@ -28,7 +34,10 @@ pub fn call(server: &Server, call: &Call<'_>) -> Result<Reply, Refusal> {
     let (cursor, limit) = (call.text("cursor"), caller.habits().limit);
     match action {
         "list_servers" => {
-            let agent = |entry| json!({"name": view.name(entry), "description": server.catalog.str(view.entry(entry).description)});
+            let agent = |entry| {
+                let description = server.catalog.str(view.entry(entry).description);
+                json!({"name": view.name(entry), "description": description})
+            };
             let mut this = server.identity();
             this["skills"] =
                 view.skills().filter(|skill| view.has_for_model(*skill)).count().into();
@@ -57,27 +66,19 @@ pub fn call(server: &Server, call: &Call<'_>) -> Result<Reply, Refusal> {
             let found = view.locate(uri).filter(|(skill, file)| {
                 view.has_for_model(*skill) && view.has_for_model(file.owner.get())
             });
-            let missing = || {
-                Refusal::by_rule(
-                    "unknown-resource",
-                    format!(
-                        "Invalid `uri`: there is no resource `{}`; `list_resources` gives them.",
-                        server.quotable(uri)
-                    ),
-                )
+            let Some((skill, file)) = found else {
+                let message = format!(
+                    "Invalid `uri`: there is no resource `{}`; `list_resources` gives them.",
+                    server.quotable(uri)
+                );
+                return Err(Refusal::by_rule("unknown-resource", message));
             };
-            found
-                .ok_or_else(missing)
-                .and_then(|(skill, file)| read::serve(caller, skill, file, None))
+            read::serve(caller, skill, file, None)
         }
         _ if needed("name")? == tools::SINGLE.name => Err(Refusal::new(
             "Invalid `name`: `mcp` cannot call itself; `list_tools` gives the tools.",
         )),
-        _ => passed_on(
-            server
-                .call(caller, needed("name")?, arguments())
-                .map_err(|unknown| Refusal::new(unknown.0)),
-        ),
+        _ => passed_on(call_tool(needed("name")?, arguments())),
     }
 }
 
@@ -100,11 +101,10 @@ fn page(
     };
     let end = (start + items[start..].iter().take_while(fits).count().max(1)).min(items.len());
     let mut result = json!({key: items[start..end]});
-    if let Some(next) = (end < items.len())
-        .then(|| format!("{outer}.{end}").into())
-        .or(listed.get("nextCursor").cloned())
-    {
-        result["nextCursor"] = next;
+    if end < items.len() {
+        result["nextCursor"] = format!("{outer}.{end}").into();
+    } else if let Some(next) = listed.get("nextCursor") {
+        result["nextCursor"] = next.clone();
     }
     Ok(Reply::text(result.to_string()))
 }

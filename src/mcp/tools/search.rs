@@ -8,7 +8,8 @@ use serde_json::{Map, Value};
 use skillbake_catalog::schema::Spec;
 use skillbake_text::{one_line, shorten};
 
-use super::{rank, read};
+use super::ranking::rank;
+use super::read;
 use crate::call::reply::{Refusal, Reply};
 use crate::call::tool::{Call, Tool};
 use crate::call::view::View;

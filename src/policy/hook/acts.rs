@@ -1,12 +1,11 @@
 //! What a coding agent's tool call is about to do.
 
 use serde_json::Value;
-use skillbake_catalog::policy::Operation;
-use skillbake_catalog::policy::Operation::{Delete, Read, Write};
+use skillbake_catalog::policy::Operation::{self, Delete, Read, Write};
 use skillbake_judge::Shell;
 use skillbake_text::shell_word;
 
-use super::Error;
+use super::error::Error;
 use super::tools::{self, COMMAND_KEYS, CONTENT_KEYS, FOLDER_KEYS, Kind, PATH_KEYS, PATTERN_KEYS};
 
 const PATCH_START: &str = "*** Begin Patch";

@@ -8,7 +8,7 @@ use skillbake_exit::ExitStatus;
 use skillbake_text::visible;
 
 use crate::clients::HookClient;
-use crate::policy::Verdict;
+use crate::policy::verdict::Verdict;
 
 pub struct Answer {
     /// For standard output.

@@ -1,10 +1,12 @@
 //! The policy's verdict, where a coding agent or git is about to act.
 
 mod answer;
-mod staged;
+mod error;
+mod judged;
 mod tools;
 
 mod acts;
+mod staged;
 
 use std::io::Read;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -14,20 +16,23 @@ use std::time::{Duration, Instant};
 
 use acts::Act;
 pub use answer::Answer;
+use error::Error;
+use judged::Judged;
 use serde_json::{Map, Value};
 use skillbake_catalog::Catalog;
 use skillbake_judge::Shell;
 use skillbake_secrets::redact;
 use skillbake_text::{decode, visible};
 
+use super::judge::{Judge, USUAL_SHELL};
+use super::verdict::Verdict;
+use super::{project, rulebook};
 use crate::audit::{Event, Recorder};
 use crate::call::reply::{Refusal, Reply};
 use crate::call::view::{Caller, View};
 use crate::call::{guard, surrogates};
 use crate::clients::{HookClient, spelling};
-use crate::policy::{self, Judge, Verdict};
 use crate::process;
-use crate::process::git;
 
 const MAX_INPUT: u64 = 64 << 20;
 /// Clients let an act through when its hook runs into their own time limit, so this comes first.
@@ -36,35 +41,6 @@ const DEADLINE: Duration = Duration::from_secs(5);
 const LEAST_FOR_RECORD: Duration = Duration::from_secs(1);
 /// The rule in the record of an act that could not be judged.
 const UNJUDGED: &str = "unreadable-input";
-
-/// Why nothing could be judged.
-#[derive(Debug, thiserror::Error)]
-enum Error {
-    #[error("cannot read the input: {0}")]
-    Input(#[from] std::io::Error),
-    #[error("the input is not the JSON of a tool call ({0})")]
-    NotJson(#[from] serde_json::Error),
-    #[error("the input has no `tool_name`")]
-    NoTool,
-    #[error("the input of `{0}` names no path or command")]
-    NoAct(String),
-    #[error(transparent)]
-    Git(#[from] git::Error),
-    #[error("there was no verdict within 5 seconds; split the act into smaller ones")]
-    Slow,
-    #[error("the hook has a bug")]
-    Panic,
-}
-
-struct Judged {
-    /// Who asked, which need not be the client that the hook was installed for.
-    client: HookClient,
-    /// What was judged, for the record.
-    subject: Map<String, Value>,
-    verdict: Verdict,
-    /// The other verdicts on a commit.
-    lesser: Vec<Verdict>,
-}
 
 /// Judges the tool call in `input` or, for git, what is staged, and records the verdict.
 pub fn judge(
@@ -88,7 +64,7 @@ pub fn judge(
 fn unjudged(catalog: &Catalog, client: HookClient, cause: &Error) -> (Reply, Answer) {
     let cause = visible(&cause.to_string());
     // A policy that cannot be read may have had such a rule.
-    let blocks = catch_unwind(AssertUnwindSafe(|| policy::of(catalog).has_blocking_rule()));
+    let blocks = catch_unwind(AssertUnwindSafe(|| rulebook::of(catalog).has_blocking_rule()));
     if blocks.unwrap_or(true) {
         let failure = format!(
             "Blocked, since the policy has tier-0 rules and nothing could be judged: {cause}"
@@ -107,21 +83,27 @@ fn judge_and_record(
     recorder: Recorder,
     input: impl Read + Send + 'static,
 ) -> Answer {
-    let (started, catalog) = (Instant::now(), view.catalog);
+    let started = Instant::now();
+    let catalog = view.catalog;
     let absolute = |path: &Path| std::path::absolute(path).unwrap_or(path.into());
-    let (root, opened) = (root.map(absolute), client.opened_folder());
+    let root = root.map(absolute);
+    let opened = client.opened_folder();
     let judge = move |cwd: &Path| {
-        Judge::new(catalog, policy::on_disk(root.as_deref(), opened.as_deref(), &absolute(cwd)))
+        Judge::new(catalog, project::on_disk(root.as_deref(), opened.as_deref(), &absolute(cwd)))
     };
     let judged = catch_unwind(AssertUnwindSafe(|| match client {
         HookClient::Git => Ok(staged::judge(judge)?),
-        _ => in_time(DEADLINE, move || judge_call(judge, client, policy::exists(catalog), input)),
+        _ => in_time(DEADLINE, move || judge_call(judge, client, rulebook::exists(catalog), input)),
     }));
-    let (client, mut subject, (reply, answer)) = match judged.unwrap_or(Err(Error::Panic)) {
+    let (client, mut subject, reply, answer) = match judged.unwrap_or(Err(Error::Panic)) {
         Ok(Judged { client, subject, verdict, lesser }) => {
-            (client, subject, (verdict.reply(String::new()), Answer::of(client, &verdict, &lesser)))
+            let reply = verdict.reply(String::new());
+            (client, subject, reply, Answer::of(client, &verdict, &lesser))
         }
-        Err(cause) => (client, Map::new(), unjudged(catalog, client, &cause)),
+        Err(cause) => {
+            let (reply, answer) = unjudged(catalog, client, &cause);
+            (client, Map::new(), reply, answer)
+        }
     };
     if !recorder.is_on_disk() {
         return answer;
@@ -178,7 +160,7 @@ fn judge_call(
     // Cursor also runs the hooks in Claude Code's settings.
     let client = if input.get("cursor_version").is_some() { HookClient::Cursor } else { client };
     // On Windows, Claude Code has Git Bash, and a tool of its own for PowerShell.
-    let shell = if client == HookClient::ClaudeCode { Shell::Bash } else { policy::USUAL_SHELL };
+    let shell = if client == HookClient::ClaudeCode { Shell::Bash } else { USUAL_SHELL };
     let (tool, acts) = acts::read(&input, shell)?;
     let judge = judge(Path::new(acts::working_folder(&input)));
     let (mut verdict, mut subjects) = (Verdict::default(), Vec::new());

@@ -8,11 +8,11 @@ use skillbake_catalog::policy::Operation;
 use skillbake_secrets::{Confidence, FileSecret, Site};
 use skillbake_text::visible;
 
-use super::Judged;
+use super::judged::Judged;
 use crate::clients::HookClient;
-use crate::policy::{Judge, Verdict};
-use crate::process::git;
-use crate::process::git::Objects;
+use crate::policy::judge::Judge;
+use crate::policy::verdict::Verdict;
+use crate::process::git::{self, Objects};
 
 pub fn judge(judge: impl Fn(&Path) -> Judge) -> Result<Judged, git::Error> {
     let top = git::output(&["rev-parse", "--show-toplevel"])?;

@@ -8,15 +8,20 @@ use std::time::Duration;
 use skillbake_files::disk;
 use skillbake_text::counted;
 
-use super::tokens;
-use crate::http::Host;
-use crate::process::log;
-use crate::process::log::Level;
+use super::auth::tokens;
+use super::host::Host;
+use crate::process::log::{self, Level};
 
 const INTERVAL: Duration = Duration::from_millis(500);
 
-/// A file's content, or why it cannot be read.
-type Reading = Result<Vec<u8>, String>;
+/// What one look at the file found.
+#[derive(Clone, PartialEq)]
+enum Reading {
+    Content(Vec<u8>),
+    Gone,
+    /// With the cause, in words.
+    Unreadable(String),
+}
 
 pub fn start(host: Arc<Host>) -> io::Result<()> {
     // Operators send it to have a server read its files again, which this one does unasked.
@@ -33,12 +38,13 @@ pub fn start(host: Arc<Host>) -> io::Result<()> {
 
 /// Polls the content, because the modification time misses a swapped link and a quick second edit.
 fn watch(host: &Host, file: &Path) {
-    let (mut last, mut taken): (Option<Reading>, Option<Reading>) = (None, None);
+    let mut last = None;
+    let mut taken = None;
     loop {
         let now = match disk::read_if_there_within(file, tokens::MAX_FILE) {
-            Ok(Some(bytes)) => Ok(bytes),
-            Ok(None) => Err(format!("`{}` is gone", file.display())),
-            Err(error) => Err(error.to_string()),
+            Ok(Some(bytes)) => Reading::Content(bytes),
+            Ok(None) => Reading::Gone,
+            Err(error) => Reading::Unreadable(error.to_string()),
         };
         // An editor may be halfway through writing it, so it must read the same twice.
         if last.as_ref() == Some(&now) && taken != last {
@@ -51,18 +57,19 @@ fn watch(host: &Host, file: &Path) {
 }
 
 fn take(host: &Host, file: &Path, reading: Reading) {
-    let parse =
-        |bytes: Vec<u8>| tokens::read(file, &bytes, host.anyone.view).map_err(|it| it.to_string());
-    match reading.and_then(parse) {
-        Ok(new) => {
-            let level = if new.is_empty() { Level::Warn } else { Level::Info };
-            log::write(level, || {
-                format!("`{}` now has {}", file.display(), counted(new.len(), "token"))
-            });
-            host.tokens.send_replace(new);
-        }
-        Err(cause) => {
-            log::write(Level::Error, || format!("the earlier tokens stay in force: {cause}"))
-        }
-    }
+    let cause = match reading {
+        Reading::Content(bytes) => match tokens::read(file, &bytes, host.anyone.view) {
+            Ok(new) => return replace(host, file, new),
+            Err(error) => error.to_string(),
+        },
+        Reading::Gone => format!("`{}` is gone", file.display()),
+        Reading::Unreadable(cause) => cause,
+    };
+    log::write(Level::Error, || format!("the earlier tokens stay in force: {cause}"));
+}
+
+fn replace(host: &Host, file: &Path, new: Vec<tokens::Token>) {
+    let level = if new.is_empty() { Level::Warn } else { Level::Info };
+    log::write(level, || format!("`{}` now has {}", file.display(), counted(new.len(), "token")));
+    host.tokens.send_replace(new);
 }

@@ -9,13 +9,14 @@ use axum::http::{HeaderMap, HeaderValue, StatusCode, Uri};
 use axum::response::{IntoResponse, Response};
 use skillbake_catalog::File;
 
-use super::signed_url;
-use super::tokens::{self, Token};
+use super::auth::tokens::Token;
+use super::auth::{signed_url, tokens};
+use super::headers::only;
+use super::host::Host;
+use super::problem::Problem;
+use super::routes::assets;
 use crate::call::view::{Caller, Remote};
-use crate::http::routes::assets;
-use crate::http::{Host, Problem};
-use crate::process::log;
-use crate::process::log::Level;
+use crate::process::log::{self, Level};
 
 /// The host as one request reached it.
 struct Visit {
@@ -34,9 +35,8 @@ pub fn admit(host: &Arc<Host>, uri: &Uri, headers: &HeaderMap) -> Result<Option<
     };
     let origin = only(headers, ORIGIN.as_str())
         .and_then(|origin| origin.strip_prefix("http://").or(origin.strip_prefix("https://")));
-    if headers.contains_key(ORIGIN)
-        && origin.is_none_or(|origin| !origin.eq_ignore_ascii_case(authority))
-    {
+    let is_same_origin = origin.is_some_and(|origin| origin.eq_ignore_ascii_case(authority));
+    if headers.contains_key(ORIGIN) && !is_same_origin {
         return forbidden("a page of another Origin may not call this server");
     }
     if uri.path() == "/healthz" || assets::has(uri.path()) {
@@ -51,7 +51,9 @@ pub fn admit(host: &Arc<Host>, uri: &Uri, headers: &HeaderMap) -> Result<Option<
         let known = host.tokens.borrow();
         let token = authenticate(&known, uri, headers)
             .map_err(|denied| Problem(StatusCode::UNAUTHORIZED, denied.to_string()))?;
-        (caller.user, caller.view, caller.private) = (token.name.clone(), token.view, true);
+        caller.user = token.name.clone();
+        caller.view = token.view;
+        caller.private = true;
     }
     Ok(Some(caller))
 }
@@ -71,7 +73,7 @@ pub fn refuse(problem: Problem) -> Response {
 #[derive(Debug, thiserror::Error)]
 enum Denied {
     #[error("this address has expired or is not valid; ask for the skill again to get a new one")]
-    BadLink,
+    BadSignedUrl,
     #[error("the token is missing or wrong; send `Authorization: Bearer TOKEN`")]
     BadToken,
     #[error("the token has expired; ask whoever runs this server for a new one")]
@@ -88,7 +90,7 @@ fn authenticate<'t>(
         .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"));
     let token = match (bearer, signed_url::split(uri.path(), uri.query())) {
         (None, Some((skill, grant))) => {
-            signed_url::holder(known, skill, &grant).ok_or(Denied::BadLink)?
+            signed_url::holder(known, skill, &grant).ok_or(Denied::BadSignedUrl)?
         }
         _ => bearer
             .and_then(|(_, token)| tokens::find(known, token.trim()))
@@ -111,17 +113,8 @@ impl Remote for Visit {
         }
     }
 
-    fn stand_in(&self, file: &File) -> String {
-        self.host.deferred_files.of(file)
-    }
-}
-
-/// A header's value, if it is given exactly once.
-pub fn only<'h>(headers: &'h HeaderMap, name: &str) -> Option<&'h str> {
-    let mut values = headers.get_all(name).iter();
-    match (values.next(), values.next()) {
-        (Some(value), None) => value.to_str().ok(),
-        _ => None,
+    fn defer(&self, file: &File) -> String {
+        self.host.replies.deferred_files.of(file)
     }
 }
 
