@@ -20,8 +20,6 @@ mod toml;
 
 mod hooks;
 
-use std::path::PathBuf;
-
 use config::Change;
 pub use entry::{Entry, Flag};
 pub use error::Error;
@@ -91,7 +89,7 @@ pub fn install(entry: &Entry, request: &Request, tell: &dyn Fn(Message)) -> Resu
 pub fn config_for(client: Client, name: &str, host: Remote) -> Result<String, Error> {
     let entry = Entry { name: name.into(), remote: Some(host), ..Entry::default() };
     let change = server_change(&entry, client, client.scope(None), true, &|_| {})?;
-    change("").map_err(|cause| Error::Left { file: PathBuf::new(), cause })
+    change("").map_err(|cause| Error::Left { file: std::path::PathBuf::new(), cause })
 }
 
 fn server_change(
