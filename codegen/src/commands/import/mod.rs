@@ -73,6 +73,9 @@ pub fn read(given: &str) -> Result<Vec<u8>, Error> {
     {
         return Err(Refusal::TooLarge.into());
     }
+    if !may_be_a_code(&bytes) {
+        return Ok(bytes);
+    }
     // A code that went through a chat or an editor may be wrapped or indented.
     let text = decode::readable(&bytes);
     let mut visible = text.iter().copied().filter(u8::is_ascii_graphic);
@@ -81,6 +84,13 @@ pub fn read(given: &str) -> Result<Vec<u8>, Error> {
     }
     let code: Vec<_> = visible.collect();
     base64::engine::general_purpose::URL_SAFE_NO_PAD.decode(code).map_err(|_| Error::Code)
+}
+
+/// Goes by the start alone, so that a bundle or a whole server is not decoded as text.
+fn may_be_a_code(bytes: &[u8]) -> bool {
+    let start = decode::readable(&bytes[..bytes.len().min(4096)]);
+    let visible = start.iter().copied().filter(u8::is_ascii_graphic);
+    visible.zip(bundle::CODE_PREFIX.bytes()).all(|(found, expected)| found == expected)
 }
 
 impl Staged {
