@@ -206,22 +206,25 @@ fn a_report_says_who_used_which_version_across_folders() {
 #[test]
 fn eight_writers_of_which_some_are_killed_lose_no_answered_call() {
     let folder = fresh("audit-crowd");
+    let (calls, kill_every) = (1600, 80);
+    // With the widest characters, these calls fill two files of the log.
+    let context = json!({"padding": "🍵".repeat(400)});
     let writer = |number: usize| {
         let start = || open(&["--audit", folder.to_str().unwrap()]);
         let (mut client, mut answered) = (start(), Vec::new());
-        for call in 0..10_000 {
+        for call in 0..calls {
             let mark = format!("{number}-{call}");
             client.send(
                 request(
                     LEGACY,
                     "tools/call",
-                    json!({"name": "kettle", "arguments": {"instruction": mark}}),
+                    json!({"name": "kettle", "arguments": {"instruction": mark, "context": context}}),
                 )
                 .to_string(),
             );
-            let is_killed = number.is_multiple_of(2) && call % 500 == 499;
+            let is_killed = number.is_multiple_of(2) && call % kill_every == kill_every - 1;
             if is_killed {
-                std::thread::sleep(std::time::Duration::from_micros(call as u64 / 50));
+                std::thread::sleep(std::time::Duration::from_micros(call as u64 / 4));
                 client.child.kill().unwrap();
             }
             answered.extend(
@@ -254,7 +257,9 @@ fn eight_writers_of_which_some_are_killed_lose_no_answered_call() {
     let texts: Vec<_> = files.iter().map(|file| std::fs::read_to_string(file).unwrap()).collect();
     let lines = texts.iter().flat_map(|text| text.lines());
     let logged: HashSet<_> = lines.filter_map(|line| line.split("\\\"").nth(3)).collect();
-    assert!(answered.len() > 79_900 && answered.iter().all(|mark| logged.contains(mark.as_str())));
+    let kills = 4 * calls / kill_every;
+    assert!(answered.len() >= 8 * calls - kills);
+    assert!(answered.iter().all(|mark| logged.contains(mark.as_str())));
 
     assert!(files.len() > 2, "the log was rotated");
     files.sort();

@@ -183,10 +183,18 @@ pub static TEMPLATES: LazyLock<PathBuf> = LazyLock::new(|| {
     }
     // Where each test has a process of its own, they share this folder, and so it is not emptied.
     let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("templates");
+    let scratch = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
+    let mut from = PathBuf::from(env!("CARGO_BIN_EXE_skillbake-template"));
+    // Symbols are a third of what each bake hashes and writes. `strip` comes with the linker.
+    if cfg!(target_os = "linux") {
+        let stripped = scratch.path().join("stripped");
+        run(command("strip", &["-o"]).arg(&stripped).arg(&from), "").expect(0, "");
+        from = stripped;
+    }
     for flags in [&[][..], &["--model"], &["--http"]] {
-        let from = env!("CARGO_BIN_EXE_skillbake-template");
-        let mut make = command(built("skillbake"), &["template", "--from", from, "-o"]);
-        run(make.arg(&folder).args(flags).env("SKILLBAKE_CACHE", cache()), "").expect(0, "wrote");
+        let mut make = command(built("skillbake"), &["template", "--from"]);
+        make.arg(&from).arg("-o").arg(&folder).args(flags);
+        run(make.env("SKILLBAKE_CACHE", cache()), "").expect(0, "wrote");
     }
     folder
 });

@@ -1,8 +1,10 @@
 //! Runs `tests/cases/*.txt`: a library's files, each under `-- PATH --`, then `-- $ COMMAND --`
 //! and what it prints. `-- PATH -> TARGET --` is a link.
 
-use std::fs;
 use std::path::Path;
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::{fs, thread};
 
 use skillbake::RULES;
 
@@ -13,14 +15,22 @@ const CASES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/cases");
 #[test]
 #[cfg_attr(not(unix), ignore = "the cases have links, and quote the messages of Unix")]
 fn each_case_prints_what_it_holds() {
-    let mut failed = Vec::new();
-    for entry in fs::read_dir(CASES).unwrap() {
-        let file = entry.unwrap().path();
-        let actual = run(&fs::read_to_string(&file).unwrap());
-        if !is_as_expected(&file, &actual) {
-            failed.push(format!("{} now gives:\n{actual}", file.display()));
+    let files = Vec::from_iter(fs::read_dir(CASES).unwrap().map(|entry| entry.unwrap().path()));
+    let (next, failed) = (AtomicUsize::new(0), Mutex::new(Vec::new()));
+    let work = || {
+        while let Some(file) = files.get(next.fetch_add(1, Ordering::Relaxed)) {
+            let actual = run(&fs::read_to_string(file).unwrap());
+            if !is_as_expected(file, &actual) {
+                failed.lock().unwrap().push(format!("{} now gives:\n{actual}", file.display()));
+            }
         }
-    }
+    };
+    thread::scope(|scope| {
+        for _ in 0..thread::available_parallelism().unwrap().get() {
+            scope.spawn(work);
+        }
+    });
+    let failed = failed.into_inner().unwrap();
     assert!(failed.is_empty(), "{}", failed.join("\n"));
 }
 
