@@ -7,9 +7,10 @@ import { join } from "node:path";
 import { before, describe, test } from "node:test";
 
 import { refusal, writeLibrary } from "./agents/library.mjs";
+import { skipIf } from "./needs.mjs";
 import { build, scratch } from "./setup.mjs";
 
-const needsPowerShell = { skip: spawnSync("pwsh", ["-Version"]).status !== 0 && "pwsh is not on PATH" };
+const needsPowerShell = skipIf(spawnSync("pwsh", ["-Version"]).status !== 0 && "pwsh is not on PATH");
 
 // Each of these signs means something to one of the shells.
 const serverFolder = "it's “our” ’ `bin` $HOME <#> é";

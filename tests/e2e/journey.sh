@@ -57,7 +57,14 @@ from-git/bin/skillbake vendor carried/crates
 cp -R "$library" carried/library
 chmod -R u+w carried/library
 cut_off=(env http_proxy=http://127.0.0.1:9 https_proxy=http://127.0.0.1:9)
-if unshare --net true 2>/dev/null; then cut_off=(unshare --net); fi
+if unshare --net true 2>/dev/null; then
+    cut_off=(unshare --net)
+elif unshare --map-root-user --net true 2>/dev/null; then
+    cut_off=(unshare --map-root-user --net)
+elif [[ ${SKILLBAKE_NO_SKIPS-} == 1 ]]; then
+    echo "unshare cannot cut off the network, and SKILLBAKE_NO_SKIPS is set" >&2
+    exit 1
+fi
 (cd carried && CARGO_HOME=$work/empty SKILLBAKE_CACHE=$work/another/cache "${cut_off[@]}" \
     ../from-package/bin/skillbake build library --profile standard --dist --offline --vendor crates -o server) 2>&1 | tee said
 grep -q '^ *Compiling skillbake-server' said

@@ -1,6 +1,7 @@
 // What differs between systems: the executable's format, paths and config folders.
 // It runs on this machine. If SKILLBAKE_CROSS names the output of cross.sh, it also bakes for
-// Windows and for arm64 Linux, and runs those servers under Wine and qemu-user.
+// Windows, and runs that server under Wine. With SKILLBAKE_RELEASE=1, it does the same for arm64
+// Linux under qemu-user.
 
 import assert from "node:assert/strict";
 import { execFileSync, spawnSync } from "node:child_process";
@@ -12,9 +13,11 @@ import { after, describe, test } from "node:test";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 
+import { skipIf } from "./needs.mjs";
 import { identity, root, scratch, text } from "./setup.mjs";
 
 const cross = process.env.SKILLBAKE_CROSS;
+const needsCross = skipIf(!cross && "SKILLBAKE_CROSS is not set");
 const starter = join(root, "skills");
 
 function inTemporaryHome(name) {
@@ -60,8 +63,10 @@ function reserveSmallStack(executable) {
 }
 
 const platforms = { "this machine": () => inTemporaryHome("native") };
-if (cross) {
-  platforms["Windows, under Wine"] = underWine;
+if (needsCross.skip) test("Windows, under Wine", needsCross);
+else platforms["Windows, under Wine"] = underWine;
+if (process.env.SKILLBAKE_RELEASE === "1") {
+  assert.ok(cross, "SKILLBAKE_RELEASE needs SKILLBAKE_CROSS");
   platforms["arm64 Linux, under qemu-user"] = () => ({ ...inTemporaryHome("arm64"), target: "aarch64-unknown-linux-gnu", runner: "qemu-aarch64-static" });
 }
 

@@ -10,6 +10,7 @@ import lief
 import pytest
 
 STARTER = Path(__file__).resolve().parents[2] / "skills"
+IS_RELEASE = os.environ.get("SKILLBAKE_RELEASE") == "1"
 
 
 def run(*args):
@@ -24,6 +25,8 @@ def build(folder, *flags):
 
 def build_for(target, folder):
     if "SKILLBAKE_CROSS" not in os.environ:
+        if IS_RELEASE or os.environ.get("SKILLBAKE_NO_SKIPS") == "1":
+            pytest.fail("SKILLBAKE_CROSS is not set")
         pytest.skip("SKILLBAKE_CROSS is not set")
     return build(folder, "--target", target, "--templates", Path(os.environ["SKILLBAKE_CROSS"]) / "templates")
 
@@ -104,3 +107,7 @@ def test_a_macos_server_has_sound_segments_and_a_signature_of_every_page(tmp_pat
     assert (magic, flags & ad_hoc, limit, hash_type) == (0xFADE0C02, ad_hoc, start, sha_256)
     pages = [file[at : min(at + (1 << page_bits), start)] for at in range(0, start, 1 << page_bits)]
     assert directory[hashes_at:][: count * hash_size] == b"".join(hashlib.sha256(page).digest() for page in pages)
+
+
+# Only a release has the templates for macOS. An empty list of targets would be reported as a skip.
+test_a_macos_server_has_sound_segments_and_a_signature_of_every_page.__test__ = IS_RELEASE

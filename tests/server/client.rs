@@ -69,10 +69,13 @@ pub fn status(child: &Child, field: &str) -> usize {
 }
 
 /// Whether a program is missing, which is then said: the tests must pass with Rust alone.
+/// With `SKILLBAKE_NO_SKIPS=1`, it fails the test instead.
 pub fn lacks(program: &str) -> bool {
     let (name, folders) = (format!("{program}{}", env::consts::EXE_SUFFIX), env::var_os("PATH"));
     let lacks = !env::split_paths(&folders.unwrap_or_default()).any(|it| it.join(&name).is_file());
     if lacks {
+        let may_skip = env::var_os("SKILLBAKE_NO_SKIPS").is_none_or(|value| value != "1");
+        assert!(may_skip, "{program} is not installed, and SKILLBAKE_NO_SKIPS is set");
         let _ =
             writeln!(std::io::stderr(), "{program} is not installed, so what needs it is skipped");
     }

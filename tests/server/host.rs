@@ -4,6 +4,7 @@ use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpStream;
 use std::path::Path;
 use std::process::{Child, ChildStderr, Stdio};
+use std::time::Duration;
 
 use serde_json::Value;
 
@@ -12,6 +13,9 @@ use crate::fixture::KITCHEN_ON_HTTP;
 
 pub const MCP: &str =
     "Content-Type: application/json\r\nAccept: application/json, text/event-stream\r\n";
+
+/// A host that is silent for so long has hung, and the test fails instead of hanging with it.
+const HUNG_AFTER: Duration = Duration::from_secs(120);
 
 pub struct Host {
     pub child: Child,
@@ -52,6 +56,7 @@ impl Host {
     /// Sends a request's head.
     pub fn begin(&self, route: &str, headers: &str, length: usize) -> TcpStream {
         let mut stream = TcpStream::connect(&self.address).unwrap();
+        stream.set_read_timeout(Some(HUNG_AFTER)).unwrap();
         let host = if headers.contains("Host: ") {
             String::new()
         } else {

@@ -1,9 +1,11 @@
-//! The HTTP host beside callers who take too much. Nothing here is timed; the benchmark does that.
+//! The HTTP host beside callers who take too much. Only a stall fails here; the benchmark has the
+//! times.
 
 use std::io::{BufReader, Read, Write};
 use std::net::TcpStream;
 use std::path::PathBuf;
 use std::sync::LazyLock;
+use std::time::{Duration, Instant};
 
 use base64::Engine;
 use serde_json::{Value, json};
@@ -26,6 +28,10 @@ static HEAVY: LazyLock<PathBuf> = LazyLock::new(|| {
 
 const CALL: &str = r#"{"instruction": "x"}"#;
 
+/// For a request that takes milliseconds. The host drops a stalled caller after ten seconds, so
+/// a request that waits for that is late.
+const DEADLINE: Duration = Duration::from_secs(5);
+
 fn binary(size: usize) -> Vec<u8> {
     PNG.iter().copied().chain((0..size).map(|at| 0x80 | (at % 101) as u8)).collect()
 }
@@ -47,6 +53,19 @@ fn head_of(host: &Host, route: &str, headers: &str, body: &str) -> (String, TcpS
     let mut stream = host.begin(route, headers, body.len());
     let _ = stream.write_all(body.as_bytes());
     (read_head(&mut BufReader::with_capacity(1, &stream)), stream)
+}
+
+/// Asserts that a request is carried out before the deadline.
+#[track_caller]
+fn assert_in_time(host: &Host, route: &str, headers: &str, body: &str) {
+    let start = Instant::now();
+    let mut stream = host.begin(route, headers, body.len());
+    stream.set_write_timeout(Some(DEADLINE)).unwrap();
+    stream.set_read_timeout(Some(DEADLINE)).unwrap();
+    let _ = stream.write_all(body.as_bytes());
+    let (status, _) = finish(stream);
+    let waited = start.elapsed();
+    assert!(status == 200 && waited < DEADLINE, "{route}: status {status} after {waited:?}");
 }
 
 #[test]
@@ -115,7 +134,7 @@ fn clients_that_do_not_read_hold_little_and_only_their_own_share() {
     };
     assert_has(&refusal, &["429", "retry-after: 1"]);
     assert!(held.len() >= 50);
-    assert_eq!(host.ask("GET /skills/maps/archive", &modest, "").0, 200);
+    assert_in_time(&host, "GET /skills/maps/archive", &modest, "");
     #[cfg(target_os = "linux")]
     assert!(crate::client::status(&host.child, "RssAnon:") < 100_000);
 }
@@ -130,12 +149,9 @@ fn stalled_uploads_hold_no_download_and_only_their_own_share() {
         stream
     };
     let stalled = Vec::from_iter((0..16).map(stall));
-    assert_eq!(host.ask("GET /skills/maps/archive", &greedy, "").0, 200);
-    assert_eq!(host.ask("POST /tools/tea", &greedy, CALL).0, 200);
-    assert_eq!(
-        host.ask("POST /tools/tea", &modest, &format!("{CALL}{}", " ".repeat(1 << 20))).0,
-        200
-    );
+    assert_in_time(&host, "GET /skills/maps/archive", &greedy, "");
+    assert_in_time(&host, "POST /tools/tea", &greedy, CALL);
+    assert_in_time(&host, "POST /tools/tea", &modest, &format!("{CALL}{}", " ".repeat(1 << 20)));
     assert!(stalled.into_iter().rev().any(|stream| finish(stream).0 == 429));
 }
 
@@ -152,9 +168,9 @@ fn too_many_costly_requests_are_refused_and_hold_nobody_else_up() {
     };
     let waiting = Vec::from_iter((0..40).map(send));
     let in_files = search["arguments"].to_string();
-    assert_eq!(host.ask("GET /healthz", "", "").0, 200);
-    assert_eq!(host.ask("POST /tools/skill_search", &modest, &in_files).0, 200);
-    assert_eq!(host.ask("POST /tools/tea", &greedy, CALL).0, 200);
+    assert_in_time(&host, "GET /healthz", "", "");
+    assert_in_time(&host, "POST /tools/skill_search", &modest, &in_files);
+    assert_in_time(&host, "POST /tools/tea", &greedy, CALL);
     assert!(waiting.into_iter().rev().any(|stream| finish(stream).0 == 429));
 }
 
@@ -164,8 +180,8 @@ fn idle_connections_give_way_and_health_always_gets_through() {
     let idle = Vec::from_iter((0..100).map(|_| TcpStream::connect(&host.address).unwrap()));
     let mut sockets = Vec::from_iter((0..4).map(|_| host.socket(&greedy)));
     assert_has(&head_of(&host, "GET /tools", &greedy, "").0, &["429", "retry-after: 1"]);
-    assert_eq!(host.ask("GET /healthz", "", "").0, 200);
-    assert_eq!(host.ask("POST /tools/tea", &modest, CALL).0, 200);
+    assert_in_time(&host, "GET /healthz", "", "");
+    assert_in_time(&host, "POST /tools/tea", &modest, CALL);
     assert!(sockets[0].exchange(&opening(LEGACY)).contains("serverInfo"));
     drop(idle);
 }

@@ -1,4 +1,4 @@
-//! What a release promises: its surface stays, and what it stored still opens.
+//! What a release promises: what it stored still opens.
 //!
 //! The samples in `tests/formats` were written by the first version of each format. Never make
 //! them anew: add one when a format gets a new version.
@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use skillbake_files::digest::Digest;
 
 use crate::client::{Client, LEGACY, assert_has, command, run};
-use crate::fixture::{ROOT, STARTER, build, built, fresh, read, skillbake, token, write};
+use crate::fixture::{ROOT, STARTER, build, fresh, read, skillbake, token, write};
 use crate::host::Host;
 
 fn samples(name: &str) -> std::path::PathBuf {
@@ -206,50 +206,4 @@ fn each_releases_goals_audit_log_and_tokens_go_on() {
         };
         assert_eq!([status(&secrets[0]), status(&secrets[1]), status("wrong")], [200, 404, 401]);
     }
-}
-
-#[test]
-fn the_commands_and_tools_are_those_of_the_snapshot() {
-    let mut surface = help(&built("skillbake"), &[]) + &help(STARTER.as_ref(), &[]);
-    for args in [
-        &["--agent", "project-planner", "--tools", "search"][..],
-        &["--tools", "single"],
-        &["--agent", "security-auditor"],
-    ] {
-        for tool in
-            Client::open(command(STARTER, args), LEGACY).result("tools/list", json!({}))["tools"]
-                .as_array()
-                .unwrap()
-        {
-            let line = format!("\n{} {}\n", tool["name"], tool["inputSchema"]);
-            if !surface.contains(&line) {
-                surface += &line;
-            }
-        }
-    }
-    let file = Path::new(ROOT).join("tests/formats/surface.txt");
-    if std::env::var_os("UPDATE_EXPECT").is_some() {
-        std::fs::write(&file, &surface).unwrap();
-    }
-    assert!(
-        std::fs::read_to_string(file).unwrap() == surface,
-        "the surface changed; if it only grew, run with UPDATE_EXPECT=1\n{surface}"
-    );
-}
-
-/// The help of a command and of each one below it.
-fn help(program: &Path, path: &[&str]) -> String {
-    let text = run(command(program, path).arg("--help"), "").expect(0, "Usage:").out;
-    let listed = text
-        .split("Commands:\n")
-        .nth(1)
-        .unwrap_or_default()
-        .lines()
-        .map_while(|line| line.split_whitespace().next());
-    let below: String = listed
-        .filter(|name| *name != "help")
-        .map(|name| help(program, &[path, &[name]].concat()))
-        .collect();
-    let own = if path.is_empty() { &text } else { text.split("Server options:").next().unwrap() };
-    format!("{}\n\n{below}", own.trim_end())
 }

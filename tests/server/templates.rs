@@ -1,26 +1,24 @@
 //! Templates, and the servers that are baked from them.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use serde_json::{Value, json};
 use skillbake_catalog::blob::{Blob, Header};
 use skillbake_files::digest::Digest;
 
 use crate::client::{Client, LEGACY, Ran, assert_has, command, run};
-use crate::fixture::{ROOT, STARTER, TEMPLATES, build, fresh, skill, skillbake, write};
+use crate::fixture::{KITCHEN, ROOT, STARTER, TEMPLATES, build, fresh, skill, skillbake, write};
 
-/// The template with no HTTP host: its target, its record and its executable.
+/// This machine's template with no HTTP host and no model: its target, record and executable.
 fn template() -> (String, Value, Vec<u8>) {
-    let files = TEMPLATES.read_dir().unwrap().map(|entry| entry.unwrap().path());
-    let is_plain = |path: &PathBuf| {
-        let name = path.to_string_lossy();
-        name.ends_with(".template") && !name.ends_with("-http.template")
-    };
-    let file = fs::read(files.into_iter().find(is_plain).unwrap()).unwrap();
+    let mut inspect = skillbake(ROOT.as_ref(), &["inspect", "--format", "json"]);
+    let manifest = run(inspect.arg(&*KITCHEN), "").expect(0, "").out;
+    let manifest: Value = serde_json::from_str(&manifest).unwrap();
+    let target = manifest["toolchain"]["target"].as_str().unwrap();
+    let file = fs::read(TEMPLATES.join(format!("{target}.template"))).unwrap();
     let parts: Vec<_> = file.splitn(3, |byte| *byte == b'\n').collect();
-    let record: Value = serde_json::from_slice(parts[1]).unwrap();
-    (record["target"].as_str().unwrap().into(), record, parts[2].into())
+    (target.into(), serde_json::from_slice(parts[1]).unwrap(), parts[2].into())
 }
 
 fn template_file(record: &Value, executable: &[u8]) -> Vec<u8> {
@@ -126,7 +124,7 @@ fn a_template_that_is_run_says_what_it_is() {
 #[cfg(target_os = "linux")]
 #[test]
 fn a_server_that_lost_the_end_of_its_library_says_that_it_is_damaged() {
-    let (folder, whole) = (fresh("cut-short"), fs::read(&*crate::fixture::KITCHEN).unwrap());
+    let (folder, whole) = (fresh("cut-short"), fs::read(&*KITCHEN).unwrap());
     let start = memchr::memmem::find(&whole, &Header::magic()).unwrap();
     let end = start + blob(&whole).len();
     for kept in [start, start + 5000, end - 1] {

@@ -119,8 +119,12 @@ impl Ran {
 }
 
 /// Only `add`, `update` and a revision's `diff` need git, and the README's test command does not.
+/// With `SKILLBAKE_NO_SKIPS=1`, a missing git fails the test.
 pub fn has_git() -> bool {
-    Command::new("git").arg("--version").output().is_ok()
+    let has_git = Command::new("git").arg("--version").output().is_ok();
+    let may_skip = std::env::var_os("SKILLBAKE_NO_SKIPS").is_none_or(|value| value != "1");
+    assert!(has_git || may_skip, "git is not installed, and SKILLBAKE_NO_SKIPS is set");
+    has_git
 }
 
 pub fn skill(name: &str) -> String {

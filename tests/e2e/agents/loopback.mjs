@@ -6,13 +6,15 @@ import { existsSync } from "node:fs";
 import { networkInterfaces } from "node:os";
 import { join } from "node:path";
 
+import { skipIf } from "../needs.mjs";
+
 function reasonToSkip() {
   if (process.platform !== "linux") return "only Linux has network namespaces";
   if (!existsSync(join(import.meta.dirname, "node_modules"))) return "the packages of tests/e2e/agents/package.json are not installed";
   return false;
 }
 
-export const needsAgents = { skip: reasonToSkip() };
+export const needsAgents = skipIf(reasonToSkip());
 
 if (!needsAgents.skip) {
   if (!process.env.SKILLBAKE_ONLY_LOOPBACK) {
