@@ -1,4 +1,4 @@
-//! Tells the command where the server's source is, so that it can embed it, and what it runs on.
+//! Tells the command where the server's code is, so that it can embed it, and what it runs on.
 
 use std::path::Path;
 

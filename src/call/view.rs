@@ -106,28 +106,7 @@ impl View {
 
     /// The entry with this name, which may be written `plugin:name`, or as the skill writes it.
     pub fn find(self, name: &str) -> Option<usize> {
-        let catalog = self.catalog;
-        let found = match name.split_once(':') {
-            Some((plugin, inside)) => catalog
-                .find_alias(&names::qualified(plugin, inside))
-                .or_else(|| self.outside_plugins(plugin, name)),
-            None => catalog.find(name),
-        };
-        found.or_else(|| catalog.find_alias(name)).filter(|entry| self.has(*entry))
-    }
-
-    /// Skills name each other as `plugin:name` also where the library holds them without their
-    /// plugin. Then the part before the colon says nothing.
-    fn outside_plugins(self, plugin: &str, name: &str) -> Option<usize> {
-        let entry = self.catalog.find(name.rsplit(':').next()?)?;
-        let start = names::qualified(plugin, "");
-        let is_known = self.aliases().any(|(alias, _)| alias.starts_with(&start));
-        if is_known || !self.entry(entry).plugin.is_empty() { None } else { Some(entry) }
-    }
-
-    fn aliases(self) -> impl Iterator<Item = (&'static str, usize)> {
-        let all = self.catalog.blob.list(self.catalog.root().aliases).iter();
-        all.map(move |alias| (self.catalog.str(alias.name), alias.entry.get()))
+        self.catalog.resolve(name).filter(|entry| self.has(*entry))
     }
 
     pub fn find_for_model(self, name: &str) -> Option<usize> {
@@ -201,8 +180,10 @@ impl View {
         let is_offered = |entry: usize| {
             if kind == "prompt" { self.has(entry) } else { self.has_for_model(entry) }
         };
-        let in_plugins =
-            self.aliases().filter(|(alias, entry)| alias.ends_with(&ending) && is_offered(*entry));
+        let in_plugins = self
+            .catalog
+            .aliases()
+            .filter(|(alias, entry)| alias.ends_with(&ending) && is_offered(*entry));
         let choices: Vec<_> = in_plugins.map(|(alias, _)| alias).take(MAX_CHOICES).collect();
         if !choices.is_empty() {
             return format!(

@@ -80,6 +80,7 @@ pub fn invalid_config(file: &Arc<Content>, fault: Invalid) -> Diagnostic {
     diagnose::one(Severity::Error, &findings.found[0], &mask)
 }
 
+#[cfg(feature = "cli")]
 impl Rule {
     /// The rule with this name.
     pub fn named(id: &str) -> Option<&'static Self> {

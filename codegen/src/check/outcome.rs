@@ -1,12 +1,16 @@
 //! What the check hands on: its verdict, and the library that may be built.
 
-use std::path::{Path, PathBuf};
+#[cfg(feature = "cli")]
+use std::path::Path;
+use std::path::PathBuf;
 
 use super::remarks::Remarks;
 use crate::analysis::Analysis;
+#[cfg(feature = "cli")]
 use crate::discover::Model;
 use crate::library::diagnostic::Report;
 use crate::parse::Library;
+#[cfg(feature = "cli")]
 use crate::parse::entry::Entry;
 
 /// A checked library, whatever the verdict.
@@ -33,6 +37,14 @@ impl Outcome {
         report.summary.passed.then_some(CheckedLibrary { library, analysis, remarks })
     }
 
+    /// The files and folders whose change calls for a new check.
+    pub fn inputs(&self) -> &[PathBuf] {
+        &self.library.inputs
+    }
+}
+
+#[cfg(feature = "cli")]
+impl Outcome {
     /// The text of the library's `skillbake.lock`, if it has passed.
     pub fn lock(&self) -> Option<String> {
         self.report.summary.passed.then(|| crate::lock::of(&self.library).to_text())
@@ -58,19 +70,12 @@ impl Outcome {
     }
 
     /// Whether any skill has a Leeway header.
-    #[doc(hidden)]
     pub fn has_headers(&self) -> bool {
         self.library.entries.iter().any(|entry| entry.document.header.is_some())
     }
 
     /// Whether its server needs the code that runs a model.
-    #[doc(hidden)]
     pub fn has_model(&self) -> bool {
         self.library.setup.model.is_some()
-    }
-
-    /// The files and folders whose change calls for a new check.
-    pub fn inputs(&self) -> &[PathBuf] {
-        &self.library.inputs
     }
 }

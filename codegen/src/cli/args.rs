@@ -3,7 +3,9 @@
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
-use skillbake::{Profile, Selection};
+
+use super::terminal;
+use crate::library::selection::{Profile, Selection};
 
 /// Compiles a folder of agent skills into one static MCP server.
 #[derive(Parser)]
@@ -343,7 +345,7 @@ impl Library {
 
     pub fn selection(&self) -> Selection {
         if let Some(root) = self.enclosing() {
-            crate::terminal::note(&format!(
+            terminal::note(&format!(
                 "note: the config in `{}` does not apply, since it is above the folder that you named",
                 root.display()
             ));
@@ -352,7 +354,7 @@ impl Library {
             dirs: self.dirs.clone(),
             profile: self.profile,
             exclude: self.exclude.clone(),
-            progress: Some(crate::terminal::progress),
+            progress: Some(terminal::progress),
             ..Selection::default()
         }
     }

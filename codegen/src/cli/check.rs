@@ -3,20 +3,25 @@
 use std::fmt::Write;
 
 use anyhow::{Result, anyhow, bail};
-use skillbake::commands::{author, triggers};
-use skillbake::report::{Diagnostic, Report, Severity, github, sarif, text};
-use skillbake::{Error, Profile, RULES, Rule};
 use skillbake_catalog::lock::Lock;
 use skillbake_catalog::{ToolsMode, lock, names};
 use skillbake_exit::ExitStatus;
 use skillbake_files::disk;
 use skillbake_text::decode;
 
-use crate::args::{Gate, GraphFormat, Library, ReportFormat};
-use crate::{files, line_endings, terminal};
+use super::args::{Gate, GraphFormat, Library, ReportFormat};
+use super::{files, terminal};
+use crate::check::{Outcome, RULES};
+use crate::commands::{author, line_endings, triggers};
+use crate::error::Error;
+use crate::gate;
+use crate::library::diagnostic::{Diagnostic, Report, Severity};
+use crate::library::rule::Rule;
+use crate::library::selection::Profile;
+use crate::report::{github, sarif, text};
 
-pub fn check(gate: &Gate, format: ReportFormat) -> Result<ExitStatus> {
-    let outcome = match (skillbake::check(&gate.selection()), format) {
+pub fn check(options: &Gate, format: ReportFormat) -> Result<ExitStatus> {
+    let outcome = match (gate::check(&options.selection()), format) {
         (Ok(outcome), _) => outcome,
         (
             Err(Error::Config(diagnostic)),
@@ -68,7 +73,7 @@ pub fn note_errors(report: &Report) {
 }
 
 pub fn test(library: &Library, top: usize) -> Result<ExitStatus> {
-    let outcome = skillbake::check(&library.selection())?;
+    let outcome = gate::check(&library.selection())?;
     if !outcome.report.summary.passed {
         note_errors(&outcome.report);
     }
@@ -79,10 +84,10 @@ pub fn test(library: &Library, top: usize) -> Result<ExitStatus> {
 }
 
 pub fn lock(library: &Library, force: bool) -> Result<ExitStatus> {
-    let mut outcome = skillbake::check(&library.selection())?;
+    let mut outcome = gate::check(&library.selection())?;
     // A skill at the library's root may take the new file in.
-    if outcome.report.summary.passed && line_endings::keep(&outcome.pinned_paths())? {
-        outcome = skillbake::check(&library.selection())?;
+    if outcome.report.summary.passed && keep_line_endings(&outcome)? {
+        outcome = gate::check(&library.selection())?;
     }
     note_errors(&outcome.report);
     let Some(lock) = outcome.lock() else { return Ok(ExitStatus::Failure) };
@@ -107,9 +112,28 @@ pub fn lock(library: &Library, force: bool) -> Result<ExitStatus> {
     terminal::finish(&format!("wrote {}\n", path.display()))
 }
 
+/// Returns whether a file was written.
+pub fn keep_line_endings(outcome: &Outcome) -> Result<bool> {
+    let pinned = outcome.pinned_paths();
+    let added = line_endings::keep(&pinned)?;
+    for line_endings::Added { file, line } in &added {
+        let here = std::fs::canonicalize(".")?;
+        let shown = file.strip_prefix(here).unwrap_or(file).display();
+        terminal::print(&format!(
+            "wrote `{line}` to {shown}, so that every checkout has the same bytes\n"
+        ))?;
+    }
+    if !added.is_empty() && line_endings::repository_of(pinned[0]).is_some() {
+        terminal::note(
+            "commit it; if git converts line endings on this machine, run `git add --renormalize .` first",
+        );
+    }
+    Ok(!added.is_empty())
+}
+
 /// A library with faults has a graph too, which is how one finds the way out of a cycle.
 pub fn graph(library: &Library, format: GraphFormat, of_similar: bool) -> Result<ExitStatus> {
-    let outcome = skillbake::check(&library.selection())?;
+    let outcome = gate::check(&library.selection())?;
     terminal::print(&match format {
         GraphFormat::Mermaid if of_similar => author::clusters::mermaid(&outcome),
         GraphFormat::Dot if of_similar => author::clusters::dot(&outcome),

@@ -1,4 +1,4 @@
-//! The files that commands write, name and carry.
+//! The files that commands write and name.
 
 use std::path::Path;
 
@@ -13,10 +13,4 @@ pub fn write(path: &Path, bytes: &[u8]) -> Result<(), disk::Error> {
 /// The path as one word of a command to suggest.
 pub fn word(path: &Path) -> String {
     skillbake_text::path_word(&path.to_string_lossy())
-}
-
-/// Every file of an embedded folder.
-pub fn embedded(dir: &'static include_dir::Dir<'static>) -> Vec<(&'static Path, &'static [u8])> {
-    let files = dir.files().map(|file| (file.path(), file.contents()));
-    files.chain(dir.dirs().flat_map(embedded)).collect()
 }

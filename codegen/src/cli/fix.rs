@@ -4,14 +4,15 @@ use std::collections::BTreeMap;
 use std::fs;
 
 use anyhow::{Result, bail};
-use skillbake::commands::author;
-use skillbake::commands::author::Change;
-use skillbake::report::text::counted;
 use skillbake_exit::ExitStatus;
 use skillbake_files::disk;
+use skillbake_text::counted;
 
-use crate::args::Library;
-use crate::{check, files, terminal};
+use super::args::Library;
+use super::{check, files, terminal};
+use crate::commands::author;
+use crate::commands::author::Change;
+use crate::gate;
 
 pub fn fix(library: &Library, only_diff: bool) -> Result<ExitStatus> {
     if library.profile.is_none()
@@ -22,8 +23,8 @@ pub fn fix(library: &Library, only_diff: bool) -> Result<ExitStatus> {
             "this folder is part of the library {root}, whose config would not apply; run `skillbake fix {root}`, or pass --profile"
         );
     }
-    let outcome = skillbake::check(&library.selection())?;
-    let changes = author::fixes(&outcome).map_err(anyhow::Error::msg)?;
+    let outcome = gate::check(&library.selection())?;
+    let changes = author::fixes(&outcome)?;
     if only_diff {
         terminal::print(&changes.iter().map(|change| change.diff.as_str()).collect::<String>())?;
         terminal::note(&format!("`skillbake fix` would change {}", counted(changes.len(), "file")));
@@ -32,7 +33,9 @@ pub fn fix(library: &Library, only_diff: bool) -> Result<ExitStatus> {
     let mut gaps = BTreeMap::<_, usize>::new();
     for change in &changes {
         write(change)?;
-        change.gaps.iter().for_each(|key| *gaps.entry(*key).or_default() += 1);
+        for key in &change.gaps {
+            *gaps.entry(*key).or_default() += 1;
+        }
         terminal::print(&format!("fixed {}: {}\n", change.shown, change.done.join(", ")))?;
     }
     terminal::print(&format!("changed {}\n", counted(changes.len(), "file")))?;
@@ -46,7 +49,7 @@ pub fn fix(library: &Library, only_diff: bool) -> Result<ExitStatus> {
             gaps.join(", ")
         ))?;
     }
-    let outcome = skillbake::check(&library.selection())?;
+    let outcome = gate::check(&library.selection())?;
     check::note_errors(&outcome.report);
     Ok(ExitStatus::of_check(outcome.report.summary.passed))
 }

@@ -1,14 +1,15 @@
 //! `import`.
 
 use anyhow::Result;
-use skillbake::commands::import::{Compared, Staged};
-use skillbake::commands::{author, import, inspect};
 use skillbake_exit::ExitStatus;
 use skillbake_files::disk;
 use skillbake_text::{counted, visible};
 
-use crate::args::Import;
-use crate::{check, files, terminal};
+use super::args::Import;
+use super::{check, files, terminal};
+use crate::commands::import::{Compared, Staged};
+use crate::commands::{import, inspect};
+use crate::library::name::slug;
 
 pub fn import(options: &Import) -> Result<ExitStatus> {
     let parent = match &options.output {
@@ -37,7 +38,7 @@ pub fn import(options: &Import) -> Result<ExitStatus> {
     if options.preview {
         return Ok(ExitStatus::of_check(passed));
     }
-    let name = author::slug(&staged.manifest.name);
+    let name = slug(&staged.manifest.name);
     let output = options.output.clone().unwrap_or(name.as_str().into());
     if let Some(old) = staged.keep(&output, options.force)? {
         terminal::note(&format!("the old `{}` is now `{}`", output.display(), old.display()));

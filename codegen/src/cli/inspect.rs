@@ -3,13 +3,13 @@
 use std::path::Path;
 
 use anyhow::{Result, bail};
-use skillbake::commands::inspect;
 use skillbake_catalog::blob::Blob;
 use skillbake_exit::ExitStatus;
 use skillbake_files::disk;
 
-use crate::args::InspectFormat;
-use crate::terminal;
+use super::args::InspectFormat;
+use super::terminal;
+use crate::commands::inspect;
 
 pub fn inspect(path: &Path, format: InspectFormat) -> Result<ExitStatus> {
     let executable = disk::read(path)?;

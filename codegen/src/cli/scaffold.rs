@@ -4,22 +4,24 @@ use std::fs;
 use std::path::Path;
 
 use anyhow::{Result, anyhow, bail};
-use include_dir::{Dir, include_dir};
-use skillbake::commands::author;
-use skillbake::report::text::counted;
-use skillbake::{Outcome, Profile, Selection};
 use skillbake_catalog::names;
 use skillbake_exit::ExitStatus;
 use skillbake_files::disk;
+use skillbake_text::counted;
 
-use crate::{check, files, line_endings, terminal};
+use super::{check, files, terminal};
+use crate::check::Outcome;
+use crate::commands::author;
+use crate::gate;
+use crate::library::name::slug;
+use crate::library::selection::{Profile, Selection};
+use crate::template::EmbeddedFile;
 
-static STARTER: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/$SKILLBAKE_STARTER");
-
-pub fn init(named: Option<&Path>, starter: bool) -> Result<ExitStatus> {
+/// `starter` is the library to copy, if one is asked for.
+pub fn init(named: Option<&Path>, starter: Option<&[EmbeddedFile]>) -> Result<ExitStatus> {
     let dir = named.unwrap_or(Path::new("skills"));
     // A new, nearly empty library beside the real one would pass every check.
-    if named.is_none() && !starter && !dir.exists() {
+    if named.is_none() && starter.is_none() && !dir.exists() {
         let found = read(Path::new(".")).map(|outcome| outcome.report.skills).unwrap_or_default();
         if let Some(skill) = found.first() {
             bail!(
@@ -32,8 +34,8 @@ pub fn init(named: Option<&Path>, starter: bool) -> Result<ExitStatus> {
     fs::create_dir_all(dir)
         .map_err(|error| anyhow!("cannot create `{}`: {error}", dir.display()))?;
     let name = author::server_name(&fs::canonicalize(dir)?, &fs::canonicalize(".")?);
-    if starter {
-        copy_starter(dir, &name)?;
+    if let Some(starter) = starter {
+        copy_starter(starter, dir, &name)?;
     } else if config.symlink_metadata().is_ok() {
         terminal::print(&format!("{} exists, and is left as it is\n", config.display()))?;
     } else {
@@ -63,7 +65,7 @@ pub fn init(named: Option<&Path>, starter: bool) -> Result<ExitStatus> {
         ))?;
     }
     let outcome = read(dir)?;
-    line_endings::keep(&outcome.pinned_paths())?;
+    check::keep_line_endings(&outcome)?;
     let report = outcome.report;
     check::note_errors(&report);
     if report.summary.passed {
@@ -73,7 +75,7 @@ pub fn init(named: Option<&Path>, starter: bool) -> Result<ExitStatus> {
 }
 
 pub fn new(folder: &str, dir: &Path, description: Option<&str>) -> Result<ExitStatus> {
-    let valid = folder.split('/').map(author::slug).collect::<Vec<_>>().join("/");
+    let valid = folder.split('/').map(slug).collect::<Vec<_>>().join("/");
     if valid != folder {
         bail!(
             "`{folder}` is not a valid name: use lower-case letters, digits and single hyphens, as in `{valid}`"
@@ -98,27 +100,24 @@ pub fn new(folder: &str, dir: &Path, description: Option<&str>) -> Result<ExitSt
     {
         bail!("`{name}` exists already, in `{taken}`; choose another name");
     }
-    files::write(
-        &path,
-        author::new_skill(folder, description).map_err(anyhow::Error::msg)?.as_bytes(),
-    )?;
+    files::write(&path, author::new_skill(folder, description)?.as_bytes())?;
     let missing = if description.is_some() { "header" } else { "description, header" };
     terminal::finish(&format!("wrote {}; fill in its {missing} and steps\n", path.display()))
 }
 
 fn read(dir: &Path) -> Result<Outcome> {
-    Ok(skillbake::check(&Selection { dirs: vec![dir.into()], ..Selection::default() })?)
+    Ok(gate::check(&Selection { dirs: vec![dir.into()], ..Selection::default() })?)
 }
 
-fn copy_starter(dir: &Path, name: &str) -> Result<()> {
+fn copy_starter(starter: &[EmbeddedFile], dir: &Path, name: &str) -> Result<()> {
     let mut wanted = Vec::new();
-    for (path, original) in files::embedded(&STARTER) {
+    for &(path, original) in starter {
         let mut bytes = original.to_vec();
-        if Path::new(&path) == Path::new("skillbake.toml") {
+        if path == Path::new("skillbake.toml") {
             let named = format!("name = \"{name}\"");
             bytes = str::from_utf8(original)?.replacen("name = \"starter\"", &named, 1).into();
         }
-        let found = disk::read_if_there(&dir.join(&path)).ok().flatten();
+        let found = disk::read_if_there(&dir.join(path)).ok().flatten();
         if !found.is_some_and(|found| found == bytes || found == original) {
             wanted.push((path, bytes));
         }

@@ -3,13 +3,13 @@
 use std::path::Path;
 
 use anyhow::{Result, bail};
-use skillbake::commands::diff;
-use skillbake::report::Report;
-use skillbake::sources::{self, Change, Request, Sources};
 use skillbake_exit::ExitStatus;
 
-use crate::args::{Add, Compare, DiffFormat, Remove, Update};
-use crate::{check, files, terminal};
+use super::args::{Add, Compare, DiffFormat, Remove, Update};
+use super::{check, files, terminal};
+use crate::commands::diff;
+use crate::commands::sources::{self, Change, Request, Sources};
+use crate::library::diagnostic::Report;
 
 pub fn add(options: Add) -> Result<ExitStatus> {
     let Add { source, skill, plugin, rev, name, list, into } = options;

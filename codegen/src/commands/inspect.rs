@@ -97,30 +97,22 @@ fn governance(lock: &Lock) -> Vec<String> {
             or_none(items(setting("layer")).iter().map(plain).collect())
         );
     }
-    let levels = |off: bool| {
-        let set = setting("rules")
-            .as_object()
-            .into_iter()
-            .flatten()
-            .filter(|(_, level)| (*level == "off") == off);
-        or_none(
-            set.map(
-                |(rule, level)| {
-                    if off { rule.clone() } else { format!("{rule} = {}", plain(level)) }
-                },
-            )
-            .collect(),
-        )
-    };
+    let (mut rules_off, mut rules_set) = (Vec::new(), Vec::new());
+    for (rule, level) in setting("rules").as_object().into_iter().flatten() {
+        if level == "off" {
+            rules_off.push(rule.clone());
+        } else {
+            rules_set.push(format!("{rule} = {}", plain(level)));
+        }
+    }
+    let waivers =
+        if lock.waivers.is_empty() { "none".into() } else { lock.waivers.len().to_string() };
     let mut lines = vec![
         format!("profile:   {profile}"),
-        format!("rules off: {}", levels(true)),
-        format!("rules set: {}", levels(false)),
+        format!("rules off: {}", or_none(rules_off)),
+        format!("rules set: {}", or_none(rules_set)),
+        format!("waivers:   {waivers}"),
     ];
-    lines.push(format!(
-        "waivers:   {}",
-        if lock.waivers.is_empty() { "none".into() } else { lock.waivers.len().to_string() }
-    ));
     for waiver in &lock.waivers {
         let until =
             waiver.get("expires").map_or(String::new(), |day| format!(", until {}", plain(day)));
@@ -132,15 +124,10 @@ fn governance(lock: &Lock) -> Vec<String> {
         ));
     }
     let policy = setting("policy");
-    lines.push(format!(
-        "policy:    {}",
-        if policy.is_null() {
-            "none".into()
-        } else {
-            counted(items(&policy["rules"]).len(), "rule")
-        }
-    ));
-    for rule in items(&policy["rules"]) {
+    let rules = items(&policy["rules"]);
+    let count = if policy.is_null() { "none".into() } else { counted(rules.len(), "rule") };
+    lines.push(format!("policy:    {count}"));
+    for rule in rules {
         lines.push(format!(
             "  TIER-{} {}: {}",
             rule["tier"],

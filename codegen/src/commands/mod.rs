@@ -1,9 +1,14 @@
-//! The work of each command beside `check` and `build`. Nothing here parses arguments or prints.
+//! The work of each command beside `check`. Nothing here parses arguments or prints.
 
 pub mod author;
+pub mod build;
 pub mod dev;
+mod git;
 pub mod import;
 pub mod inspect;
+pub mod line_endings;
 pub mod triggers;
 
 pub mod diff;
+
+pub mod sources;

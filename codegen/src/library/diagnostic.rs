@@ -23,7 +23,6 @@ pub struct Report {
 
 /// A skill or an agent, as it would be served.
 #[derive(Debug, Serialize)]
-#[expect(missing_docs, reason = "the fields are the facts of docs/library.md")]
 pub struct Listed {
     pub name: String,
     pub path: String,

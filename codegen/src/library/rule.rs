@@ -11,6 +11,7 @@ pub struct Rule {
     /// The fault, in a line.
     pub summary: &'static str,
     /// Why it matters, an example and the fix, in Markdown.
+    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only the command shows it"))]
     pub page: &'static str,
     pub(crate) weight: Weight,
 }
@@ -39,6 +40,7 @@ pub enum Setting {
 
 impl Rule {
     /// `error`, `warn`, `note` or `off`: its level under a profile, unless the config sets one.
+    #[cfg(feature = "cli")]
     pub fn default_level(&self, profile: Profile) -> &'static str {
         match self.setting(profile) {
             Setting::Error => "error",

@@ -1,7 +1,8 @@
 //! A report as GitHub Actions workflow commands, which become annotations on a pull request.
 
-use super::{Diagnostic, Report, text};
+use super::text;
 use crate::library::diagnostic::Severity;
+use crate::library::diagnostic::{Diagnostic, Report};
 
 /// One command a diagnostic, then the summary.
 pub fn render(report: &Report) -> String {

@@ -1,8 +1,8 @@
 //! What a check found, and the formats that it is printed in.
 
+#[cfg(feature = "cli")]
 pub mod sarif;
 pub mod text;
 
+#[cfg(feature = "cli")]
 pub mod github;
-
-pub use crate::library::diagnostic::{Diagnostic, LeftOut, Listed, Report, Severity, Summary};

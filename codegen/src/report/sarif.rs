@@ -7,8 +7,8 @@ use serde_json::{Value, json};
 use skillbake_files::digest::Digest;
 use skillbake_text::{one_line, shorten};
 
-use super::{Diagnostic, Report};
 use crate::check::RULES;
+use crate::library::diagnostic::{Diagnostic, Report};
 use crate::library::rule::Rule;
 
 const NOT_IN_PATH: &AsciiSet =

@@ -5,8 +5,8 @@ use std::fmt::Write;
 use annotate_snippets::{AnnotationKind, Group, Origin, Renderer, Snippet};
 pub use skillbake_text::counted;
 
-use super::{Diagnostic, Report};
 use crate::library::diagnostic::Severity;
+use crate::library::diagnostic::{Diagnostic, Report};
 
 const MAX_LEFT_OUT: usize = 20;
 

@@ -6,8 +6,6 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::{fs, thread};
 
-use skillbake::RULES;
-
 use crate::folder::{Folder, HEADER, is_as_expected, random, skill, token};
 
 const CASES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/cases");
@@ -36,14 +34,14 @@ fn each_case_prints_what_it_holds() {
 
 #[test]
 fn each_rule_has_a_case_and_a_page_with_an_example() {
-    for rule in RULES {
-        let case = fs::read_to_string(format!("{CASES}/{}.txt", rule.id)).unwrap_or_default();
-        assert!(case.contains(&format!("[{}]: ", rule.id)), "no case shows `{}`", rule.id);
-        assert!(
-            rule.page.contains("```") || rule.page.contains("|---|"),
-            "`{}` has no example",
-            rule.id
-        );
+    let folder = Folder::with::<&str>(&[]);
+    let table = folder.run("explain").expect(0, &["RULE", "no-circular-deps"]).out;
+    for row in table.lines().skip(1) {
+        let id = row.split(' ').next().unwrap();
+        let case = fs::read_to_string(format!("{CASES}/{id}.txt")).unwrap_or_default();
+        assert!(case.contains(&format!("[{id}]: ")), "no case shows `{id}`");
+        let page = folder.run(&format!("explain {id}")).expect(0, &[]).out;
+        assert!(page.contains("```") || page.contains("|---|"), "`{id}` has no example");
     }
 }
 

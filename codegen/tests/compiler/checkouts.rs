@@ -90,9 +90,6 @@ fn a_file_that_names_its_neighbour_keeps_its_own_content() {
 fn git_gives_the_modes_that_a_checkout_has_lost() {
     use std::os::unix::fs::PermissionsExt;
 
-    use skillbake::{Image, Profile, Selection, Toolchain};
-    use skillbake_files::digest::Digest;
-
     if !has_git() {
         return;
     }
@@ -104,37 +101,34 @@ fn git_gives_the_modes_that_a_checkout_has_lost() {
     let set = |path: &str, mode| {
         std::fs::set_permissions(folder.path(path), PermissionsExt::from_mode(mode)).unwrap();
     };
-    let toolchain = Toolchain::detect("rustc".as_ref(), None).unwrap();
-    let catalog = |library: &str| {
-        let (dirs, profile) = (vec![folder.path(library)], Some(Profile::Standard));
-        let outcome = skillbake::check(&Selection { dirs, profile, ..Selection::default() });
-        let mut image = Image::of(&outcome.unwrap().passed().unwrap()).unwrap();
-        Digest::of(image.seal(&toolchain).0).hex()
+    let locked = |library: &str| {
+        folder.run(&format!("lock {library} --profile standard")).expect(0, &[]);
+        folder.read(&format!("{library}/skillbake.lock"))
     };
     set("up/tea/runs.sh", 0o755);
     folder.commit("up");
     folder.write("up/tea/new.sh", "#!/bin/sh\n");
-    let with_modes = catalog("up");
+    let with_modes = locked("up");
     for (name, mode) in [("runs", 0o644), ("rests", 0o755), ("new", 0o755)] {
         set(&format!("up/tea/{name}.sh"), mode);
     }
-    assert_ne!(catalog("up"), with_modes);
+    assert_ne!(locked("up"), with_modes);
 
     // The repository's config must not get a program run.
     folder.write("monitor", format!("#!/bin/sh\ntouch {}\n", folder.path("ran").display()));
     set("monitor", 0o755);
     folder.git("up", &format!("config core.fsmonitor {}", folder.path("monitor").display()));
     folder.git("up", "config core.fileMode false");
-    assert_eq!(catalog("up"), with_modes);
+    assert_eq!(locked("up"), with_modes);
     assert!(!folder.path("ran").exists());
 
     folder.run("add up").expect(0, &[]);
     let record = folder.read("skills/.sources/up/.skillbake-source.json");
     let record: Value = serde_json::from_str(&record).unwrap();
     assert_eq!(record["executable"], serde_json::json!(["tea/runs.sh"]));
-    let as_added = catalog("skills");
+    let as_added = locked("skills");
     set("skills/.sources/up/tea/runs.sh", 0o644);
-    assert_eq!(catalog("skills"), as_added);
+    assert_eq!(locked("skills"), as_added);
 }
 
 #[test]

@@ -74,8 +74,35 @@ impl Catalog {
         names::same(self.str(self.entries()[index].name), name).then_some(index)
     }
 
-    /// The index of the skill with this [`Alias`].
-    pub fn find_alias(&self, name: &str) -> Option<usize> {
+    /// The entry that a user or a skill means by this name, which may be written `plugin:name`, or
+    /// as the skill writes it.
+    pub fn resolve(&self, name: &str) -> Option<usize> {
+        let found = match name.split_once(':') {
+            Some((plugin, inside)) => self
+                .find_alias(&names::qualified(plugin, inside))
+                .or_else(|| self.find_outside_plugins(plugin, name)),
+            None => self.find(name),
+        };
+        found.or_else(|| self.find_alias(name))
+    }
+
+    /// Each [`Alias`], with the index of its entry.
+    pub fn aliases(&self) -> impl Iterator<Item = (&'static str, usize)> + use<> {
+        let blob = self.blob;
+        let all = blob.list(self.root().aliases).iter();
+        all.map(move |alias| (blob.str(alias.name), alias.entry.get()))
+    }
+
+    /// Skills name each other as `plugin:name` also where the library holds them without their
+    /// plugin. Then the part before the colon says nothing.
+    fn find_outside_plugins(&self, plugin: &str, name: &str) -> Option<usize> {
+        let entry = self.find(name.rsplit(':').next()?)?;
+        let start = names::qualified(plugin, "");
+        let is_known = self.aliases().any(|(alias, _)| alias.starts_with(&start));
+        if is_known || !self.entries()[entry].plugin.is_empty() { None } else { Some(entry) }
+    }
+
+    fn find_alias(&self, name: &str) -> Option<usize> {
         let aliases = self.blob.list(self.root().aliases);
         let at = aliases.binary_search_by_key(&name, |alias| self.str(alias.name)).ok()?;
         Some(aliases[at].entry.get())
@@ -136,7 +163,7 @@ pub struct Root {
     pub bundle: List<BundleFile>,
     /// The entries, by name.
     pub names: NameTable,
-    /// See [`Catalog::find_alias`]. Sorted by name.
+    /// See [`Catalog::resolve`]. Sorted by name.
     pub aliases: List<Alias>,
     /// The weights of the model that search uses, as ONNX, or nothing.
     pub model: Span,

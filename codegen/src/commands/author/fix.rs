@@ -43,7 +43,7 @@ pub struct Change {
 type Edit = (Range<usize>, String);
 
 /// The repairs of every skill that is the author's to edit.
-pub fn fixes(outcome: &Outcome) -> Result<Vec<Change>, String> {
+pub fn fixes(outcome: &Outcome) -> Result<Vec<Change>, BadEpoch> {
     let library = &outcome.library;
     let mask = Mask::of_library(library, &Selection::default());
     let config = library.setup.config_file.as_ref();
@@ -58,7 +58,7 @@ pub fn fixes(outcome: &Outcome) -> Result<Vec<Change>, String> {
         if own.is_empty() {
             continue;
         }
-        if let Some(change) = fix(library, skill, &mask).map_err(|error| error.to_string())? {
+        if let Some(change) = fix(library, skill, &mask)? {
             changes.extend(own.iter().map(|file| {
                 let shown = mask.printable(&file.shown);
                 Change {
@@ -91,7 +91,9 @@ fn fix(library: &Library, skill: &Entry, mask: &Mask<'_>) -> Result<Option<Chang
         |id| Rule::named(id).is_some_and(|rule| library.setup.config.applies(rule, layer.profile));
     let (mut done, mut gaps, mut edits) = (Vec::new(), Vec::new(), Vec::<Edit>::new());
     let mut add = |what, new: Vec<Edit>, edits: &mut Vec<Edit>| {
-        done.extend((!new.is_empty()).then_some(what));
+        if !new.is_empty() {
+            done.push(what);
+        }
         edits.extend(new);
     };
 

@@ -1,6 +1,5 @@
 //! Text for authors: repairs, new skills and graphs. Nothing here writes a file.
 
-#[doc(hidden)]
 pub mod clusters;
 mod graph;
 mod licence;
@@ -13,8 +12,3 @@ mod template;
 pub use fix::{Change, fixes};
 pub use graph::{dot, mermaid};
 pub use template::{config, new_skill, server_name};
-
-/// A valid skill name made from any text.
-pub fn slug(text: &str) -> String {
-    crate::library::name::slug(text)
-}

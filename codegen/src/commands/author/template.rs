@@ -7,11 +7,12 @@ use skillbake_files::digest::Digest;
 use skillbake_text::one_line;
 
 use super::header::{self, Values};
+use crate::library::calendar::BadEpoch;
 use crate::library::selection::Profile;
 use crate::render::served::flow;
 
 /// A `SKILL.md` that passes under both profiles. `folder` is its path in the library.
-pub fn new_skill(folder: &str, description: Option<&str>) -> Result<String, String> {
+pub fn new_skill(folder: &str, description: Option<&str>) -> Result<String, BadEpoch> {
     let (category, name) = folder.rsplit_once('/').unwrap_or(("", folder));
     let words = name.replace('-', " ");
     let title = words[..1].to_uppercase() + &words[1..];
@@ -21,19 +22,16 @@ pub fn new_skill(folder: &str, description: Option<&str>) -> Result<String, Stri
     );
     let mut values =
         Values::derive(name, category, &description, format!("skills/{folder}/SKILL.md"));
-    values.fill_gaps().map_err(|error| error.to_string())?;
+    values.fill_gaps()?;
+    let reads_as_other_type =
+        name.starts_with(|c: char| c.is_ascii_digit()) || ["true", "false", "null"].contains(&name);
+    let name_in_yaml = if reads_as_other_type { flow(&name.into()) } else { name.into() };
     Ok(format!(
         "---\nname: {}\ndescription: {}\n---\n\n{}\n# {title}\n\n\
         Say when this skill applies, and when it does not.\n\n\
         ## Steps\n\n1. Give each step as an order, with the command or the example that it needs.\n\n\
         ## Verify\n\nSay how to tell that the result is right.\n\n{}",
-        if name.starts_with(|c: char| c.is_ascii_digit())
-            || ["true", "false", "null"].contains(&name)
-        {
-            flow(&name.into())
-        } else {
-            name.into()
-        },
+        name_in_yaml,
         flow(&description.into()),
         values.render(),
         header::tags_section(&header::tags(name, category)),

@@ -1,26 +1,30 @@
 //! `dev`: a stdio server for authors, which bakes the library again whenever it changes.
 
-mod relay;
+mod error;
 mod watch;
+
+mod relay;
 
 use std::ffi::OsString;
 use std::io::{self, BufRead, Read};
 use std::path::Path;
 use std::sync::mpsc::{SyncSender, sync_channel};
 
+use error::Error;
 use relay::Relay;
 use skillbake_files::disk::Mode;
 use skillbake_files::{disk, scratch};
 use skillbake_text::{counted, decode, push_fenced};
 use watch::Watch;
 
-use crate::bake::template::Template;
 use crate::check::{Outcome, RULES};
 use crate::config::{self, Config};
-use crate::emit::{Image, Toolchain};
+use crate::emit::Image;
+use crate::gate;
+use crate::library::diagnostic::Severity;
 use crate::library::selection::{Profile, Selection};
-use crate::report::{Severity, text};
-use crate::{bake, gate};
+use crate::report::text;
+use crate::template::{Template, bake};
 
 /// A longer line goes on in pieces, and the server refuses it.
 const MAX_LINE: u64 = 8 << 20;
@@ -28,29 +32,9 @@ const MAX_LINE: u64 = 8 << 20;
 const MAX_SHOWN: usize = 5;
 
 /// What is served until the library has passed once. No library may be empty.
-const STAND_IN: &str = "---\nname: library-fails\ndisable-model-invocation: true\n\
+const PLACEHOLDER: &str = "---\nname: library-fails\ndisable-model-invocation: true\n\
     description: Says why this server has no skills yet.\n---\n\n\
     The library has not passed the gate. Run `skillbake check` to see why.\n";
-
-#[derive(Debug, thiserror::Error)]
-pub enum Error {
-    #[error(transparent)]
-    Gate(#[from] crate::error::Error),
-    #[error(transparent)]
-    Disk(#[from] disk::Error),
-    #[error("cannot run the server: {0}")]
-    Io(#[from] io::Error),
-    #[error("cannot bake the library: it fails the gate")]
-    FailsGate,
-    #[error("cannot bake the library: {0}")]
-    Names(#[from] crate::emit::SameHash),
-    #[error("cannot bake the library: {0}")]
-    Bake(#[from] bake::Error),
-    #[error("the config now names a search model, which needs another server; start `dev` again")]
-    NewModel,
-    #[error("the server has stopped; its message is above")]
-    ServerEnded,
-}
 
 enum Event {
     Line(Vec<u8>),
@@ -87,7 +71,7 @@ pub fn serve(
         outcome => conclude(outcome, &template, &mut watch),
     };
     if matches!(first, Checked::Failed(_)) {
-        relay.replace(&stand_in(&folder.path().join("library"), &template)?.executable)?;
+        relay.replace(&placeholder(&folder.path().join("library"), &template)?.executable)?;
     }
     let (events, queue) = sync_channel(1);
     let _ = events.send(Event::Checked(first));
@@ -186,14 +170,12 @@ fn conclude(
 }
 
 fn baked(outcome: Outcome, template: &Template) -> Result<Baked, Error> {
-    if outcome.has_model() && !template.record.kind.model {
+    if outcome.has_model() && !template.build_info.kind.model {
         return Err(Error::NewModel);
     }
     let library = outcome.passed().ok_or(Error::FailsGate)?;
     let mut image = Image::of(&library)?;
-    let record = &template.record;
-    let (blob, manifest) =
-        image.seal(&Toolchain { rustc: record.rustc.clone(), target: record.kind.target.clone() });
+    let (blob, manifest) = image.seal(&template.toolchain());
     let executable = bake::bake(template.executable(), blob)?;
     Ok(Baked {
         executable,
@@ -202,8 +184,8 @@ fn baked(outcome: Outcome, template: &Template) -> Result<Baked, Error> {
     })
 }
 
-fn stand_in(folder: &Path, template: &Template) -> Result<Baked, Error> {
-    disk::replace(&folder.join("library-fails/SKILL.md"), STAND_IN.as_bytes(), Mode::Plain)?;
+fn placeholder(folder: &Path, template: &Template) -> Result<Baked, Error> {
+    disk::replace(&folder.join("library-fails/SKILL.md"), PLACEHOLDER.as_bytes(), Mode::Plain)?;
     let selection = Selection {
         dirs: vec![folder.into()],
         profile: Some(Profile::Standard),

@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use skillbake_files::disk;
 use skillbake_files::disk::Mode;
 
-use super::Error;
+use super::error::Error;
 
 const SUBSCRIPTION_ID: &str = "io.modelcontextprotocol/subscriptionId";
 const LISTS: [&str; 3] = ["tools", "prompts", "resources"];

@@ -4,7 +4,7 @@ use skillbake_catalog::lock::Provenance;
 use skillbake_text::invisible::spelled_out;
 use skillbake_text::{counted, push_fenced, visible};
 
-use super::{Capability, Diff, LicenceChange, Listed};
+use super::changes::{Capability, Diff, LicenceChange, Listed};
 
 /// GitHub takes 65,536 characters in a comment.
 const MAX_MARKDOWN: usize = 60_000;

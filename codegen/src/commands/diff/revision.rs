@@ -7,15 +7,14 @@ use std::path::{Path, PathBuf};
 use skillbake_files::{disk, paths, scratch, untrusted};
 use skillbake_text::decode;
 
-use super::Error;
+use super::error::Error;
 use crate::check::RULES;
+use crate::commands::git::{self, Item, Repository};
 use crate::config::{self, Config};
 use crate::discover::checkout::Kind;
 use crate::discover::{Model, REGISTRY};
 use crate::library::content::{ancestors, file_name, join};
 use crate::library::licence;
-use crate::sources::git;
-use crate::sources::git::{Item, Repository};
 
 pub struct Exported {
     /// It does not exist if the revision has nothing there.

@@ -6,39 +6,17 @@ use std::sync::Arc;
 
 use skillbake_catalog::blob::{Blob, Header};
 use skillbake_catalog::lock::Lock;
-use skillbake_catalog::{Root, bundle, lock};
-use skillbake_files::disk;
+use skillbake_catalog::{Root, bundle};
 
-use super::{Diff, Snapshot, revision};
+use super::changes::Diff;
+use super::error::Error;
+use super::revision;
+use super::snapshot::Snapshot;
 use crate::commands::import::Staged;
 use crate::commands::{import, inspect};
 use crate::gate;
 use crate::library::content::{Content, Origin};
 use crate::library::selection::Selection;
-use crate::sources::git;
-
-/// Why a side cannot be compared.
-#[derive(Debug, thiserror::Error)]
-pub enum Error {
-    #[error("`{0}` is no file or folder, and no revision of this git repository")]
-    Unknown(String),
-    #[error("neither revision has a library at `{0}`; name its folder with --library")]
-    NoLibrary(String),
-    #[error("`{0}` is no server, bundle or lock file")]
-    OtherFile(String),
-    #[error("the content of `{0}` is not what was compiled; do not run it, and get a new copy")]
-    Damaged(String),
-    #[error("cannot use `{0}`: {1}; {help}", help = .1.help())]
-    Lock(String, #[source] lock::Error),
-    #[error("{}", .0.without_label())]
-    Library(#[from] crate::error::Error),
-    #[error(transparent)]
-    Bundle(#[from] import::Error),
-    #[error(transparent)]
-    Git(#[from] git::Error),
-    #[error(transparent)]
-    Disk(#[from] disk::Error),
-}
 
 /// `library` is the folder that a bare revision means. A library need not pass to be compared.
 pub fn compare(old: &str, new: &str, library: &Path) -> Result<Diff, Error> {

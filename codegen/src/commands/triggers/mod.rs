@@ -64,8 +64,7 @@ pub fn ask(checked: &CheckedLibrary, top: usize) -> Result<Results, Error> {
         for question in questions {
             let query = question.text.as_str();
             let meaning = embedder.as_ref().map(|model| model.embed(query)).transpose()?;
-            let name = as_name(query);
-            let named = catalog.find(&name).or(catalog.find_alias(&name));
+            let named = catalog.resolve(&as_name(query));
             let ranking = Ranking::of(&catalog, query, meaning.as_deref(), named);
             let hits = ranking.best(usize::MAX, |skill| !library.entries[skill].user_only);
             let answer = Answer { catalog: &catalog, query, meaning, ranking, hits };
@@ -97,21 +96,10 @@ fn judge(
         Expected::Own => own,
         // A clash may have renamed the skill.
         Expected::Named(name) if names::same(name, &library.entries[own].own_name) => own,
-        Expected::Named(name) => {
-            match skill_named(library, answer.catalog, name) {
-                Some(other) => other,
-                // It is meant for a skill that was not taken into this library.
-                None => {
-                    let slip = library.skill_names().find(|known| names::is_slip(name, known));
-                    return match slip {
-                        Some(known) => Some(vec![format!(
-                            "there is no skill `{name}`; did you mean `{known}`?"
-                        )]),
-                        None => answer.wrongly_gives(own),
-                    };
-                }
-            }
-        }
+        Expected::Named(name) => match answer.catalog.resolve(name) {
+            Some(other) if other < library.skills().len() => other,
+            _ => return judge_unknown(library, own, name, answer),
+        },
     };
     if library.entries[wanted].user_only {
         let name = &library.entries[wanted].name;
@@ -120,14 +108,17 @@ fn judge(
     answer.misses(wanted, top)
 }
 
-/// As in a server, `plugin:name` also names a skill that the library holds without its plugin.
-fn skill_named(library: &Library, catalog: &Catalog, name: &str) -> Option<usize> {
-    let without_plugin = || {
-        let at = catalog.find(name.rsplit(':').next()?)?;
-        if library.entries[at].plugin().is_some() { None } else { Some(at) }
-    };
-    let found = catalog.find(name).or(catalog.find_alias(name)).or_else(without_plugin);
-    found.filter(|at| *at < library.skills().len())
+/// Unless the name is a slip, the question is meant for a skill that was not taken into this library.
+fn judge_unknown(
+    library: &Library,
+    own: usize,
+    name: &str,
+    answer: &Answer<'_>,
+) -> Option<Vec<String>> {
+    match library.skill_names().find(|known| names::is_slip(name, known)) {
+        Some(known) => Some(vec![format!("there is no skill `{name}`; did you mean `{known}`?")]),
+        None => answer.wrongly_gives(own),
+    }
 }
 
 fn report(catalog: &Catalog, skill: &str, question: &Question, fault: &[String]) -> String {

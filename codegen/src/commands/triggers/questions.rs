@@ -38,7 +38,18 @@ pub enum Error {
     #[error("`{file}` is not JSON: {cause}; correct it, or move it into a subfolder")]
     Syntax { file: String, cause: serde_json::Error },
     #[error("question {number} of `{file}` {fault}")]
-    Shape { file: String, number: usize, fault: &'static str },
+    Shape { file: String, number: usize, fault: Fault },
+}
+
+/// What is wrong with one question.
+#[derive(Debug, thiserror::Error)]
+pub enum Fault {
+    #[error("has no text; give it a `query` or a `question`")]
+    NoText,
+    #[error("has a `should_trigger` that is not `true` or `false`")]
+    ShouldTrigger,
+    #[error("has an `expected_skill` that is not a skill's name or `null`")]
+    ExpectedSkill,
 }
 
 /// The folder is read from the disk, so that a library can `exclude` it and still be tested.
@@ -108,17 +119,17 @@ fn gather<'v>(value: &'v Value, cases: &mut Vec<&'v Value>) {
     }
 }
 
-fn read_case(case: &Value) -> Result<(String, Expected), &'static str> {
+fn read_case(case: &Value) -> Result<(String, Expected), Fault> {
     let text = ["query", "question", "prompt"].iter().find_map(|key| case[key].as_str());
-    let text = text.ok_or("has no text; give it a `query` or a `question`")?;
-    let should_trigger = flag::deserialize(&case["should_trigger"])
-        .map_err(|_| "has a `should_trigger` that is not `true` or `false`")?;
+    let text = text.ok_or(Fault::NoText)?;
+    let should_trigger =
+        flag::deserialize(&case["should_trigger"]).map_err(|_| Fault::ShouldTrigger)?;
     let expected = match (should_trigger, &case["expected_skill"]) {
         (Some(false), _) => Expected::NotOwn,
         (_, Value::String(name)) if !name.trim().is_empty() => Expected::Named(name.trim().into()),
         (Some(true), _) => Expected::Own,
         (None, Value::Null | Value::String(_)) => Expected::NotOwn,
-        (None, _) => return Err("has an `expected_skill` that is not a skill's name or `null`"),
+        (None, _) => return Err(Fault::ExpectedSkill),
     };
     Ok((text.into(), expected))
 }

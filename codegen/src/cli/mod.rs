@@ -1,0 +1,74 @@
+//! The `skillbake` command: it parses arguments, calls and prints. It is public only for the
+//! package's own executable.
+
+mod files;
+mod terminal;
+
+mod args;
+
+mod check;
+mod inspect;
+
+mod build;
+mod fix;
+mod import;
+mod scaffold;
+mod sources;
+
+use std::process::ExitCode;
+
+use anyhow::Result;
+use args::{Cli, Command};
+use clap::{CommandFactory, Parser};
+use skillbake_exit::ExitStatus;
+
+use crate::error::Error;
+use crate::report::text;
+pub use crate::template::{EmbeddedFile, ServerCode};
+
+/// Runs the command that the process's arguments name. `starter` is the library of `init --starter`.
+pub fn run(code: &ServerCode, starter: &[EmbeddedFile]) -> ExitCode {
+    let ended = dispatch(Cli::parse().command, code, starter);
+    terminal::clear_progress();
+    let status = ended.unwrap_or_else(|error| {
+        terminal::note(&match error.downcast_ref() {
+            Some(Error::Config(diagnostic)) => text::diagnostic(diagnostic, true),
+            Some(error) => error.to_string(),
+            None => format!("error: {error}"),
+        });
+        ExitStatus::Error
+    });
+    status.into()
+}
+
+fn dispatch(command: Command, code: &ServerCode, starter: &[EmbeddedFile]) -> Result<ExitStatus> {
+    match command {
+        Command::Check { gate, format } => check::check(&gate, format),
+        Command::Build(options) => build::build(&options, code),
+        Command::Dev(options) => build::dev(options, code),
+        Command::Init { dir, starter: wants_starter } => {
+            scaffold::init(dir.as_deref(), wants_starter.then_some(starter))
+        }
+        Command::New { name, dir, description } => {
+            scaffold::new(&name, &dir, description.as_deref())
+        }
+        Command::Fix { library, diff } => fix::fix(&library, diff),
+        Command::Explain { rule, all } => check::explain(rule.as_deref(), all),
+        Command::Lock { library, force } => check::lock(&library, force),
+        Command::Graph { library, format, similar } => check::graph(&library, format, similar),
+        Command::Test { library, top } => check::test(&library, top.into()),
+        Command::Inspect { file, format } => inspect::inspect(&file, format),
+        Command::Import(options) => import::import(&options),
+        Command::Add(options) => sources::add(options),
+        Command::Update(options) => sources::update(&options),
+        Command::Remove(options) => sources::remove(&options),
+        Command::Diff(options) => sources::diff(&options),
+        Command::Template(options) => build::template(&options, code),
+        Command::Vendor { dir } => build::vendor(&dir, code),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "skillbake", &mut script);
+            terminal::finish(&String::from_utf8_lossy(&script))
+        }
+    }
+}

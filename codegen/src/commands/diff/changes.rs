@@ -1,0 +1,188 @@
+//! Works out what differs between two snapshots.
+
+use std::collections::BTreeSet;
+
+use serde::Serialize;
+use skillbake_catalog::lock::{Difference, Entry, Provenance};
+use skillbake_text::invisible::spelled_out;
+
+use super::snapshot::Snapshot;
+use crate::check::mask::Mask;
+use crate::library::{licence, upstream};
+
+/// Serialised, it is `--format json`. No string in it holds a secret.
+#[derive(Default, Serialize)]
+pub struct Diff {
+    pub licenses: Vec<LicenceChange>,
+    pub new_capabilities: Vec<Capability>,
+    /// Whether one side is too old to say what its skills can do.
+    pub capabilities_unknown: bool,
+    pub origins: Vec<Move>,
+    pub added: Vec<Listed>,
+    pub removed: Vec<Listed>,
+    pub dropped_capabilities: Vec<Capability>,
+    /// Each change to the config, the waivers or a skill's facts, as a sentence.
+    pub settings: Vec<String>,
+    pub files: Vec<FileChange>,
+}
+
+#[derive(Serialize)]
+pub struct LicenceChange {
+    pub name: String,
+    pub old: Option<String>,
+    pub new: Option<String>,
+    /// Whether a licence file differs, which matters even if the licence keeps its name.
+    pub text_changed: bool,
+}
+
+#[derive(Serialize)]
+pub struct Capability {
+    pub name: String,
+    pub capability: String,
+}
+
+#[derive(Serialize)]
+pub struct Move {
+    pub name: String,
+    pub old: Option<Provenance>,
+    pub new: Option<Provenance>,
+}
+
+#[derive(Serialize)]
+pub struct Listed {
+    pub name: String,
+    pub kind: &'static str,
+    pub origin: Option<Provenance>,
+}
+
+#[derive(Serialize)]
+pub struct FileChange {
+    pub name: String,
+    pub path: String,
+    pub change: &'static str,
+    /// A unified diff, if both sides have the text.
+    pub diff: Option<String>,
+}
+
+/// Takes out what either side knows to be a secret.
+struct Masks<'s>([Mask<'s>; 2]);
+
+impl Diff {
+    pub fn between(old: &Snapshot, new: &Snapshot) -> Self {
+        let masks = Masks([old.mask(), new.mask()]);
+        let capabilities_unknown = !old.lock.has_capabilities() || !new.lock.has_capabilities();
+        let capabilities = |ours: &Snapshot, theirs: &Snapshot| {
+            let mut beyond = ours.lock.capabilities_beyond(&theirs.lock);
+            // What has not changed can do nothing new.
+            beyond.retain(|(name, _)| {
+                !capabilities_unknown
+                    || old.lock.entry(name).map(|it| &it.files)
+                        != new.lock.entry(name).map(|it| &it.files)
+            });
+            let line = |(name, line): (&str, &str)| Capability {
+                name: name.into(),
+                capability: masks.redact(line),
+            };
+            Vec::from_iter(beyond.into_iter().map(line))
+        };
+        let moves = new.lock.moves_from(&old.lock).into_iter();
+        let mut diff = Self {
+            new_capabilities: capabilities(new, old),
+            capabilities_unknown,
+            origins: moves
+                .map(|(name, [old, new])| Move {
+                    name: name.into(),
+                    old: old.cloned(),
+                    new: new.cloned(),
+                })
+                .collect(),
+            added: entries_beyond(new, old),
+            removed: entries_beyond(old, new),
+            ..Self::default()
+        };
+        if !capabilities_unknown {
+            diff.dropped_capabilities = capabilities(old, new);
+            diff.dropped_capabilities.retain(|dropped| new.lock.entry(&dropped.name).is_some());
+        }
+        for (name, is) in new.lock.entries() {
+            let was = old.lock.entry(name);
+            diff.licenses.extend(was.and_then(|was| licence_change(name, was, is, &masks)));
+        }
+        for difference in new.lock.differences(&old.lock) {
+            match difference {
+                Difference::File { owner: Some((_, name)), path, change } => {
+                    let digests = [old, new].map(|side| side.lock.entry(name)?.files.get(path));
+                    let is_of_text = !change.is_of_mode();
+                    diff.files.push(FileChange {
+                        name: name.into(),
+                        path: masks.redact(path),
+                        change: change.name(),
+                        diff: if is_of_text {
+                            text_diff(digests, [old, new], &masks)
+                        } else {
+                            None
+                        },
+                    });
+                }
+                // These are told as entries that came or went, and as changes of origin.
+                Difference::Entry { .. } => {}
+                Difference::Setting { key, .. } if key == "sources" => {}
+                Difference::File { path, .. } if path.ends_with(upstream::FILE) => {}
+                _ => diff.settings.push(masks.redact(&difference.to_string())),
+            }
+        }
+        diff.files.sort_by(|a, b| (&a.name, &a.path).cmp(&(&b.name, &b.path)));
+        diff
+    }
+}
+
+impl Masks<'_> {
+    fn redact(&self, text: &str) -> String {
+        self.0[1].redact(&self.0[0].redact(text))
+    }
+}
+
+/// The entries that `theirs` lacks.
+fn entries_beyond(ours: &Snapshot, theirs: &Snapshot) -> Vec<Listed> {
+    let only_ours = ours.lock.entries().filter(|(name, _)| theirs.lock.entry(name).is_none());
+    let listed = only_ours.map(|(name, entry)| Listed {
+        name: name.into(),
+        kind: ours.lock.kind_of(name),
+        origin: entry.origin.clone(),
+    });
+    listed.collect()
+}
+
+fn licence_change(name: &str, was: &Entry, is: &Entry, masks: &Masks<'_>) -> Option<LicenceChange> {
+    let [old_texts, new_texts] = [was, is].map(|entry| {
+        let own = entry.files.iter().filter(|(path, _)| licence::is_file(path));
+        BTreeSet::from_iter(own.map(|(_, digest)| digest))
+    });
+    let text_changed = old_texts != new_texts;
+    if was.license == is.license && !text_changed {
+        return None;
+    }
+    let [old, new] = [was, is].map(|entry| entry.license.as_ref().map(|it| masks.redact(it)));
+    Some(LicenceChange { name: name.into(), old, new, text_changed })
+}
+
+fn text_diff(
+    digests: [Option<&String>; 2],
+    sides: [&Snapshot; 2],
+    masks: &Masks<'_>,
+) -> Option<String> {
+    /// Past this, the rest of a file counts as replaced.
+    const PATIENCE: std::time::Duration = std::time::Duration::from_secs(2);
+
+    let text = |digest: Option<&String>| match digest {
+        Some(digest) => {
+            let text = sides.iter().find_map(|side| side.contents.get(digest)?.text())?;
+            Some(spelled_out(&masks.redact(text).replace('\0', "")).into_owned())
+        }
+        None => Some(String::new()),
+    };
+    let (old, new) = (text(digests[0])?, text(digests[1])?);
+    let lines = similar::TextDiff::configure().timeout(PATIENCE).diff_lines(&old, &new);
+    let hunks = lines.unified_diff().missing_newline_hint(false).to_string();
+    if hunks.is_empty() { None } else { Some(hunks) }
+}

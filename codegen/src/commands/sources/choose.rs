@@ -1,0 +1,147 @@
+//! Picks what was asked for out of a source, with all that it needs.
+
+use std::collections::{BTreeSet, HashSet};
+use std::path::Path;
+
+use skillbake_catalog::names;
+use skillbake_files::paths;
+
+use super::error::Error;
+use super::files::{File, Files};
+use crate::discover::plugin_list;
+use crate::gate;
+use crate::library::content::{Content, ancestors, below, join};
+use crate::library::selection::{Profile, Selection};
+use crate::library::upstream::Upstream;
+use crate::parse::Library;
+use crate::parse::entry::Entry;
+use crate::syntax::references::references;
+
+/// A source's folder, read as the library of a stranger.
+pub fn read(folder: &Path) -> Result<Library, Error> {
+    let (dirs, profile) = (vec![folder.into()], Some(Profile::Standard));
+    Ok(gate::read_unchecked(&Selection { dirs, profile, confined: true, ..Selection::default() })?)
+}
+
+/// The entries that were asked for, and those that they need, by index.
+pub fn entries(offered: &Library, asked: &Upstream) -> Result<BTreeSet<usize>, Error> {
+    let all = 0..offered.entries.len();
+    if all.is_empty() {
+        return Err(Error::Empty(asked.repository.clone()));
+    }
+    if asked.is_whole() {
+        return Ok(all.collect());
+    }
+    let missing = |kind, name: &str, known: Vec<&str>| Error::Missing {
+        kind,
+        name: name.into(),
+        address: asked.repository.clone(),
+        help: names::suggestion(name, known).unwrap_or("`add --list` shows what it has".into()),
+    };
+    let mut pending = Vec::new();
+    for name in &asked.skills {
+        let named = named(offered, name);
+        if named.is_empty() {
+            let entries = offered.entries.iter();
+            return Err(missing("skill", name, entries.map(|entry| &*entry.name).collect()));
+        }
+        pending.extend(named);
+    }
+    for name in &asked.plugins {
+        let is_in_it =
+            |entry: &Entry| entry.around.plugins.iter().any(|it| names::same(&it.name, name));
+        let before = pending.len();
+        pending.extend(all.clone().filter(|at| with_copies(&offered.entries[*at]).any(is_in_it)));
+        if pending.len() == before {
+            return Err(missing(
+                "plugin",
+                name,
+                offered.plugins.iter().map(|it| &*it.name).collect(),
+            ));
+        }
+    }
+    let mut chosen = BTreeSet::new();
+    while let Some(at) = pending.pop() {
+        if chosen.insert(at) {
+            pending.extend(needs(offered, &offered.entries[at]));
+        }
+    }
+    Ok(chosen)
+}
+
+/// Their files, their licences and their plugins' facts, each where it lies in the source.
+pub fn files(offered: &Library, chosen: &BTreeSet<usize>) -> Files {
+    let mut files = Files::new();
+    let mut add = |path: String, file: &Content| {
+        files.insert(path, File { bytes: file.bytes().into(), executable: file.executable });
+    };
+    let (mut folders, mut plugins) = (HashSet::new(), HashSet::new());
+    for entry in chosen.iter().map(|at| &offered.entries[*at]) {
+        // A copy counts only for the plugin that it lies in.
+        for entry in
+            std::iter::once(entry).chain(entry.copies.iter().filter(|it| it.plugin().is_some()))
+        {
+            for file in entry.members() {
+                add(entry.path_in_layer(file), &file.content);
+            }
+            folders.extend(ancestors(&entry.origin.relative));
+            plugins.extend(entry.around.plugins.iter().map(|plugin| &plugin.name));
+        }
+    }
+    for licence in &offered.licences {
+        if ancestors(&licence.origin.relative).nth(1).is_some_and(|folder| folders.contains(folder))
+        {
+            add(licence.origin.relative.clone(), licence);
+        }
+    }
+    let plugins: Vec<_> =
+        offered.plugins.iter().filter(|it| plugins.contains(&it.name)).cloned().collect();
+    if !plugins.is_empty() {
+        let list = plugin_list(&offered.setup.layers[0].root, &plugins);
+        add(list.origin.relative.clone(), &list);
+    }
+    files
+}
+
+/// The chosen entries' own folders.
+pub fn folders<'l>(offered: &'l Library, chosen: &BTreeSet<usize>) -> HashSet<&'l str> {
+    chosen.iter().map(|at| &*offered.entries[*at].origin.relative).collect()
+}
+
+/// The entry with a name, or else those in a folder.
+fn named(offered: &Library, name: &str) -> Vec<usize> {
+    let qualified = name.split_once(':').map(|(plugin, name)| names::qualified(plugin, name));
+    let alias = offered.index.aliases().get(qualified.as_deref().unwrap_or(name)).copied();
+    let entries = &offered.entries;
+    if let Some(at) = alias.or(entries.iter().position(|entry| names::same(&entry.name, name))) {
+        return vec![at];
+    }
+    let folder = paths::normalise(name);
+    let is_meant = |entry: &Entry| {
+        entry.own_name == name
+            || entry.folder_name == name
+            || below(&entry.origin.relative, &folder).is_some()
+    };
+    (0..entries.len()).filter(|at| with_copies(&entries[*at]).any(is_meant)).collect()
+}
+
+/// Its dependencies, and the skills that hold a file which it names. A link to another skill's
+/// `SKILL.md` is only a pointer to further reading.
+fn needs(offered: &Library, entry: &Entry) -> Vec<usize> {
+    let in_plugin = entry.around.redirects.iter().map(|redirect| redirect.target.clone());
+    let beside = references(entry.text()).into_iter().filter(|it| it.path.starts_with("../"));
+    let beside = beside.map(|it| paths::normalise(&join(&entry.origin.relative, &it.path)));
+    let holders = in_plugin.chain(beside).filter_map(|path| {
+        let (holder, inside) = offered.holder(0, &path)?;
+        if matches!(inside, "" | "SKILL.md") {
+            None
+        } else {
+            offered.index.in_folder(0, &holder.origin.relative)
+        }
+    });
+    entry.references().filter_map(|reference| reference.target).chain(holders).collect()
+}
+
+fn with_copies(entry: &Entry) -> impl Iterator<Item = &Entry> {
+    std::iter::once(entry).chain(&entry.copies)
+}

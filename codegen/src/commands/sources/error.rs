@@ -1,0 +1,80 @@
+//! Why a source was not added, updated or removed. Nothing has changed then.
+
+use std::path::PathBuf;
+
+use skillbake_files::disk;
+use skillbake_text::visible;
+
+use super::limits::{MAX_BYTES, MAX_FILES};
+
+/// Paths in a message stop here.
+const MAX_LISTED: usize = 10;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("`{0}` is no folder, git URL or `owner/repo`")]
+    NoSource(String),
+    #[error("`{0}` holds the library or lies in it; name a folder elsewhere")]
+    Overlaps(String),
+    #[error(
+        "`{0}` is a plain folder, which has no revisions; leave --rev out, or name a repository's root"
+    )]
+    NoRevisions(String),
+    #[error("`{0}` is no name of a branch, a tag or a commit")]
+    BadRevision(String),
+    #[error(
+        "cannot fetch `{address}`: {}\nCheck the address and the revision, and that `git ls-remote` can reach it",
+        lines(said)
+    )]
+    Fetch { address: String, said: String },
+    #[error("the source has more than {MAX_FILES} files or {} MiB; clone it, and add the folder that has the skills", MAX_BYTES >> 20)]
+    TooLarge,
+    #[error("`{0}` has no skill that can be read; a skill is a folder with a SKILL.md")]
+    Empty(String),
+    #[error("`{address}` has no {kind} `{name}`; {help}")]
+    Missing { kind: &'static str, name: String, address: String, help: String },
+    #[error(
+        "`{0}` is no name for a source; give --name up to 64 lower-case letters, digits and hyphens, other than `skills`"
+    )]
+    BadName(String),
+    #[error("`{0}` is the name of another source, layer or folder; choose one with --name")]
+    SourceNameTaken(String),
+    #[error(
+        "the name `{name}` already means `{}`, and a source may not take it over. Choose other skills with --skill, \
+        or first add this to skillbake.toml, with a new `name` or with `enabled = false`:\n\n[skill.{}]",
+        visible(holder),
+        skillbake_text::quoted(folder)
+    )]
+    NameTaken { name: String, holder: String, folder: String },
+    #[error("there is no source `{name}`, and none has such a skill; {help}")]
+    Unknown { name: String, help: String },
+    #[error(
+        "`{skill}` came with the source `{source_name}`, and was not asked for by itself; remove that source, or set `enabled = false` for the skill in skillbake.toml"
+    )]
+    NotAskedFor { skill: String, source_name: String },
+    #[error("`{}` has local edits to files that its source changed too: {}. Undo them, or pass --force to take the source's and keep yours beside them as `.orig`", .0, listed(.1))]
+    Conflicts(String, Vec<String>),
+    #[error("`{}` has local edits: {}. Move them out of its folder, or pass --force to lose them", .0, listed(.1))]
+    Edited(String, Vec<String>),
+    #[error("`{}` is a link or a device, which cannot be carried over; move it out of the source's folder", .0.display())]
+    NotAFile(PathBuf),
+    #[error("`{}` is a repository, which cannot be carried over; move it out of the source's folder", .0.display())]
+    Repository(PathBuf),
+    #[error("{}", .0.without_label())]
+    Library(#[from] crate::error::Error),
+    #[error(transparent)]
+    Disk(#[from] disk::Error),
+}
+
+/// A server chooses some of what git says.
+fn lines(said: &str) -> String {
+    Vec::from_iter(said.lines().map(visible)).join("\n")
+}
+
+fn listed(paths: &[String]) -> String {
+    let shown = Vec::from_iter(paths.iter().take(MAX_LISTED).map(|path| visible(path))).join(", ");
+    match paths.len().saturating_sub(MAX_LISTED) {
+        0 => shown,
+        more => format!("{shown} and {more} more"),
+    }
+}

@@ -1,0 +1,35 @@
+//! `add --list`.
+
+use std::fs;
+use std::path::Path;
+
+use skillbake_text::{one_line, shorten};
+
+use super::address::Address;
+use super::error::Error;
+use super::request::Request;
+use super::{choose, fetch};
+use crate::check::mask::Mask;
+use crate::library::selection::Selection;
+use crate::library::upstream::Upstream;
+
+/// What a source offers, a line for each skill, command and agent.
+pub fn list(request: &Request, library: &Path) -> Result<String, Error> {
+    let library = fs::canonicalize(library).or(std::path::absolute(library)).unwrap_or_default();
+    let address = Address::typed(&request.source, &library)?;
+    let asked = request.onto(&address, Upstream::default());
+    let fetched = fetch::fetch(&address, asked.rev.as_deref(), &address.name())?;
+    let offered = choose::read(&fetched.folder)?;
+    let mask = Mask::of_library(&offered, &Selection::default());
+    let line = |at: usize| {
+        let entry = &offered.entries[at];
+        let name = entry
+            .plugin()
+            .map_or(entry.name.clone(), |it| format!("{}:{}", it.name, entry.own_name));
+        let description = mask.printable(&one_line(&entry.description));
+        format!("{name:32}  {}\n", shorten(&description, 100))
+    };
+    let mut lines: Vec<_> = choose::entries(&offered, &asked)?.into_iter().map(line).collect();
+    lines.sort();
+    Ok(lines.concat())
+}

@@ -1,0 +1,60 @@
+//! `remove`.
+
+use super::change::Change;
+use super::error::Error;
+use super::files::Files;
+use super::library::Sources;
+use super::{choose, edits};
+use crate::library::content::ancestors;
+
+impl Sources {
+    /// Removes a source, or a skill or a plugin that was asked for by name. Returns what is left of
+    /// the source, if anything is, for [`Self::apply`].
+    pub fn remove(&self, name: &str) -> Result<Option<Change>, Error> {
+        let name = name.trim_end_matches('/');
+        let (source_name, came) = self.find(name)?;
+        let mut asked = came.clone();
+        // The config may have given it another name than it was asked for by.
+        let served = self.before.entries.iter().find(|entry| entry.name == name);
+        let is_meant = |skill: &str| {
+            skill == name
+                || served.is_some_and(|it| skill == it.folder_name || skill == it.origin.relative)
+        };
+        asked.skills.retain(|skill| !is_meant(skill));
+        asked.plugins.retain(|plugin| plugin != name);
+        if source_name != name && asked == *came {
+            return Err(Error::NotAskedFor { skill: name.into(), source_name: source_name.into() });
+        }
+        let folder = self.store.folder(source_name);
+        let mut local = edits::on_disk(&folder)?;
+        let mut edited = edits::edited(&local, came);
+        let mut staying = Files::new();
+        if source_name != name && !asked.is_whole() {
+            let offered = choose::read(&folder)?;
+            let chosen = choose::entries(&offered, &asked)?;
+            staying = choose::files(&offered, &chosen);
+            let folders = choose::folders(&offered, &chosen);
+            // What the user added to a skill that stays must stay with it.
+            for (path, file) in &local {
+                if came.digest_of(path).is_none() && ancestors(path).any(|it| folders.contains(it))
+                {
+                    staying.insert(path.clone(), file.clone());
+                }
+            }
+            edited.retain(|path| !staying.contains_key(path));
+        }
+        if !edited.is_empty() && !self.force {
+            return Err(Error::Edited(source_name.into(), edited));
+        }
+        if staying.is_empty() {
+            self.store.remove(source_name)?;
+            return Ok(None);
+        }
+        local.retain(|path, _| staying.contains_key(path));
+        asked.files = local
+            .keys()
+            .filter_map(|path| Some(format!("{}  {path}", came.digest_of(path)?)))
+            .collect();
+        Ok(Some(Change::new(source_name, Some(came), &asked, local)))
+    }
+}

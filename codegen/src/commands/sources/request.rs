@@ -1,0 +1,42 @@
+//! What the user asks of a source.
+
+use std::collections::BTreeSet;
+
+use super::address::Address;
+use crate::library::upstream::{self, Upstream};
+
+/// What `add` is asked for.
+pub struct Request {
+    /// A git URL, `owner/repo` or a folder.
+    pub source: String,
+    pub skills: Vec<String>,
+    pub plugins: Vec<String>,
+    pub rev: Option<String>,
+    pub name: Option<String>,
+}
+
+impl Request {
+    /// What a source is asked for, with this too. `earlier` has no version if the source is new.
+    pub(super) fn onto(&self, address: &Address, earlier: Upstream) -> Upstream {
+        let (page_rev, page_folder) = address.page.clone().unzip();
+        let mut skills =
+            Vec::from_iter(self.skills.iter().map(|it| it.trim_end_matches('/').into()));
+        if skills.is_empty() && self.plugins.is_empty() {
+            skills.extend(page_folder.filter(|folder| !folder.is_empty()));
+        }
+        let was_whole = earlier.version > 0 && earlier.is_whole();
+        let is_whole = was_whole || (skills.is_empty() && self.plugins.is_empty());
+        let both = |old: &[String], new: &[String]| {
+            let all: BTreeSet<_> = old.iter().chain(new).cloned().collect();
+            if is_whole { Vec::new() } else { Vec::from_iter(all) }
+        };
+        Upstream {
+            version: upstream::VERSION,
+            repository: address.stored.clone(),
+            rev: self.rev.clone().or(page_rev).or(earlier.rev.clone()),
+            skills: both(&earlier.skills, &skills),
+            plugins: both(&earlier.plugins, &self.plugins),
+            ..earlier
+        }
+    }
+}
