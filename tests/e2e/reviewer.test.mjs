@@ -39,7 +39,7 @@ ${filler}## The last step
 Pour.`;
 const files = {
   "skillbake.toml": [
-    'profile = "standard"\n[rules]\nsimilar-skills = "off"\nremote-code = "warn"\n',
+    'profile = "standard"\n[rules]\nsimilar-skills = "off"\nhidden-text = "off"\nremote-code = "warn"\n',
     waiver("legacy/**", "Kept for the archive", "expires = 2999-01-01"),
     waiver("lapsed", "Long over", "expires = 2020-01-01"),
   ].join(""),
