@@ -1,5 +1,6 @@
 //! `cargo build` and `skillbake build`.
 
+use std::env::consts::EXE_SUFFIX;
 use std::fs;
 #[cfg(unix)]
 use std::os::unix::process::ExitStatusExt;
@@ -147,8 +148,9 @@ fn the_same_library_gives_the_same_bytes_from_any_folder_and_with_no_program_to_
         let mut build = build(&folder, "soup");
         build.arg("--dist").env("PATH", "").env_remove("CARGO").env_remove("RUSTC");
         run(&mut build, "").expect(0, "wrote");
-        ["", ".sha256", ".cdx.json"]
-            .map(|suffix| fs::read(folder.join(format!("soup.server{suffix}"))).unwrap())
+        ["", ".sha256", ".cdx.json"].map(|suffix| {
+            fs::read(folder.join(format!("soup.server{EXE_SUFFIX}{suffix}"))).unwrap()
+        })
     });
     assert!(here == there);
     assert_has(&String::from_utf8_lossy(&here[2]), &["rustc 1.", "pkg:cargo/rmcp@", "skill:soup"]);
@@ -163,7 +165,7 @@ fn identical_files_are_embedded_once() {
         write(&folder, &format!("soup/{name}/notes.txt"), shared);
     }
     run(&mut build(&folder, "soup"), "").expect(0, "wrote");
-    let server = fs::read(folder.join("soup.server")).unwrap();
+    let server = fs::read(folder.join(format!("soup.server{EXE_SUFFIX}"))).unwrap();
     assert_eq!(memchr::memmem::find_iter(&server, shared).count(), 1);
 }
 

@@ -56,7 +56,6 @@ fn with_its_home(command: &mut Command) -> &mut Command {
 }
 
 /// Sends SIGTERM.
-#[cfg(unix)]
 pub fn terminate(child: &Child) {
     run(&mut command("sh", &["-c", &format!("kill {}", child.id())]), "").expect(0, "");
 }

@@ -74,6 +74,7 @@ fn params() -> impl Strategy<Value = Value> {
         .prop_map(|(name, arguments)| json!({"name": name, "arguments": arguments}))
 }
 
+#[cfg(unix)]
 #[test]
 fn the_fast_path_equals_rmcp() {
     let stock = built("examples/stock_loop");

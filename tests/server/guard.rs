@@ -121,7 +121,7 @@ fn scan_says_where_and_not_what() {
         run(command(&*KITCHEN, &["scan"]).args(args).current_dir(&folder), input)
     };
     assert_eq!(
-        scan(&["."], "").expect(1, "").out,
+        scan(&["."], "").expect(1, "").out.replace('\\', "/"),
         "./deep/a.txt:2:3: acme-token (acme-token, certain)\n./wide.txt:1:1: acme-token (acme-token, certain)\n"
     );
     scan(&["--json"], &secret).expect(1, r#"{"path":"<stdin>","line":1"#);

@@ -120,6 +120,7 @@ fn a_socket_answers_a_long_batch_within_the_limit() {
     assert!(replies.len() == 100 && replies.iter().all(|reply| reply["result"].is_object()));
 }
 
+#[cfg(unix)]
 #[test]
 fn clients_that_do_not_read_hold_little_and_only_their_own_share() {
     let (host, greedy, modest) = with_two_callers("load-readers", &[]);

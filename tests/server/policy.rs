@@ -18,6 +18,7 @@ fn tier(verdict: &Value) -> char {
     tier
 }
 
+#[cfg(unix)]
 #[test]
 fn paths_are_judged_however_they_are_written() {
     let mut client = open();
@@ -85,6 +86,7 @@ fn paths_are_judged_however_they_are_written() {
     assert_eq!(client.call_json("validate_path", json!({"path": "/work/app/a\\b"}))["path"], "a/b");
 }
 
+#[cfg(unix)]
 #[test]
 fn commands_are_read_as_a_shell_would() {
     let blocked = r#"git push --force

@@ -95,6 +95,8 @@ fn the_first_audit_log_and_goal_state_still_open_and_go_on() {
 #[test]
 fn a_lock_file_a_bundle_and_questions_of_a_library_with_a_model_still_open() {
     let folder = samples("formats-model").join("model-1");
+    // It was locked below this licence.
+    write(&folder, "LICENSE", read(ROOT.as_ref(), "LICENSE"));
     run(&mut skillbake(&folder, &["check", "--locked", "--deny-warnings"]), "").expect(0, "passed");
     run(&mut skillbake(&folder, &["test"]), "").expect(0, "0 of 4 questions failed");
     run(&mut skillbake(&folder, &["import", "bundle.tar.gz", "-o", "again"]), "")

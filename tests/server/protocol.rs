@@ -1,6 +1,7 @@
 //! The stdio transport: revisions, bad input, limits and endings.
 
 use std::io::{Read, Write};
+#[cfg(unix)]
 use std::os::fd::OwnedFd;
 #[cfg(unix)]
 use std::os::unix::net::UnixStream;

@@ -139,7 +139,10 @@ fn the_model_is_in_the_lock_file_the_manifest_and_the_sbom() {
     let server = &WITH_MODEL.1;
     let line = format!("model:     toy  {digest}, Apache-2.0");
     run(skillbake(&library, &["inspect"]).arg(server), "").expect(0, &line);
-    let sbom = read(server.parent().unwrap(), "meaning-server.cdx.json");
+    let sbom = read(
+        server.parent().unwrap(),
+        &format!("meaning-server{}.cdx.json", std::env::consts::EXE_SUFFIX),
+    );
     assert_has(&sbom, &["machine-learning-model", &digest["sha256:".len()..], "Apache-2.0"]);
 
     write(&library, "../toy/tokenizer.json", read(&library, "../toy/tokenizer.json") + " ");

@@ -27,7 +27,7 @@ fn inspect_reads_a_server_and_verify_names_what_differs() {
     ];
     assert_has(&inspect(&[path]).expect(0, "").out, &parts);
     let lock = inspect(&[path, "--format", "lock"]).out;
-    assert_eq!(lock.matches("\"files\"").count(), 12);
+    assert_eq!(lock.matches("\n      \"files\"").count(), 11);
     write(&folder, "approved", &lock);
     server(&KITCHEN, &folder, &["verify", "--lock", "approved"]).expect(0, "match the lock file");
     write(

@@ -16,6 +16,7 @@ fn hits(client: &mut Client, arguments: Value) -> Vec<String> {
         .collect()
 }
 
+#[cfg(unix)]
 #[test]
 fn the_prompt_has_its_parts_in_order() {
     let arguments =

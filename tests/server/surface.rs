@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 use crate::client::{Client, LEGACY, command, run};
 use crate::fixture::{ROOT, STARTER, built};
 
+#[cfg(unix)]
 #[test]
 fn the_commands_and_tools_are_those_of_the_snapshot() {
     let mut surface = help(&built("skillbake"), &[]) + &help(STARTER.as_ref(), &[]);

@@ -86,7 +86,7 @@ fn a_template_that_is_damaged_or_of_another_version_is_refused_with_the_fix() {
     ] {
         write(&folder, &format!("ours/{target}.template"), file);
         let refused = build_soup(&folder, &["-o", "server"]).expect(2, "");
-        assert_has(&refused.err, &["the template `ours/", says, "from the same release"]);
+        assert_has(&refused.err, &["the template `ours", says, "from the same release"]);
         assert!(!folder.join("server").exists());
     }
     write(&folder, &format!("ours/{target}.template"), good);

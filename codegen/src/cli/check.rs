@@ -1,6 +1,8 @@
 //! The commands that report on a library: `check`, `test`, `lock`, `graph` and `explain`.
 
+use std::collections::HashSet;
 use std::fmt::Write;
+use std::path::PathBuf;
 
 use anyhow::{Result, anyhow, bail};
 use skillbake_catalog::lock::Lock;
@@ -91,6 +93,7 @@ pub fn lock(library: &Library, force: bool) -> Result<ExitStatus> {
     }
     note_errors(&outcome.report);
     let Some(lock) = outcome.lock() else { return Ok(ExitStatus::Failure) };
+    refuse_converted(&outcome)?;
     if let Err(cause) = Lock::read(lock.as_bytes()) {
         bail!("the lock file would not open, since {cause}; split the library");
     }
@@ -112,6 +115,21 @@ pub fn lock(library: &Library, force: bool) -> Result<ExitStatus> {
     terminal::finish(&format!("wrote {}\n", path.display()))
 }
 
+/// A lock file of such bytes would pass here, and fail in every other clone.
+fn refuse_converted(outcome: &Outcome) -> Result<()> {
+    let pinned: HashSet<_> = outcome.checked_files().collect();
+    let converted = line_endings::converted(outcome.pinned_paths()[0]);
+    let is_pinned =
+        |file: &&PathBuf| pinned.contains(file.as_path()) && !file.ends_with("skillbake.toml");
+    if let Some(file) = converted.iter().find(is_pinned) {
+        bail!(
+            "`{}` has CRLF here and LF in git, so nothing was locked; commit .gitattributes and lock in a new clone, or run `git add --renormalize .` to keep the files as they are here, and lock again",
+            file.display()
+        );
+    }
+    Ok(())
+}
+
 /// Returns whether a file was written.
 pub fn keep_line_endings(outcome: &Outcome) -> Result<bool> {
     let pinned = outcome.pinned_paths();
@@ -122,11 +140,6 @@ pub fn keep_line_endings(outcome: &Outcome) -> Result<bool> {
         terminal::print(&format!(
             "wrote `{line}` to {shown}, so that every checkout has the same bytes\n"
         ))?;
-    }
-    if !added.is_empty() && line_endings::repository_of(pinned[0]).is_some() {
-        terminal::note(
-            "commit it; if git converts line endings on this machine, run `git add --renormalize .` first",
-        );
     }
     Ok(!added.is_empty())
 }

@@ -6,6 +6,8 @@ use std::path::{Path, PathBuf};
 use skillbake_files::disk::{self, Error, Mode};
 use skillbake_text::decode;
 
+use crate::discover::checkout;
+
 const FILE: &str = ".gitattributes";
 const COMMENT: &str = "# skillbake.lock pins these bytes, so git must not convert line endings.";
 
@@ -36,10 +38,51 @@ pub fn keep(pinned: &[&Path]) -> Result<Vec<Added>, Error> {
             added.push(Added { file, line });
         }
     }
+    for file in listed(library).into_iter().filter(|file| file.is_converted) {
+        // The nearest file has the last word, whatever a line further up says.
+        let folders = file.path.ancestors().skip(1).take_while(|it| it.starts_with(library));
+        let Some(file) = folders.map(|it| it.join(FILE)).find(|it| it.is_file()) else { continue };
+        let line = "* -text".to_owned();
+        if add_line(&file, &line)? {
+            added.push(Added { file, line });
+        }
+    }
     Ok(added)
 }
 
-pub fn repository_of(path: &Path) -> Option<&Path> {
+/// The files in a folder that git has with LF, and has checked out with CRLF.
+pub fn converted(folder: &Path) -> Vec<PathBuf> {
+    listed(folder).into_iter().filter(|file| file.differs).map(|file| file.path).collect()
+}
+
+/// What git says of one file's line endings.
+struct Listed {
+    path: PathBuf,
+    /// Whether an attribute has git convert them.
+    is_converted: bool,
+    /// Whether they are not those of the index.
+    differs: bool,
+}
+
+/// It is empty outside a repository, and without git.
+fn listed(folder: &Path) -> Vec<Listed> {
+    if repository_of(folder).is_none() {
+        return Vec::new();
+    }
+    let listing = ["ls-files", "--eol", "-z", "--cached", "--others", "--exclude-standard"];
+    let said = checkout::ask(folder, &listing).unwrap_or_default();
+    let read = |line: &str| {
+        let (about, path) = line.split_once('\t')?;
+        Some(Listed {
+            path: folder.join(path),
+            is_converted: about.contains("attr/text") && !about.contains("eol=lf"),
+            differs: about.contains("i/lf") && about.contains("w/crlf"),
+        })
+    };
+    said.split('\0').filter_map(read).collect()
+}
+
+fn repository_of(path: &Path) -> Option<&Path> {
     path.ancestors().find(|folder| folder.join(".git").exists())
 }
 

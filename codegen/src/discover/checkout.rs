@@ -82,28 +82,28 @@ impl Checkouts {
 impl Checkout {
     fn keeps_modes(&self) -> bool {
         *self.keeps_modes.get_or_init(|| {
-            let setting = self.ask(&["config", "--bool", "core.fileMode"]);
+            let setting = ask(&self.root, &["config", "--bool", "core.fileMode"]);
             setting.is_none_or(|setting| setting.trim() != "false")
         })
     }
 
     fn read_index(&self) -> Option<HashMap<PathBuf, Kind>> {
-        let listing = self.ask(&["ls-files", "--stage", "-z"])?;
+        let listing = ask(&self.root, &["ls-files", "--stage", "-z"])?;
         let entry = |line: &str| {
             let (about, path) = line.split_once('\t')?;
             Some((path.into(), Kind::of_mode(about.split(' ').next()?)))
         };
         Some(listing.split('\0').filter_map(entry).collect())
     }
+}
 
-    /// The repository may be a stranger's. Its config could name a program as its file monitor,
-    /// or as the way to fetch what a sparse index lacks, so both are turned off.
-    fn ask(&self, args: &[&str]) -> Option<String> {
-        let mut git = git_in(&self.root);
-        git.args(["-c", "core.fsmonitor="]).args(args).env("GIT_ALLOW_PROTOCOL", "");
-        let output = git.output().ok().filter(|output| output.status.success())?;
-        Some(String::from_utf8_lossy(&output.stdout).into())
-    }
+/// The repository may be a stranger's. Its config could name a program as its file monitor,
+/// or as the way to fetch what a sparse index lacks, so both are turned off.
+pub fn ask(folder: &Path, args: &[&str]) -> Option<String> {
+    let mut git = git_in(folder);
+    git.args(["-c", "core.fsmonitor="]).args(args).env("GIT_ALLOW_PROTOCOL", "");
+    let output = git.output().ok().filter(|output| output.status.success())?;
+    Some(String::from_utf8_lossy(&output.stdout).into())
 }
 
 /// The user's git, for the repository that a folder lies in.

@@ -11,7 +11,7 @@ use crate::parse::Library;
 use crate::parse::entry::Entry;
 
 const REVIEW: &str = "review the change, then run `skillbake lock` to approve it, or undo it";
-const LINE_ENDINGS: &str = "a file differs only in its line endings; `skillbake lock` puts `* -text` in .gitattributes, with which git leaves them alone: commit that, and check the file out again";
+const LINE_ENDINGS: &str = "a file differs only in its line endings; commit `* -text` in the library's .gitattributes, with which git leaves them alone, and clone again";
 const MODE: &str = "set the mode back with chmod, or with `git update-index --chmod` on Windows; or run `skillbake lock` to approve it";
 const LEFT_OUT: &str = "it is there, and is now left out, as `skillbake check` tells; run `skillbake lock` to approve that";
 const RECORD: &str =

@@ -49,6 +49,7 @@ pub fn settle(entries: &mut [Entry], setup: &Setup) {
         let mut claim = entry.claim.take();
         let terms = Terms::of(entry);
         let said = terms.said(&mut texts);
+        let own = said.first().map(|first| terms.with_unknown_text(first, &mut texts));
         if let Some(claim) = &mut claim {
             claim.present_terms = terms.digest();
             if !claim.is_pinned {
@@ -63,7 +64,7 @@ pub fn settle(entries: &mut [Entry], setup: &Setup) {
         }
         let standing = claim.as_ref().filter(|claim| claim.fault.is_none());
         let stated = standing.map(|claim| claim.statement.license.clone());
-        entry.license = stated.or(said.into_iter().next());
+        entry.license = stated.or(own);
         entry.claim = claim;
     }
 }
@@ -141,9 +142,28 @@ impl<'e> Terms<'e> {
         if let Some(id) = self.pointed.and_then(|file| texts.identify(file)) {
             said[0] = id.into();
         }
-        said.extend(self.of_own_files(texts));
+        if let Some(of_files) = self.of_own_files(texts) {
+            // A field cannot take back what the skill's own licence file demands.
+            if let Some(field) = said.first_mut()
+                && licence::is_recognised(field)
+                && licence::contradicts(field, &of_files)
+            {
+                *field = both(field, &of_files);
+            }
+            said.push(of_files);
+        }
         said.extend(self.inherited.and_then(|file| texts.identify(file)).map(str::to_owned));
         said
+    }
+
+    /// A known licence's name does not vouch for a licence file that has some other text.
+    fn with_unknown_text(&self, named: &str, texts: &mut Texts) -> String {
+        let has_unknown_text = !self.own_files.is_empty() && self.of_own_files(texts).is_none();
+        if has_unknown_text && licence::is_recognised(named) {
+            both(named, "LicenseRef-unrecognised")
+        } else {
+            named.into()
+        }
     }
 
     /// Each file must be recognised, since one that is not may take back what another grants.
@@ -180,4 +200,9 @@ impl Texts {
     fn identify(&mut self, file: &Content) -> Option<&'static str> {
         *self.0.entry(file.digest()).or_insert_with(|| licence::identify(file.text()?))
     }
+}
+
+fn both(first: &str, second: &str) -> String {
+    let operand = |it: &str| if it.contains(' ') { format!("({it})") } else { it.into() };
+    format!("{} AND {}", operand(first), operand(second))
 }

@@ -168,9 +168,13 @@ fn a_library_passes_its_lock_file_in_a_clone_that_converts_line_endings() {
         ("project/LICENSE", "Ours.\nAll of it.\n".into()),
         ("project/skills/skillbake.toml", config.into()),
         ("project/skills/tea/SKILL.md", skill("tea")),
+        ("project/skills/tea/.gitattributes", "*.md text".into()),
         ("project/their skills/pot/SKILL.md", skill("pot")),
     ]);
     folder.commit("project");
+    folder.git("", "clone --quiet --config core.autocrlf=true project early");
+    folder.run("lock early/skills").expect(2, &["has CRLF here and LF in git"]);
+    assert!(!folder.path("early/skills/skillbake.lock").exists());
     folder.run("lock project/skills").expect(0, &["`* -text`", "`/their?skills/** -text`"]);
     assert!(!folder.run("lock project/skills").out.contains("-text"));
     folder.commit("project");

@@ -62,7 +62,9 @@ fn json_has_each_kind_of_change() {
     );
     folder.run("diff a a").expect(0, &["Nothing has changed"]);
     folder.run("diff a b/skillbake.toml").expect(2, &["no server, bundle or lock file"]);
-    folder.run("diff a c").expect(2, &["`c` is no file or folder, and no revision"]);
+    if has_git() {
+        folder.run("diff a c").expect(2, &["`c` is no file or folder, and no revision"]);
+    }
 }
 
 #[test]

@@ -168,3 +168,23 @@ fn a_change_of_licence_leads_the_diff() {
         assert!(printed.find(licence).unwrap() < printed.find(capability).unwrap(), "{printed}");
     }
 }
+
+#[test]
+fn a_field_does_not_vouch_for_a_licence_file_that_says_something_else() {
+    let listed = "profile = \"standard\"\nlicenses = [\"MIT\"]\n";
+    let stated = format!("{listed}[skill.tea]\nlicense = \"MIT\"\n");
+    for (name, text, found, once_stated) in [
+        ("LICENSE", text_of("MIT"), "MIT", 0),
+        ("LICENSE", text_of("GPL-3.0-only"), "MIT AND GPL-3.0-only", 1),
+        ("LICENSE", "All rights reserved.".into(), "MIT AND LicenseRef-unrecognised", 0),
+        ("LICENSE.html", "<p>Ours.</p>".into(), "MIT AND LicenseRef-unrecognised", 0),
+    ] {
+        let folder = Folder::with(&[("skills/tea/SKILL.md", licensed("tea", "MIT"))]);
+        folder.write(&format!("skills/tea/{name}"), text);
+        folder.write(CONFIG, listed);
+        assert_eq!(licence(&folder, "tea"), found);
+        assert_eq!(folder.run("check").status, i32::from(found != "MIT"), "{found}");
+        folder.write(CONFIG, &stated);
+        assert_eq!(folder.run("check").status, once_stated, "{found}");
+    }
+}

@@ -1,7 +1,7 @@
 //! `license`
 
 use super::{Findings, Rule, Subject, Weight};
-use crate::library::licence::permits;
+use crate::library::licence::{is_recognised, permits};
 use crate::parse::claim::{Claim, Fault};
 use crate::parse::entry::Entry;
 use crate::parse::licence::fields;
@@ -13,7 +13,8 @@ pub static RULE: Rule = Rule {
     page: r#"
 With a `licenses` list in the config, every skill must have one of them. Case does not count. Of
 `A OR B` one must be listed, and of `A AND B` both. A licence file counts if it is SPDX's text of a
-usual licence with no terms added or taken out, and "See LICENSE.txt" is looked up there.
+usual licence with no terms added or taken out, and "See LICENSE.txt" is looked up there. A skill
+whose `license` field and own licence file disagree has both.
 
 ```toml
 licenses = ["MIT", "Apache-2.0"]
@@ -62,8 +63,9 @@ fn report_claim(skill: &Entry, claim: &Claim, fault: &Fault, findings: &mut Find
 fn check_against(allowed: &[String], skill: &Entry, findings: &mut Findings) {
     let (name, has_file) = (&skill.name, skill.licence_file().is_some());
     // A list may have the very words with which a skill points to its file.
+    let is_listed = |field: &String| !is_recognised(field) && permits(allowed, field);
     let is_listed_as_written =
-        || skill.claim.is_none() && fields(skill).first().is_some_and(|it| permits(allowed, it));
+        || skill.claim.is_none() && fields(skill).first().is_some_and(is_listed);
     let message = match &skill.license {
         Some(license) if permits(allowed, license) || is_listed_as_written() => return,
         Some(license) => format!("the licence of `{name}`, `{license}`, is not allowed"),

@@ -13,10 +13,13 @@ pub const FILE_NAMES: [&str; 6] =
 
 /// Whether the file at this path in a skill gives the skill's terms.
 pub fn is_file(path: &str) -> bool {
+    const DOCUMENTS: [&str; 12] =
+        ["txt", "md", "markdown", "rst", "adoc", "htm", "html", "pdf", "rtf", "doc", "docx", "odt"];
+
     let (stem, extension) = path.split_once('.').unwrap_or((path, "txt"));
     let is_among = |word: &str, all: &[&str]| all.iter().any(|it| it.eq_ignore_ascii_case(word));
     let is_plain = is_among(stem, &["LICENSE", "LICENCE", "COPYING", "UNLICENSE"])
-        && is_among(extension, &["txt", "md", "markdown", "rst"]);
+        && is_among(extension, &DOCUMENTS);
     is_plain || is_alternative(path)
 }
 
