@@ -26,7 +26,7 @@ impl Masker {
     fn object(&mut self, fields: &Map<String, Value>) -> Value {
         // `{"name": "DB_PASSWORD", "value": …}`
         let names_secret =
-            |key: &&str| fields.get(*key).and_then(Value::as_str).is_some_and(may_be_secret_key);
+            |key: &&str| fields.get(*key).and_then(Value::as_str).is_some_and(may_name_secret);
         let has_secret_value = ["name", "key", "Name", "Key"].iter().any(names_secret);
         let mut masked = Map::new();
         for (key, value) in fields {
@@ -34,7 +34,7 @@ impl Masker {
                 break;
             }
             let is_secret =
-                may_be_secret_key(key) || (has_secret_value && key.eq_ignore_ascii_case("value"));
+                may_name_secret(key) || (has_secret_value && key.eq_ignore_ascii_case("value"));
             masked.insert(self.text(key), self.value(value, is_secret));
         }
         masked.into()
@@ -49,13 +49,15 @@ impl Masker {
             Value::String(text) => self.text(text).into(),
             Value::Object(fields) => self.object(fields),
             Value::Array(items) => {
-                let (mut masked, mut follows_flag) = (Vec::new(), false);
+                let (mut masked, mut previous) = (Vec::new(), "");
                 for item in items {
                     if self.room == 0 {
                         break;
                     }
-                    masked.push(self.value(item, follows_flag));
-                    follows_flag = item.as_str().is_some_and(is_secret_flag);
+                    let word = item.as_str().unwrap_or_default();
+                    let is_login = is_user_flag(previous) && login_password(word).is_some();
+                    masked.push(self.value(item, is_login || is_secret_flag(previous)));
+                    previous = word;
                 }
                 masked.into()
             }
@@ -70,8 +72,24 @@ impl Masker {
     }
 }
 
+fn may_name_secret(name: &str) -> bool {
+    may_be_secret_key(name) || may_be_secret_key(singular(name))
+}
+
+fn singular(name: &str) -> &str {
+    name.strip_suffix(['s', 'S']).unwrap_or(name)
+}
+
+/// Whether `USER:PASSWORD` may follow, as it does curl's `-u` and `-su`.
+fn is_user_flag(word: &str) -> bool {
+    match word.strip_prefix("--") {
+        Some(long) => long == "user" || long == "proxy-user",
+        None => word.starts_with('-') && word.ends_with(['u', 'U']),
+    }
+}
+
 fn is_secret_flag(word: &str) -> bool {
-    word.starts_with('-') && word.chars().all(is_in_name) && may_be_secret_key(word)
+    word.starts_with('-') && word.chars().all(is_in_name) && may_name_secret(word)
 }
 
 fn is_in_name(c: char) -> bool {
@@ -88,10 +106,11 @@ fn mask_text(mut rest: &str) -> String {
         let is_tag = rest[..start].ends_with('<') && after.starts_with('>');
         masked += &rest[..end];
         rest = after;
-        if !may_be_secret_key(name) {
+        let value = if let Some(password) = password_after(name, after) {
+            password
+        } else if !may_name_secret(name) {
             continue;
-        }
-        let value = if is_tag {
+        } else if is_tag {
             1..after.find("</").unwrap_or(after.len())
         } else {
             value_after(name, after)
@@ -104,10 +123,55 @@ fn mask_text(mut rest: &str) -> String {
     masked + rest
 }
 
+/// Where the password is in the text after a URL's scheme, or after a flag that takes a login.
+fn password_after(word: &str, text: &str) -> Option<Range<usize>> {
+    let (rest, password) = if let Some(address) = text.strip_prefix("://") {
+        (address, url_password(address)?)
+    } else if is_user_flag(word) {
+        let login = text.trim_start_matches([' ', '\t', '=']);
+        (login, login_password(login)?)
+    } else if word.starts_with("-u") && text.starts_with(':') {
+        // `-ubob:…`
+        (text, login_password(text)?)
+    } else {
+        return None;
+    };
+    let start = text.len() - rest.len();
+    Some(start + password.start..start + password.end)
+}
+
+/// The password may hold an `@` or a `/` that should have been escaped.
+fn url_password(address: &str) -> Option<Range<usize>> {
+    let address = address.split(|c: char| c.is_whitespace() || c == '"').next()?;
+    let (user, rest) = address.split_once(':')?;
+    if user.contains(['/', '[']) {
+        return None;
+    }
+    let before_path = rest.split('/').next()?;
+    let is_port = before_path.chars().all(|c| c.is_ascii_digit());
+    let length = before_path.rfind('@').or(rest.find('@').filter(|_| !is_port))?;
+    Some(user.len() + 1..user.len() + 1 + length)
+}
+
+/// The login is `USER:PASSWORD`, perhaps in quotes. A URL is none, nor is `1000:1000`.
+fn login_password(login: &str) -> Option<Range<usize>> {
+    let (user, rest) = login.split_once(':')?;
+    let is_id = user.parse::<u32>().is_ok() && rest.starts_with(|c: char| c.is_ascii_digit());
+    if is_id || user.contains(char::is_whitespace) || rest.starts_with("//") {
+        return None;
+    }
+    let open_quote = QUOTES.into_iter().find(|quote| user.matches(*quote).count() == 1);
+    let length = match open_quote {
+        Some(quote) => rest.find(quote).unwrap_or(rest.len()),
+        None => value_length(rest, false),
+    };
+    Some(user.len() + 1..user.len() + 1 + length)
+}
+
 /// Where a name's value is in the text after it. The range is empty if it has none.
 fn value_after(name: &str, text: &str) -> Range<usize> {
     let is_closer = |c: char| QUOTES.contains(&c) || c == '\\' || c == ']';
-    let is_sure = is_secret_key(name);
+    let is_sure = is_secret_key(name) || is_secret_key(singular(name));
     let closed = text.trim_start_matches(is_closer);
     let next = closed.trim_start();
     // In JSON, the value may be the next item or the field `value`.

@@ -28,14 +28,25 @@ fn a_named_value_is_masked_however_weak() {
         (r#"-d "{\"secret\":\"zq\"}""#, r#"-d "{\"secret\":#}""#),
         (r#"{"name": "DB_PASSWORD", "value": "zq""#, r#"{"name": "DB_PASSWORD", "value": #"#),
         ("<password>zq</password>", "<password>#</password>"),
+        (r#"{"Passwords":["zq"]}"#, r#"{"Passwords":#}"#),
+        ("postgres://bob:zq@localhost/x", "postgres://bob:#@localhost/x"),
+        ("redis://:z@q@localhost a@b", "redis://:#@localhost a@b"),
+        ("ftp://bob:z/q@localhost", "ftp://bob:#@localhost"),
+        ("curl -u bob:zq x", "curl -u bob:# x"),
+        ("curl -ubob:zq x", "curl -ubob:# x"),
+        ("curl --user 'bob:zq zq' x", "curl --user 'bob:#' x"),
+        ("http://localhost:80/@me", "http://localhost:80/@me"),
+        ("run -u 10:10 -u origin a:b", "run -u 10:10 -u origin a:b"),
         ("reset the password for me", "reset the password for me"),
         ("max_tokens=5 --password-stdin me", "max_tokens=5 --password-stdin me"),
     ];
     let nested = |value: &str| json!({"context": {"a": [{"password": value}, "--pass", value, {"name": "secret", "value": value}]}, "instruction": "x"});
+    let listed = |all: Value, login: &str| json!({"context": {"Passwords": all, "a": ["-u", login]}, "instruction": "x"});
     let folder = fresh("privacy-masks");
     let mut client = open(&["--audit", folder.to_str().unwrap()]);
     let mut cases = vec![
         (nested("zq"), nested("[REDACTED]")),
+        (listed(json!(["zq"]), "bob:zq"), listed(json!("[REDACTED]"), "[REDACTED]")),
         (json!("{password: zq"), json!({"arguments": "{password: [REDACTED]"})),
     ];
     cases.extend(texts.map(|(given, kept)| {
