@@ -28,7 +28,7 @@ pub fn sync(view: View, options: &SyncSkills, recorder: &Recorder) -> Result<Exi
     let plan = Plan::new(view, &folder, name, &wanted, mode)?;
     let shown = folder.display();
     if options.check {
-        list(plan.drift.iter())?;
+        list(&plan, plan.drift.iter())?;
         let state = if plan.drift.is_empty() { "matches" } else { "differs from" };
         print(&format!("{shown} {state} the library\n"))?;
         return Ok(ExitStatus::of_check(plan.drift.is_empty()));
@@ -37,11 +37,20 @@ pub fn sync(view: View, options: &SyncSkills, recorder: &Recorder) -> Result<Exi
         copies::record(recorder, view, "sync", view.skills(), &folder)?;
     }
     let (written, removed) = plan.apply(view.catalog.str(view.catalog.root().digest))?;
-    list(plan.drift.iter().filter(|(_, drift)| plan.leaves(*drift)))?;
+    list(&plan, plan.drift.iter().filter(|(_, drift)| plan.leaves(*drift)))?;
     print(&format!("{shown}: {} written, {removed} removed\n", counted(written, "file")))?;
     if plan.skills_of_others() > 0 {
         let kept = counted(plan.skills_of_others(), "skill");
         print(&format!("kept {kept}, synced for another agent or for the whole library\n"))?;
+    }
+    for (skill, sibling) in &plan.of_siblings {
+        if !plan.drift.iter().any(|(path, _)| path == skill) {
+            print(&format!(
+                "kept {}, which `{}` has synced too\n",
+                visible(skill),
+                visible(sibling)
+            ))?;
+        }
     }
     let user_only = view.skills().filter(|skill| !view.has_for_model(*skill)).count();
     if user_only > 0 && !options.remove && !client.knows_user_only_skills() {
@@ -55,7 +64,7 @@ pub fn sync(view: View, options: &SyncSkills, recorder: &Recorder) -> Result<Exi
     Ok(ExitStatus::of_check(!plan.drift.iter().any(|(_, drift)| is_unmet(*drift))))
 }
 
-fn list<'d>(drift: impl Iterator<Item = &'d (String, Drift)>) -> Result<()> {
+fn list<'d>(plan: &Plan, drift: impl Iterator<Item = &'d (String, Drift)>) -> Result<()> {
     let drift: Vec<_> = drift.collect();
     for (path, drift) in drift.iter().take(MAX_SHOWN) {
         let state = match drift {
@@ -66,6 +75,10 @@ fn list<'d>(drift: impl Iterator<Item = &'d (String, Drift)>) -> Result<()> {
             Drift::Foreign => {
                 "was not written by `sync`, and is kept; move it away to get the library's"
             }
+            Drift::Contested => &format!(
+                "differs from the one that `{}` has synced, which is kept unless you pass --force",
+                visible(&plan.of_siblings[path])
+            ),
             Drift::Added => "is not from the library, and is kept",
         };
         print(&format!("{} {state}\n", visible(path)))?;

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use skillbake_catalog::blob::Blob;
+use skillbake_catalog::names::UNNAMED_SERVER;
 
 use crate::call::view::View;
 
@@ -46,8 +47,10 @@ impl Library {
     }
 
     /// Two libraries may have one name, so it must also have at least half of the other's skills.
+    /// Under the default name, which many have, it must have more than half.
     pub fn succeeds(&self, other: &Self) -> bool {
         let lost = other.skills.difference(&self.skills).count();
-        self.name == other.name && 2 * lost <= other.skills.len()
+        let is_doubtful = self.name == UNNAMED_SERVER && lost > 0 && 2 * lost == other.skills.len();
+        self.name == other.name && 2 * lost <= other.skills.len() && !is_doubtful
     }
 }

@@ -57,6 +57,28 @@ pub fn read(path: &Path) -> Result<(Files, Roles), Error> {
     Ok((manifest.files, manifest.roles))
 }
 
+/// The files of the other manifests in the folder, by the name that each was synced as.
+pub fn siblings(own: &Path) -> Result<BTreeMap<String, Files>, Error> {
+    let folder = disk::folder_of(own);
+    let mut siblings = BTreeMap::new();
+    if !folder.is_dir() {
+        return Ok(siblings);
+    }
+    let unreadable = |error| disk::Error::new("read", folder, error);
+    // A disk that ignores case may list it in another spelling.
+    let own = own.canonicalize().ok();
+    for entry in folder.read_dir().map_err(unreadable)? {
+        let path = entry.map_err(unreadable)?.path();
+        let file = path.file_name().unwrap_or_default().to_string_lossy();
+        if let Some(name) = file.strip_prefix(".skillbake-").and_then(|it| it.strip_suffix(".json"))
+            && path.canonicalize().ok() != own
+        {
+            siblings.insert(name.into(), read(&path)?.0);
+        }
+    }
+    Ok(siblings)
+}
+
 /// A manifest of no files is removed.
 pub fn write(path: &Path, library: &str, files: &Files, roles: &Roles) -> Result<(), Error> {
     let old = disk::read_if_there_within(path, MAX_FILE)?;

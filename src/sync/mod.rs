@@ -13,6 +13,7 @@ use std::path::{Path, PathBuf};
 pub use error::Error;
 use manifest::Files;
 use roles::Roles;
+use skillbake_catalog::names::UNNAMED_SERVER;
 use skillbake_files::digest::Digest;
 use skillbake_files::{caches, disk, scratch};
 use walkdir::WalkDir;
@@ -42,11 +43,15 @@ pub enum Drift {
     Foreign,
     /// It lies in a synced skill's folder, and `sync` did not write it.
     Added,
+    /// Another library has synced a different skill of this name.
+    Contested,
 }
 
 pub struct Plan<'p> {
     /// By path.
     pub drift: Vec<(String, Drift)>,
+    /// The skills that are left alone for another library's sake, each with that library's name.
+    pub of_siblings: BTreeMap<String, String>,
     folder: &'p Path,
     manifest: PathBuf,
     /// The files that this `sync` may change.
@@ -94,6 +99,7 @@ impl<'p> Plan<'p> {
         let mut plan = Self {
             _guard: guard,
             drift: Vec::new(),
+            of_siblings: BTreeMap::new(),
             folder,
             recorded,
             of_others,
@@ -102,9 +108,13 @@ impl<'p> Plan<'p> {
             wanted: wanted.iter().map(|file| (file.path.as_str(), file)).collect(),
             mode,
         };
+        let synced = skills_of(plan.recorded.keys()).len();
+        for (sibling, files) in manifest::siblings(&plan.manifest)? {
+            plan.share(&sibling, &files)?;
+        }
         plan.drift = plan.compare()?;
         if mode == Mode::KeepEdits {
-            plan.refuse_takeover(view, name)?;
+            plan.refuse_takeover(view, name, synced)?;
         }
         Ok(plan)
     }
@@ -118,7 +128,7 @@ impl<'p> Plan<'p> {
     pub fn leaves(&self, drift: Drift) -> bool {
         match drift {
             Drift::Missing | Drift::Outdated | Drift::Left => false,
-            Drift::Edited => self.mode != Mode::Force,
+            Drift::Edited | Drift::Contested => self.mode != Mode::Force,
             Drift::Foreign | Drift::Added => true,
         }
     }
@@ -147,8 +157,11 @@ impl<'p> Plan<'p> {
         }
         let kept = self.drift.iter().filter(|(_, drift)| self.leaves(*drift));
         let kept: BTreeSet<_> = kept.map(|(path, _)| path).collect();
+        let contested = self.drift.iter().filter(|(_, drift)| *drift == Drift::Contested);
+        let contested = skills_of(contested.map(|(skill, _)| skill));
         files.retain(|path, digests| {
-            if kept.contains(path) || self.of_others.contains_key(path) {
+            let is_contested = contested.contains(skill_of(path));
+            if is_contested || kept.contains(path) || self.of_others.contains_key(path) {
                 return true;
             }
             let Some(wanted) = self.wanted.get(path.as_str()) else { return false };
@@ -159,13 +172,46 @@ impl<'p> Plan<'p> {
         Ok((to_write.len(), to_remove.len()))
     }
 
+    /// Settles the skills that another library has synced too. One that is no longer wanted is left
+    /// to that library, and one on which the two agree belongs to both.
+    fn share(&mut self, sibling: &str, theirs: &Files) -> Result<(), Error> {
+        let own: BTreeSet<_> = self.wanted.keys().copied().map(skill_of).collect();
+        let shared: BTreeSet<_> = skills_of(theirs.keys()).intersection(&own).copied().collect();
+        let recorded = theirs.keys().filter(|path| self.recorded.contains_key(*path));
+        let mut contested = BTreeSet::new();
+        for path in self.wanted.keys().copied().chain(recorded.map(String::as_str)) {
+            let is_agreed = || {
+                let both = self.wanted.get(path).zip(theirs.get(path));
+                both.is_some_and(|(wanted, digests)| digests.contains(&digest(&wanted.bytes)))
+            };
+            if shared.contains(skill_of(path)) && !is_agreed() && self.drift_of(path)?.is_some() {
+                contested.insert(skill_of(path).to_owned());
+            }
+        }
+        for (path, digests) in theirs {
+            let skill = skill_of(path);
+            let is_contested = contested.contains(skill);
+            if !shared.contains(skill) {
+                if self.recorded.remove(path).is_some() {
+                    self.of_siblings.insert(skill.into(), sibling.into());
+                }
+            } else if is_contested && self.mode != Mode::Force {
+                self.of_siblings.insert(skill.into(), sibling.into());
+            } else if is_contested || self.wanted.contains_key(path.as_str()) {
+                self.recorded.entry(path.clone()).or_default().extend(digests.iter().cloned());
+            }
+        }
+        Ok(())
+    }
+
     /// A library that lacks most of the synced skills is more likely another one of the same name.
-    fn refuse_takeover(&self, view: View, name: &str) -> Result<(), Error> {
+    /// Under the default name, which many have, it is enough to lack half.
+    fn refuse_takeover(&self, view: View, name: &str, synced: usize) -> Result<(), Error> {
         let known = roles::skills(View::whole(view.catalog));
         let removed = self.drift.iter().filter(|(_, drift)| *drift == Drift::Left);
         let lost = skills_of(removed.map(|(path, _)| path)).difference(&known).count();
-        let synced = skills_of(self.recorded.keys()).len();
-        if 2 * lost > synced {
+        let is_doubtful = name == UNNAMED_SERVER && lost > 0 && 2 * lost == synced;
+        if 2 * lost > synced || is_doubtful {
             return Err(Error::OtherLibrary { name: name.into(), lost, synced });
         }
         Ok(())
@@ -198,6 +244,11 @@ impl<'p> Plan<'p> {
         }
         let mut all = Vec::new();
         for (skill, paths) in skills {
+            let is_wanted = paths.iter().any(|path| self.wanted.contains_key(path));
+            if is_wanted && self.of_siblings.contains_key(skill) {
+                all.push((skill.into(), Drift::Contested));
+                continue;
+            }
             let mut drift = Vec::new();
             for path in &paths {
                 drift.extend(self.drift_of(path)?.map(|drift| ((*path).to_owned(), drift)));

@@ -105,10 +105,13 @@ fn another_librarys_or_agents_entry_is_replaced_only_by_force() {
         build(&library, name, &["--profile", "standard"])
     };
     let (home, other) = (fresh("home-twins"), bake("install-other", &["roses"]));
-    install(&bake("install-first", &["tea", "pot"]), &home, &["cursor"]).expect(0, "wrote");
+    install(&bake("install-first", &["tea", "pot", "cup"]), &home, &["cursor"]).expect(0, "wrote");
     install(&other, &home, &["cursor"]).expect(2, "another library");
     install(&other, &home, &["cursor", "--remove"]).expect(2, "another library");
-    install(&bake("install-next", &["tea"]), &home, &["cursor"]).expect(0, "note: `skills` was");
+    install(&bake("install-next", &["tea", "pot"]), &home, &["cursor"])
+        .expect(0, "note: `skills` was");
+    install(&bake("install-half", &["roses", "pot"]), &home, &["cursor"])
+        .expect(2, "another library");
     install(&other, &home, &["cursor", "--force"]).expect(0, "wrote");
     install(&other, &home, &["cursor", "--url", "https://a.example.com"]).expect(0, "wrote");
     install(&other, &home, &["cursor", "--url", "https://b.example.com"]).expect(2, "another");

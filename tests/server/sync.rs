@@ -108,10 +108,49 @@ fn a_second_library_of_the_same_name_removes_nothing_without_force() {
     sync(&other, &home, &["codex"]).expect(2, "2 of the 2 skills");
     sync(&other, &home, &["codex", "--remove"]).expect(2, "another library");
     sync(&other, &home, &["codex", "--name", "garden"]).expect(0, "");
-    sync(&bake("sync-next", &["tea"]), &home, &["codex"]).expect(0, "1 removed");
+    let half = bake("sync-next", &["tea"]);
+    sync(&half, &home, &["codex"]).expect(2, "1 of the 2 skills");
+    sync(&half, &home, &["codex", "--force"]).expect(0, "1 removed");
     assert_eq!(there(), [true, false, true]);
     sync(&other, &home, &["codex", "--force"]).expect(0, "1 removed");
     assert_eq!(there(), [false, false, true]);
+
+    let home = fresh("sync-named");
+    sync(&first, &home, &["codex", "--name", "own"]).expect(0, "");
+    sync(&half, &home, &["codex", "--name", "own"]).expect(0, "1 removed");
+}
+
+#[test]
+fn a_skill_stays_while_any_library_has_synced_it() {
+    let bake = |name: &str, own: &str, text: &str| {
+        let library = fresh("sync-shared-library");
+        write(&library, &format!("{own}/SKILL.md"), skill(own, "A.", "", "Do it."));
+        write(&library, "common/SKILL.md", skill("common", "A.", "", text));
+        build(&library, name, &["--profile", "standard"])
+    };
+    let (aa, bb) = (bake("sync-aa", "tea", "Old."), bake("sync-bb", "roses", "Old."));
+    let newer = bake("sync-bb-newer", "roses", "New.");
+    let home = fresh("sync-shared");
+    let sync = |server: &Path, name: &str, more: &[&str]| {
+        sync(server, &home, &[&["codex", "--name", name], more].concat())
+    };
+    let skills = home.join(".agents/skills");
+    let common = || read(&skills, "common/SKILL.md");
+    let conflict = "common differs from the one that `aa` has synced";
+    sync(&aa, "aa", &[]).expect(0, "");
+    sync(&newer, "bb", &[]).expect(1, conflict);
+    sync(&bb, "bb", &[]).expect(0, "0 files written");
+    sync(&newer, "bb", &[]).expect(1, conflict);
+    sync(&aa, "aa", &["--remove"]).expect(0, "kept common, which `bb` has synced too");
+    assert!(common().contains("Old.") && !skills.join("tea").exists());
+    sync(&newer, "bb", &[]).expect(0, "1 file written");
+    sync(&aa, "aa", &[]).expect(1, "the one that `bb` has synced");
+    assert!(common().contains("New."));
+    sync(&aa, "aa", &["--force"]).expect(0, "1 file written");
+    sync(&newer, "bb", &["--remove"]).expect(0, "kept common");
+    assert!(common().contains("Old."));
+    sync(&aa, "aa", &["--remove"]).expect(0, "");
+    assert_eq!(skills.read_dir().unwrap().count(), 0);
 }
 
 #[cfg(unix)]
