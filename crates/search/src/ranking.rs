@@ -16,6 +16,9 @@ const MIN_COSINE: f32 = 0.2;
 /// The score of the skill whose name the query is.
 const NAMED: f32 = f32::MAX;
 
+/// The most skills that a prompt's hook names.
+pub const MAX_SUGGESTIONS: usize = 3;
+
 /// How well each skill fits one query.
 pub struct Ranking {
     /// By skill. Zero is no match.
@@ -69,6 +72,20 @@ impl Ranking {
         hits
     }
 
+    /// The skills that a prompt's hook names, best first. Mostly there are none.
+    pub fn suggestions(&self, is_wanted: impl Fn(usize) -> bool) -> Vec<usize> {
+        let mut best = self.best(MAX_SUGGESTIONS, is_wanted);
+        if !best.first().is_some_and(|skill| self.confidence(*skill) >= 1.0) {
+            best.clear();
+        }
+        best
+    }
+
+    /// How sure it is that a skill fits, where 1 is just enough for the hook to speak.
+    pub fn confidence(&self, skill: usize) -> f32 {
+        self.closeness(skill) / 1.3
+    }
+
     /// Whether a skill fits well enough to be followed.
     pub fn is_close(&self, skill: usize) -> bool {
         self.closeness(skill) >= 1.0
@@ -83,6 +100,13 @@ impl Ranking {
     pub fn closeness(&self, skill: usize) -> f32 {
         self.scores[skill] / self.close
     }
+}
+
+/// Whether a prompt is a slash command, with which the user has chosen already. A path is none.
+pub fn is_slash_command(prompt: &str) -> bool {
+    let first = prompt.split_whitespace().next().unwrap_or_default();
+    let is_name = |name: &str| name.starts_with(char::is_alphanumeric) && !name.contains('/');
+    first.strip_prefix('/').is_some_and(is_name)
 }
 
 /// The query spelled as a skill's name: in lower case, with hyphens for spaces.
