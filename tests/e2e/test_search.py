@@ -85,8 +85,10 @@ def test_the_model_finds_a_real_skill_in_other_words(corpus, tmp_path):
 def test_a_real_librarys_topics_are_words_that_people_use(corpus, tmp_path):
     server = build(corpus / "awesome-copilot", tmp_path, "--profile", "standard")
     hello = {"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": {"name": "e2e", "version": "1"}}
-    reply = run(server, input=json.dumps({"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": hello}))
-    topics = set(json.loads(reply.stdout)["result"]["instructions"].split("Topics: ")[-1].split(", "))
+    requests = [{"id": 1, "method": "initialize", "params": hello}, {"id": 2, "method": "tools/list"}]
+    reply = run(server, input="\n".join(json.dumps({"jsonrpc": "2.0", **request}) for request in requests))
+    search_tool = json.loads(reply.stdout.splitlines()[-1])["result"]["tools"][0]
+    topics = set(search_tool["description"].split("Topics: ")[-1].split(", "))
     assert {"security", "sql", "git", "terraform"} <= topics
     assert not {"side", "ext", "matic", "oo"} & topics
 

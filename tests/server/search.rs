@@ -84,12 +84,41 @@ fn topics_are_whole_words_in_their_usual_spelling() {
         let name = format!("{kind}-{number}");
         write(&folder, &format!("{name}/SKILL.md"), skill(&name, description, "", "Do it."));
     }
-    let client = open(build(&folder, "topics", &[]));
-    let instructions = client.greeting["instructions"].as_str().unwrap();
-    assert!(
-        instructions.ends_with("Topics: terraform, module, security and more."),
-        "{instructions}"
-    );
+    assert_eq!(topics(&folder, "topics"), "terraform, module, security");
+}
+
+/// The list in the description of `skill_search`.
+fn topics(library: &Path, name: &str) -> String {
+    let tools = open(build(library, name, &[])).result("tools/list", json!({}));
+    let description = tools["tools"][0]["description"].as_str().unwrap();
+    description.split_once("Topics: ").unwrap().1.trim_end_matches(" and more.").into()
+}
+
+#[test]
+fn topics_lead_with_the_teams_own_and_hold_no_fragment() {
+    let folder = fresh("own-topics-library");
+    write(&folder, "skills/skillbake.toml", "profile = \"standard\"\n");
+    let add = |place: &str, name: &str, description: &str| {
+        write(&folder, &format!("{place}/{name}/SKILL.md"), skill(name, description, "", "Do it."));
+    };
+    for number in 0..150 {
+        add("up", &format!("terraform-{number}"), "Writes Terraform.");
+    }
+    add("up", "least-squares", "Fits a line by least squares.");
+    add("up", "auto-terraform", "Turns on auto mode.");
+    add("up", "terraform-node", "Adds a node.");
+    add("up", "terraform-1-node", "Plans a multi-node cluster.");
+    add("up", "terraform-2-node", "Plans a single-node cluster.");
+    add("skills", "ship-billing", "Ships a release.");
+    run(&mut skillbake(&folder, &["add", "up"]), "").expect(0, "added");
+    let library = folder.join("skills");
+    assert_eq!(topics(&library, "own-topics"), "ship-billing, terraform, least squares");
+
+    for number in 0..9 {
+        add("skills", &format!("billing-{number}"), "Mends billing.");
+    }
+    let many = topics(&library, "own-topics");
+    assert!(many.starts_with("billing, terraform, "), "{many}");
 }
 
 #[test]

@@ -59,7 +59,8 @@ fn each_mode_lists_its_tools_and_answers_to_every_name() {
         assert_has(&client.call("salad_1199", json!({"instruction": "x"})), &["Cook it."]);
         let instructions = client.greeting["instructions"].as_str().unwrap();
         assert!(instructions.chars().count() <= 2048);
-        assert_has(instructions, &["1,200 skills", "skill_search", "Topics: bread, salad, soup"]);
+        assert_has(instructions, &["Topics: bread, salad, soup", "1,200 skills", "skill_search"]);
+        assert_eq!(instructions.matches("Topics: ").count(), 1);
     }
     assert!(open(&[]).tools().contains(&"tea".into()));
 }

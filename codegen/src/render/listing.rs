@@ -11,7 +11,7 @@ use crate::parse::Library;
 use crate::parse::entry::Entry;
 
 const MAX_INSTRUCTIONS: usize = 2048;
-/// Codex shows its model little more than this, and no tool names.
+/// Codex shows its model little more than this, and no tool, so the first topics stand here too.
 const OPENING: usize = 200;
 
 /// The listing of a set of entries, for every mode.
@@ -32,13 +32,14 @@ impl Listing {
             .map(|at| &library.entries[*at])
             .filter(|skill| skill.is_skill())
             .collect();
-        let contents = Contents::of(&skills);
-        let filled = |lead: String, limit: usize| {
-            let room = limit.saturating_sub(lead.chars().count() + 1);
-            format!("{lead}\n{}", contents.within(room)).trim_end().to_owned()
-        };
+        let is_own = |skill: &&Entry| library.setup.layers[skill.origin.layer].upstream.is_none();
+        let (own_skills, added): (Vec<_>, Vec<_>) = skills.iter().copied().partition(is_own);
+        let contents = Contents::of(&own_skills, &added);
+        let room_after = |lead: &str, limit: usize| limit.saturating_sub(lead.chars().count() + 1);
+        // The list stands in the tool's description, since Copilot CLI shows no instructions.
         let tool = |spec: Spec<'_>| {
-            let description = filled(spec.description.into(), MAX_DESCRIPTION);
+            let list = contents.within(room_after(spec.description, MAX_DESCRIPTION));
+            let description = format!("{}\n{list}", spec.description).trim_end().to_owned();
             let mut tool = Spec { description: &description, ..spec }.to_value();
             // Claude Code otherwise shows only a tool's name, until its model asks for more.
             tool["_meta"] = json!({"anthropic/alwaysLoad": true});
@@ -67,7 +68,7 @@ impl Listing {
         if library.setup.config.compiled_policy.is_some() {
             lead += "A policy applies: call read_governance before you change anything. ";
         }
-        let when = "Before you start a task on any topic below, and whenever the user or a skill names a skill,";
+        let when = "Before you start a task on any topic named here or in a tool's description, and whenever the user or a skill names a skill,";
         let files = "A skill's files are not on disk: skill_read reads them.";
         let [per_skill, search, single] = [
             format!(
@@ -80,11 +81,24 @@ impl Listing {
                 "{when} search with the tool `mcp` (action call_tool, name skill_search), call skill_load the same way on the best hit if it fits, and follow what it returns. {files}"
             ),
         ];
+        // Names that are too many for the tool may still fit in the instructions.
+        let instructions = |(opening, how, spec): (&String, String, Spec<'_>)| {
+            let text = format!("{opening}{lead}{how}");
+            let in_tool = contents.names_within(room_after(spec.description, MAX_DESCRIPTION));
+            match contents.names_within(room_after(&text, MAX_INSTRUCTIONS)) {
+                Some(names) if in_tool.is_none() => format!("{text}\n{names}"),
+                _ => text,
+            }
+        };
         Self {
             search_tool: tool(tools::SEARCH),
             single_tool: tool(tools::SINGLE),
-            instructions: [(&direct, per_skill), (&direct, search), (&through_one, single)]
-                .map(|(opening, how)| filled(format!("{opening}{lead}{how}"), MAX_INSTRUCTIONS)),
+            instructions: [
+                (&direct, per_skill, tools::SEARCH),
+                (&direct, search, tools::SEARCH),
+                (&through_one, single, tools::SINGLE),
+            ]
+            .map(instructions),
             all_tools,
             few_tools,
         }

@@ -1,5 +1,6 @@
 //! Says what a library holds in a bounded space: its names, or else its distinctive topics.
 
+use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet, BinaryHeap};
 
 use skillbake_search::{each_word, is_everyday, is_stop_word, is_unspaced, stem};
@@ -14,6 +15,12 @@ const GENERIC: &str = "action add advanced analysis analyze app assistant automa
     plugin practice pro production project record resource run script setup skill structured tool toolkit update \
     workflow write";
 
+/// English prefixes that are written with a hyphen, and name nothing by themselves.
+const PREFIXES: [&str; 12] =
+    ["anti", "auto", "co", "cross", "de", "inter", "multi", "non", "pre", "self", "semi", "sub"];
+
+/// So few skills of the team's own are given by name, ahead of the topics of added ones.
+const FEW_OWN: usize = 8;
 /// More than any budget has room for.
 const MAX_TOPICS: usize = 300;
 /// What one skill adds to a topic's worth. It is large, so that whole-number roots stay precise.
@@ -28,16 +35,41 @@ pub struct Contents {
 }
 
 impl Contents {
-    pub fn of(skills: &[&Entry]) -> Self {
-        let names: Vec<_> = skills.iter().map(|skill| skill.name.as_str()).collect();
-        Self { names: format!("Skills: {}.", names.join(", ")), topics: topics(skills) }
+    /// The team's `own` skills come before those that were `added`.
+    pub fn of(own: &[&Entry], added: &[&Entry]) -> Self {
+        let all = [own, added].concat();
+        let names: Vec<_> = all.iter().map(|skill| skill.name.as_str()).collect();
+        let mut ordered = if added.is_empty() {
+            Vec::new()
+        } else if own.len() <= FEW_OWN {
+            own.iter().map(|skill| skill.name.clone()).collect()
+        } else {
+            topics(own, Until::Covered)
+        };
+        let rest = if added.is_empty() || own.len() > FEW_OWN { &all } else { added };
+        ordered.extend(topics(rest, Until::Full));
+        let mut said = BTreeSet::new();
+        ordered.retain(|topic| {
+            let stems = Vec::from_iter(topic.split(' ').map(|word| stem(word).into_owned()));
+            let is_new = stems.iter().all(|stem| !said.contains(stem));
+            if is_new {
+                said.extend(stems);
+            }
+            is_new
+        });
+        Self { names: format!("Skills: {}.", names.join(", ")), topics: ordered }
+    }
+
+    /// Every name, if they fit in `room` characters.
+    pub fn names_within(&self, room: usize) -> Option<&str> {
+        (self.names.len() <= room).then_some(&self.names)
     }
 
     /// At most `room` characters.
     pub fn within(&self, room: usize) -> String {
         const END: &str = " and more.";
-        if self.names.len() <= room {
-            return self.names.clone();
+        if let Some(names) = self.names_within(room) {
+            return names.into();
         }
         let (mut line, mut separator) = (String::new(), "Topics: ");
         for topic in &self.topics {
@@ -51,6 +83,14 @@ impl Contents {
     }
 }
 
+/// When a list of topics ends.
+#[derive(PartialEq)]
+enum Until {
+    /// No topic stands for a further skill.
+    Covered,
+    Full,
+}
+
 #[derive(Default)]
 struct Topic {
     /// Each way in which names and tags spell it, and how many skills use that as a word by itself.
@@ -61,12 +101,22 @@ struct Topic {
     mentions: usize,
     /// How many descriptions write it as a proper noun, as they do a product or a language.
     as_product: usize,
+    /// How many descriptions have it only inside a compound, as `metal` is in `bare-metal`.
+    in_compounds: usize,
+    /// The two words that it is one of, if it is never named without the other.
+    phrase: Option<String>,
 }
 
 impl Topic {
-    /// Its commonest spelling. A piece of a few names that nobody writes by itself, such as `ext`,
-    /// has none.
+    /// Its phrase, or its commonest spelling. A piece of a few names that nobody writes by itself,
+    /// such as `ext`, has neither, nor has one that is mostly written as a piece.
     fn word(&self) -> Option<&String> {
+        if self.phrase.is_some() {
+            return self.phrase.as_ref();
+        }
+        if self.in_compounds > self.spellings.values().sum() {
+            return None;
+        }
         let (word, uses) = self.spellings.iter().rev().max_by_key(|(_, uses)| **uses)?;
         // Two letters are a word only if several skills say so.
         let least = if word.len() <= 2 { 4 } else { 1 };
@@ -82,7 +132,10 @@ fn candidates(skills: &[&Entry]) -> BTreeMap<String, Topic> {
         let labels = format!("{} {} {}", skill.name, skill.category(), skill.tags.join(" "));
         each_word(&labels.to_lowercase(), |word| {
             let stem = stem(word);
-            let says_little = is_stop_word(word) || is_everyday(&stem) || generic.contains(&stem);
+            let says_little = is_stop_word(word)
+                || is_everyday(&stem)
+                || generic.contains(&stem)
+                || PREFIXES.contains(&word);
             if word.chars().count() > 1 && !word.starts_with(char::is_numeric) && !says_little {
                 let topic = topics.entry(stem.into()).or_default();
                 topic.named_by.insert(at);
@@ -92,7 +145,13 @@ fn candidates(skills: &[&Entry]) -> BTreeMap<String, Topic> {
     }
     for (at, skill) in skills.iter().enumerate() {
         let mut mentioned = BTreeSet::new();
-        for word in whole_words(skill) {
+        let words = whole_words(skill);
+        let compounds = words.iter().filter(|word| word.contains('-'));
+        let pieces = compounds.flat_map(|compound| compound.split('-'));
+        for piece in BTreeSet::from_iter(pieces.filter(|piece| !words.contains(*piece))) {
+            topics.entry(stem(piece).into()).and_modify(|topic| topic.in_compounds += 1);
+        }
+        for word in words {
             let stem = stem(&word).into_owned();
             let Some(topic) = topics.get_mut(&stem) else { continue };
             if !topic.named_by.contains(&at) && mentioned.insert(stem) {
@@ -104,7 +163,44 @@ fn candidates(skills: &[&Entry]) -> BTreeMap<String, Topic> {
             topics.entry(stem(&word).into()).and_modify(|topic| topic.as_product += 1);
         }
     }
+    join_phrases(skills, &generic, &mut topics);
     topics
+}
+
+/// Gives `squares` the phrase `least squares`, if every skill that is named for the one is named
+/// for the other, and a description says it too. A word that is a wider topic joins no phrase.
+fn join_phrases(
+    skills: &[&Entry],
+    generic: &BTreeSet<Cow<'_, str>>,
+    topics: &mut BTreeMap<String, Topic>,
+) {
+    let mut named: BTreeMap<[&str; 2], BTreeSet<usize>> = BTreeMap::new();
+    for (at, skill) in skills.iter().enumerate() {
+        for pair in skill.name.split('-').zip(skill.name.split('-').skip(1)) {
+            named.entry(pair.into()).or_default().insert(at);
+        }
+    }
+    for (pair, holders) in named {
+        let stems = pair.map(stem);
+        let is_filler = |word: &&str| is_stop_word(word) || word.starts_with(char::is_numeric);
+        let is_wider = |stem: &Cow<'_, str>| {
+            generic.contains(&**stem)
+                || topics.get(&**stem).is_some_and(|topic| topic.named_by != holders)
+        };
+        if pair.iter().any(is_filler) || stems.iter().any(is_wider) {
+            continue;
+        }
+        let phrase = pair.join(" ");
+        let says_it =
+            |at: &usize| skills[*at].description.to_lowercase().replace('-', " ").contains(&phrase);
+        if holders.iter().any(says_it) {
+            for stem in stems {
+                if let Some(topic) = topics.get_mut(&*stem) {
+                    topic.phrase.get_or_insert_with(|| phrase.clone());
+                }
+            }
+        }
+    }
 }
 
 /// What stands between blanks in a skill's description and tags: `side` is no word of `side-by-side`.
@@ -125,7 +221,7 @@ fn whole_words(skill: &Entry) -> BTreeSet<String> {
 /// A greedy cover: each topic in turn is the one that stands for most skills, where a skill that an
 /// earlier topic stands for counts half, and mentions count by their square root. Those as a
 /// product count twice more, since that is what people ask for.
-fn topics(skills: &[&Entry]) -> Vec<String> {
+fn topics(skills: &[&Entry], until: Until) -> Vec<String> {
     let topics: Vec<_> =
         candidates(skills).into_values().filter(|topic| topic.word().is_some()).collect();
     let mut covered = vec![false; skills.len()];
@@ -151,7 +247,7 @@ fn topics(skills: &[&Entry]) -> Vec<String> {
         // A gain only falls, so one that is still the highest when worked out anew is the best.
         if now < known {
             queue.push((now, at));
-        } else {
+        } else if until == Until::Full || topic.named_by.iter().any(|skill| !covered[*skill]) {
             for skill in &topic.named_by {
                 covered[*skill] = true;
             }
