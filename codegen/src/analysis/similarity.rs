@@ -19,6 +19,8 @@ const MAX_CANDIDATES: usize = 12;
 const IMAGINED_SKILLS: f32 = 20.0;
 /// A word that only the name has counts this much, since the description says when to use a skill.
 const ONLY_IN_NAME: f32 = 0.5;
+/// Toward how common a word is, any number of skills with much the same description count as this many.
+const MAX_OF_FAMILY: f32 = 2.0;
 
 const BY_WORDS: Scale = Scale { near: 0.15, close: 0.4, twin: 0.65 };
 const BY_VECTORS: Scale = Scale { near: 0.4, close: 0.7, twin: 0.85 };
@@ -99,6 +101,25 @@ pub fn pairs(
     pairs
 }
 
+/// For each of so many skills, the first of those that a chain of the pairs joins it to.
+pub fn leaders(skills: usize, pairs: &[(usize, Neighbour)]) -> Vec<usize> {
+    let mut leaders = Vec::from_iter(0..skills);
+    for (at, other) in pairs {
+        let [a, b] = [*at, other.skill].map(|skill| leader(&mut leaders, skill));
+        leaders[a.max(b)] = a.min(b);
+    }
+    (0..skills).map(|skill| leader(&mut leaders, skill)).collect()
+}
+
+/// The root of a skill's tree, as in any union-find.
+fn leader(leaders: &mut [usize], mut skill: usize) -> usize {
+    while leaders[skill] != skill {
+        leaders[skill] = leaders[leaders[skill]];
+        skill = leaders[skill];
+    }
+    skill
+}
+
 fn keep_best(scored: &mut Vec<(usize, f32)>, count: usize) {
     let order = |(a, a_cosine): &(usize, f32), (b, b_cosine): &(usize, f32)| {
         b_cosine.total_cmp(a_cosine).then(a.cmp(b))
@@ -138,14 +159,18 @@ struct Words {
 impl Words {
     fn of(entries: &[Entry]) -> Self {
         let (mut skills, terms) = numbered_terms(entries);
-        let mut spread = vec![0.0; terms];
-        for (term, _) in skills.iter().flatten() {
-            spread[*term] += 1.0;
+        let shares = shares(&skills, terms);
+        let all = shares.iter().sum::<f32>() + IMAGINED_SKILLS;
+        let mut spread = vec![0.0f32; terms];
+        for (skill, share) in skills.iter().zip(shares) {
+            for (term, _) in skill {
+                spread[*term] += share;
+            }
         }
         let mut holders = vec![Vec::new(); terms];
         for (at, skill) in skills.iter_mut().enumerate() {
             for (term, weight) in skill.iter_mut() {
-                *weight *= f32::ln_1p((entries.len() as f32 + IMAGINED_SKILLS) / spread[*term]);
+                *weight *= f32::ln_1p(all / spread[*term].max(1.0));
             }
             let length = skill.iter().map(|(_, weight)| weight * weight).sum::<f32>().sqrt();
             for (term, weight) in skill {
@@ -180,6 +205,32 @@ impl Words {
         }
         candidates
     }
+}
+
+/// How much each skill counts toward how common its words are. If every twin counted in full, a
+/// crowd of them would make their shared words weightless, and each would seem unlike the others.
+fn shares(skills: &[Vec<(usize, f32)>], terms: usize) -> Vec<f32> {
+    fn described(skill: &[(usize, f32)]) -> impl Iterator<Item = usize> {
+        skill.iter().filter(|(_, weight)| *weight > ONLY_IN_NAME).map(|(term, _)| *term)
+    }
+
+    let mut holders = vec![0usize; terms];
+    for term in skills.iter().flat_map(|skill| described(skill)) {
+        holders[term] += 1;
+    }
+    // A family's descriptions are the same but for a few words that are far rarer than the rest.
+    let family = |skill: &Vec<(usize, f32)>| {
+        let mut counts = Vec::from_iter(described(skill).map(|term| holders[term]));
+        counts.sort_unstable();
+        let median = counts.get(counts.len().saturating_sub(1) / 2).copied().unwrap_or_default();
+        Vec::from_iter(described(skill).filter(|term| 2 * holders[*term] > median))
+    };
+    let families = Vec::from_iter(skills.iter().map(family));
+    let mut sizes: HashMap<&[usize], f32> = HashMap::default();
+    for family in &families {
+        *sizes.entry(family).or_default() += 1.0;
+    }
+    families.iter().map(|family| (MAX_OF_FAMILY / sizes[family.as_slice()]).min(1.0)).collect()
 }
 
 /// Each skill's distinct stems by number, with the weight of their field, and how many stems there are.

@@ -54,3 +54,29 @@ fn too_many_patterns_that_fit_no_index_are_refused() {
     folder.write("skills/skillbake.toml", config("*.N"));
     assert!(folder.run("check --profile standard").err.contains("more than 1000 patterns"));
 }
+
+#[test]
+fn any_number_of_twins_is_reported_in_a_few_lines() {
+    let about = "Reviews a pull request for bugs, style and missing tests";
+    for (twins, others, findings) in
+        [(3, 0, 2), (19, 0, 1), (19, 300, 1), (300, 0, 1), (150, 150, 1)]
+    {
+        let folder = Folder::with(&[("skills/skillbake.toml", "profile = \"standard\"")]);
+        for (at, name) in names(twins + others).iter().enumerate() {
+            let description = match at {
+                _ if at >= twins => format!("Makes a{at} from b{at} and c{at}."),
+                _ if at % 2 == 0 => format!("{about}."),
+                _ => format!("{about}, in team{at}."),
+            };
+            let text = format!("---\nname: {name}\ndescription: {description}\n---\nDo it.\n");
+            folder.write(&format!("skills/{name}/SKILL.md"), text);
+        }
+        let report = folder.report("");
+        assert_eq!(rules(&report), vec!["similar-skills"; findings], "{twins} and {others}");
+        let message = report["diagnostics"][0]["message"].as_str().unwrap();
+        assert!(
+            twins < 10 || message.ends_with(&format!("{} more skills", twins - 2)),
+            "{message}"
+        );
+    }
+}

@@ -62,28 +62,15 @@ fn percent(neighbour: &Neighbour) -> String {
 fn clusters(outcome: &Outcome) -> Vec<Cluster> {
     let library = &outcome.library;
     let pairs = similarity::pairs(library, &outcome.analysis.neighbours, Degree::Close);
-    let mut leaders = Vec::from_iter(0..library.skills().len());
-    for (at, other) in &pairs {
-        let [a, b] = [*at, other.skill].map(|skill| leader(&mut leaders, skill));
-        leaders[a.max(b)] = a.min(b);
-    }
+    let leaders = similarity::leaders(library.skills().len(), &pairs);
     let mask = Mask::of_library(library, &Selection::default());
     let mut clusters: BTreeMap<usize, Cluster> = BTreeMap::new();
     for (at, other) in pairs {
-        let cluster = clusters.entry(leader(&mut leaders, at)).or_default();
+        let cluster = clusters.entry(leaders[at]).or_default();
         for skill in [at, other.skill] {
             cluster.names.insert(skill, mask.redact(&library.entries[skill].name));
         }
         cluster.pairs.push((at, other));
     }
     clusters.into_values().collect()
-}
-
-/// The first skill of a skill's cluster, as in any union-find.
-fn leader(leaders: &mut [usize], mut skill: usize) -> usize {
-    while leaders[skill] != skill {
-        leaders[skill] = leaders[leaders[skill]];
-        skill = leaders[skill];
-    }
-    skill
 }
