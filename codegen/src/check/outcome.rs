@@ -9,6 +9,10 @@ use crate::analysis::Analysis;
 #[cfg(feature = "cli")]
 use crate::discover::Model;
 use crate::library::diagnostic::Report;
+#[cfg(feature = "cli")]
+use crate::library::diagnostic::Severity;
+#[cfg(feature = "cli")]
+use crate::library::rule::Rule;
 use crate::parse::Library;
 #[cfg(feature = "cli")]
 use crate::parse::entry::Entry;
@@ -22,7 +26,7 @@ pub struct Outcome {
     pub(super) remarks: Remarks,
 }
 
-/// A library that has passed. Only [`Outcome::passed`] makes one, and only one can be emitted.
+/// A library that has passed. Only [`Outcome::passed`] makes one that is written anywhere.
 pub struct CheckedLibrary {
     pub(crate) library: Library,
     pub(crate) analysis: Analysis,
@@ -48,6 +52,21 @@ impl Outcome {
     /// The text of the library's `skillbake.lock`, if it has passed.
     pub fn lock(&self) -> Option<String> {
         self.report.summary.passed.then(|| crate::lock::of(&self.library).to_text())
+    }
+
+    /// Whether a catalog can be laid out: the library is within the limits, and the config could
+    /// turn off each rule that failed.
+    pub(crate) fn can_be_searched(&self) -> bool {
+        let is_fatal = |id| id == "size-limit" || Rule::named(id).is_none_or(Rule::is_fixed);
+        let mut found = self.report.diagnostics.iter();
+        !found.any(|it| it.severity == Severity::Error && is_fatal(it.rule))
+    }
+
+    /// The library, for a search in memory alone, which is of use before every fault is mended.
+    pub(crate) fn for_search(self) -> Option<CheckedLibrary> {
+        let can_be_searched = self.can_be_searched();
+        let Self { library, analysis, remarks, .. } = self;
+        can_be_searched.then_some(CheckedLibrary { library, analysis, remarks })
     }
 
     /// The real path of each file that the rules looked at, or that is a copy of one.

@@ -29,14 +29,19 @@ pub enum Command {
         #[arg(long, value_enum, default_value = "text")]
         format: ReportFormat,
     },
-    /// Ask each skill's trigger questions, and fail where search gives the wrong skill
+    /// Ask each skill's trigger questions, and fail where search or the prompt hook gives the wrong skill
     Test {
         #[command(flatten)]
         library: Library,
+        /// Ask only this skill's questions, as naming its folder does; may be repeated
+        #[arg(long, value_name = "NAME")]
+        skill: Vec<String>,
         /// How many of the first hits count as finding a skill
         #[arg(long, value_name = "N", default_value_t = 3, value_parser = clap::value_parser!(u8).range(1..=50))]
         top: u8,
     },
+    /// Try a query with no build, and see whether the prompt hook would speak
+    Search(Search),
     /// Check a library, then bake it into a server
     Build(Build),
     /// Serve a library on stdio while you edit it, baking it again on every change
@@ -49,7 +54,7 @@ pub enum Command {
         #[arg(long)]
         starter: bool,
     },
-    /// Add a skill that passes the check
+    /// Add a skill and its trigger questions, to fill in
     New {
         /// Its name, or CATEGORY/NAME
         name: String,
@@ -151,6 +156,20 @@ pub struct Gate {
     /// Fail unless the library matches its skillbake.lock
     #[arg(long)]
     pub locked: bool,
+}
+
+#[derive(Args)]
+pub struct Search {
+    /// A few words or a whole prompt, in quotes
+    pub query: String,
+    #[command(flatten)]
+    pub library: Library,
+    /// Search only this agent's skills
+    #[arg(long, value_name = "NAME")]
+    pub agent: Option<String>,
+    /// The most hits to show
+    #[arg(long, value_name = "N", default_value_t = 5, value_parser = clap::value_parser!(u8).range(1..=100))]
+    pub limit: u8,
 }
 
 #[derive(Args)]

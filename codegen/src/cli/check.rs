@@ -1,4 +1,4 @@
-//! The commands that report on a library: `check`, `test`, `lock`, `graph` and `explain`.
+//! The commands that report on a library: `check`, `lock`, `graph` and `explain`.
 
 use std::collections::HashSet;
 use std::fmt::Write;
@@ -14,7 +14,7 @@ use skillbake_text::decode;
 use super::args::{Gate, GraphFormat, Library, ReportFormat};
 use super::{files, terminal};
 use crate::check::{Outcome, RULES};
-use crate::commands::{author, line_endings, triggers};
+use crate::commands::{author, line_endings};
 use crate::error::Error;
 use crate::gate;
 use crate::library::diagnostic::{Diagnostic, Report, Severity};
@@ -72,17 +72,6 @@ pub fn note_errors(report: &Report) {
         (report.count(Severity::Warning) > 0 && !is_denied) || report.notes().count() > MAX_NOTES;
     let rest = if has_more { ", which `skillbake check` shows" } else { "" };
     terminal::note(&format!("{}{rest}", text::summary(report)));
-}
-
-pub fn test(library: &Library, top: usize) -> Result<ExitStatus> {
-    let outcome = gate::check(&library.selection())?;
-    if !outcome.report.summary.passed {
-        note_errors(&outcome.report);
-    }
-    let Some(library) = outcome.passed() else { return Ok(ExitStatus::Failure) };
-    let results = triggers::ask(&library, top)?;
-    terminal::print(&results.text)?;
-    Ok(ExitStatus::of_check(results.passed))
 }
 
 pub fn lock(library: &Library, force: bool) -> Result<ExitStatus> {

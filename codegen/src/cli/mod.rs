@@ -14,6 +14,7 @@ mod fix;
 mod import;
 mod scaffold;
 mod sources;
+mod triggers;
 
 use std::process::ExitCode;
 
@@ -56,7 +57,8 @@ fn dispatch(command: Command, code: &ServerCode, starter: &[EmbeddedFile]) -> Re
         Command::Explain { rule, all } => check::explain(rule.as_deref(), all),
         Command::Lock { library, force } => check::lock(&library, force),
         Command::Graph { library, format, similar } => check::graph(&library, format, similar),
-        Command::Test { library, top } => check::test(&library, top.into()),
+        Command::Test { library, skill, top } => triggers::test(library, skill, top.into()),
+        Command::Search(options) => triggers::search(options),
         Command::Inspect { file, format } => inspect::inspect(&file, format),
         Command::Import(options) => import::import(&options),
         Command::Add(options) => sources::add(options),

@@ -55,7 +55,10 @@ pub fn init(named: Option<&Path>, starter: Option<&[EmbeddedFile]>) -> Result<Ex
         let profile = if is_leeway { Profile::Leeway } else { Profile::Standard };
         // The config comes last, so that an `init` which was cut short can be run again.
         if !broke("empty-library").is_empty() {
-            new("house-style", dir, None)?;
+            let path = dir.join(author::EXAMPLE).join("SKILL.md");
+            if write_if_absent(&path, &author::example_skill(profile)?)? {
+                terminal::print(&format!("wrote {}, as an example\n", path.display()))?;
+            }
         }
         files::write(&config, author::config(profile, &name).as_bytes())?;
         terminal::print(&format!(
@@ -88,7 +91,12 @@ pub fn new(folder: &str, dir: &Path, description: Option<&str>) -> Result<ExitSt
     if names::BUILT_IN.iter().any(|tool| names::same(tool, name)) {
         bail!("`{name}` is the name of a built-in tool; choose another");
     }
-    let report = if dir.exists() { read(dir)?.report } else { Default::default() };
+    let (report, profile) = if dir.exists() {
+        let outcome = read(dir)?;
+        (outcome.report, outcome.library.setup.config.profile)
+    } else {
+        Default::default()
+    };
     let path = dir.join(folder).join("SKILL.md");
     let taken = report
         .skills
@@ -100,9 +108,31 @@ pub fn new(folder: &str, dir: &Path, description: Option<&str>) -> Result<ExitSt
     {
         bail!("`{name}` exists already, in `{taken}`; choose another name");
     }
-    files::write(&path, author::new_skill(folder, description)?.as_bytes())?;
-    let missing = if description.is_some() { "header" } else { "description, header" };
-    terminal::finish(&format!("wrote {}; fill in its {missing} and steps\n", path.display()))
+    files::write(&path, author::new_skill(folder, description, profile)?.as_bytes())?;
+    let missing = match (description, profile) {
+        (None, Profile::Leeway) => "description, header and steps",
+        (None, Profile::Standard) => "description and steps",
+        (Some(_), Profile::Leeway) => "header and steps",
+        (Some(_), Profile::Standard) => "steps",
+    };
+    terminal::print(&format!("wrote {}; fill in its {missing}\n", path.display()))?;
+    let questions = dir.join(folder).join("evals").join("triggers.json");
+    if write_if_absent(&questions, author::QUESTIONS)? {
+        let questions = questions.display();
+        terminal::print(&format!(
+            "wrote {questions}; fill in its questions for `skillbake test`\n"
+        ))?;
+    }
+    Ok(ExitStatus::Success)
+}
+
+/// Returns whether the file was written.
+fn write_if_absent(path: &Path, text: &str) -> Result<bool> {
+    if path.symlink_metadata().is_ok() {
+        return Ok(false);
+    }
+    files::write(path, text.as_bytes())?;
+    Ok(true)
 }
 
 fn read(dir: &Path) -> Result<Outcome> {

@@ -72,9 +72,12 @@ fn init_and_new_give_a_library_that_passes_and_overwrite_nothing() {
     ] {
         assert_eq!(folder.run(line).status, 0, "{line}");
     }
-    for library in ["skills", "theirs", "starter"] {
-        assert_eq!(folder.run(&format!("check {library} --deny-warnings")).status, 0, "{library}");
+    for (library, unfilled) in [("skills", 2), ("theirs", 1), ("starter", 0)] {
+        assert_eq!(rules(&folder.report(library)), vec!["unfilled-template"; unfilled]);
     }
+    assert!(folder.read("skills/42/SKILL.md").contains("LEEWAY"));
+    let plain = folder.read("theirs/pot/SKILL.md");
+    assert!(!plain.contains("LEEWAY") && !plain.contains("## Tags"), "{plain}");
     assert!(folder.read("theirs/skillbake.toml").contains("profile = \"standard\""));
     assert_eq!(folder.report("starter")["skills"].as_array().unwrap().len(), 46);
     for line in

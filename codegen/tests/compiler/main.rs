@@ -13,3 +13,4 @@ mod licences;
 mod reports;
 mod risks;
 mod sources;
+mod triggers;

@@ -54,6 +54,7 @@ mod tags_required;
 mod token_budget;
 mod tool_name;
 mod unclear_flag;
+mod unfilled_template;
 mod unknown_dependency;
 mod unreadable_skill;
 mod unused_exclude;
@@ -92,6 +93,7 @@ rules![
     name_collision,
     shadowed_skill,
     similar_skills,
+    unfilled_template,
     skipped_skill,
     tool_name,
     extension_limit,

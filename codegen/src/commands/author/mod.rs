@@ -11,4 +11,4 @@ mod template;
 
 pub use fix::{Change, fixes};
 pub use graph::{dot, mermaid};
-pub use template::{config, new_skill, server_name};
+pub use template::{EXAMPLE, QUESTIONS, config, example_skill, new_skill, server_name};

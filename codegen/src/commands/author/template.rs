@@ -7,35 +7,69 @@ use skillbake_files::digest::Digest;
 use skillbake_text::one_line;
 
 use super::header::{self, Values};
+use crate::analysis::placeholder;
 use crate::library::calendar::BadEpoch;
 use crate::library::selection::Profile;
 use crate::render::served::flow;
 
-/// A `SKILL.md` that passes under both profiles. `folder` is its path in the library.
-pub fn new_skill(folder: &str, description: Option<&str>) -> Result<String, BadEpoch> {
+/// The name of the skill that a new library starts with.
+pub const EXAMPLE: &str = "house-style";
+
+/// A new skill's `evals/triggers.json`. `test` asks none that starts with `TODO:`.
+pub const QUESTIONS: &str = r#"[
+  {"query": "TODO: a request that needs this skill, as a user would type it", "should_trigger": true},
+  {"query": "TODO: another one, in words that the description does not use", "should_trigger": true},
+  {"query": "TODO: a request that sounds alike, and does not need this skill", "should_trigger": false}
+]
+"#;
+
+/// A `SKILL.md` to fill in. `folder` is its path in the library.
+pub fn new_skill(
+    folder: &str,
+    description: Option<&str>,
+    profile: Profile,
+) -> Result<String, BadEpoch> {
+    use placeholder::{STEP, VERIFY, WHEN};
+
+    let words = folder.rsplit('/').next().unwrap_or(folder).replace('-', " ");
+    let description = description.map_or(placeholder::description(&words), one_line);
+    let body = format!("{WHEN}\n\n## Steps\n\n{STEP}\n\n## Verify\n\n{VERIFY}\n");
+    skill(folder, &description, &body, profile)
+}
+
+/// The `SKILL.md` of [`EXAMPLE`]. It has no placeholder, so a new library has no warning.
+pub fn example_skill(profile: Profile) -> Result<String, BadEpoch> {
+    let description = "Keeps new code in the style of the code around it. \
+        Use when naming, formatting or reviewing code.";
+    let body = "## Steps\n\n\
+        1. Read the files beside the one that you change, and take over their naming and layout.\n\
+        2. Run the project's formatter and linter, if it has them.\n\n\
+        ## Verify\n\nThe diff changes only the lines that the task needs.\n";
+    skill(EXAMPLE, description, body, profile)
+}
+
+fn skill(
+    folder: &str,
+    description: &str,
+    body: &str,
+    profile: Profile,
+) -> Result<String, BadEpoch> {
     let (category, name) = folder.rsplit_once('/').unwrap_or(("", folder));
     let words = name.replace('-', " ");
     let title = words[..1].to_uppercase() + &words[1..];
-    let description = description.map_or(
-        format!("The team's procedure for {words}. Use when a task concerns {words}."),
-        one_line,
-    );
-    let mut values =
-        Values::derive(name, category, &description, format!("skills/{folder}/SKILL.md"));
-    values.fill_gaps()?;
     let reads_as_other_type =
         name.starts_with(|c: char| c.is_ascii_digit()) || ["true", "false", "null"].contains(&name);
     let name_in_yaml = if reads_as_other_type { flow(&name.into()) } else { name.into() };
-    Ok(format!(
-        "---\nname: {}\ndescription: {}\n---\n\n{}\n# {title}\n\n\
-        Say when this skill applies, and when it does not.\n\n\
-        ## Steps\n\n1. Give each step as an order, with the command or the example that it needs.\n\n\
-        ## Verify\n\nSay how to tell that the result is right.\n\n{}",
-        name_in_yaml,
-        flow(&description.into()),
-        values.render(),
-        header::tags_section(&header::tags(name, category)),
-    ))
+    let frontmatter =
+        format!("---\nname: {name_in_yaml}\ndescription: {}\n---\n", flow(&description.into()));
+    if profile == Profile::Standard {
+        return Ok(format!("{frontmatter}\n# {title}\n\n{body}"));
+    }
+    let mut values =
+        Values::derive(name, category, description, format!("skills/{folder}/SKILL.md"));
+    values.fill_gaps()?;
+    let tags = header::tags_section(&header::tags(name, category));
+    Ok(format!("{frontmatter}\n{}\n# {title}\n\n{body}\n{tags}", values.render()))
 }
 
 /// A name for a library, after its project. `here` is the working folder, and both paths are real.

@@ -1,4 +1,4 @@
-//! Whether a search gave the right skill, and if not, which skill won and why.
+//! Whether search and the hook gave the right skill, and if not, which skill won and why.
 
 use skillbake_catalog::Catalog;
 use skillbake_search::ranking::Ranking;
@@ -17,6 +17,8 @@ pub struct Answer<'a> {
     pub ranking: Ranking,
     /// Every skill that matches, best first.
     pub hits: Vec<usize>,
+    /// The skills that the prompt hook names.
+    pub suggested: Vec<usize>,
 }
 
 impl Answer<'_> {
@@ -44,26 +46,60 @@ impl Answer<'_> {
         Some(lines)
     }
 
-    /// What is wrong, if a model would be told to take this skill. A good near miss shares words
-    /// with it, so a lower place is no fault.
-    pub fn wrongly_gives(&self, unwanted: usize) -> Option<Vec<String>> {
-        if self.hits.first() != Some(&unwanted) || !self.ranking.is_close(unwanted) {
-            return None;
+    /// What is wrong with a hook that names only other skills.
+    pub fn hook_misses(&self, wanted: usize) -> Vec<String> {
+        let name = self.name(wanted);
+        let mut lines =
+            vec![format!("the hook names {}, and not `{name}`", self.suggested_names())];
+        for skill in self.suggested.iter().take(1).chain([&wanted]) {
+            lines.push(format!("`{}` matched {}", self.name(*skill), self.why(*skill)));
         }
+        lines.push(format!(
+            "help: put the words that a user would say into the description of `{name}`, or list the others in `acceptable_skills`"
+        ));
+        lines
+    }
+
+    /// What is wrong, if a model would be told to take this skill. A good near miss shares words
+    /// with it, so a lower place in a search is no fault.
+    pub fn wrongly_gives(&self, unwanted: usize) -> Option<Vec<String>> {
         let name = self.name(unwanted);
+        let fault = if self.hits.first() == Some(&unwanted) && self.ranking.is_close(unwanted) {
+            format!("`{name}` won")
+        } else if self.suggested.contains(&unwanted) {
+            format!("the hook names `{name}`")
+        } else {
+            return None;
+        };
         Some(vec![
-            format!("`{name}` won, though this should not trigger it, {}", self.why(unwanted)),
+            format!("{fault}, though this should not trigger it, {}", self.why(unwanted)),
             format!(
                 "help: take those words out of `{name}`, or give them to the skill that should win"
             ),
         ])
     }
 
-    fn name(&self, skill: usize) -> &str {
+    pub fn name(&self, skill: usize) -> &str {
         self.catalog.str(self.catalog.entries()[skill].name)
     }
 
-    fn why(&self, skill: usize) -> String {
+    pub fn suggested_names(&self) -> String {
+        let quoted = self.suggested.iter().map(|skill| format!("`{}`", self.name(*skill)));
+        Vec::from_iter(quoted).join(", ")
+    }
+
+    /// How sure the hook is of a skill.
+    pub fn confidence(&self, skill: usize) -> String {
+        if self.ranking.is_named(skill) {
+            return "the prompt for its name".into();
+        }
+        // Rounded down, so that a silent hook never shows 1.00.
+        let confidence = (100.0 * self.ranking.confidence(skill)).floor() / 100.0;
+        format!("a confidence of {confidence:.2}, where 1 is enough")
+    }
+
+    /// By which words and meaning a skill matches.
+    pub fn why(&self, skill: usize) -> String {
         if self.ranking.is_named(skill) {
             return "since the question is its name".into();
         }

@@ -1,4 +1,4 @@
-//! Reads the trigger questions in a skill's `evals/` folder, in the two forms that skills publish.
+//! Reads the trigger questions in a skill's `evals/` folder, in the forms that skills publish.
 
 use std::fs;
 
@@ -6,17 +6,30 @@ use serde_json::Value;
 use skillbake_files::disk;
 use skillbake_text::decode;
 
+use crate::analysis::placeholder;
 use crate::library::content::Origin;
 use crate::library::flag;
 
 const FOLDER: &str = "evals";
 const MAX_FILE: u64 = 2 << 20;
+/// The files in which a task says nothing of skills, and is meant for the one that holds it.
+const FILES_OF_TASKS: [&str; 2] = ["evals.json", "evals.jsonl"];
+const TEXT_KEYS: [&str; 3] = ["query", "question", "prompt"];
 
 pub struct Question {
     pub text: String,
     pub expected: Expected,
+    /// The names of other skills that are as right.
+    pub acceptable: Vec<String>,
     /// The file, as the user would type its path.
     pub file: String,
+}
+
+impl Question {
+    /// Whether it is a placeholder, whose answer would show nothing.
+    pub fn is_unfilled(&self) -> bool {
+        self.text.trim().is_empty() || placeholder::is_todo(&self.text)
+    }
 }
 
 pub enum Expected {
@@ -50,6 +63,8 @@ pub enum Fault {
     ShouldTrigger,
     #[error("has an `expected_skill` that is not a skill's name or `null`")]
     ExpectedSkill,
+    #[error("has an `acceptable_skills` that is not a list of names")]
+    AcceptableSkills,
 }
 
 /// The folder is read from the disk, so that a library can `exclude` it and still be tested.
@@ -69,13 +84,13 @@ pub fn read(skill: &Origin) -> Result<Vec<Question>, Error> {
         let is_json = lower.ends_with(".json") || lower.ends_with(".jsonl");
         // macOS leaves a binary `._NAME` beside each file on a foreign disk.
         if is_json && !name.starts_with('.') && file.disk.is_file() {
-            questions.extend(in_file(&file)?);
+            questions.extend(in_file(&file, FILES_OF_TASKS.contains(&lower.as_str()))?);
         }
     }
     Ok(questions)
 }
 
-fn in_file(origin: &Origin) -> Result<Vec<Question>, Error> {
+fn in_file(origin: &Origin, has_tasks: bool) -> Result<Vec<Question>, Error> {
     let file = || origin.shown.clone();
     if origin.disk.metadata().is_ok_and(|metadata| metadata.len() > MAX_FILE) {
         return Err(Error::TooLarge(file()));
@@ -87,18 +102,16 @@ fn in_file(origin: &Origin) -> Result<Vec<Question>, Error> {
     let values = values.map_err(|cause| Error::Syntax { file: file(), cause })?;
     let mut cases = Vec::new();
     for value in &values {
-        gather(value, &mut cases);
+        gather(value, has_tasks, &mut cases);
     }
     let question = |(case, number)| {
-        let (text, expected) =
-            read_case(case).map_err(|fault| Error::Shape { file: file(), number, fault })?;
-        Ok(Question { text, expected, file: file() })
+        read_case(case, file()).map_err(|fault| Error::Shape { file: file(), number, fault })
     };
     cases.into_iter().zip(1..).map(question).collect()
 }
 
-/// The objects that say whether a skill is wanted, in a list or under any key.
-fn gather<'v>(value: &'v Value, cases: &mut Vec<&'v Value>) {
+/// The objects that say whether a skill is wanted, in a list or under any key, and the plain tasks.
+fn gather<'v>(value: &'v Value, has_tasks: bool, cases: &mut Vec<&'v Value>) {
     match value {
         Value::Object(fields)
             if fields.contains_key("should_trigger") || fields.contains_key("expected_skill") =>
@@ -106,30 +119,49 @@ fn gather<'v>(value: &'v Value, cases: &mut Vec<&'v Value>) {
             cases.push(value);
         }
         Value::Object(fields) => {
+            let is_task = has_tasks || fields.contains_key("acceptable_skills");
+            let is_task = is_task && text_of(value).is_some();
+            let before = cases.len();
             for value in fields.values() {
-                gather(value, cases);
+                // What a task holds, such as a grader's questions, is no task itself.
+                gather(value, has_tasks && !is_task, cases);
+            }
+            if is_task && cases.len() == before {
+                cases.push(value);
             }
         }
         Value::Array(items) => {
             for value in items {
-                gather(value, cases);
+                gather(value, has_tasks, cases);
             }
         }
         _ => {}
     }
 }
 
-fn read_case(case: &Value) -> Result<(String, Expected), Fault> {
-    let text = ["query", "question", "prompt"].iter().find_map(|key| case[key].as_str());
-    let text = text.ok_or(Fault::NoText)?;
+fn text_of(case: &Value) -> Option<&str> {
+    TEXT_KEYS.iter().find_map(|key| case[key].as_str())
+}
+
+fn read_case(case: &Value, file: String) -> Result<Question, Fault> {
+    let text = text_of(case).ok_or(Fault::NoText)?;
     let should_trigger =
         flag::deserialize(&case["should_trigger"]).map_err(|_| Fault::ShouldTrigger)?;
+    let is_task = case.get("should_trigger").is_none() && case.get("expected_skill").is_none();
     let expected = match (should_trigger, &case["expected_skill"]) {
         (Some(false), _) => Expected::NotOwn,
         (_, Value::String(name)) if !name.trim().is_empty() => Expected::Named(name.trim().into()),
         (Some(true), _) => Expected::Own,
+        _ if is_task => Expected::Own,
         (None, Value::Null | Value::String(_)) => Expected::NotOwn,
         (None, _) => return Err(Fault::ExpectedSkill),
     };
-    Ok((text.into(), expected))
+    let name = |value: &Value| Some(value.as_str()?.trim().to_owned());
+    let acceptable = match &case["acceptable_skills"] {
+        Value::Null => Some(Vec::new()),
+        Value::Array(names) => names.iter().map(name).collect(),
+        one => name(one).map(|name| vec![name]),
+    };
+    let acceptable = acceptable.ok_or(Fault::AcceptableSkills)?;
+    Ok(Question { text: text.into(), expected, acceptable, file })
 }
