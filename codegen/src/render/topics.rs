@@ -191,9 +191,11 @@ fn join_phrases(
             continue;
         }
         let phrase = pair.join(" ");
-        let says_it =
-            |at: &usize| skills[*at].description.to_lowercase().replace('-', " ").contains(&phrase);
-        if holders.iter().any(says_it) {
+        let description = |at: &usize| skills[*at].description.to_lowercase();
+        let says_it = |at: &usize| description(at).replace('-', " ").contains(&phrase);
+        // `stage dockerfile` is only the end of `multi-stage dockerfile`.
+        let starts_in_compound = |at: &usize| description(at).contains(&format!("-{}", pair[0]));
+        if holders.iter().any(says_it) && !holders.iter().any(starts_in_compound) {
             for stem in stems {
                 if let Some(topic) = topics.get_mut(&*stem) {
                     topic.phrase.get_or_insert_with(|| phrase.clone());
