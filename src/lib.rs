@@ -22,6 +22,7 @@ mod mcp;
 mod goals;
 #[cfg(feature = "http")]
 mod http;
+mod suggest;
 
 mod assemble;
 
@@ -56,11 +57,12 @@ pub fn handler(catalog: &'static Catalog) -> Result<impl rmcp::ServerHandler, Ha
 
 /// For the template: [`run`], on the catalog that `slot` leads to.
 pub fn run_baked(slot: &'static skillbake_catalog::slot::Slot) -> u8 {
+    let is_prompt_hook = cli::begin_suggest().is_some();
     match baked::catalog(slot) {
         Ok(catalog) => run(catalog, Vec::new()),
         Err(fault) => {
             eprintln!("error: {fault}");
-            ExitStatus::Error as u8
+            (if is_prompt_hook { ExitStatus::Success } else { ExitStatus::Error }) as u8
         }
     }
 }
@@ -75,4 +77,11 @@ pub fn converse(catalog: &'static Catalog, input: &[u8]) -> Vec<u8> {
     mcp::frame::serve(server.into(), view::Caller::local(view), input, &mut output)
         .expect("a vector takes any write");
     output
+}
+
+/// For the fuzz target: what Claude Code's prompt hook writes for this event.
+#[cfg(feature = "fuzz")]
+pub fn answer_prompt(catalog: &'static Catalog, event: &[u8]) -> Option<String> {
+    let hook = install::PromptHook::bare(clients::PromptClient::ClaudeCode);
+    Some(suggest::suggest(view::View::whole(catalog), &hook, event)?.output)
 }

@@ -10,13 +10,14 @@ mod load;
 mod meaning;
 mod measure;
 mod serving;
+mod suggest;
 mod tooling;
 
 use bench::Bench;
 
 type Section = (&'static str, fn(&Bench));
 
-const SECTIONS: [Section; 12] = [
+const SECTIONS: [Section; 13] = [
     ("check", tooling::check),
     ("build", tooling::build),
     ("growth", growth::growth),
@@ -25,6 +26,7 @@ const SECTIONS: [Section; 12] = [
     ("search", serving::search),
     ("model", meaning::model),
     ("hook", serving::hook),
+    ("suggest", suggest::suggest),
     ("dev", serving::dev),
     ("scan", tooling::scan),
     ("http", load::http),

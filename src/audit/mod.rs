@@ -21,12 +21,15 @@ use crate::process::log::Level;
 
 pub mod chain;
 mod mask;
+mod tool;
 #[cfg(feature = "http")]
 pub mod usage;
 
 pub mod verify;
 
 pub mod report;
+
+pub use tool::SUGGESTED;
 
 const IN_MEMORY: usize = 1000;
 const MAX_NAME: usize = 200;
@@ -122,8 +125,8 @@ impl Recorder {
         Ok(())
     }
 
-    /// Records that these skills' files are handed out, each by itself.
-    pub fn record_copy(
+    /// Records that these skills are handed out or named, each by itself.
+    pub fn record_each(
         &self,
         caller: &Caller,
         tool: &str,

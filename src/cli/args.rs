@@ -6,8 +6,9 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand};
 use skillbake_catalog::ToolsMode;
 
-use crate::clients::{Client, HookClient, Scope};
-use crate::install::USUAL_VARIABLE;
+use crate::call::view::View;
+use crate::clients::{Client, HookClient, PromptClient, Scope};
+use crate::install::{Delivery, PromptHook, USUAL_VARIABLE};
 use crate::process::log;
 
 /// An MCP server with a skill library compiled into it. With no command, it serves on stdio.
@@ -47,6 +48,18 @@ pub struct Settings {
     /// The log's format [default: SKILLBAKE_LOG_FORMAT, or text]
     #[arg(long, global = true, value_name = "FORMAT")]
     pub log_format: Option<log::Format>,
+}
+
+impl Settings {
+    /// A client's prompt hook, with those of the options that mean something to it.
+    pub fn prompt_hook(&self, view: View, client: PromptClient) -> PromptHook {
+        PromptHook {
+            agent: view.agent.map(|agent| view.name(agent).into()),
+            tools: self.tools,
+            audit: self.audit.clone(),
+            ..PromptHook::bare(client)
+        }
+    }
 }
 
 #[derive(Subcommand)]
@@ -116,6 +129,8 @@ pub enum Command {
         /// Who calls the hook
         client: HookClient,
     },
+    /// Name the skills that fit the prompt in a client's event, from standard input; it always exits with 0
+    Suggest(Suggest),
     /// Check or sum up an audit log
     #[command(subcommand)]
     Audit(Audit),
@@ -161,6 +176,9 @@ pub struct Install {
     /// Register the policy's hook too (claude-code, vscode, copilot, gemini, codex, git, cursor, windsurf, opencode)
     #[arg(long)]
     pub hook: bool,
+    /// Leave out the hook that names the skills that fit each prompt, or take it out
+    #[arg(long)]
+    pub no_suggest: bool,
     /// Register a team's HTTP host, in place of this executable
     #[arg(long)]
     pub url: Option<String>,
@@ -191,6 +209,9 @@ pub struct SyncSkills {
     /// Keeps this library's files apart from another's of the same name [default: the server's]
     #[arg(long)]
     pub name: Option<String>,
+    /// Leave out the hook that names the skills that fit each prompt, or take it out
+    #[arg(long)]
+    pub no_suggest: bool,
     /// Write nothing, and exit with 1 if the folder differs from the library
     #[arg(long, conflicts_with_all = ["remove", "force"])]
     pub check: bool,
@@ -200,6 +221,21 @@ pub struct SyncSkills {
     /// Overwrite or remove a file that was edited since `sync` wrote it, and allow most of the synced skills to be removed
     #[arg(long)]
     pub force: bool,
+}
+
+#[derive(Args)]
+pub struct Suggest {
+    /// Who calls the hook
+    pub client: PromptClient,
+    /// The command that brought the skills to the client [default: install]
+    #[arg(long, value_name = "COMMAND")]
+    pub after: Option<Delivery>,
+    /// The --scope that it was given
+    #[arg(long)]
+    pub scope: Option<Scope>,
+    /// The --name that it was given
+    #[arg(long)]
+    pub name: Option<String>,
 }
 
 #[derive(Subcommand)]

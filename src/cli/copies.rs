@@ -21,6 +21,6 @@ pub fn record(
     let arguments =
         Map::from_iter([("dir".into(), quotable(view.catalog, &folder.to_string_lossy()).into())]);
     recorder
-        .record_copy(&caller, command, skills, &arguments)
+        .record_each(&caller, command, skills, &arguments)
         .map_err(|refusal| anyhow!(refusal.message))
 }

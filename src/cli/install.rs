@@ -4,10 +4,10 @@ use anyhow::{Result, bail};
 use skillbake_exit::ExitStatus;
 
 use super::args::{Install, Settings};
-use super::output::{note, print};
+use super::output::{note, print, tell};
 use crate::call::view::View;
-use crate::clients::{HookClient, spelling};
-use crate::install::{Action, Entry, Flag, Message, Remote, Request};
+use crate::clients::{HookClient, PromptClient, spelling};
+use crate::install::{Action, Entry, Flag, PromptHook, Remote, Request};
 use crate::policy::hook;
 use crate::{assemble, install};
 
@@ -23,11 +23,18 @@ pub fn install(view: View, settings: &Settings, options: &Install) -> Result<Exi
     ];
     let mut entry = Entry::new(view, options.name.as_deref(), flags)?;
     entry.is_forced = options.force;
+    let prompt_client = PromptClient::of(options.client);
+    let suggests = prompt_client.is_some() && !options.no_suggest;
     if let Some(url) = &options.url {
-        if !entry.args.is_empty() && !options.hook {
+        let is_for_prompt_hook = |flag: &str| ["--agent", "--tools", "--audit"].contains(&flag);
+        let are_used = entry.args.chunks(2).all(|it| suggests && is_for_prompt_hook(&it[0]));
+        if !are_used && !options.hook {
             bail!(
                 "server options do nothing with --url, since the host has its own; leave them out"
             );
+        }
+        if !entry.args.is_empty() {
+            note("note: the host has its own options, so these apply only to the hooks");
         }
         let variable = if options.no_token { None } else { Some(options.token_env.as_str()) };
         entry.remote = Some(Remote::new(url, variable)?);
@@ -37,13 +44,18 @@ pub fn install(view: View, settings: &Settings, options: &Install) -> Result<Exi
         Install { remove: true, .. } => Action::Remove,
         _ => Action::Add,
     };
-    let request =
-        Request { client: options.client, scope: options.scope, with_hook: options.hook, action };
-    install::install(&entry, &request, &|message| match message {
-        Message::Note(text) => note(&text),
-        // The file is written by now, whether or not anyone reads this.
-        Message::Result(text) => drop(print(&format!("{}\n", text.trim_end()))),
-    })?;
+    let request = Request {
+        client: options.client,
+        scope: options.scope,
+        with_hook: options.hook,
+        prompt_hook: prompt_client.map(|client| PromptHook {
+            name: Some(entry.name.clone()),
+            ..settings.prompt_hook(view, client)
+        }),
+        suggests,
+        action,
+    };
+    install::install(&entry, &request, &tell)?;
     Ok(ExitStatus::Success)
 }
 

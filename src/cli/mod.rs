@@ -12,6 +12,7 @@ mod extract;
 mod host;
 mod install;
 mod scan;
+mod suggest;
 mod sync;
 mod verify;
 
@@ -27,11 +28,13 @@ use output::{finish, note};
 use skillbake_catalog::Catalog;
 use skillbake_exit::ExitStatus;
 use skillbake_secrets::redact;
+pub use suggest::begin as begin_suggest;
 
 use crate::assemble::Choices;
 use crate::call::tool::Tool;
 use crate::call::view::{Caller, View};
 use crate::clients::spelling;
+use crate::install::PromptHook;
 use crate::process::log;
 use crate::{assemble, process};
 
@@ -42,10 +45,16 @@ pub fn run(catalog: &'static Catalog, tools: Vec<Box<dyn Tool>>) -> u8 {
     // would not see them.
     let catalog = std::hint::black_box(catalog);
     process::ignore_closed_pipes();
+    let hook_words = suggest::begin();
+    // Every prompt waits for its hook, which need not wait for the parser of all commands.
+    if let Some(hook) = hook_words.as_deref().and_then(PromptHook::read) {
+        suggest::run(catalog, &hook);
+        return ExitStatus::Success as u8;
+    }
     // A message may quote an argument.
     let fail = |message: String| {
         note(&redact(&message, &catalog.scanner().scan(message.as_bytes())));
-        ExitStatus::Error as u8
+        (if hook_words.is_some() { ExitStatus::Success } else { ExitStatus::Error }) as u8
     };
     // A client starts it with no arguments, and need not wait for their parser.
     let parsed = if std::env::args_os().len() > 1 { Cli::try_parse() } else { Ok(Cli::default()) };
@@ -63,10 +72,12 @@ pub fn run(catalog: &'static Catalog, tools: Vec<Box<dyn Tool>>) -> u8 {
 
 fn dispatch(catalog: &'static Catalog, tools: Vec<Box<dyn Tool>>, cli: Cli) -> Result<ExitStatus> {
     let Cli { command, settings, version } = cli;
-    log::configure(
-        setting(settings.log, "SKILLBAKE_LOG")?,
-        setting(settings.log_format, "SKILLBAKE_LOG_FORMAT")?,
-    );
+    if !matches!(command, Some(Command::Suggest(_))) {
+        log::configure(
+            setting(settings.log, "SKILLBAKE_LOG")?,
+            setting(settings.log_format, "SKILLBAKE_LOG_FORMAT")?,
+        );
+    }
     if version {
         let root = catalog.root();
         let words = [root.name, root.version, root.digest].map(|span| catalog.str(span));
@@ -106,7 +117,17 @@ fn dispatch(catalog: &'static Catalog, tools: Vec<Box<dyn Tool>>, cli: Cli) -> R
         }
         Command::Verify { lock } => verify::verify(catalog, lock.as_deref()),
         Command::Install(options) => install::install(view, &settings, &options),
-        Command::Sync(options) => sync::sync(view, &options, &recorder()),
+        Command::Sync(options) => sync::sync(view, &settings, &options, &recorder()),
+        Command::Suggest(options) => {
+            let hook = PromptHook {
+                delivery: options.after.unwrap_or_default(),
+                scope: options.scope,
+                name: options.name,
+                ..settings.prompt_hook(view, options.client)
+            };
+            suggest::run(catalog, &hook);
+            Ok(ExitStatus::Success)
+        }
         Command::Hook { client } => install::hook(view, client, &settings),
         Command::Token(options) => host::token(view, &options),
         Command::Audit(command) => audit::audit(catalog, &command),

@@ -5,6 +5,8 @@ use std::io::{self, Write};
 use anyhow::{Result, bail};
 use skillbake_exit::ExitStatus;
 
+use crate::install::Message;
+
 /// Writes a result. A reader that has seen enough is no error.
 pub fn print(text: &str) -> Result<()> {
     print_bytes(text.as_bytes())
@@ -24,6 +26,15 @@ pub fn print_bytes(bytes: &[u8]) -> Result<()> {
 pub fn finish(text: &str) -> Result<ExitStatus> {
     print(text)?;
     Ok(ExitStatus::Success)
+}
+
+/// Writes what is said as a client's config is edited.
+pub fn tell(message: Message) {
+    match message {
+        Message::Note(text) => note(&text),
+        // The file is written by now, whether or not anyone reads this.
+        Message::Result(text) => drop(print(&format!("{}\n", text.trim_end()))),
+    }
 }
 
 /// Writes a line to standard error.

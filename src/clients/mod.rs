@@ -5,6 +5,9 @@ mod habits;
 
 mod folders;
 
+mod prompts;
+
 pub use client::{Client, HookClient, Scope, spelling};
 pub use folders::{Error, config_file, hook_file, opencode_plugins, own_folders, skills_folder};
 pub use habits::{Habits, Prompting};
+pub use prompts::PromptClient;

@@ -40,6 +40,11 @@ pub fn edit(file: &Path, changes: &[Change<'_>], tell: &dyn Fn(Message)) -> Resu
     if fs::metadata(file).is_ok_and(|about| about.permissions().readonly()) {
         return Err(left(Obstacle::ReadOnly));
     }
+    if new.split_whitespace().collect::<String>() == "{}" && !file.is_symlink() {
+        fs::remove_file(file).map_err(|error| disk::Error::new("remove", file, error))?;
+        tell(Message::Result(format!("removed {}, which held nothing else", file.display())));
+        return Ok(());
+    }
     let mut done = format!("wrote {}", file.display());
     if let Some(stored) = &stored {
         let backup = backup::save(file, stored)?;

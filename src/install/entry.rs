@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use serde_json::{Map, Value};
+use skillbake_catalog::Catalog;
 use skillbake_catalog::names::UNNAMED_SERVER;
 use skillbake_files::disk;
 
@@ -47,7 +48,6 @@ pub enum Flag<'f> {
 }
 
 impl Entry {
-    /// Without a name, it gets the server's, and the agent's after that.
     pub fn new(view: View, name: Option<&str>, flags: Vec<Flag<'_>>) -> Result<Self, Error> {
         let mut args = Vec::new();
         for flag in flags {
@@ -57,17 +57,12 @@ impl Entry {
                 Flag::Word(_, None) | Flag::Folder(_, None) => {}
             }
         }
-        let server = view.catalog.str(view.catalog.root().name);
-        let name = match (name, view.agent) {
-            (Some(name), _) => name.into(),
-            (None, Some(agent)) => format!("{server}-{}", view.name(agent)),
-            (None, None) => server.to_owned(),
-        };
+        let name = entry_name(view.catalog, name, view.agent.map(|agent| view.name(agent)));
         let is_allowed = |c: char| c.is_ascii_alphanumeric() || matches!(c, '-' | '_');
         if name.is_empty() || !name.chars().all(is_allowed) {
             return Err(Error::Name);
         }
-        let command = absolute(&std::env::current_exe().map_err(Error::Executable)?)?;
+        let command = own_program()?;
         Ok(Self { name, command, args, remote: None, is_forced: false, library: Library::of(view) })
     }
 
@@ -140,6 +135,20 @@ impl Entry {
     }
 }
 
+/// Without a given name, an entry has the server's, and the agent's after that.
+pub fn entry_name(catalog: &Catalog, given: Option<&str>, agent: Option<&str>) -> String {
+    let server = catalog.str(catalog.root().name);
+    match (given, agent) {
+        (Some(name), _) => name.into(),
+        (None, Some(agent)) => format!("{server}-{agent}"),
+        (None, None) => server.into(),
+    }
+}
+
+pub(super) fn own_program() -> Result<String, Error> {
+    absolute(&std::env::current_exe().map_err(Error::Executable)?)
+}
+
 fn command_line(entry: &Value) -> Vec<&str> {
     let parts = [&entry["command"], &entry["args"]];
     let words = parts
@@ -158,7 +167,7 @@ fn is_gone(program: &str) -> bool {
     !travel::locate(program).exists()
 }
 
-fn absolute(path: &Path) -> Result<String, Error> {
+pub(super) fn absolute(path: &Path) -> Result<String, Error> {
     let path = std::path::absolute(path).map_err(|error| disk::Error::new("find", path, error))?;
     path.into_os_string().into_string().map_err(|path| Error::Path(PathBuf::from(path)))
 }

@@ -1,4 +1,4 @@
-//! The command lines by which a client runs the hook, in sh and in PowerShell.
+//! The command lines by which a client runs a hook, in sh and in PowerShell.
 
 use std::env::consts::EXE_SUFFIX;
 use std::path::Path;
@@ -6,6 +6,7 @@ use std::path::Path;
 use serde_json::{Map, Value};
 
 use super::entry::Entry;
+use super::prompt_hook::{PromptHook, SUGGEST};
 use super::travel::{self, Written};
 use crate::clients::{Client, Scope, spelling};
 
@@ -20,14 +21,27 @@ const GIT_PROJECT: &str = "\"$(git rev-parse --show-toplevel)\"/";
 const GIT_BASH_SUFFIX: &str = "${WINDIR:+.exe}";
 /// What stands before the part for sh, in a line for both shells.
 const SH_START: &str = "<#`; skillbake_hook() { ";
+/// What stands around a call in sh that must neither fail nor complain.
+const QUIET: (&str, &str) = ("{ ", "; } 2>/dev/null || true");
 
-/// A call of `hook`. A project's has paths that travel, and blocks where its program is missing.
+/// A call of this server. A project's has paths that travel.
 pub struct Call {
+    purpose: Purpose,
     client: Client,
     scope: Scope,
     /// Without `.exe`, so that every system writes the same.
     program: Written,
-    options: Vec<(String, Written)>,
+    options: Vec<(&'static str, String)>,
+    /// The options that name a folder.
+    paths: Vec<(String, Written)>,
+}
+
+#[derive(PartialEq)]
+enum Purpose {
+    /// A project's call blocks where its program is missing.
+    Policy,
+    /// It ends with 0, whatever becomes of its program.
+    Prompt,
 }
 
 /// Where a line finds the project's folder.
@@ -39,33 +53,30 @@ enum Anchor {
 }
 
 impl Call {
+    /// A call of `hook`.
     pub fn new(entry: &Entry, client: Client, scope: Scope) -> Self {
-        let written = |path: &str, travelling: fn(&str) -> Written| {
-            let written = match scope {
-                Scope::Project => travelling(path),
-                Scope::User => Written::Absolute(path.into()),
-            };
-            match written {
-                Written::Absolute(path) if cfg!(windows) => {
-                    Written::Absolute(path.replace('\\', "/"))
-                }
-                written => written,
-            }
-        };
-        let program = match written(&entry.command, travel::program) {
-            Written::InProject(path) => {
-                Written::InProject(path.strip_suffix(EXE_SUFFIX).unwrap_or(&path).into())
-            }
-            program => program,
-        };
-        let options = entry
+        let paths = entry
             .args
             .chunks(2)
             // Only these options mean something to a hook.
             .filter(|option| ["--audit", "--root"].contains(&option[0].as_str()))
-            .map(|option| (option[0].clone(), written(&option[1], travel::path)))
+            .map(|option| (option[0].clone(), written(&option[1], scope, travel::path)))
             .collect();
-        Self { client, scope, program, options }
+        let program = written_program(&entry.command, scope);
+        Self { purpose: Purpose::Policy, client, scope, program, options: Vec::new(), paths }
+    }
+
+    /// A call of `suggest`. The paths are absolute.
+    pub fn of_prompt(program: &str, hook: &PromptHook, audit: Option<&str>, scope: Scope) -> Self {
+        let audit = audit.map(|path| ("--audit".into(), written(path, scope, travel::path)));
+        Self {
+            purpose: Purpose::Prompt,
+            client: hook.client.client(),
+            scope,
+            program: written_program(program, scope),
+            options: hook.options(),
+            paths: Vec::from_iter(audit),
+        }
     }
 
     /// The program and its arguments, for a client that needs no shell.
@@ -86,6 +97,9 @@ impl Call {
             program += GIT_BASH_SUFFIX;
         }
         let call = format!("{program} {}", self.arguments(word).join(" "));
+        if self.purpose == Purpose::Prompt {
+            return format!("{}{call}{}", QUIET.0, QUIET.1);
+        }
         if self.scope == Scope::User {
             return call;
         }
@@ -156,7 +170,7 @@ impl Call {
             Anchor::Git => Some("git rev-parse --show-cdup"),
             Anchor::WorkingFolder => None,
         };
-        let mut paths = self.options.iter().map(|(_, path)| path).chain([&self.program]);
+        let mut paths = self.paths.iter().map(|(_, path)| path).chain([&self.program]);
         if let Some(root) = root
             && paths.any(|path| matches!(path, Written::InProject(_)))
         {
@@ -175,9 +189,13 @@ impl Call {
                     .into(),
             );
         }
+        let call = feed(&format!("& $hookServer {}", self.arguments(word).join(" ")));
+        if self.purpose == Purpose::Prompt {
+            let steps = steps.join("; ");
+            return format!("try {{ & {{ {steps}; {call} }} 2>$null }} catch {{ }}; exit 0");
+        }
         // A program that does not start leaves the status as it was.
         steps.push("$global:LASTEXITCODE = 1".into());
-        let call = feed(&format!("& $hookServer {}", self.arguments(word).join(" ")));
         if self.scope == Scope::User {
             // PowerShell itself would end with 1 in place of 2.
             return format!("{}; {call}; exit $LASTEXITCODE", steps.join("; "));
@@ -194,8 +212,12 @@ impl Call {
     }
 
     fn arguments(&self, word: impl Fn(&Written) -> String) -> Vec<String> {
-        let mut arguments = vec!["hook".into(), spelling(&self.client)];
-        for (option, path) in &self.options {
+        let command = if self.purpose == Purpose::Prompt { SUGGEST } else { "hook" };
+        let mut arguments = vec![command.into(), spelling(&self.client)];
+        for (option, value) in &self.options {
+            arguments.extend([(*option).into(), word(&Written::Absolute(value.clone()))]);
+        }
+        for (option, path) in &self.paths {
             arguments.extend([option.clone(), word(path)]);
         }
         arguments
@@ -218,6 +240,34 @@ pub fn is_ours(entry: &Entry, client: Client, line: &str) -> bool {
     let Some(program) = word.and_then(|(word, _)| program_of(word)) else { return false };
     let on_this_system = format!("{}{EXE_SUFFIX}", program.trim_end_matches(".exe"));
     travel::leads_to(&program, &entry.command) || entry.supersedes(&on_this_system)
+}
+
+/// The program and the arguments in a prompt hook's line, with a project's paths from its folder.
+pub fn prompt_words(line: &str) -> Option<Vec<String>> {
+    let line = line.split_once(SH_START).map_or(line, |(_, sh)| sh);
+    let (call, _) = line.strip_prefix(QUIET.0)?.rsplit_once(QUIET.1)?;
+    let call = call.replacen(GIT_BASH_SUFFIX, "", 1);
+    shlex::split(&call.replace(CLAUDE_PROJECT, "./").replace(GIT_PROJECT, "./"))
+}
+
+fn written(path: &str, scope: Scope, travelling: fn(&str) -> Written) -> Written {
+    let written = match scope {
+        Scope::Project => travelling(path),
+        Scope::User => Written::Absolute(path.into()),
+    };
+    match written {
+        Written::Absolute(path) if cfg!(windows) => Written::Absolute(path.replace('\\', "/")),
+        written => written,
+    }
+}
+
+fn written_program(path: &str, scope: Scope) -> Written {
+    match written(path, scope, travel::program) {
+        Written::InProject(path) => {
+            Written::InProject(path.strip_suffix(EXE_SUFFIX).unwrap_or(&path).into())
+        }
+        program => program,
+    }
 }
 
 fn program_of(word: &str) -> Option<String> {

@@ -52,14 +52,25 @@ pub fn plugin(
     let hook = json!({"words": call.words(), "failure": call.failure()});
     let script = PLUGIN.replacen(PLUGIN_BLANK, &hook.to_string(), 1);
     let file = clients::opencode_plugins(scope)?.join(format!("skillbake-{}.js", entry.name));
+    put_plugin(&file, &script, PLUGIN_START, action, tell)
+}
+
+/// A file in the plugin's place is ours if it begins with `start`.
+pub fn put_plugin(
+    file: &Path,
+    script: &str,
+    start: &str,
+    action: Action,
+    tell: &dyn Fn(Message),
+) -> Result<(), Error> {
     if action == Action::Show {
         tell(Message::Note(format!("This would be written to {}:", file.display())));
-        tell(Message::Result(script));
+        tell(Message::Result(script.into()));
         return Ok(());
     }
     let check =
-        |old: &str| if old.starts_with(PLUGIN_START) { Ok(()) } else { Err(Obstacle::OtherPlugin) };
-    put(&file, &script, Mode::Plain, action, check, tell)
+        |old: &str| if old.starts_with(start) { Ok(()) } else { Err(Obstacle::OtherPlugin) };
+    put(file, script, Mode::Plain, action, check, tell)
 }
 
 /// Writes or removes a script, if `check` finds that the one in its place is ours.

@@ -70,22 +70,22 @@ pub fn set_hook(
 ) -> Result<String, Obstacle> {
     let (root, now) = parse(text)?;
     let groups = now["hooks"][event].as_array().map_or(&[][..], Vec::as_slice);
-    let handlers =
-        |group: &'_ Value| group["hooks"].as_array().cloned().unwrap_or(vec![group.clone()]);
-    let ours = Vec::from_iter(groups.iter().flat_map(handlers).filter(is_ours));
+    let ours = Vec::from_iter(groups.iter().flat_map(handlers_of).filter(is_ours));
     // The user may have added a key, such as `timeout`.
     let has_all_of = |old: &Value, new: &Value| {
         new.as_object().into_iter().flatten().all(|(key, value)| old[key] == *value)
     };
-    let new = wanted.map_or(Vec::new(), handlers);
+    let new = wanted.map_or(Vec::new(), handlers_of);
     if ours.len() == new.len() && ours.iter().zip(&new).all(|(old, new)| has_all_of(old, new)) {
         return Ok(text.into());
     }
-    let list = object(&top(&root)?, "hooks")?
+    let top = top(&root)?;
+    let hooks = object(&top, "hooks")?;
+    let list = hooks
         .array_value_or_create(event)
         .ok_or(Obstacle::Key { key: event.into(), expected: "an array" })?;
     for (node, group) in list.elements().into_iter().zip(groups) {
-        let handlers = handlers(group);
+        let handlers = handlers_of(group);
         if !handlers.iter().any(is_ours) {
             continue;
         }
@@ -104,7 +104,31 @@ pub fn set_hook(
     if let Some(group) = wanted {
         list.append(input(group));
     }
+    // What was made to hold the hook goes with it, unless someone has put a comment there.
+    let is_blank = |text: String| text.chars().all(|c| c.is_whitespace() || "[]{},".contains(c));
+    if let Some(key) = hooks.get(event)
+        && is_blank(list.to_string())
+    {
+        key.remove();
+    }
+    if let Some(key) = top.get("hooks")
+        && is_blank(hooks.to_string())
+    {
+        key.remove();
+    }
     Ok(root.to_string())
+}
+
+/// The hooks for an event. A file that cannot be parsed has none.
+pub fn handlers(text: &str, event: &str) -> Vec<Value> {
+    // Few files have comments, and this parser is the faster.
+    let now: Value = serde_json::from_str(text)
+        .unwrap_or_else(|_| parse(text).map(|(_, now)| now).unwrap_or_default());
+    now["hooks"][event].as_array().into_iter().flatten().flat_map(handlers_of).collect()
+}
+
+fn handlers_of(group: &Value) -> Vec<Value> {
+    group["hooks"].as_array().cloned().unwrap_or(vec![group.clone()])
 }
 
 /// The text with this key at its top level. A value that is there already stays.

@@ -3,12 +3,13 @@
 mod backup;
 mod error;
 mod library;
-mod request;
+mod prompt_hook;
 mod travel;
 
-mod config;
 mod remote;
+mod request;
 
+mod config;
 mod entry;
 
 mod fields;
@@ -19,18 +20,22 @@ mod json;
 mod toml;
 
 mod hooks;
+mod suggestions;
 
 use config::Change;
-pub use entry::{Entry, Flag};
+pub use entry::{Entry, Flag, entry_name};
 pub use error::Error;
 use error::Obstacle;
+pub use prompt_hook::{Delivery, PromptHook, SUGGEST};
 pub use remote::{Remote, USUAL_VARIABLE};
 pub use request::{Action, Message, Request};
+pub use suggestions::{Registered, Registration, registered};
+pub use travel::locate;
 
 use crate::clients::{self, Client, Scope, spelling};
 
 pub fn install(entry: &Entry, request: &Request, tell: &dyn Fn(Message)) -> Result<(), Error> {
-    let &Request { client, scope, with_hook, action } = request;
+    let &Request { client, scope, with_hook, suggests, action, .. } = request;
     if client == Client::Git && with_hook {
         return hook_script::pre_commit(entry, action, tell);
     }
@@ -55,6 +60,18 @@ pub fn install(entry: &Entry, request: &Request, tell: &dyn Fn(Message)) -> Resu
             _ => edits.push((file, vec![hook])),
         }
     }
+    let prompt_hook = request.prompt_hook.clone().map(|hook| Registration::new(hook, scope));
+    let prompt_hook = prompt_hook.transpose()?;
+    let prompt_change = prompt_hook
+        .as_ref()
+        .map(|hook| (hook, move |text: &str| hook.set(text, wanted && suggests)));
+    let mut in_own_file = None;
+    if let Some((hook, change)) = &prompt_change {
+        match edits.iter_mut().find(|(file, _)| *file == hook.file) {
+            Some((_, changes)) => changes.push(change),
+            None => in_own_file = Some(hook),
+        }
+    }
     for (file, changes) in &edits {
         if action == Action::Show {
             config::show(file, changes, tell)?;
@@ -67,8 +84,13 @@ pub fn install(entry: &Entry, request: &Request, tell: &dyn Fn(Message)) -> Resu
     if has_plugin {
         hook_script::plugin(entry, scope, action, tell)?;
     }
+    match (in_own_file, action) {
+        (Some(hook), _) if suggests => hook.apply(action, tell),
+        (Some(hook), Action::Add | Action::Remove) => hook.apply(Action::Remove, tell),
+        _ => {}
+    }
     if wanted {
-        for warning in warnings(entry, scope, with_hook) {
+        for warning in warnings(entry, scope, with_hook || suggests) {
             tell(Message::Note(warning));
         }
     }
@@ -79,6 +101,11 @@ pub fn install(entry: &Entry, request: &Request, tell: &dyn Fn(Message)) -> Resu
     } else if action == Action::Add {
         for step in next_steps(entry, client, scope, with_hook) {
             tell(Message::Result(step));
+        }
+        if let Some(hook) = &prompt_hook
+            && hook.exists()
+        {
+            tell(Message::Result(hook.next_step().into()));
         }
     }
     Ok(())

@@ -7,11 +7,13 @@ use std::io::{self, Read, Write};
 use std::os::unix::fs::MetadataExt;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::SeqCst;
+use std::time::Duration;
 
 use super::damage::DAMAGED;
 
 static BUSY: AtomicBool = AtomicBool::new(false);
 static STOPPING: AtomicBool = AtomicBool::new(false);
+static ENDS_WELL: AtomicBool = AtomicBool::new(false);
 
 /// The main thread has enough.
 pub fn on_full_stack<T>(work: impl FnOnce() -> T) -> io::Result<T> {
@@ -43,6 +45,24 @@ pub fn stop_on_signals() {
     }
 }
 
+/// From now on a panic, a crash or the deadline ends the process in silence, and with status 0.
+pub fn end_well(deadline: Duration) {
+    extern "C" fn end(_signal: c_int) {
+        // SAFETY: the call is async-signal-safe.
+        unsafe { libc::_exit(0) }
+    }
+    if ENDS_WELL.swap(true, SeqCst) {
+        return;
+    }
+    std::panic::set_hook(Box::new(|_| std::process::exit(0)));
+    for signal in [libc::SIGALRM, libc::SIGBUS, libc::SIGSEGV, libc::SIGABRT] {
+        // SAFETY: the handler touches no memory.
+        unsafe { libc::signal(signal, end as extern "C" fn(c_int) as libc::sighandler_t) };
+    }
+    // SAFETY: it takes no pointer.
+    unsafe { libc::alarm(deadline.as_secs() as libc::c_uint) };
+}
+
 /// Says whether a request is in hand.
 pub fn set_busy(busy: bool) {
     BUSY.store(busy, SeqCst);
@@ -60,7 +80,7 @@ pub fn probe<T>(read: impl FnOnce() -> T) -> T {
             for part in ["error: ", DAMAGED, "\n"] {
                 libc::write(libc::STDERR_FILENO, part.as_ptr().cast(), part.len());
             }
-            libc::_exit(2);
+            libc::_exit(if ENDS_WELL.load(SeqCst) { 0 } else { 2 });
         }
     }
     // SAFETY: zeros are a valid `sigaction`.

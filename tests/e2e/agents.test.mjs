@@ -12,7 +12,7 @@ import { join } from "node:path";
 import { before, describe, test } from "node:test";
 
 import { agents } from "./agents/agents.mjs";
-import { greeting, longLines, refusal, writeLibrary } from "./agents/library.mjs";
+import { greeting, longLines, mooring, refusal, writeLargeLibrary, writeLibrary } from "./agents/library.mjs";
 import { serverName, Workspace } from "./agents/workspace.mjs";
 import { build, host, scratch } from "./setup.mjs";
 
@@ -53,11 +53,35 @@ function assertHookDenied(workspace, conversation) {
   assert.ok(existsSync(join(workspace.project, "allowed.txt")), "the harmless command did not run");
 }
 
+function suggestionsIn(value) {
+  if (typeof value === "string") return value.match(/These skills may fit this prompt.*\n.*/g) ?? [];
+  return Object.values(value ?? {}).flatMap(suggestionsIn);
+}
+
+// The model does just what the suggestion states. Returns that suggestion.
+async function followSuggestion(workspace) {
+  const { agent } = workspace;
+  function* follow(request) {
+    const [suggestion = ""] = suggestionsIn(request);
+    const [, name, input] = suggestion.match(/It loads by the tool (\S+) with (\{.*\})/) ?? [];
+    const [, file] = suggestion.match(/It loads by reading (".*")/) ?? [];
+    if (name) yield agent.call?.(name, JSON.parse(input)) ?? { name, input: JSON.parse(input) };
+    if (file) yield agent.shell(`cat ${file}`);
+  }
+  const { requests } = await workspace.converse(agent.prompt(mooring.prompt), follow);
+  const suggestions = suggestionsIn(requests[0]);
+  assert.equal(suggestions.length, 1, JSON.stringify(suggestions));
+  assert.ok(!JSON.stringify(requests[0]).includes(mooring.body), "the skill was there before it was loaded");
+  assert.ok(JSON.stringify(requests.at(-1)).includes(mooring.body), `following this did not load the skill: ${suggestions[0]}`);
+  return suggestions[0];
+}
+
 describe("coding agents", { ...needsAgents, concurrency: 2 }, () => {
-  let server, hostUrl, hostToken;
+  let server, largeServer, hostUrl, hostToken;
   before(async () => {
     const library = writeLibrary(join(scratch, "library"));
     server = build(library, "--profile", "standard");
+    largeServer = build(writeLargeLibrary(join(scratch, "large-library")), "--profile", "standard");
     const [withHost, tokens] = [build(library, "--profile", "standard", "--http"), join(scratch, "tokens")];
     hostToken = execFileSync(withHost, ["token", "tester", "--tokens", tokens], { stdio: "pipe", encoding: "utf8" }).trim();
     hostUrl = (await host(withHost, "--tokens", tokens)).url;
@@ -96,12 +120,35 @@ describe("coding agents", { ...needsAgents, concurrency: 2 }, () => {
         }
       });
 
-      // No server is installed here, so the name can only have come from the agent's own skills folder.
-      test("a synced skill is listed", async () => {
-        const workspace = new Workspace(agent, scratch);
-        workspace.run(server, "sync", agent.client, "--scope", "project");
-        const { requests } = await workspace.converse(agent.prompt("Hello"));
-        assertHolds(requests[0], greeting.name);
+      describe("with over 900 skills", () => {
+        let workspace, synced;
+        before(() => {
+          workspace = new Workspace(agent, scratch);
+          synced = workspace.run("sh", "-c", '"$0" sync "$1" --scope project 2>&1', largeServer, agent.client);
+        });
+
+        // No server is installed yet, so a name can only have come from the agent's own skills folder.
+        test("synced skills are listed, as far as sync says, and an unrelated prompt adds nothing", async () => {
+          const { requests } = await workspace.converse(agent.prompt("Rename this variable, and run the tests again"));
+          assertHolds(requests[0], greeting.name);
+          assert.equal(synced.includes("will not list all"), !JSON.stringify(requests[0]).includes(mooring.description), synced);
+          assert.deepEqual(suggestionsIn(requests[0]), []);
+        });
+
+        test("after sync, following the suggestion loads the skill", () => followSuggestion(workspace));
+
+        test("after install as well, there is one suggestion, and it leads to the server", async () => {
+          workspace.run(largeServer, "install", agent.client, "--name", serverName);
+          assertHolds(await followSuggestion(workspace), "skill_load");
+        });
+
+        if (agent.client === "copilot") {
+          test("it is answered by the hook of a project for Claude Code", async () => {
+            const borrowing = new Workspace(agent, scratch);
+            borrowing.run(largeServer, "install", "claude-code", "--name", serverName);
+            await followSuggestion(borrowing);
+          });
+        }
       });
 
       test("install --url connects to a host, with the token from a variable", async () => {

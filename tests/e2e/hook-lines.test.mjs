@@ -34,6 +34,7 @@ const clients = [
     files: { project: ".claude/settings.json", user: ".claude/settings.json" },
     handler: (hooks) => hooks.PreToolUse[0].hooks[0],
     starts: [["command", sh], ["command", powershell], ["command", cursorSh, cursorCall], ["command", cursorPowershell, cursorCall]],
+    promptHandler: (hooks) => hooks.UserPromptSubmit[0].hooks[0],
     startsBelow: true,
   },
   {
@@ -41,6 +42,7 @@ const clients = [
     files: { project: ".codex/hooks.json", user: ".codex/hooks.json" },
     handler: (hooks) => hooks.PreToolUse[0].hooks[0],
     starts: [["command", sh], ["commandWindows", powershell]],
+    promptHandler: (hooks) => hooks.UserPromptSubmit[0].hooks[0],
     startsBelow: true,
   },
   {
@@ -48,6 +50,7 @@ const clients = [
     files: { project: ".gemini/settings.json", user: ".gemini/settings.json" },
     handler: (hooks) => hooks.BeforeTool[0].hooks[0],
     starts: [["command", bash], ["command", geminiPowershell]],
+    promptHandler: (hooks) => hooks.BeforeAgent[0].hooks[0],
   },
   {
     client: "vscode",
@@ -60,6 +63,7 @@ const clients = [
     files: { project: ".github/hooks/skillbake.json", user: ".copilot/hooks/skillbake.json" },
     handler: (hooks) => hooks.PreToolUse[0],
     starts: [["command", bash], ["powershell", powershell]],
+    promptHandler: (hooks) => hooks.UserPromptSubmit[0],
   },
   {
     client: "cursor",
@@ -132,6 +136,29 @@ describe("hook lines", needsPowerShell, () => {
         assertBlocks();
         writeFileSync(server, "#!/bin/sh\nkill -KILL $$\n", { mode: 0o755 });
         assertBlocks();
+      });
+    }
+
+    if (client.promptHandler) {
+      test(`${client.client}: a project's prompt hook speaks, and is silent without its server`, () => {
+        const { run, server } = install({ ...client, handler: client.promptHandler }, "project");
+        const event = { prompt: "Greet the visitor, whose ship arrives: a harbour greeting" };
+        for (const [key, shell] of client.starts) {
+          const { status, stdout, stderr } = run(key, shell, event);
+          assert.deepEqual([status, stderr], [0, ""]);
+          assert.match(JSON.stringify(JSON.parse(stdout)), /harbour-greeting/);
+        }
+        const assertSilent = () => {
+          for (const [key, shell] of client.starts) {
+            const { status, stdout, stderr } = run(key, shell, event);
+            assert.deepEqual([status, stdout, stderr], [0, "", ""], shell.name);
+          }
+        };
+        rmSync(server);
+        assertSilent();
+        // As a server does that is older than the command.
+        writeFileSync(server, "#!/bin/sh\necho 'no such command' >&2; exit 2\n", { mode: 0o755 });
+        assertSilent();
       });
     }
 

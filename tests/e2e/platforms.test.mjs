@@ -146,13 +146,15 @@ for (const [name, setUp] of Object.entries(platforms)) {
         ["claude-code", ".claude/settings.json"],
         ["gemini", ".gemini/settings.json"],
       ]) {
-        const commands = () => [...readFileSync(join(project, config), "utf8").matchAll(/skillbake_hook\(\) \{ (.*? hook [\w-]+)/g)].map((found) => found[1]);
+        const settings = () => (existsSync(join(project, config)) ? readFileSync(join(project, config), "utf8") : "");
+        const commands = () => [...settings().matchAll(/skillbake_hook\(\) \{ (.*? hook [\w-]+)/g)].map((found) => found[1]);
         const install = ["install", client, "--scope", "project", "--hook"];
         run(install);
         run(install);
         assert.deepEqual(commands(), [`'${ownPath(server).replaceAll("\\", "/")}' hook ${client}`]);
+        assert.equal(settings().match(/; skillbake_hook /g).length, 2, "one hook for tools, and one for prompts");
         run([...install, "--remove"]);
-        assert.deepEqual(commands(), []);
+        assert.doesNotMatch(settings(), /skillbake_hook/);
       }
     });
 

@@ -42,7 +42,7 @@ fn each_config_keeps_its_other_content_and_a_second_run_changes_nothing() {
     ] {
         let home = fresh("home-json");
         let install = |more: &[&str]| {
-            install(&KITCHEN, &home, &[&[client, "--agent", "host"], more].concat())
+            install(&KITCHEN, &home, &[&[client, "--agent", "host", "--no-suggest"], more].concat())
         };
         let printed = install(&["--print"]).expect(0, file).out;
         assert!(!home.join(file).exists());

@@ -36,6 +36,7 @@ mod sharing;
 mod skills;
 mod sources;
 mod starter_policy;
+mod suggest;
 mod surface;
 mod sync;
 mod templates;

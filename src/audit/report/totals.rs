@@ -5,14 +5,14 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use crate::audit::tool::{SUGGESTED, SYNC};
+
 /// Callers choose some keys, so past this many the rest share a row.
 const MAX_KEYS: usize = 20_000;
 const MAX_USES: usize = 200_000;
 const OTHERS: &str = "(others)";
 /// For what a record of an earlier skillbake does not say.
 pub const UNKNOWN: &str = "(not recorded)";
-/// It copies every skill, whether anyone wants it or not.
-const SYNC: &str = "sync";
 
 #[derive(Deserialize)]
 pub struct Record {
@@ -74,6 +74,9 @@ pub const GROUPS: [&str; 6] = ["by_day", "by_skill", "by_user", "by_tool", "by_l
 impl Totals {
     pub fn add(&mut self, record: Record) {
         let is_refusal = ["refused", "denied"].contains(&record.outcome.as_str());
+        if record.tool == SUGGESTED && !is_refusal {
+            return;
+        }
         if record.tool == SYNC && !is_refusal {
             return self.add_use(record);
         }

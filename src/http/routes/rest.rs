@@ -81,7 +81,7 @@ pub async fn archive(
         .flat_map(move |skill| archive::tar_gz(archive::with_dependencies(view, skill)));
     let packed = host.replies.stream(&caller, "application/gzip", Box::new(pieces), PACKER).await?;
     let handed_out = archive::needed_by(view, skill);
-    host.server.recorder.record_copy(&caller, "archive", handed_out, &Map::new())?;
+    host.server.recorder.record_each(&caller, "archive", handed_out, &Map::new())?;
     let disposition = format!("attachment; filename=\"{}.tar.gz\"", view.name(skill));
     Ok(([(CONTENT_DISPOSITION, disposition)], packed).into_response())
 }

@@ -1,7 +1,8 @@
 // The five coding agents, by the names that `install` knows them by.
 //
 // `settings` are the files that a home starts with, and `launch` gives the command and its environment.
-// `tool` and `shell` give the call that a model makes. `prompt` and `slashCommand` give a user's input, as arguments.
+// `tool` and `shell` give the call that a model makes, and so does `call`, where a tool's full name is not all it takes.
+// `prompt` and `slashCommand` give a user's input, as arguments.
 
 import { join } from "node:path";
 
@@ -15,7 +16,7 @@ const claudeCode = {
   client: "claude-code",
   settings: {},
   launch: ({ url, serverName }) => ({
-    command: [installed(`@anthropic-ai/claude-code-${platform}/claude`), "--permission-mode", "acceptEdits", "--allowedTools", `mcp__${serverName},Bash`],
+    command: [installed(`@anthropic-ai/claude-code-${platform}/claude`), "--permission-mode", "acceptEdits", "--allowedTools", `mcp__${serverName},Bash,Skill`],
     env: {
       ANTHROPIC_BASE_URL: url,
       ANTHROPIC_API_KEY: key,
@@ -31,8 +32,6 @@ const claudeCode = {
 };
 
 // Codex's default model has one tool, which runs JavaScript that calls the others.
-const throughJavaScript = (name, input) => `await tools.${name.replaceAll("-", "_")}(${JSON.stringify(input)})`;
-
 const codex = {
   client: "codex",
   settings: { ".codex/config.toml": "check_for_update_on_startup = false\n\n[analytics]\nenabled = false\n" },
@@ -49,8 +48,9 @@ const codex = {
     env: { SCRIPTED_KEY: key },
   }),
   prompt: (words) => [words],
-  tool: (server, name, input) => ({ name: "exec", input: `text((${throughJavaScript(`mcp__${server}__${name}`, input)}).content[0].text)` }),
-  shell: (cmd) => ({ name: "exec", input: `text(${throughJavaScript("exec_command", { cmd })})` }),
+  call: (name, input) => ({ name: "exec", input: `text((await tools.${name}(${JSON.stringify(input)})).content[0].text)` }),
+  tool: (server, name, input) => codex.call(`mcp__${server}__${name}`.replaceAll("-", "_"), input),
+  shell: (cmd) => ({ name: "exec", input: `text(await tools.exec_command(${JSON.stringify({ cmd })}))` }),
 };
 
 const gemini = {

@@ -22,8 +22,34 @@ commands = ["touch forbidden.txt"]
 reason = "${refusal}"
 `;
 
+// Its name comes last, so a client that lists only some skills leaves it out.
+export const mooring = {
+  name: "yacht-mooring",
+  description: "Moors a yacht at the quay with bollards, hawsers and fenders. Use when a yacht must be made fast.",
+  body: "Double the stern line before the ebb.",
+  prompt: "How do I moor this yacht at the quay, with hawsers and fenders?",
+};
+
+function writeSkill(folder, name, description, body) {
+  write(join(folder, name, "SKILL.md"), `---\nname: ${name}\ndescription: ${description}\n---\n\n${body}\n`);
+}
+
+// 963 skills, of which all but two are recipes.
+export function writeLargeLibrary(folder) {
+  const foods = `apple barley carrot celery cherry fennel garlic ginger hazelnut leek lemon lentil mango melon millet mushroom
+    olive onion papaya parsnip peach pepper plum potato pumpkin quince radish rhubarb spinach tomato turnip`.split(/\s+/);
+  for (const main of foods) {
+    for (const side of foods) {
+      writeSkill(folder, `recipe-${main}-${side}`, `Cooks ${main} with ${side}. Use when a guest orders ${main} and ${side}.`, `Simmer the ${main}, then add ${side}.`);
+    }
+  }
+  writeSkill(folder, greeting.name, "Greets a visitor. Use when a ship arrives.", greeting.body);
+  writeSkill(folder, mooring.name, mooring.description, mooring.body);
+  return folder;
+}
+
 export function writeLibrary(folder) {
-  const skill = (name, description, body) => write(join(folder, name, "SKILL.md"), `---\nname: ${name}\ndescription: ${description}\n---\n\n${body}\n`);
+  const skill = (...parts) => writeSkill(folder, ...parts);
   // opencode reads a dollar sign before a digit as a placeholder, which can take words from the user's sentence.
   skill(greeting.name, "Greets a visitor. Use when a ship arrives.", `${greeting.body}\n\nA berth costs $5.`);
   skill("long-guide", "A long guide in Chinese. Use when every line matters.", longLines.join("\n"));

@@ -7,6 +7,7 @@ import { text } from "node:stream/consumers";
 import { apis } from "./apis.mjs";
 
 // The script is an iterator, such as a generator's. It yields tool calls, and is resumed with each one's result.
+// It may also be a function that makes one from the first request.
 export async function startModel(script) {
   const requests = [];
   const results = [];
@@ -16,6 +17,7 @@ export async function startModel(script) {
     if (!api.offersTools(body)) return undefined;
     if (requests.length > 0) results.push(api.results(body).at(-1));
     requests.push(body);
+    if (typeof script === "function") script = script(body);
     return script.next(results.at(-1)).value;
   }
 
