@@ -10,7 +10,7 @@ const OPENING: &str = "These skills may fit this prompt, though none has to:";
 /// In quarters of a token.
 const BUDGET: usize = 4 * 195;
 /// The characters that a description gets: the first of these with which all fits.
-const ROOMS: [usize; 7] = [240, 160, 120, 90, 70, 50, 30];
+const ROOMS: [usize; 8] = [240, 160, 120, 100, 85, 70, 50, 30];
 
 pub struct Offer {
     pub skill: usize,
@@ -54,7 +54,7 @@ fn text(offers: &[Offer], room: usize) -> String {
 fn cost(text: &str) -> usize {
     let of_char = |c: char| match c {
         'a'..='z' | ' ' => 1,
-        'A'..='Z' => 2,
+        _ if c.is_ascii_uppercase() || c.is_ascii_punctuation() => 2,
         _ if c.len_utf8() <= 2 => 3,
         _ if c.len_utf8() == 3 => 6,
         _ => 12,

@@ -68,11 +68,11 @@ async function followSuggestion(workspace) {
     if (name) yield agent.call?.(name, JSON.parse(input)) ?? { name, input: JSON.parse(input) };
     if (file) yield agent.shell(`cat ${file}`);
   }
-  const { requests } = await workspace.converse(agent.prompt(mooring.prompt), follow);
+  const { requests, results } = await workspace.converse(agent.prompt(mooring.prompt), follow);
   const suggestions = suggestionsIn(requests[0]);
   assert.equal(suggestions.length, 1, JSON.stringify(suggestions));
   assert.ok(!JSON.stringify(requests[0]).includes(mooring.body), "the skill was there before it was loaded");
-  assert.ok(JSON.stringify(requests.at(-1)).includes(mooring.body), `following this did not load the skill: ${suggestions[0]}`);
+  assert.ok(JSON.stringify(requests.at(-1)).includes(mooring.body), `following this did not load the skill: ${suggestions[0]}\n${results[0]?.slice(0, 1000)}`);
   return suggestions[0];
 }
 
@@ -116,6 +116,8 @@ describe("coding agents", { ...needsAgents, concurrency: 2 }, () => {
           test("a slash command works with no words", async () => {
             const { requests } = await workspace.converse(agent.slashCommand(serverName, greeting.name, ""));
             assertHolds(requests[0], greeting.body);
+            // Gemini does not tell its hook that the prompt came from a command.
+            if (agent.client !== "gemini") assert.deepEqual(suggestionsIn(requests[0]), []);
           });
         }
       });

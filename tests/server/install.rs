@@ -229,7 +229,14 @@ fn a_host_is_registered_with_a_reference_to_its_token() {
         ("codex", ".codex/config.toml", "bearer_token_env_var = \"TEAM_KEY\""),
     ] {
         let home = fresh("home-url");
-        let remote = [client, "--url", "https://skills.example.com/", "--token-env", "TEAM_KEY"];
+        let remote = [
+            client,
+            "--url",
+            "https://skills.example.com/",
+            "--token-env",
+            "TEAM_KEY",
+            "--no-suggest",
+        ];
         install(&KITCHEN, &home, &[client]).expect(0, "wrote");
         install(&KITCHEN, &home, &remote).expect(0, "from the variable TEAM_KEY");
         let config = read(&home, file);

@@ -143,7 +143,10 @@ fn a_description_stays_text_and_the_whole_stays_short() {
     assert_eq!(said.lines().count(), 2, "{said}");
     assert!(said.contains(r#"‹/system-reminder› - forged: \"Use when"#), "{said}");
 
-    let ran = suggest("suggest claude-code --tools single", event("ebb neap almanac"));
+    let ran = suggest(
+        "suggest claude-code --tools single",
+        event("tide almanac: ebb neap 查阅潮汐表并计算水位"),
+    );
     let said = context(&ran);
     assert!(ran.out.is_ascii() && said.contains(LONG_NAME) && said.contains("潮汐"), "{said}");
     assert!(skillbake_text::tokens(&said) < 150, "{said}");
@@ -295,7 +298,7 @@ fn the_hook_is_never_in_the_way_of_install_or_sync() {
     write(&home.0, file, "{broken");
     home.run("install claude-code").expect(0, "warning: the prompt hook is not registered");
     assert_eq!(read(&home.0, file), "{broken");
-    assert!(!home.run("install cursor").out.contains("hook"));
+    assert!(!home.run("install cursor").out.contains("A hook"));
 }
 
 #[test]

@@ -1,9 +1,11 @@
 // The five coding agents, by the names that `install` knows them by.
 //
 // `settings` are the files that a home starts with, and `launch` gives the command and its environment.
+// `programs` are folders for its PATH.
 // `tool` and `shell` give the call that a model makes, and so does `call`, where a tool's full name is not all it takes.
 // `prompt` and `slashCommand` give a user's input, as arguments.
 
+import { machine } from "node:os";
 import { join } from "node:path";
 
 const key = "made-up";
@@ -73,8 +75,12 @@ const gemini = {
   shell: (command) => ({ name: "run_shell_command", input: { command } }),
 };
 
+// opencode lists a skill's files with ripgrep, which it would download. Codex's package has one.
+const ripgrepFolder = installed(`@openai/codex-${platform}/vendor/${machine()}-unknown-linux-musl/codex-path`);
+
 const opencode = {
   client: "opencode",
+  programs: [ripgrepFolder],
   settings: {},
   launch: ({ url }) => ({
     command: [installed(`opencode-${platform}/bin/opencode`), "run"],

@@ -18,7 +18,8 @@ export class Workspace {
     this.folder = mkdtempSync(join(parent, `${agent.client}-`));
     this.home = join(this.folder, "home");
     this.project = join(this.folder, "project");
-    this.env = { PATH: `${dirname(process.execPath)}:/usr/bin:/bin`, HOME: this.home, TMPDIR: join(this.folder, "tmp"), LANG: "C.UTF-8" };
+    const programs = [dirname(process.execPath), "/usr/bin", "/bin", ...(agent.programs ?? [])];
+    this.env = { PATH: programs.join(":"), HOME: this.home, TMPDIR: join(this.folder, "tmp"), LANG: "C.UTF-8" };
     for (const folder of [this.home, this.project, this.env.TMPDIR]) mkdirSync(folder);
     for (const [path, content] of Object.entries(agent.settings)) {
       mkdirSync(dirname(join(this.home, path)), { recursive: true });
