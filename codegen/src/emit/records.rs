@@ -2,9 +2,10 @@
 
 use std::cell::Cell;
 
+use bytemuck::Zeroable;
 use serde_json::json;
 use skillbake_catalog::blob::{Int, List, Span};
-use skillbake_catalog::index::Term;
+use skillbake_catalog::index::{Index, Summary, Term};
 use skillbake_catalog::lock::Lock;
 use skillbake_catalog::manifest::Manifest;
 use skillbake_catalog::paging::Limit;
@@ -31,11 +32,11 @@ pub fn lay_out(checked: &CheckedLibrary) -> (Draft, Manifest) {
     let library = &checked.library;
     let manifest = manifest(library);
     // The index takes as long as all the rest, so it is built meanwhile.
-    let ((mut writer, mut root), index) = rayon::join(
+    let ((mut writer, mut root), built) = rayon::join(
         || all_but_the_index(checked, &manifest),
         || render::index::build(library.skills()),
     );
-    root.terms = terms(&mut writer, &index);
+    root.index = index(&mut writer, library, &built);
     (writer.finish(&root), manifest)
 }
 
@@ -134,7 +135,7 @@ fn all_but_the_index(checked: &CheckedLibrary, manifest: &Manifest) -> (Writer, 
         entries: out.list(&entries),
         agents: out.list(&agents),
         scope: whole,
-        terms: out.list(&[]),
+        index: Index::zeroed(),
         bundle: bundle_files(out, library),
         names,
         aliases: aliases(out, library),
@@ -289,15 +290,26 @@ fn files(out: &mut Writer, library: &Library, at: usize, entry: &Served<'_>) -> 
     out.list(&files)
 }
 
-fn terms(out: &mut Writer, entries: &[render::index::Term]) -> List<Term> {
-    let texts: Vec<_> = entries.iter().map(|entry| out.bytes(&entry.stem)).collect();
-    let terms = entries.iter().zip(texts).map(|(entry, text)| Term {
-        text,
-        rarity: entry.rarity.to_le_bytes(),
-        postings: out.list(&entry.postings),
-    });
-    let terms: Vec<_> = terms.collect();
-    out.list(&terms)
+/// Each kind of record lies together, so that a query touches few pages.
+fn index(out: &mut Writer, library: &Library, built: &render::index::Built) -> Index {
+    let stems = out.joined(built.terms.iter().map(|term| term.stem.as_str()));
+    let mut terms = Vec::new();
+    for (term, text) in built.terms.iter().zip(stems) {
+        terms.push(Term { text, postings: out.list(&term.postings) });
+    }
+    let mut summaries = Vec::new();
+    for summary in &built.summaries {
+        let pairs = Vec::from_iter(summary.pairs.iter().map(|key| key.to_le_bytes()));
+        summaries.push(Summary {
+            name_rarity: summary.name_rarity.to_le_bytes(),
+            rarity: summary.rarity.to_le_bytes(),
+            pairs: out.list(&pairs),
+        });
+    }
+    let skills = library.skills();
+    let is_added = |at: &usize| library.setup.layers[skills[*at].origin.layer].vendored;
+    let added = Vec::from_iter((0..skills.len()).filter(is_added));
+    Index { terms: out.list(&terms), summaries: out.list(&summaries), added: out.indexes(&added) }
 }
 
 fn bundle_files(out: &mut Writer, library: &Library) -> List<BundleFile> {

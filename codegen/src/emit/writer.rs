@@ -40,6 +40,16 @@ impl Writer {
         span
     }
 
+    /// Writes the texts side by side, although some may stand elsewhere already.
+    pub fn joined<'t>(&mut self, texts: impl Iterator<Item = &'t str>) -> Vec<Span> {
+        let mut spans = Vec::new();
+        for text in texts {
+            spans.push(Span { start: Int::new(self.blob.len()), len: Int::new(text.len()) });
+            self.blob.extend_from_slice(text.as_bytes());
+        }
+        spans
+    }
+
     /// The text as it stands between the quotes of a JSON string.
     pub fn escaped(&mut self, text: &str) -> Span {
         let quoted = quoted(text);

@@ -1,148 +1,221 @@
 //! Builds the search index: BM25F, with each term's weight in each skill worked out in advance.
 
-use foldhash::{HashMap, HashSet};
-use skillbake_catalog::index::Posting;
-use skillbake_search::{each_word, is_everyday, is_stop_word, rarity, stem};
+use foldhash::HashMap;
+use skillbake_catalog::index::{Posting, Standing};
+use skillbake_search::{Piece, common, each_piece, each_word, is_stop_word, pair_key, stem};
 
 use crate::parse::entry::Entry;
 
 /// How quickly repeats of a word stop counting.
-const SATURATION: f32 = 2.0;
+const SATURATION: f32 = 1.25;
 
-/// Each field's weight, and how far its length discounts it. The order is that of [`fields`].
-const FIELDS: [(f32, f32); 6] =
-    [(3.0, 0.5), (2.0, 0.6), (2.0, 0.3), (1.0, 0.5), (0.6, 0.6), (0.15, 0.8)];
+const NAME: Field = Field { weight: 3.0, discount: 0.5, usual_length: 6.0 };
+const DESCRIPTION: Field = Field { weight: 2.0, discount: 0.75, usual_length: 40.0 };
+const TAGS: Field = Field { weight: 2.0, discount: 0.3, usual_length: 4.0 };
+const CAPABILITIES: Field = Field { weight: 1.0, discount: 0.5, usual_length: 16.0 };
+const HEADINGS: Field = Field { weight: 0.6, discount: 0.6, usual_length: 36.0 };
+const BODY: Field = Field { weight: 0.25, discount: 0.95, usual_length: 1200.0 };
+
+/// What follows one of these in a sentence of a description is what the skill is not for.
+const DISCLAIMERS: [&str; 7] = [
+    "do not use",
+    "don't use",
+    "never use",
+    "do not trigger",
+    "do not invoke",
+    "not intended for",
+    "not for ",
+];
+
+/// A part of a skill's text.
+struct Field {
+    weight: f32,
+    /// How far its length discounts it.
+    discount: f32,
+    /// In words, among public skills. The library's own average would let a skill's weights depend
+    /// on skills that a caller cannot see.
+    usual_length: f32,
+}
+
+pub struct Built {
+    /// Sorted.
+    pub terms: Vec<Term>,
+    /// By skill.
+    pub summaries: Vec<Summary>,
+}
 
 pub struct Term {
     pub stem: String,
-    pub rarity: f32,
     pub postings: Vec<Posting>,
 }
 
-/// The terms, sorted.
-pub fn build(skills: &[Entry]) -> Vec<Term> {
-    let mut vocabulary = Vocabulary::default();
-    let mut counted: Vec<[Vec<u32>; 6]> =
-        skills.iter().map(|skill| fields(skill).map(|text| vocabulary.terms(&text))).collect();
-    let known = vocabulary.prose_words(&counted);
-    for (skill, terms) in skills.iter().zip(&mut counted) {
-        for word in skill.name.split('-') {
-            terms[0].extend(vocabulary.terms(&compound_parts(word, &known).join(" ")));
-        }
-    }
-    let average: [f32; 6] = std::array::from_fn(|field| {
-        let lengths = counted.iter().map(|terms| terms[field].len()).filter(|length| *length > 0);
-        lengths.clone().sum::<usize>() as f32 / lengths.count().max(1) as f32
-    });
-
-    let entry = |stem: String| Term { stem, rarity: 0.0, postings: Vec::new() };
-    let mut entries: Vec<_> = vocabulary.stems.into_iter().map(entry).collect();
-    let mut frequency = vec![0.0; entries.len()];
-    // Toward a term's commonness, a passing mention counts as half a skill.
-    let mut spread = vec![0.0f32; entries.len()];
-    for (skill, fields) in counted.iter().enumerate() {
-        for ((terms, (weight, discount)), average) in fields.iter().zip(FIELDS).zip(average) {
-            let each = weight / (1.0 - discount + discount * terms.len() as f32 / average);
-            terms.iter().for_each(|term| frequency[*term as usize] += each);
-        }
-        for term in fields.iter().flatten().map(|term| *term as usize) {
-            let found: f32 = std::mem::take(&mut frequency[term]);
-            if found > 0.0 {
-                entries[term].postings.push(Posting::new(skill, found / (found + SATURATION)));
-                spread[term] += found.clamp(0.5, 1.0);
-            }
-        }
-    }
-    for (entry, spread) in entries.iter_mut().zip(spread) {
-        entry.rarity = rarity(skills.len(), spread);
-        if is_everyday(&entry.stem) {
-            entry.rarity /= 2.0;
-        }
-    }
-    entries.sort_by(|a, b| a.stem.cmp(&b.stem));
-    entries
+/// See [`skillbake_catalog::index::Summary`].
+pub struct Summary {
+    pub name_rarity: f32,
+    pub rarity: f32,
+    pub pairs: Vec<u32>,
 }
 
-/// Name, description, tags, capabilities, headings and body.
-fn fields(skill: &Entry) -> [String; 6] {
-    let outline = &skill.document.outline;
-    let expertise = outline.expertise.as_deref().filter(|line| *line != skill.description);
-    let frontmatter = &skill.document.frontmatter;
-    let when_to_use =
-        ["when_to_use", "when-to-use"].iter().find_map(|key| frontmatter.text(skill.text(), key));
-    let headings: Vec<_> =
-        outline.headings.iter().skip(1).map(|heading| heading.text.as_str()).collect();
-    let phases = skill
-        .files
-        .iter()
-        .filter(|file| file.path.starts_with("phases/"))
-        .filter_map(|file| file.content.text());
+pub fn build(skills: &[Entry]) -> Built {
+    let mut vocabulary = Vocabulary::default();
+    let mut summaries = Vec::new();
+    let mut frequency: Vec<f32> = Vec::new();
+    for (at, skill) in skills.iter().enumerate() {
+        let (purpose, disclaimed) = split_description(skill);
+        let fields = fields(skill, &purpose, &disclaimed)
+            .map(|(field, text)| (field, vocabulary.numbers(&text)));
+        frequency.resize(vocabulary.terms.len(), 0.0);
+        for (Field { weight, discount, usual_length }, terms) in &fields {
+            let each = weight / (1.0 - discount + discount * terms.len() as f32 / usual_length);
+            for term in terms {
+                frequency[*term] += each;
+            }
+        }
+        let in_name = vocabulary.distinct_numbers(&skill.name);
+        let in_summary = vocabulary.distinct_numbers(&format!("{} {purpose}", skill.name));
+        for term in fields.iter().flat_map(|(_, terms)| terms) {
+            let found = std::mem::take(&mut frequency[*term]);
+            if found > 0.0 {
+                let standing = if in_name.contains(term) {
+                    Standing::Name
+                } else if in_summary.binary_search(term).is_ok() {
+                    Standing::Description
+                } else {
+                    Standing::Text
+                };
+                let posting = Posting::new(at, found / (found + SATURATION), standing);
+                vocabulary.terms[*term].postings.push(posting);
+            }
+        }
+        summaries.push(Summary {
+            name_rarity: vocabulary.rarity(&in_name),
+            rarity: vocabulary.rarity(&in_summary),
+            pairs: vocabulary.pairs(&[&skill.name, &purpose]),
+        });
+    }
+    let mut terms = vocabulary.terms;
+    terms.sort_by(|a, b| a.stem.cmp(&b.stem));
+    Built { terms, summaries }
+}
+
+fn fields(skill: &Entry, purpose: &str, disclaimed: &str) -> [(Field, String); 6] {
+    let mut name = vec![skill.name.as_str(), &skill.title];
+    for word in skill.name.split('-') {
+        name.extend(compound_parts(word, purpose));
+    }
+    let headings = skill.document.outline.headings.iter().skip(1);
+    let headings = Vec::from_iter(headings.map(|heading| heading.text.as_str()));
+    let mut body = Vec::from_iter(skill.document.body_text(skill.text()));
+    let phases = skill.files.iter().filter(|file| file.path.starts_with("phases/"));
+    body.extend(phases.filter_map(|file| file.content.text()));
+    body.push(disclaimed);
     [
-        format!("{} {}", skill.name, skill.title),
-        format!(
-            "{} {} {}",
-            skill.description,
-            expertise.unwrap_or_default(),
-            when_to_use.unwrap_or_default()
-        ),
-        format!("{} {}", skill.tags.join(" "), skill.category()),
-        skill.capabilities.join(" "),
-        headings.join(" "),
-        skill.document.body_text(skill.text()).chain(phases).collect::<Vec<_>>().join(" "),
+        (NAME, name.join(" ")),
+        (DESCRIPTION, purpose.into()),
+        (TAGS, format!("{} {}", skill.tags.join(" "), skill.category())),
+        (CAPABILITIES, skill.capabilities.join(" ")),
+        (HEADINGS, headings.join(" ")),
+        (BODY, body.join(" ")),
     ]
+}
+
+/// What a skill says that it is for, and what it says that it is not for.
+fn split_description(skill: &Entry) -> (String, String) {
+    let document = &skill.document;
+    let expertise = document.outline.expertise.as_deref().filter(|line| *line != skill.description);
+    let when_to_use = ["when_to_use", "when-to-use"]
+        .iter()
+        .find_map(|key| document.frontmatter.text(skill.text(), key));
+    let texts = [Some(skill.description.as_str()), expertise, when_to_use.as_deref()];
+    let (mut purpose, mut disclaimed) = (Vec::new(), Vec::new());
+    for sentence in texts.into_iter().flatten().flat_map(|text| text.split(". ")) {
+        let lower = sentence.to_ascii_lowercase();
+        let start = DISCLAIMERS.iter().filter_map(|disclaimer| lower.find(disclaimer)).min();
+        let (before, after) = sentence.split_at(start.unwrap_or(sentence.len()));
+        purpose.push(before);
+        disclaimed.push(after);
+    }
+    (purpose.join(" "), disclaimed.join(" "))
 }
 
 /// Numbers the stems, and stems each word only once.
 #[derive(Default)]
 struct Vocabulary {
-    by_word: HashMap<String, Option<u32>>,
-    by_stem: HashMap<String, u32>,
-    stems: Vec<String>,
+    by_word: HashMap<String, Option<usize>>,
+    by_stem: HashMap<String, usize>,
+    terms: Vec<Term>,
 }
 
 impl Vocabulary {
-    fn terms(&mut self, text: &str) -> Vec<u32> {
+    fn numbers(&mut self, text: &str) -> Vec<usize> {
         let mut terms = Vec::new();
-        each_word(text, |word| {
-            terms.extend(self.by_word.get(word).copied().unwrap_or_else(|| self.learn(word)))
-        });
+        each_word(text, |word| terms.extend(self.number(word)));
         terms
     }
 
-    fn learn(&mut self, word: &str) -> Option<u32> {
+    fn distinct_numbers(&mut self, text: &str) -> Vec<usize> {
+        let mut terms = self.numbers(text);
+        terms.sort_unstable();
+        terms.dedup();
+        terms
+    }
+
+    /// A stop word has none.
+    fn number(&mut self, word: &str) -> Option<usize> {
+        if let Some(known) = self.by_word.get(word) {
+            return *known;
+        }
         let term = (!is_stop_word(word)).then(|| {
             *self.by_stem.entry(stem(word).into()).or_insert_with_key(|stem| {
-                self.stems.push(stem.clone());
-                self.stems.len() as u32 - 1
+                self.terms.push(Term { stem: stem.clone(), postings: Vec::new() });
+                self.terms.len() - 1
             })
         });
         self.by_word.insert(word.into(), term);
         term
     }
 
-    /// The words whose stem stands in some description.
-    fn prose_words(&self, counted: &[[Vec<u32>; 6]]) -> HashSet<String> {
-        let mut in_prose = vec![false; self.stems.len()];
-        counted
-            .iter()
-            .flat_map(|fields| &fields[1])
-            .for_each(|term| in_prose[*term as usize] = true);
-        let words = self
-            .by_word
-            .iter()
-            .filter(|(_, term)| term.is_some_and(|term| in_prose[term as usize]));
-        words.map(|(word, _)| word.clone()).collect()
+    /// The sum is of whole hundredths, so that it does not depend on the order of the terms.
+    fn rarity(&self, terms: &[usize]) -> f32 {
+        let hundredths = |term: &usize| (100.0 * common::rarity(&self.terms[*term].stem)).ceil();
+        terms.iter().map(hundredths).sum::<f32>() / 100.0
+    }
+
+    fn pairs(&mut self, texts: &[&str]) -> Vec<u32> {
+        let mut keys = Vec::new();
+        for text in texts {
+            let mut terms = Vec::new();
+            each_piece(text, |word, piece| {
+                if piece == Piece::Whole {
+                    terms.extend(self.number(word));
+                }
+            });
+            let stem = |term: usize| self.terms[term].stem.as_str();
+            keys.extend(terms.windows(2).map(|pair| pair_key(stem(pair[0]), stem(pair[1]))));
+        }
+        keys.sort_unstable();
+        keys.dedup();
+        keys
     }
 }
 
-/// The known words that a name such as `webscraper` is run together from, longest first.
-fn compound_parts<'w>(word: &'w str, known: &HashSet<String>) -> Vec<&'w str> {
+/// The words that a name such as `webscraper` is run together from, longest first. They are those
+/// of its description, and those that many skills have.
+fn compound_parts<'w>(word: &'w str, description: &str) -> Vec<&'w str> {
+    if word.len() < 6 || !word.is_ascii() || common::is_common(&stem(word)) {
+        return Vec::new();
+    }
+    let mut own = Vec::new();
+    each_word(description, |word| own.push(word.to_owned()));
+    let is_known = |part: &str| {
+        !is_stop_word(part) && (own.iter().any(|it| it == part) || common::is_common(&stem(part)))
+    };
     let (mut parts, mut start) = (Vec::new(), 0);
     while start + 3 <= word.len() {
         // Three letters turn up by chance in the middle of a word.
         let is_part = |end: &usize| {
             let is_anchored = start == 0 || *end == word.len() || end - start > 3;
-            end - start < word.len() && is_anchored && known.contains(&word[start..*end])
+            end - start < word.len() && is_anchored && is_known(&word[start..*end])
         };
         match (start + 3..=word.len()).rev().find(is_part) {
             Some(end) => parts.push(&word[std::mem::replace(&mut start, end)..end]),
@@ -150,5 +223,5 @@ fn compound_parts<'w>(word: &'w str, known: &HashSet<String>) -> Vec<&'w str> {
         }
     }
     let covered: usize = parts.iter().map(|part| part.len()).sum();
-    if 2 * covered >= word.len() && word.len() >= 6 { parts } else { Vec::new() }
+    if 2 * covered >= word.len() { parts } else { Vec::new() }
 }

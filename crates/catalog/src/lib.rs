@@ -17,7 +17,7 @@ pub mod tools;
 
 use blob::{Blob, Flag, Header, Int, List, Span};
 use bytemuck::{Pod, Zeroable};
-use index::Term;
+use index::Index;
 pub use phf;
 use serde::{Deserialize, Serialize};
 use skillbake_secrets::Scanner;
@@ -157,8 +157,8 @@ pub struct Root {
     pub agents: List<Agent>,
     /// The whole library.
     pub scope: Scope,
-    /// The search index, sorted by term.
-    pub terms: List<Term>,
+    /// What search reads.
+    pub index: Index,
     /// What a [bundle](crate::bundle) holds, by path.
     pub bundle: List<BundleFile>,
     /// The entries, by name.

@@ -1,18 +1,20 @@
 //! Ranks skills for a query, by the words that they have and by their embeddings.
 
+pub mod common;
 mod gist;
+mod stop_words;
 pub mod vectors;
 mod words;
 
 #[cfg(feature = "model")]
 pub mod embed;
-mod stop_words;
+mod forms;
+mod query;
 
-mod bm25;
+mod matches;
 
 pub mod ranking;
 
-pub use bm25::{MAX_QUERY_CHARS, rarity, scores};
 pub use gist::gist;
 pub use stop_words::{is_everyday, is_stop_word};
-pub use words::{each_word, is_unspaced, stem};
+pub use words::{Piece, each_piece, each_word, is_unspaced, pair_key, stem};

@@ -2,88 +2,128 @@
 
 use skillbake_catalog::{Catalog, names};
 
-use crate::bm25;
+use crate::forms::Lexicon;
+use crate::matches::Matches;
 use crate::vectors::{Vector, cosine};
 
-/// A skill whose words fit this well is a close match.
-const CLOSE_BY_WORDS: f32 = 0.32;
-/// With a model, a skill's score is its cosine and this much of the square of its words' fit. The
-/// square lets meaning decide between skills that share only a stray word with the query.
-const WEIGHT_OF_WORDS: f32 = 1.25;
-const CLOSE_WITH_MODEL: f32 = 0.35;
+/// The most skills that a prompt's hook names.
+pub const MAX_SUGGESTIONS: usize = 3;
+/// After the first, it names those that have this share of the first one's score.
+const RUNNER_UP: f32 = 0.55;
+
+/// Whoever searches wants a skill, so a keyword is enough.
+const CLOSE: Bar = Bar { unsaid: 0.5, evidence: 0.6, with_model: 0.7 };
+/// Most prompts want none, and a short one is mostly a reply.
+const SUGGESTED: Bar = Bar { unsaid: 4.0, evidence: 0.72, with_model: 1.1 };
+/// No skill covers all of a long query, so the evidence that is asked for grows with this power of
+/// the query's weight.
+const GROWTH: f32 = 0.6;
+
+/// So many of the best skills get a closer look. The last stands for those that match by chance.
+const CANDIDATES: usize = 10;
+/// Evidence grows with this power of a skill's lead over that one. The score that is added to both
+/// keeps a lead over nothing from being endless.
+const LEAD_POWER: f32 = 0.3;
+const LEAD_FLOOR: f32 = 0.2;
+
+/// With a model, a skill's score is its cosine and this much of its words' score.
+const WEIGHT_OF_WORDS: f32 = 0.8;
+/// A cosine above this speaks for a skill, and one below it against.
+const NEUTRAL_COSINE: f32 = 0.3;
+const WEIGHT_OF_COSINE: f32 = 2.5;
 /// A skill that has no word of the query is a hit only from this cosine on.
 const MIN_COSINE: f32 = 0.2;
 /// The score of the skill whose name the query is.
 const NAMED: f32 = f32::MAX;
 
-/// The most skills that a prompt's hook names.
-pub const MAX_SUGGESTIONS: usize = 3;
+/// How well a skill must fit.
+struct Bar {
+    /// The weight that is added to every query's.
+    unsaid: f32,
+    /// What a query of weight 1 must say for the skill.
+    evidence: f32,
+    /// What the words and the cosine must reach together, where the words alone need 1.
+    with_model: f32,
+}
 
 /// How well each skill fits one query.
 pub struct Ranking {
+    matches: Matches,
     /// By skill. Zero is no match.
+    by_words: Vec<f32>,
+    /// The score by words of the last candidate.
+    by_chance: f32,
+    with_model: Option<WithModel>,
+    named: Option<usize>,
+}
+
+/// Each is by skill.
+struct WithModel {
+    cosines: Vec<f32>,
     scores: Vec<f32>,
-    close: f32,
 }
 
 impl Ranking {
     /// `meaning` is the query's vector, if the library has a model. `named` is the entry whose
-    /// [name](as_name) the query is, and leads.
+    /// [name](as_name) the query is, and leads. `visible` says of each skill whether the caller
+    /// sees it, unless they see all. The others change nothing.
     pub fn of(
         catalog: &Catalog,
         query: &str,
         meaning: Option<&Vector>,
         named: Option<usize>,
+        visible: Option<Vec<bool>>,
     ) -> Self {
-        let mut ranking = Self { scores: fit_of_words(catalog, query), close: CLOSE_BY_WORDS };
-        if let Some(meaning) = meaning {
-            ranking.close = CLOSE_WITH_MODEL;
-            for (score, skill) in ranking.scores.iter_mut().zip(catalog.skills()) {
-                let cosine = cosine(meaning, catalog.blob.list(skill.vector));
-                if *score > 0.0 || cosine >= MIN_COSINE {
-                    *score = cosine.max(0.0) + WEIGHT_OF_WORDS * score.powi(2);
-                }
-            }
+        let lexicon = Lexicon::new(catalog, visible);
+        let matches = Matches::of(catalog, &lexicon, query);
+        let mut by_words = matches.scores();
+        let candidates = best_of(&by_words, CANDIDATES, |_| true);
+        let by_chance = candidates.get(CANDIDATES - 1).map_or(0.0, |last| by_words[*last]);
+        for skill in candidates {
+            by_words[skill] = matches.rescore(skill, by_words[skill]);
         }
-        if let Some(score) = named.and_then(|entry| ranking.scores.get_mut(entry)) {
-            *score = NAMED;
+        let with_model = meaning.map(|meaning| {
+            let scale = WEIGHT_OF_WORDS / (1.0 + matches.weight()).sqrt();
+            let (mut cosines, mut scores) = (Vec::new(), Vec::new());
+            for (at, skill) in catalog.skills().iter().enumerate() {
+                let cosine = cosine(meaning, catalog.blob.list(skill.vector));
+                let is_hit = by_words[at] > 0.0 || (cosine >= MIN_COSINE && lexicon.sees(at));
+                scores.push(if is_hit { cosine.max(0.0) + scale * by_words[at] } else { 0.0 });
+                cosines.push(cosine);
+            }
+            WithModel { cosines, scores }
+        });
+        let named = named.filter(|entry| *entry < by_words.len());
+        let mut ranking = Self { matches, by_words, by_chance, with_model, named };
+        if let Some(skill) = named {
+            match &mut ranking.with_model {
+                Some(with_model) => with_model.scores[skill] = NAMED,
+                None => ranking.by_words[skill] = NAMED,
+            }
         }
         ranking
     }
 
     /// Up to `limit` of the skills that match, best first.
     pub fn best(&self, limit: usize, is_wanted: impl Fn(usize) -> bool) -> Vec<usize> {
-        let scores = &self.scores;
-        let order = |a: &usize, b: &usize| scores[*b].total_cmp(&scores[*a]).then(a.cmp(b));
-        // Most skills of a large library match a little, so few are worth a closer look.
-        let (mut hits, mut to_beat) = (Vec::new(), 0.0);
-        for (skill, score) in scores.iter().enumerate() {
-            if *score > to_beat && is_wanted(skill) {
-                hits.push(skill);
-                if hits.len() / 2 > limit {
-                    hits.sort_unstable_by(order);
-                    to_beat = scores[hits[limit]];
-                    hits.truncate(limit);
-                }
-            }
-        }
-        hits.sort_unstable_by(order);
-        hits.truncate(limit);
-        hits
+        best_of(self.scores(), limit, is_wanted)
     }
 
     /// The skills that a prompt's hook names, best first. Mostly there are none.
     pub fn suggestions(&self, is_wanted: impl Fn(usize) -> bool) -> Vec<usize> {
         let mut best = self.best(MAX_SUGGESTIONS, is_wanted);
-        if !best.first().is_some_and(|skill| self.confidence(*skill) >= 1.0) {
-            best.clear();
+        let Some(&first) = best.first() else { return best };
+        if self.confidence(first) < 1.0 {
+            return Vec::new();
         }
+        let scores = self.scores();
+        best.retain(|skill| scores[*skill] >= RUNNER_UP * scores[first]);
         best
     }
 
     /// How sure it is that a skill fits, where 1 is just enough for the hook to speak.
     pub fn confidence(&self, skill: usize) -> f32 {
-        self.closeness(skill) / 1.3
+        self.fit(skill, &SUGGESTED)
     }
 
     /// Whether a skill fits well enough to be followed.
@@ -91,15 +131,61 @@ impl Ranking {
         self.closeness(skill) >= 1.0
     }
 
-    /// Whether the query is this skill's name.
-    pub fn is_named(&self, skill: usize) -> bool {
-        self.scores[skill] == NAMED
+    /// How well a skill fits a search, where 1 is just close.
+    pub fn closeness(&self, skill: usize) -> f32 {
+        self.fit(skill, &CLOSE).max(self.confidence(skill))
     }
 
-    /// A skill's score, where 1 is just close.
-    pub fn closeness(&self, skill: usize) -> f32 {
-        self.scores[skill] / self.close
+    /// Whether the query is this skill's name.
+    pub fn is_named(&self, skill: usize) -> bool {
+        self.named == Some(skill)
     }
+
+    /// The query's words that count for a skill, the weightiest first.
+    pub fn words_for(&self, skill: usize) -> Vec<&str> {
+        self.matches.words_for(skill)
+    }
+
+    /// The query's words that no skill has, which count against all.
+    pub fn unknown_words(&self) -> Vec<&str> {
+        self.matches.unknown_words().collect()
+    }
+
+    fn scores(&self) -> &[f32] {
+        self.with_model.as_ref().map_or(&self.by_words, |with_model| &with_model.scores)
+    }
+
+    /// 1 just reaches the bar.
+    fn fit(&self, skill: usize, bar: &Bar) -> f32 {
+        if self.is_named(skill) {
+            return NAMED;
+        }
+        let lead = (self.by_words[skill] + LEAD_FLOOR) / (self.by_chance + LEAD_FLOOR);
+        let needed = bar.evidence * (bar.unsaid + self.matches.weight()).powf(GROWTH);
+        let by_words = self.matches.evidence(skill) * lead.powf(LEAD_POWER) / needed;
+        let Some(with_model) = &self.with_model else { return by_words };
+        let by_meaning = WEIGHT_OF_COSINE * (with_model.cosines[skill] - NEUTRAL_COSINE);
+        (by_words + by_meaning).max(0.0) / bar.with_model
+    }
+}
+
+fn best_of(scores: &[f32], limit: usize, is_wanted: impl Fn(usize) -> bool) -> Vec<usize> {
+    let order = |a: &usize, b: &usize| scores[*b].total_cmp(&scores[*a]).then(a.cmp(b));
+    // Most skills of a large library match a little, so few are worth a closer look.
+    let (mut hits, mut to_beat) = (Vec::new(), 0.0);
+    for (skill, score) in scores.iter().enumerate() {
+        if *score > to_beat && is_wanted(skill) {
+            hits.push(skill);
+            if hits.len() / 2 > limit {
+                hits.sort_unstable_by(order);
+                to_beat = scores[hits[limit]];
+                hits.truncate(limit);
+            }
+        }
+    }
+    hits.sort_unstable_by(order);
+    hits.truncate(limit);
+    hits
 }
 
 /// Whether a prompt is a slash command, with which the user has chosen already. A path is none.
@@ -118,31 +204,16 @@ pub fn as_name(query: &str) -> String {
     )
 }
 
-/// The share of the query's rarity that each skill covers. Nobody's text covers all of a long
-/// query, so the share is multiplied by the square root of the query's length in rare words.
-fn fit_of_words(catalog: &Catalog, query: &str) -> Vec<f32> {
-    let (terms, skills) = (catalog.blob.list(catalog.root().terms), catalog.skills().len());
-    let (mut scores, asked) = bm25::weigh(catalog.blob, terms, skills, query);
-    if asked > 0.0 {
-        let length = (asked / bm25::rarity(skills, 0.0)).max(1.0);
-        let scale = length.sqrt() / (asked * f32::from(u16::MAX));
-        for score in &mut scores {
-            *score *= scale;
-        }
-    }
-    scores
-}
-
 #[cfg(test)]
 mod tests {
     #[test]
     fn the_best_few_are_the_start_of_the_whole_order() {
         let scores = Vec::from_iter((0..500).map(|skill| (skill * 37 % 101) as f32));
-        let ranking = super::Ranking { scores, close: 1.0 };
-        let all = ranking.best(usize::MAX, |skill| skill % 3 > 0);
+        let best = |limit| super::best_of(&scores, limit, |skill| skill % 3 > 0);
+        let all = best(usize::MAX);
         assert_eq!(all[..3], [131, 232, 434]);
         for limit in [0, 1, 5, 40] {
-            assert_eq!(ranking.best(limit, |skill| skill % 3 > 0), all[..limit]);
+            assert_eq!(best(limit), all[..limit]);
         }
     }
 }

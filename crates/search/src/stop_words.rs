@@ -2,8 +2,6 @@
 
 use std::sync::LazyLock;
 
-use crate::words;
-
 /// English function words, and those with which one asks for something.
 const ENGLISH: &str = "a able about above after again against all already also although always am \
     among an and another any anyone anything are aren as at be because been before being below \
@@ -22,25 +20,22 @@ const ENGLISH: &str = "a able about above after again against all already also a
 const UNSPACED: &str = "的 了 是 在 和 我 你 他 它 这 那 吗 呢 吧 把 被 请 个 与 或 及 如何 怎么 什么 一个 帮我 \
     の は が を に で と も へ です ます する して した ください から";
 
-/// Everyday English words, which count half. A small library cannot show how common they are: one
+/// The stems of everyday English words, in order. Skills cannot show how common they are: one
 /// description in two hundred says "find", and half of all requests do.
-const EVERYDAY: &str = "access account accurate across actually add advice age ago almost along amount answer \
-    anywhere area around article ask assist assistance available away back bad based basic \
-    become begin behind best better big bit bring build call case certain change check choose \
-    clear close come common complete consider could create current currently day describe detail \
-    detailed different difficult done early easy end enough entire especially example experience \
-    explain fact far feel find fine first follow found free full general go going good great \
-    group guide hand happen happy hard high hope idea important include including info \
-    information instead interest interested interesting keep kind large last late later latest \
-    lead learn least leave less level life line list little long lot love low main major make \
-    matter mean near nearby never new next nice number offer often old open option order part \
-    particular past people perfect person place plan point popular possible present pretty \
-    problem put question quick quickly quite rather read ready real reason recent recently \
-    recommend recommendation regarding related relevant request result right run say see seem \
-    send set several short side similar simple since small soon sort special specific start \
-    state step still stuff suggest suggestion suitable sure take talk think time tip today \
-    together top topic try trying turn two type understand upcoming various view well whole \
-    wonder wondering work world year";
+const EVERYDAY: &str = "access account accur across actual add advic age ago almost along amount answer anywher area \
+    around articl ask assist avail away back bad base basic becom begin behind best better big \
+    bit bring build call case certain chang check choos clear close come common complet consid \
+    could creat current day describ detail differ difficult done earli easi end enough entir \
+    especi exampl experi explain fact far feel find fine first follow found free full general go \
+    good great group guid hand happen happi hard high hope idea import includ info inform \
+    instead interest keep kind larg last late later latest lead learn least leav less level life \
+    line list littl long lot love low main major make matter mean near nearbi never new next \
+    nice number offer often old open option order part particular past peopl perfect person \
+    place plan point popular possibl present pretti problem put question quick quit rather read \
+    readi real reason recent recommend regard relat relev request result right run say see seem \
+    send set sever short side similar simpl sinc small soon sort special specif start state step \
+    still stuff suggest suitabl sure take talk think time tip today togeth top topic tri turn \
+    two type understand upcom various view well whole wonder work world year";
 
 /// Whether a lower-case word says nothing.
 pub fn is_stop_word(word: &str) -> bool {
@@ -54,10 +49,17 @@ pub fn is_stop_word(word: &str) -> bool {
 
 /// Whether a stem is that of an everyday word.
 pub fn is_everyday(stem: &str) -> bool {
-    static STEMS: LazyLock<Vec<String>> = LazyLock::new(|| {
-        let mut stems = Vec::from_iter(EVERYDAY.split(' ').map(|word| words::stem(word).into()));
-        stems.sort_unstable();
-        stems
-    });
-    STEMS.binary_search_by_key(&stem, String::as_str).is_ok()
+    static STEMS: LazyLock<Vec<&str>> = LazyLock::new(|| EVERYDAY.split(' ').collect());
+    STEMS.binary_search(&stem).is_ok()
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn everyday_words_are_found_by_their_stems() {
+        assert!(super::EVERYDAY.split(' ').is_sorted());
+        for word in ["accurate", "finding", "trying", "years"] {
+            assert!(super::is_everyday(&crate::words::stem(word)), "{word}");
+        }
+    }
 }

@@ -12,6 +12,22 @@ const MAX_WORD: usize = 40;
 /// parts and the whole. Chinese, Japanese, Korean and Thai, which have no spaces or join their
 /// particles, give each pair of characters, and each ideograph.
 pub fn each_word(text: &str, mut found: impl FnMut(&str)) {
+    each_piece(text, |word, _| found(word));
+}
+
+/// How a word stood in its text.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Piece {
+    /// By itself.
+    Whole,
+    /// As `read` does in `readFile`.
+    Part,
+    /// In a script without spaces.
+    Unspaced,
+}
+
+/// As [`each_word`], and says how each word stood.
+pub fn each_piece(text: &str, mut found: impl FnMut(&str, Piece)) {
     let text = without_accents(text);
     let mut lower = String::new();
     let mut rest = &*text;
@@ -24,9 +40,9 @@ pub fn each_word(text: &str, mut found: impl FnMut(&str)) {
         let (run, after) = rest.split_at(rest.find(ends).unwrap_or(rest.len()));
         rest = after;
         if unspaced {
-            pairs(run, &mut found);
+            pairs(run, &mut |word| found(word, Piece::Unspaced));
         } else if run.len() <= MAX_WORD {
-            let mut emit = |word: &str, suffix: &str| {
+            let mut emit = |word: &str, suffix: &str, piece: Piece| {
                 lower.clear();
                 if word.is_ascii() {
                     lower.push_str(word);
@@ -35,13 +51,13 @@ pub fn each_word(text: &str, mut found: impl FnMut(&str)) {
                     lower.extend(word.chars().flat_map(char::to_lowercase));
                 }
                 lower.push_str(suffix);
-                found(&lower);
+                found(&lower, piece);
             };
             // `C++` and `C#` are not `C`.
             let sign =
                 ["++", "#"].into_iter().find(|sign| run.len() == 1 && after.starts_with(sign));
-            emit(run, sign.unwrap_or_default());
-            camel_parts(run, |part| emit(part, ""));
+            emit(run, sign.unwrap_or_default(), Piece::Whole);
+            camel_parts(run, |part| emit(part, "", Piece::Part));
         }
     }
 }
@@ -49,6 +65,14 @@ pub fn each_word(text: &str, mut found: impl FnMut(&str)) {
 /// The English stem of a lower-case word. Other words stay as they are.
 pub fn stem(word: &str) -> Cow<'_, str> {
     if word.is_ascii() { Stemmer::create(Algorithm::English).stem(word) } else { word.into() }
+}
+
+/// What stands for two stems that follow each other, as `pull` and `request` do.
+pub fn pair_key(first: &str, second: &str) -> u32 {
+    const FNV_BASIS: u32 = 0x811c_9dc5;
+    const FNV_PRIME: u32 = 0x0100_0193;
+    let bytes = first.bytes().chain([b' ']).chain(second.bytes());
+    bytes.fold(FNV_BASIS, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(FNV_PRIME))
 }
 
 /// Normalising is slow, and most text that is not ASCII is so only here and there. No character

@@ -7,7 +7,17 @@ use crate::call::view::View;
 
 pub fn rank(view: View, query: &str) -> Ranking {
     let meaning = meaning(view.catalog, query);
-    Ranking::of(view.catalog, query, meaning.as_deref(), view.find(&as_name(query)))
+    Ranking::of(view.catalog, query, meaning.as_deref(), view.find(&as_name(query)), visible(view))
+}
+
+/// Whether each skill is in view, unless all are.
+fn visible(view: View) -> Option<Vec<bool>> {
+    view.agent?;
+    let mut visible = vec![false; view.catalog.skills().len()];
+    for skill in view.skills() {
+        visible[skill] = true;
+    }
+    Some(visible)
 }
 
 /// The first query loads the model, so that a start does not wait for it. The compiler has run this

@@ -6,6 +6,7 @@ use std::fmt::Write;
 use aho_corasick::AhoCorasick;
 use serde_json::{Map, Value};
 use skillbake_catalog::schema::Spec;
+use skillbake_search::gist;
 use skillbake_text::{one_line, shorten};
 
 use super::ranking::rank;
@@ -16,12 +17,14 @@ use crate::call::view::View;
 
 /// The characters that an overview may take.
 const OVERVIEW: usize = 6000;
-/// More than the ranking reads, so that the guard sees the whole of a secret that starts in that.
+/// The characters that a hit's description may take.
+const HIT: usize = 240;
+/// Twice what the ranking reads.
 const MAX_QUERY_BYTES: usize = 32 << 10;
 
 pub struct Search;
 
-/// Drops the end of a very long query, which would be scanned and recorded but never read.
+/// Drops the end of a very long query, which would cost much to scan and to record.
 pub fn cut_query(arguments: &mut Map<String, Value>) {
     if let Some(Value::String(query)) = arguments.get_mut("query") {
         query.truncate(query.floor_char_boundary(MAX_QUERY_BYTES));
@@ -53,14 +56,11 @@ impl Tool for Search {
                         .any(|tag| fold(catalog.str(*tag)) == *wanted)
                 })
         };
-        let described = |skill: usize| {
-            (
-                skill,
-                shorten(&one_line(catalog.str(view.entry(skill).description)), 220).into_owned(),
-            )
-        };
+        let described =
+            |skill: usize| (skill, gist(catalog.str(view.entry(skill).description), HIT));
         let mut opening = "";
-        let mut closing = "Call skill_load with the name that fits.".to_owned();
+        let mut closing =
+            "Call skill_load with the name that fits. If none does, go on without one.".to_owned();
         let hits: Vec<_> = match call.text("query") {
             Some(query) if call.get("in_files").is_some_and(|flag| *flag == true) => {
                 closing = "Call skill_read with the name and the path.".into();

@@ -46,7 +46,10 @@ impl Engine {
         };
         let meaning = self.embedder.as_ref().map(|model| model.embed(query)).transpose()?;
         let named = catalog.resolve(&as_name(query)).filter(|entry| is_visible(*entry));
-        let ranking = Ranking::of(catalog, query, meaning.as_deref(), named);
+        let in_scope = scope.map(|members| {
+            Vec::from_iter((0..catalog.skills().len()).map(|at| members.binary_search(&at).is_ok()))
+        });
+        let ranking = Ranking::of(catalog, query, meaning.as_deref(), named, in_scope);
         let hits = ranking.best(usize::MAX, is_visible);
         let suggested =
             if is_slash_command(query) { Vec::new() } else { ranking.suggestions(is_visible) };

@@ -1,10 +1,11 @@
 //! Whether search and the hook gave the right skill, and if not, which skill won and why.
 
+use std::collections::BTreeSet;
+
 use skillbake_catalog::Catalog;
+use skillbake_search::each_word;
 use skillbake_search::ranking::Ranking;
 use skillbake_search::vectors::cosine;
-use skillbake_search::{each_word, is_stop_word, stem};
-use skillbake_text::prefix;
 
 /// How many of the query's words are named for a skill.
 const MAX_SHOWN: usize = 6;
@@ -103,7 +104,7 @@ impl Answer<'_> {
         if self.ranking.is_named(skill) {
             return "since the question is its name".into();
         }
-        let words = self.matching_words(skill);
+        let words = self.to_show(self.ranking.words_for(skill));
         let mut why = if words.is_empty() {
             "by no word".to_owned()
         } else {
@@ -116,23 +117,20 @@ impl Answer<'_> {
         format!("{why} (score {:.2}, where 1 is close)", self.ranking.closeness(skill))
     }
 
-    /// The query's words that count for a skill, the weightiest first.
-    fn matching_words(&self, skill: usize) -> Vec<String> {
-        let catalog = self.catalog;
-        let (terms, skills) = (catalog.blob.list(catalog.root().terms), catalog.skills().len());
-        let query =
-            skillbake_secrets::redact(self.query, &catalog.scanner().scan(self.query.as_bytes()));
-        let mut words: Vec<(String, f32)> = Vec::new();
-        each_word(prefix(&query, skillbake_search::MAX_QUERY_CHARS), |word| {
-            if !is_stop_word(word) && words.iter().all(|(known, _)| stem(known) != stem(word)) {
-                words.push((
-                    word.into(),
-                    skillbake_search::scores(catalog.blob, terms, skills, word)[skill],
-                ));
-            }
+    /// The query's words that no skill has, which count against all.
+    pub fn unknown_words(&self) -> Vec<&str> {
+        self.to_show(self.ranking.unknown_words())
+    }
+
+    /// The first few of the query's words, less those that are part of a secret.
+    fn to_show<'w>(&self, mut words: Vec<&'w str>) -> Vec<&'w str> {
+        let secrets = self.catalog.scanner().scan(self.query.as_bytes());
+        let mut harmless = BTreeSet::new();
+        each_word(&skillbake_secrets::redact(self.query, &secrets), |word| {
+            harmless.insert(word.to_owned());
         });
-        words.retain(|(_, score)| *score > 0.0);
-        words.sort_by(|a, b| b.1.total_cmp(&a.1));
-        words.into_iter().take(MAX_SHOWN).map(|(word, _)| word).collect()
+        words.retain(|word| harmless.contains(*word));
+        words.truncate(MAX_SHOWN);
+        words
     }
 }

@@ -1,0 +1,195 @@
+//! What the words of one query say about each skill: a score to order them by, and the evidence
+//! that one of them fits at all.
+//!
+//! A word's rarity in the library tells its skills apart, so the score rests on that. Whether a
+//! query is about a skill rests on the word's rarity among skills at large.
+
+use skillbake_catalog::Catalog;
+use skillbake_catalog::blob::Blob;
+use skillbake_catalog::index::{Index, Posting, Standing};
+
+use crate::forms::{Form, Lexicon};
+use crate::query::{Query, Word};
+use crate::words::is_unspaced;
+
+/// An added skill's score is this share of what it would be as one of the team's own.
+const ADDED: f32 = 0.7;
+/// A word that no skill has counts this many times against them all.
+const UNKNOWN: f32 = 3.0;
+/// A word is at most this many times as rare as in the library. The table of common words knows
+/// little but English, and nothing of a team's own.
+const RARER_THAN_HERE: f32 = 3.0;
+
+/// What a pair of words, and all of a name or of a description, add to a skill's score.
+const TO_SCORE: Gains = Gains { pair: 0.2, name: 0.3, summary: 0.8 };
+/// The same for its evidence.
+const TO_EVIDENCE: Gains = Gains { pair: 0.4, name: 0.3, summary: 2.0 };
+
+struct Gains {
+    pair: f32,
+    name: f32,
+    summary: f32,
+}
+
+pub struct Matches {
+    blob: Blob<'static>,
+    index: &'static Index,
+    words: Vec<Match>,
+    pairs: Vec<(u32, f32)>,
+}
+
+/// A word of the query, with the terms that stand for it.
+struct Match {
+    word: Word,
+    forms: Vec<Form>,
+    /// How much it says about what the query is for.
+    weight: f32,
+}
+
+/// How much of what a skill says of itself the query says too.
+#[derive(Default)]
+struct Overlap {
+    pairs: f32,
+    /// From 0 to 1.
+    name: f32,
+    /// The same, for its name and description.
+    summary: f32,
+}
+
+impl Overlap {
+    fn raise(&self, sum: f32, gains: &Gains) -> f32 {
+        let factor = 1.0 + gains.name * self.name + gains.summary * self.summary;
+        (sum + gains.pair * self.pairs) * factor
+    }
+}
+
+impl Matches {
+    pub fn of(catalog: &Catalog, lexicon: &Lexicon, query: &str) -> Self {
+        let Query { words, pairs } = Query::read(query);
+        let matched = |word: Word| {
+            let forms = lexicon.forms(&word.stem);
+            let rarity_here = forms.iter().map(|form| form.rarity).reduce(f32::max).unwrap_or(1.0);
+            let rarity = word.rarity.min(RARER_THAN_HERE * rarity_here);
+            Match { weight: word.presence() * word.substance * rarity.sqrt(), word, forms }
+        };
+        let words = words.into_iter().map(matched).collect();
+        Self { blob: catalog.blob, index: &catalog.root().index, words, pairs }
+    }
+
+    /// Each skill's BM25F score. Zero is no match.
+    pub fn scores(&self) -> Vec<f32> {
+        let skills = self.blob.list(self.index.summaries).len();
+        let mut scores = vec![0.0; skills];
+        // For one word, only the best of its forms counts.
+        let mut best = vec![0.0f32; skills];
+        for found in &self.words {
+            let Some((first, others)) = found.forms.split_first() else { continue };
+            for form in others {
+                let factor = found.factor(form);
+                for posting in form.postings.iter() {
+                    let best = &mut best[posting.skill()];
+                    *best = best.max(factor * posting.weight());
+                }
+            }
+            let factor = found.factor(first);
+            for posting in first.postings.iter() {
+                let rival = std::mem::take(&mut best[posting.skill()]);
+                scores[posting.skill()] += rival.max(factor * posting.weight());
+            }
+            for posting in others.iter().flat_map(|form| form.postings.iter()) {
+                scores[posting.skill()] += std::mem::take(&mut best[posting.skill()]);
+            }
+        }
+        for skill in self.blob.list(self.index.added) {
+            scores[skill.get()] *= ADDED;
+        }
+        scores
+    }
+
+    /// A skill's score after a closer look, which is no lower.
+    pub fn rescore(&self, skill: usize, score: f32) -> f32 {
+        let added = self.blob.list(self.index.added);
+        let is_added = added.binary_search_by_key(&skill, |it| it.get()).is_ok();
+        let share = if is_added { ADDED } else { 1.0 };
+        share * self.overlap(skill).raise(score / share, &TO_SCORE)
+    }
+
+    /// How much the query says for a skill.
+    pub fn evidence(&self, skill: usize) -> f32 {
+        let sum = self.words.iter().map(|found| found.evidence(skill)).sum();
+        self.overlap(skill).raise(sum, &TO_EVIDENCE)
+    }
+
+    /// How much the query says in all.
+    pub fn weight(&self) -> f32 {
+        let weight = |found: &Match| {
+            // In a script without spaces, most pairs of characters are no word.
+            let is_missing = found.forms.is_empty() && !found.word.stem.contains(is_unspaced);
+            if is_missing { UNKNOWN * found.weight } else { found.weight }
+        };
+        self.words.iter().map(weight).sum()
+    }
+
+    /// The query's words that count for a skill, the weightiest first.
+    pub fn words_for(&self, skill: usize) -> Vec<&str> {
+        let mut words = Vec::from_iter(self.words.iter().filter(|it| it.evidence(skill) > 0.0));
+        words.sort_by(|a, b| b.evidence(skill).total_cmp(&a.evidence(skill)));
+        words.iter().map(|found| found.word.spelling.as_str()).collect()
+    }
+
+    /// The query's words that no skill has.
+    pub fn unknown_words(&self) -> impl Iterator<Item = &str> {
+        let unknown = self.words.iter().filter(|found| found.forms.is_empty());
+        unknown.map(|found| found.word.spelling.as_str())
+    }
+
+    fn overlap(&self, skill: usize) -> Overlap {
+        let summary = &self.blob.list(self.index.summaries)[skill];
+        let mut overlap = Overlap::default();
+        for found in &self.words {
+            let (mut in_name, mut in_summary) = (0.0f32, 0.0f32);
+            for (form, posting) in found.postings(skill) {
+                if posting.stands_in(Standing::Name) {
+                    in_name = in_name.max(form.likeness);
+                }
+                if posting.stands_in(Standing::Description) {
+                    in_summary = in_summary.max(form.likeness);
+                }
+            }
+            overlap.name += in_name * found.word.presence() * found.word.rarity;
+            overlap.summary += in_summary * found.word.presence() * found.word.rarity;
+        }
+        let share = |part: f32, whole: [u8; 4]| {
+            (part / f32::from_le_bytes(whole).max(f32::MIN_POSITIVE)).min(1.0)
+        };
+        overlap.name = share(overlap.name, summary.name_rarity);
+        overlap.summary = share(overlap.summary, summary.rarity);
+        for key in self.blob.list(summary.pairs) {
+            let key = u32::from_le_bytes(*key);
+            if let Ok(at) = self.pairs.binary_search_by_key(&key, |(key, _)| *key) {
+                overlap.pairs += self.pairs[at].1;
+            }
+        }
+        overlap
+    }
+}
+
+impl Match {
+    /// What the weight of a form's postings is multiplied by, for a score.
+    fn factor(&self, form: &Form) -> f32 {
+        let Word { emphasis, substance, rarity, .. } = self.word;
+        emphasis * substance * rarity.sqrt().sqrt() * form.likeness * form.rarity
+    }
+
+    fn evidence(&self, skill: usize) -> f32 {
+        let weights = self.postings(skill).map(|(form, posting)| form.likeness * posting.weight());
+        self.weight * weights.fold(0.0, f32::max)
+    }
+
+    fn postings(&self, skill: usize) -> impl Iterator<Item = (&Form, Posting)> {
+        self.forms.iter().filter_map(move |form| {
+            let at = form.postings.binary_search_by_key(&skill, |it| it.skill()).ok()?;
+            Some((form, form.postings[at]))
+        })
+    }
+}
