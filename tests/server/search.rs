@@ -58,6 +58,87 @@ fn a_query_that_nothing_fits_gets_no_close_match() {
     assert!(client.call("skill_search", narrowed).starts_with("No close match"));
 }
 
+/// Own skills in the first layer, and added ones in a second.
+fn library(name: &str, own: &[(&str, &str)], added: &[(&str, &str)]) -> PathBuf {
+    let folder = fresh(name);
+    let layer = if added.is_empty() { "" } else { "[[layer]]\npath = \"../added\"\n" };
+    write(&folder, "own/skillbake.toml", format!("profile = \"standard\"\n{layer}"));
+    for (layer, skills) in [("own", own), ("added", added)] {
+        for (name, about) in skills {
+            write(&folder, &format!("{layer}/{name}/SKILL.md"), skill(name, about, "", about));
+        }
+    }
+    folder.join("own")
+}
+
+#[test]
+fn an_own_skill_beats_an_added_one_and_any_alphabet_has_prefixes_and_typos() {
+    let rollout = "Deploys a service to production.";
+    let long = format!("{}Use when a ship arrives.", "Greets every visitor warmly. ".repeat(20));
+    let own = [
+        ("ship-service", rollout),
+        ("papers", "Проверка документов перед отправкой."),
+        ("harbour", &long),
+        ("sheets", "Edits spreadsheets. Do not use for slides."),
+    ];
+    let added = [("push-service", rollout), ("decks", "Edits slides.")];
+    let mut client = open(build(&library("mixed-library", &own, &added), "mixed", &[]));
+    for (query, first) in [
+        ("deploy billing to prod", "ship-service"),
+        ("документ", "papers"),
+        ("доукментов", "papers"),
+        ("edit my slides", "decks"),
+    ] {
+        let reply = search(&mut client, query);
+        let hit = reply.lines().find(|line| line.starts_with("- "));
+        assert!(hit.is_some_and(|hit| hit.starts_with(&format!("- {first}:"))), "{reply}");
+    }
+    let reply = search(&mut client, "visitor");
+    assert_has(&reply, &["… Use when a ship arrives.\n", "If none does, go on without one."]);
+}
+
+#[test]
+fn a_request_is_found_before_and_after_a_long_paste() {
+    let mut client = open(STARTER);
+    let line = |at: usize| format!("2026-03-01T10:{at} worker_{at} job=q{at}z status=0x{at:x}\n");
+    let log = String::from_iter((0..500).map(line));
+    let request = "My Kubernetes pods are in CrashLoopBackOff. Fix the deployment's probes.\n";
+    for query in [format!("{request}{log}"), format!("{log}{request}")] {
+        let reply = search(&mut client, &query);
+        assert!(reply.starts_with("- kubernetes-deployment: "), "{reply}");
+    }
+}
+
+#[test]
+fn hidden_skills_do_not_change_what_a_scoped_caller_finds() {
+    let seen = [
+        ("sencha", "Brews green tea from loose leaves."),
+        ("matcha", "Whisks powder into a bowl of tea."),
+        ("mint", "Dries green herbs."),
+    ];
+    let hidden = [
+        ("paint", "Mixes green, green and more green paint for a bowl."),
+        ("lawn", "Keeps grass green, and rakes leaves."),
+        ("typos", "Knows that a powdre is no word, nor is a quokka."),
+    ];
+    let replies = |name: &str, skills: &[(&str, &str)]| {
+        let folder = library(name, skills, &[]);
+        write(&folder, "skillbake.toml", "profile = \"standard\"\nagents = \"../agents\"\n");
+        let agent = skill("host", "Serves guests.", "skills: [sencha, matcha, mint]\n", "Serve.");
+        write(&folder, "../agents/host.md", agent);
+        let queries = ["green bowl", "powdre", "tea for a quokka", "green leaves in a bowl"];
+        let ask = |query| {
+            run(&mut skillbake(&folder, &["search", query, ".", "--agent", "host"]), "").out
+        };
+        let server = build(&folder, &format!("{name}-server"), &[]);
+        let mut client = Client::open(command(&server, &["--agent", "host"]), LEGACY);
+        queries.map(|query| ask(query) + &search(&mut client, query))
+    };
+    let alone = replies("scope-alone", &seen);
+    assert_has(&alone[1], &["1. matcha", "- matcha"]);
+    assert_eq!(alone, replies("scope-beside", &[seen, hidden].concat()));
+}
+
 #[test]
 fn the_end_of_a_very_long_query_is_dropped_and_its_start_is_guarded() {
     let (mut client, secret) = (open(STARTER), token("ghp_"));

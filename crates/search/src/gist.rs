@@ -29,19 +29,32 @@ const OPENINGS: [&str; 22] = [
 ];
 /// The word before an opening that turns it round.
 const NEGATIONS: [&str; 4] = ["not", "never", "don't", "don’t"];
+/// In bytes.
+const LONG_WORD: usize = 20;
 
 /// At most `room` characters: how the description starts, and its "Use when" clause.
 pub fn gist(description: &str, room: usize) -> String {
     let line = one_line(description);
     let start = clause_start(&line).unwrap_or(0);
     if start == 0 || line.chars().count() <= room {
-        return shorten(&line, room).into_owned();
+        return cut(&line, room);
     }
     let (what, when) = (line[..start].trim_end(), &line[start..]);
     let room_for_what = room.saturating_sub(when.chars().count() + 1).max(room * 2 / 5);
-    let what = shorten(what, room_for_what);
-    let when = shorten(when, room.saturating_sub(what.chars().count() + 1));
+    let what = cut(what, room_for_what);
+    let when = cut(when, room.saturating_sub(what.chars().count() + 1));
     format!("{what} {when}")
+}
+
+/// It ends after a whole word, unless that loses much.
+fn cut(text: &str, room: usize) -> String {
+    let short = shorten(text, room);
+    match short.rsplit_once(' ') {
+        Some((words, rest)) if short != text && rest.len() <= LONG_WORD => {
+            format!("{}…", words.trim_end_matches([',', ';', ':']))
+        }
+        _ => short.into_owned(),
+    }
 }
 
 fn clause_start(line: &str) -> Option<usize> {

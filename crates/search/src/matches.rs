@@ -36,6 +36,7 @@ pub struct Matches {
     index: &'static Index,
     words: Vec<Match>,
     pairs: Vec<(u32, f32)>,
+    is_sentence: bool,
 }
 
 /// A word of the query, with the terms that stand for it.
@@ -65,7 +66,7 @@ impl Overlap {
 
 impl Matches {
     pub fn of(catalog: &Catalog, lexicon: &Lexicon, query: &str) -> Self {
-        let Query { words, pairs } = Query::read(query);
+        let Query { words, pairs, is_sentence } = Query::read(query);
         let matched = |word: Word| {
             let forms = lexicon.forms(&word.stem);
             let rarity_here = forms.iter().map(|form| form.rarity).reduce(f32::max).unwrap_or(1.0);
@@ -73,7 +74,7 @@ impl Matches {
             Match { weight: word.presence() * word.substance * rarity.sqrt(), word, forms }
         };
         let words = words.into_iter().map(matched).collect();
-        Self { blob: catalog.blob, index: &catalog.root().index, words, pairs }
+        Self { blob: catalog.blob, index: &catalog.root().index, words, pairs, is_sentence }
     }
 
     /// Each skill's BM25F score. Zero is no match.
@@ -118,6 +119,14 @@ impl Matches {
     pub fn evidence(&self, skill: usize) -> f32 {
         let sum = self.words.iter().map(|found| found.evidence(skill)).sum();
         self.overlap(skill).raise(sum, &TO_EVIDENCE)
+    }
+
+    /// Whether the query is only keywords, and a skill's name or description has each.
+    pub fn are_keywords_of(&self, skill: usize) -> bool {
+        let is_described = |found: &Match| {
+            found.postings(skill).any(|(_, posting)| posting.stands_in(Standing::Description))
+        };
+        !self.is_sentence && !self.words.is_empty() && self.words.iter().all(is_described)
     }
 
     /// How much the query says in all.

@@ -26,6 +26,8 @@ pub struct Query {
     pub words: Vec<Word>,
     /// The key of each pair of words that follow each other, and what it says. Sorted.
     pub pairs: Vec<(u32, f32)>,
+    /// Whether it has a stop word, as keywords have not.
+    pub is_sentence: bool,
 }
 
 pub struct Word {
@@ -61,7 +63,7 @@ impl Query {
             reader.read(&text[..text.floor_char_boundary(START)]);
             reader.read(&text[text.ceil_char_boundary(text.len() - END)..]);
         }
-        let Reader { mut words, sequence, .. } = reader;
+        let Reader { mut words, sequence, is_sentence, .. } = reader;
         let pasted = words.iter().filter(|word| word.is_pasted).count();
         let pasted_share = (PASTED_WORDS / pasted as f32).min(1.0);
         for word in &mut words {
@@ -85,7 +87,7 @@ impl Query {
             words.sort_by(|a, b| b.worth().total_cmp(&a.worth()));
             words.truncate(MAX_WORDS);
         }
-        Self { words, pairs }
+        Self { words, pairs, is_sentence }
     }
 }
 
@@ -95,6 +97,7 @@ struct Reader {
     by_stem: BTreeMap<String, usize>,
     /// The whole words in the order of the text, as indexes into `words`.
     sequence: Vec<usize>,
+    is_sentence: bool,
 }
 
 impl Reader {
@@ -106,7 +109,9 @@ impl Reader {
             }
             let is_pasted = is_fenced || !is_prose(line);
             each_piece(line, |word, piece| {
-                if !is_stop_word(word) {
+                if is_stop_word(word) {
+                    self.is_sentence = true;
+                } else {
                     self.count(word, piece, is_pasted);
                 }
             });

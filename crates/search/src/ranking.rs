@@ -8,16 +8,16 @@ use crate::vectors::{Vector, cosine};
 
 /// The most skills that a prompt's hook names.
 pub const MAX_SUGGESTIONS: usize = 3;
-/// After the first, it names those that have this share of the first one's score.
-const RUNNER_UP: f32 = 0.55;
+/// After the first, it names those that are close, and have this share of the first one's score.
+const RUNNER_UP: f32 = 0.5;
 
-/// Whoever searches wants a skill, so a keyword is enough.
-const CLOSE: Bar = Bar { unsaid: 0.5, evidence: 0.6, with_model: 0.7 };
+/// Whoever searches wants a skill, so a few words are enough.
+const CLOSE: Bar = Bar { unsaid: 0.5, evidence: 0.76, with_model: 0.55 };
 /// Most prompts want none, and a short one is mostly a reply.
-const SUGGESTED: Bar = Bar { unsaid: 4.0, evidence: 0.72, with_model: 1.1 };
+const SUGGESTED: Bar = Bar { unsaid: 2.5, evidence: 0.9, with_model: 1.05 };
 /// No skill covers all of a long query, so the evidence that is asked for grows with this power of
 /// the query's weight.
-const GROWTH: f32 = 0.6;
+const GROWTH: f32 = 0.56;
 
 /// So many of the best skills get a closer look. The last stands for those that match by chance.
 const CANDIDATES: usize = 10;
@@ -117,7 +117,7 @@ impl Ranking {
             return Vec::new();
         }
         let scores = self.scores();
-        best.retain(|skill| scores[*skill] >= RUNNER_UP * scores[first]);
+        best.retain(|skill| self.is_close(*skill) && scores[*skill] >= RUNNER_UP * scores[first]);
         best
     }
 
@@ -133,7 +133,8 @@ impl Ranking {
 
     /// How well a skill fits a search, where 1 is just close.
     pub fn closeness(&self, skill: usize) -> f32 {
-        self.fit(skill, &CLOSE).max(self.confidence(skill))
+        let fit = self.fit(skill, &CLOSE).max(self.confidence(skill));
+        if self.matches.are_keywords_of(skill) { fit.max(1.0) } else { fit }
     }
 
     /// Whether the query is this skill's name.

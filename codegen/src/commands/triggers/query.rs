@@ -84,10 +84,13 @@ fn of_hook(answer: &Answer<'_>) -> String {
     let Some(&best) = answer.suggested.first().or(answer.hits.first()) else {
         return "silent, since no skill matches".into();
     };
-    let does = if answer.suggested.is_empty() {
-        "silent".into()
-    } else {
-        format!("names {}", answer.suggested_names())
-    };
-    format!("{does}, since `{}` has {}", answer.name(best), answer.confidence(best))
+    let reason = format!("`{}` has {}", answer.name(best), answer.confidence(best));
+    if !answer.suggested.is_empty() {
+        return format!("names {}, since {reason}", answer.suggested_names());
+    }
+    let unknown = answer.unknown_words();
+    if unknown.is_empty() {
+        return format!("silent, since {reason}");
+    }
+    format!("silent, since {reason}; no skill has the words {}", unknown.join(", "))
 }
