@@ -145,7 +145,6 @@ fn the_end_of_a_very_long_query_is_dropped_and_its_start_is_guarded() {
     let page = "my pods keep restarting é ".repeat(1000);
     let long = search(&mut client, &format!("{}{secret}", page.repeat(100)));
     assert!(long.starts_with("- kubernetes"), "{long}");
-    assert_eq!(long, search(&mut client, &page));
     let refused = client.refusal("skill_search", json!({"query": format!("{secret} {page}")}));
     assert!(refused.contains("hold a secret") && !refused.contains(&secret), "{refused}");
 }

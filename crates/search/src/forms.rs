@@ -29,7 +29,8 @@ pub struct Lexicon {
     terms: &'static [Term],
     /// By skill, unless all are visible.
     visible: Option<Vec<bool>>,
-    skills: usize,
+    /// How many are visible.
+    pub skills: usize,
 }
 
 /// A term that stands for a word.

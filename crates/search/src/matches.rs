@@ -14,8 +14,10 @@ use crate::words::is_unspaced;
 
 /// An added skill's score is this share of what it would be as one of the team's own.
 const ADDED: f32 = 0.7;
-/// A word that no skill has counts this many times against them all.
-const UNKNOWN: f32 = 3.0;
+/// A word that no skill has counts up to this many times more against them all.
+const UNKNOWN: f32 = 2.3;
+/// A small library lacks most words. In one of this many skills, half of that counts.
+const FAIR_SIZE: f32 = 50.0;
 /// A word is at most this many times as rare as in the library. The table of common words knows
 /// little but English, and nothing of a team's own.
 const RARER_THAN_HERE: f32 = 3.0;
@@ -37,6 +39,8 @@ pub struct Matches {
     words: Vec<Match>,
     pairs: Vec<(u32, f32)>,
     is_sentence: bool,
+    /// What the weight of a word that no skill has is multiplied by.
+    unknown: f32,
 }
 
 /// A word of the query, with the terms that stand for it.
@@ -74,7 +78,16 @@ impl Matches {
             Match { weight: word.presence() * word.substance * rarity.sqrt(), word, forms }
         };
         let words = words.into_iter().map(matched).collect();
-        Self { blob: catalog.blob, index: &catalog.root().index, words, pairs, is_sentence }
+        let skills = lexicon.skills as f32;
+        let unknown = 1.0 + UNKNOWN * skills / (skills + FAIR_SIZE);
+        Self {
+            blob: catalog.blob,
+            index: &catalog.root().index,
+            words,
+            pairs,
+            is_sentence,
+            unknown,
+        }
     }
 
     /// Each skill's BM25F score. Zero is no match.
@@ -121,12 +134,14 @@ impl Matches {
         self.overlap(skill).raise(sum, &TO_EVIDENCE)
     }
 
-    /// Whether the query is only keywords, and a skill's name or description has each.
-    pub fn are_keywords_of(&self, skill: usize) -> bool {
+    /// Whether a skill's name or description has every word of the query. A sentence with only one
+    /// word of substance, such as "run it", is too slight for that.
+    pub fn all_describe(&self, skill: usize) -> bool {
         let is_described = |found: &Match| {
             found.postings(skill).any(|(_, posting)| posting.stands_in(Standing::Description))
         };
-        !self.is_sentence && !self.words.is_empty() && self.words.iter().all(is_described)
+        let least = if self.is_sentence { 2 } else { 1 };
+        self.words.len() >= least && self.words.iter().all(is_described)
     }
 
     /// How much the query says in all.
@@ -134,7 +149,7 @@ impl Matches {
         let weight = |found: &Match| {
             // In a script without spaces, most pairs of characters are no word.
             let is_missing = found.forms.is_empty() && !found.word.stem.contains(is_unspaced);
-            if is_missing { UNKNOWN * found.weight } else { found.weight }
+            if is_missing { self.unknown * found.weight } else { found.weight }
         };
         self.words.iter().map(weight).sum()
     }

@@ -12,9 +12,9 @@ pub const MAX_SUGGESTIONS: usize = 3;
 const RUNNER_UP: f32 = 0.5;
 
 /// Whoever searches wants a skill, so a few words are enough.
-const CLOSE: Bar = Bar { unsaid: 0.5, evidence: 0.76, with_model: 0.55 };
+const CLOSE: Bar = Bar { unsaid: 0.5, evidence: 0.74, with_model: 0.55 };
 /// Most prompts want none, and a short one is mostly a reply.
-const SUGGESTED: Bar = Bar { unsaid: 2.5, evidence: 0.9, with_model: 1.05 };
+const SUGGESTED: Bar = Bar { unsaid: 2.5, evidence: 0.92, with_model: 1.05 };
 /// No skill covers all of a long query, so the evidence that is asked for grows with this power of
 /// the query's weight.
 const GROWTH: f32 = 0.56;
@@ -134,7 +134,7 @@ impl Ranking {
     /// How well a skill fits a search, where 1 is just close.
     pub fn closeness(&self, skill: usize) -> f32 {
         let fit = self.fit(skill, &CLOSE).max(self.confidence(skill));
-        if self.matches.are_keywords_of(skill) { fit.max(1.0) } else { fit }
+        if self.matches.all_describe(skill) { fit.max(1.0) } else { fit }
     }
 
     /// Whether the query is this skill's name.
