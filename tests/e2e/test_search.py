@@ -40,25 +40,39 @@ def refused(replies):
     return sum(reply.startswith("No close match") for reply in replies) / len(replies)
 
 
+def slug(name):
+    return re.sub("[^a-z0-9]+", "-", name.lower()).strip("-")
+
+
+def lines(file):
+    return [json.loads(line) for line in file.read_text().split("\n") if line]
+
+
+def nvidia_server(data, folder, config):
+    return serve(
+        folder, [(s["name"], s["description"], s["body"]) for s in lines(data / "nvidia/skills.jsonl")], config
+    )
+
+
+def needing_no_skill(data):
+    return [row["query"] for row in lines(data / "unrelated.jsonl")] + (
+        data / "follow-ups.txt"
+    ).read_text().splitlines()
+
+
 def measure(data, folder, config):
-    def slug(tool):
-        return re.sub("[^a-z0-9]+", "-", tool.lower()).strip("-")
-
-    def lines(name):
-        return [json.loads(line) for line in (data / "nvidia" / name).read_text().split("\n") if line]
-
     tools = json.loads((data / "tools.json").read_text())
     toole = serve(folder / "toole", [(slug(tool), text, text) for tool, text in tools.items()], config)
-    nvidia = serve(folder / "nvidia", [(s["name"], s["description"], s["body"]) for s in lines("skills.jsonl")], config)
+    nvidia = nvidia_server(data, folder / "nvidia", config)
     with (data / "queries.csv").open() as file:
         everyday = list(csv.DictReader(file))
-    own = lines("queries.jsonl")
+    own = lines(data / "nvidia/queries.jsonl")
     of_toole = search(toole, [row["query"] for row in everyday])
     of_nvidia = search(nvidia, [row["query"] for row in own])
     return {
         "toole": ndcg(of_toole, [slug(row["tool"]) for row in everyday]),
         "nvidia": ndcg(of_nvidia, [row["relevant"][0] for row in own]),
-        "unrelated refused": refused(search(nvidia, [row["query"] for row in everyday])),
+        "unrelated refused": refused(search(nvidia, needing_no_skill(data))),
         "own refused": refused(of_nvidia),
         "toole's own refused": refused(of_toole),
     }
@@ -68,10 +82,39 @@ def test_search_ranks_the_labelled_skill_high_and_refuses_unrelated_queries(corp
     words = measure(corpus.parent / "search", tmp_path / "words", "")
     model = measure(corpus.parent / "search", tmp_path / "model", WITH_MODEL)
     print("", *(f"{name}: {words[name]:.4f} by words, {model[name]:.4f} with the model" for name in words), sep="\n")
-    assert words["toole"] >= 0.569 and words["nvidia"] >= 0.87
-    assert model["toole"] >= 0.68 and model["nvidia"] >= words["nvidia"] - 0.01
+    assert words["toole"] >= 0.569 and words["nvidia"] >= 0.89
+    assert model["toole"] >= 0.688 and model["nvidia"] >= 0.88
     for figures in [words, model]:
-        assert figures["unrelated refused"] >= 0.8 and figures["own refused"] <= 0.05
+        assert figures["unrelated refused"] >= 0.85 and figures["own refused"] <= 0.05
+
+
+def suggested(server, prompt):
+    ran = run(server, "suggest", "opencode", input=json.dumps({"prompt": prompt}))
+    assert ran.returncode == 0, ran.stderr
+    return re.findall(r'"name": ?"([^"]+)"', ran.stdout)
+
+
+def named_rightly(server, rows):
+    return sum(bool(set(suggested(server, row["query"])) & set(row["relevant"])) for row in rows) / len(rows)
+
+
+def test_the_prompt_hook_names_a_right_skill_or_says_nothing(corpus, tmp_path):
+    data = corpus.parent / "search"
+    nvidia, unrelated = nvidia_server(data, tmp_path / "nvidia", ""), needing_no_skill(data)
+    libraries = [corpus / name for name in ["anthropic", "awesome-copilot", "openai", "superpowers", "wshobson"]]
+    public = build(libraries[0], tmp_path, *libraries[1:], "--profile", "standard")
+    starter = run("skillbake", "test", ROOT / "skills").stdout
+    right, asked = re.search(r"hook: right on (\d+) of (\d+)", starter).groups()
+    figures = {
+        "nvidia": named_rightly(nvidia, lines(data / "nvidia/queries.jsonl")),
+        "unrelated": sum(bool(suggested(nvidia, prompt)) for prompt in unrelated) / len(unrelated),
+        "starter": int(right) / int(asked),
+        # These tasks are model-written, and model-labelled.
+        "long tasks": named_rightly(public, lines(ROOT / "tests/e2e/long-tasks.jsonl")),
+    }
+    print("", *(f"the hook, {name}: {share:.4f}" for name, share in figures.items()), sep="\n")
+    assert figures["nvidia"] >= 0.85 and figures["unrelated"] <= 0.02
+    assert figures["starter"] >= 0.7 and figures["long tasks"] >= 0.55
 
 
 def test_the_model_finds_a_real_skill_in_other_words(corpus, tmp_path):
