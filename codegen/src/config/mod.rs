@@ -5,6 +5,7 @@ mod invalid;
 pub mod retired;
 
 mod sections;
+mod team;
 mod tier;
 mod waiver;
 
@@ -22,6 +23,7 @@ use serde_spanned::Spanned;
 use skillbake_catalog::names;
 use skillbake_files::paths;
 use skillbake_secrets::{CustomFormat, TableError};
+pub use team::Team;
 pub use waiver::Waiver;
 
 use crate::library::diagnostic::Severity;
@@ -51,6 +53,7 @@ pub struct Config {
     pub layer: Vec<Layer>,
     pub rules: BTreeMap<Spanned<String>, Setting>,
     pub skill: BTreeMap<Spanned<String>, Facts>,
+    pub team: BTreeMap<Spanned<String>, Team>,
     pub waiver: Vec<Waiver>,
     pub secret: Vec<SecretFormat>,
     pub audit: Option<Audit>,
@@ -140,6 +143,7 @@ impl Config {
         validate_patterns(self.exclude.iter())?;
         validate_patterns(self.waiver.iter().map(|waiver| &waiver.path))?;
         self.skill.values().try_for_each(Facts::validate)?;
+        team::validate(&self.team)?;
         self.server.validate()?;
         self.audit.iter().try_for_each(Audit::validate)?;
         self.waiver.iter().try_for_each(Waiver::validate)

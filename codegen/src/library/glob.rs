@@ -95,6 +95,10 @@ impl Index {
     }
 }
 
+pub fn has_wildcard(text: &str) -> bool {
+    text.contains(WILDCARDS)
+}
+
 /// A pattern for this path alone, from the root.
 pub fn literal(path: &str) -> String {
     let mut pattern = String::from("/");

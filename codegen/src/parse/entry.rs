@@ -1,6 +1,6 @@
 //! A skill or an agent, and what it refers to.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use serde_json::Value;
@@ -185,4 +185,15 @@ impl Entry {
         let start = self.document.outline.title().map_or(0, |title| title.section.start);
         self.main.content.at(self.main.content.line(start).1)
     }
+}
+
+/// Some entries and all that they need, however indirectly, in order.
+pub fn closure(entries: &[Entry], starts: impl IntoIterator<Item = usize>) -> Vec<usize> {
+    let mut found = BTreeSet::from_iter(starts);
+    let mut pending = Vec::from_iter(found.iter().copied());
+    while let Some(at) = pending.pop() {
+        let needed = entries[at].references().filter_map(|reference| reference.target);
+        pending.extend(needed.filter(|needed| found.insert(*needed)));
+    }
+    found.into_iter().collect()
 }

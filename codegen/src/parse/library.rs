@@ -1,12 +1,13 @@
 //! A library as it was written, faults included, and the questions that later stages ask of it.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::entry::Entry;
+use super::entry::{self, Entry};
 use super::index::Index;
+use super::teams::{Team, Unmatched};
 use super::{naming, registry};
 use crate::config::Invalid;
 use crate::discover::{Flaw, Folder, Layer, Setup};
@@ -23,6 +24,9 @@ pub struct Library {
     /// The skills by name, then the agents by name.
     pub entries: Vec<Entry>,
     pub index: Index,
+    /// By name. `everyone` is one of them, if the config has it.
+    pub teams: Vec<Team>,
+    pub unmatched_choices: Vec<Unmatched>,
     pub clashes: Vec<naming::Clash>,
     /// Skills and agents whose main file cannot be parsed.
     pub broken: Vec<(Folder, Failure)>,
@@ -105,13 +109,7 @@ impl Library {
 
     /// An entry and all that it needs, however indirectly, in order.
     pub fn closure(&self, start: usize) -> Vec<usize> {
-        let mut found = BTreeSet::from([start]);
-        let mut pending = vec![start];
-        while let Some(at) = pending.pop() {
-            let needed = self.entries[at].references().filter_map(|reference| reference.target);
-            pending.extend(needed.filter(|needed| found.insert(*needed)));
-        }
-        found.into_iter().collect()
+        entry::closure(&self.entries, [start])
     }
 
     /// The files of the skills and agents, once each.

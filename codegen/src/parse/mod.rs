@@ -18,6 +18,7 @@ pub mod facts;
 mod index;
 
 mod copies;
+pub mod teams;
 
 pub mod naming;
 
@@ -90,6 +91,9 @@ pub fn parse(discovered: Discovered, selection: &Selection) -> Library {
         entry.title.clone_from(&entry.name);
     }
     licence::settle(&mut settled.entries, &setup);
+    let absent_names = Vec::from_iter(absent.keys().map(String::as_str));
+    let (teams, unmatched_choices) =
+        teams::settle(&settled.entries, &settled.index, &setup, &absent_names);
     let named_files = setup.registry.iter().chain(&setup.governance).chain(&setup.source_records);
     let named_files = named_files.chain(setup.model.iter().flat_map(Model::files));
     Library {
@@ -97,6 +101,8 @@ pub fn parse(discovered: Discovered, selection: &Selection) -> Library {
         left_out: found.left_out.into_iter().chain(turned_off).chain(settled.copies).collect(),
         entries: settled.entries,
         index: settled.index,
+        teams,
+        unmatched_choices,
         clashes: settled.clashes,
         licences: found.licences,
         plugins: found.plugins,

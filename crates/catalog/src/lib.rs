@@ -9,6 +9,7 @@ pub mod paging;
 pub mod placeholders;
 pub mod schema;
 pub mod slot;
+pub mod teams;
 
 pub mod index;
 pub mod manifest;

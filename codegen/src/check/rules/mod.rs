@@ -35,6 +35,7 @@ mod lock_mismatch;
 mod name_collision;
 mod no_circular_deps;
 mod no_secrets_in_code;
+mod no_team;
 mod obfuscated_code;
 mod path_escape;
 mod persistence;
@@ -58,6 +59,7 @@ mod unfilled_template;
 mod unknown_dependency;
 mod unreadable_skill;
 mod unused_exclude;
+mod unused_team_pattern;
 
 rules![
     headers_required,
@@ -100,6 +102,8 @@ rules![
     stale_waiver,
     stale_config,
     unused_exclude,
+    unused_team_pattern,
+    no_team,
     unclear_flag,
     plugin_manifest,
     ignored_file,

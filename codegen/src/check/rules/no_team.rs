@@ -1,0 +1,37 @@
+//! `no-team`
+
+use std::collections::HashSet;
+
+use super::{Findings, Rule, Subject, Weight};
+
+pub static RULE: Rule = Rule {
+    id: "no-team",
+    summary: "The library has teams, and a skill reaches none of them",
+    weight: Weight::Warning,
+    page: r#"
+Only someone who is given the whole library gets it. Choose it in a team's table, or in that of
+`everyone`. The same holds for an agent.
+
+```toml
+[team.everyone]
+skills = ["house-style"]
+```
+"#,
+};
+
+pub(super) fn check(subject: &Subject<'_>, findings: &mut Findings) {
+    let library = subject.library;
+    if library.teams.is_empty() {
+        return;
+    }
+    let reached: HashSet<_> = library.teams.iter().flat_map(|team| &team.members).collect();
+    for (at, entry) in library.entries.iter().enumerate() {
+        if !reached.contains(&at) {
+            findings.add(
+                entry.at_top(),
+                format!("`{}` reaches no team", entry.name),
+                "add it to `skills` of a `[team.NAME]`, or of `[team.everyone]`",
+            );
+        }
+    }
+}
