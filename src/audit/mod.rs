@@ -14,7 +14,7 @@ use skillbake_files::digest::Digest;
 use skillbake_text::shorten;
 
 use crate::call::reply::{Outcome, Refusal, Reply};
-use crate::call::view::Caller;
+use crate::call::view::{Caller, View};
 use crate::process;
 use crate::process::log;
 use crate::process::log::Level;
@@ -105,7 +105,7 @@ impl Recorder {
             )
         });
         if let Some(log) = &self.log {
-            log.append(&record.with_origin(event.caller.view.catalog)).map_err(unwritable)?;
+            log.append(&record.with_origin(event.caller.view)).map_err(unwritable)?;
         }
         #[cfg(feature = "http")]
         if let Some(usage) = self.usage.get() {
@@ -156,8 +156,9 @@ impl Recorder {
 
 impl Record {
     /// As a log on disk has it, which other libraries and other machines may share.
-    fn with_origin(&self, catalog: &Catalog) -> Value {
+    fn with_origin(&self, view: View) -> Value {
         static HOST: LazyLock<Option<String>> = LazyLock::new(process::host_name);
+        let catalog = view.catalog;
         let (mut record, root) = (self.to_json(catalog), catalog.root());
         let entry = self.entry.map(|entry| &catalog.entries()[entry]);
         let text = |span: Span| {
@@ -170,6 +171,9 @@ impl Record {
         record["library_digest"] = json!(text(root.digest));
         if root.unapproved.get() {
             record["library_status"] = json!("unapproved");
+        }
+        if !view.teams.is_empty() {
+            record["teams"] = Value::from_iter(view.team_names());
         }
         record["host"] = json!(*HOST);
         record

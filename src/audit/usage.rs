@@ -3,15 +3,22 @@
 use std::collections::BTreeMap;
 use std::sync::{Mutex, PoisonError};
 
+use skillbake_catalog::teams::TeamSet;
+
 use crate::call::view::View;
 
 /// The histogram's bounds, in microseconds.
 pub const BOUNDS: [u64; 7] = [10, 100, 1000, 10_000, 100_000, 1_000_000, u64::MAX];
 pub const MINUTES: i64 = 60;
+/// Callers may be in any set of teams. Past so many tallies, a further set counts only in the total.
+const MAX_TALLIES: usize = 512;
+
+/// A view's agent and teams.
+type Scope = (Option<usize>, TeamSet);
 
 /// A tally for each scope, since a token sees only the calls made within its own.
 #[derive(Default)]
-pub struct Usage(Mutex<BTreeMap<usize, Tally>>);
+pub struct Usage(Mutex<BTreeMap<Scope, Tally>>);
 
 #[derive(Default)]
 pub struct Tally {
@@ -32,7 +39,14 @@ impl Usage {
         micros: u64,
     ) {
         let mut tallies = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let tally = tallies.entry(view.number()).or_default();
+        let mut scope = (view.agent, view.teams);
+        if tallies.len() >= MAX_TALLIES
+            && view.compiled().is_none()
+            && !tallies.contains_key(&scope)
+        {
+            scope = Scope::default();
+        }
+        let tally = tallies.entry(scope).or_default();
         *tally.calls.entry((entry, outcome)).or_default() += 1;
         *tally.by_minute.entry(second / 60).or_default() += 1;
         if tally.by_minute.len() > MINUTES as usize {
@@ -45,9 +59,9 @@ impl Usage {
     pub fn seen_by(&self, view: View) -> Tally {
         let mut sum = Tally::default();
         let tallies = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        for (_, tally) in
-            tallies.iter().filter(|(scope, _)| view.agent.is_none() || **scope == view.number())
-        {
+        let own = view.role();
+        let is_within = |&(agent, teams): &Scope| own.covers(&View { agent, teams, ..view }.role());
+        for (_, tally) in tallies.iter().filter(|(scope, _)| is_within(scope)) {
             for (key, count) in &tally.calls {
                 *sum.calls.entry(*key).or_default() += count;
             }

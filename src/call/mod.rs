@@ -1,5 +1,7 @@
 //! A call and its reply: who asks, what they may see, and the guard on their arguments.
 
+pub mod role;
+
 pub mod reply;
 pub mod surrogates;
 pub mod view;

@@ -3,9 +3,12 @@
 use std::sync::Arc;
 
 use percent_encoding::percent_decode_str;
+use skillbake_catalog::blob::{Int, List};
+use skillbake_catalog::teams::{EVERYONE, TeamSet};
 use skillbake_catalog::{Catalog, File, Scope, Skill, names};
 use skillbake_text::shorten;
 
+use super::role::Role;
 use crate::clients::Habits;
 
 /// How many plugins a refusal names that have a skill of one name.
@@ -37,16 +40,24 @@ pub struct View {
     pub catalog: &'static Catalog,
     /// The agent that it is limited to, as an entry.
     pub agent: Option<usize>,
+    /// The teams that it is limited to, if any.
+    pub teams: TeamSet,
 }
 
 #[derive(Debug, thiserror::Error)]
-pub enum UnknownAgent {
+pub enum UnknownRole {
     #[error(
         "there is no agent `{name}`: this library has none; name their folder as `agents` in skillbake.toml, and build again"
     )]
-    NoneAtAll { name: String },
+    NoAgents { name: String },
     #[error("there is no agent `{name}`; the agents are {}", known.join(", "))]
-    NotAmong { name: String, known: Vec<&'static str> },
+    Agent { name: String, known: Vec<&'static str> },
+    #[error(
+        "there is no agent `{name}` for {teams}; leave the teams out, or add it to a team's `skills`"
+    )]
+    AgentOfTeams { name: String, teams: Role },
+    #[error("there is no team `{name}`; {hint}")]
+    Team { name: String, hint: String },
 }
 
 impl Caller {
@@ -66,37 +77,73 @@ impl Caller {
 
 impl View {
     pub fn whole(catalog: &'static Catalog) -> Self {
-        Self { catalog, agent: None }
+        Self { catalog, agent: None, teams: TeamSet::default() }
     }
 
-    pub fn of_agent(catalog: &'static Catalog, name: &str) -> Result<Self, UnknownAgent> {
-        let whole = Self::whole(catalog);
-        if let Some(entry) = whole.find(name)
-            && catalog.agent(entry).is_some()
-        {
-            return Ok(Self { catalog, agent: Some(entry) });
+    /// All that the role's teams get, or of that only what its agent has.
+    pub fn of(catalog: &'static Catalog, role: &Role) -> Result<Self, UnknownRole> {
+        let mut view = Self::whole(catalog);
+        for name in &role.teams {
+            let known = catalog.teams();
+            let Ok(team) = known.binary_search_by_key(&name.as_str(), |it| catalog.str(it.name))
+            else {
+                let known = Vec::from_iter(known.iter().map(|team| catalog.str(team.name)));
+                let hint = names::team_hint(name, &known);
+                return Err(UnknownRole::Team { name: name.clone(), hint });
+            };
+            // One part of the library has one view, whether or not `everyone` is named with it.
+            if name != EVERYONE || role.own_teams().next().is_none() {
+                view.teams = view.teams.with(team);
+            }
         }
-        let known: Vec<_> = whole.agents().map(|entry| whole.name(entry)).collect();
-        if known.is_empty() {
-            return Err(UnknownAgent::NoneAtAll { name: name.into() });
+        if let Some(name) = &role.agent {
+            view.agent = Some(view.find_agent(name)?);
         }
-        Err(UnknownAgent::NotAmong { name: name.into(), known })
+        Ok(view)
     }
 
-    /// 0 for the whole library, and from 1 for the agents.
-    pub fn number(self) -> usize {
-        self.agent.map_or(0, |entry| entry + 1 - self.catalog.skills().len())
+    /// The names from which [`View::of`] gives this view, with the teams in order.
+    pub fn role(self) -> Role {
+        Role {
+            agent: self.agent.map(|agent| self.name(agent).into()),
+            teams: self.team_names().map(String::from).collect(),
+        }
     }
 
-    pub fn scope(self) -> &'static Scope {
-        self.agent
-            .and_then(|entry| self.catalog.agent(entry))
-            .map_or(&self.catalog.root().scope, |agent| &agent.scope)
+    pub fn team_names(self) -> impl Iterator<Item = &'static str> {
+        self.teams.iter().map(move |team| self.catalog.str(self.catalog.teams()[team].name))
+    }
+
+    pub fn is_whole(self) -> bool {
+        self.agent.is_none() && self.teams.is_empty()
+    }
+
+    /// The scope that the compiler made of exactly this view, and its number: 0 for the whole
+    /// library, then the agents, then the teams. Several teams together have none.
+    pub fn compiled(self) -> Option<(usize, &'static Scope)> {
+        let catalog = self.catalog;
+        if let Some(entry) = self.agent {
+            return Some((1 + entry - catalog.skills().len(), &catalog.agent(entry)?.scope));
+        }
+        if self.teams.is_empty() {
+            return Some((0, &catalog.root().scope));
+        }
+        let team = self.teams.only()?;
+        Some((1 + catalog.agents().len() + team, &catalog.teams()[team].scope))
     }
 
     pub fn has(self, entry: usize) -> bool {
-        let members = self.catalog.blob.list(self.scope().members);
-        self.agent.is_none() || members.binary_search_by_key(&entry, |member| member.get()).is_ok()
+        let catalog = self.catalog;
+        // A team that has an agent has all its skills.
+        if let Some(agent) = self.agent.and_then(|agent| catalog.agent(agent)) {
+            let members = catalog.blob.list(agent.scope.members);
+            return members.binary_search_by_key(&entry, |member| member.get()).is_ok();
+        }
+        if self.teams.is_empty() {
+            return true;
+        }
+        let teams_of = catalog.blob.list(catalog.root().teams_of);
+        teams_of.get(entry).is_some_and(|teams| teams.meets(self.teams))
     }
 
     /// Whether a tool may reach an entry.
@@ -123,7 +170,12 @@ impl View {
 
     /// Its skills, then its agents.
     pub fn entries(self) -> impl Iterator<Item = usize> {
-        self.catalog.indexes(self.scope().members)
+        self.listed(|scope| scope.members)
+    }
+
+    /// The entries that `per-skill` lists as tools.
+    pub fn all_tools(self) -> impl Iterator<Item = usize> {
+        self.listed(|scope| scope.all_tools)
     }
 
     pub fn skills(self) -> impl Iterator<Item = usize> {
@@ -191,15 +243,37 @@ impl View {
                 choices.join("` or `")
             );
         }
-        let entries = self
-            .catalog
-            .indexes(self.scope().all_tools)
-            .map(|entry| -> &'n str { self.name(entry) });
+        let entries = self.all_tools().map(|entry| -> &'n str { self.name(entry) });
         let near = names::suggestion(name, entries.chain(others));
         format!(
             "there is no {kind} `{name}`; {}",
             near.unwrap_or("skill_search finds a skill by its topic".into())
         )
+    }
+
+    /// One of a scope's lists. That of several teams is the library's, less what they lack.
+    fn listed(self, list: fn(&Scope) -> List<Int>) -> impl Iterator<Item = usize> {
+        let compiled = self.compiled();
+        let scope = compiled.map_or(&self.catalog.root().scope, |(_, scope)| scope);
+        let is_exact = compiled.is_some();
+        self.catalog.indexes(list(scope)).filter(move |entry| is_exact || self.has(*entry))
+    }
+
+    fn find_agent(self, name: &str) -> Result<usize, UnknownRole> {
+        if let Some(entry) = self.find(name)
+            && self.catalog.agent(entry).is_some()
+        {
+            return Ok(entry);
+        }
+        let name = name.to_owned();
+        let known: Vec<_> = self.agents().map(|entry| self.name(entry)).collect();
+        Err(if !self.teams.is_empty() {
+            UnknownRole::AgentOfTeams { name, teams: self.role() }
+        } else if known.is_empty() {
+            UnknownRole::NoAgents { name }
+        } else {
+            UnknownRole::Agent { name, known }
+        })
     }
 }
 

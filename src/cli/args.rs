@@ -33,6 +33,9 @@ pub struct Settings {
     /// Serve only this agent, its skills and their dependencies
     #[arg(long, global = true, value_name = "NAME")]
     pub agent: Option<String>,
+    /// Serve only this team's skills; may be repeated
+    #[arg(long = "team", global = true, value_name = "NAME")]
+    pub teams: Vec<String>,
     /// Append a record of every call to DIR/logs/tool-calls.log
     #[arg(long, global = true, value_name = "DIR")]
     pub audit: Option<PathBuf>,
@@ -54,7 +57,7 @@ impl Settings {
     /// A client's prompt hook, with those of the options that mean something to it.
     pub fn prompt_hook(&self, view: View, client: PromptClient) -> PromptHook {
         PromptHook {
-            agent: view.agent.map(|agent| view.name(agent).into()),
+            role: view.role(),
             tools: self.tools,
             audit: self.audit.clone(),
             ..PromptHook::bare(client)
@@ -136,7 +139,7 @@ pub enum Command {
     Audit(Audit),
     /// Serve on stdio or, if built with --http, on a network address
     Serve(Serve),
-    /// Make a token for the HTTP host, limited to --agent if that is given; or list or revoke them
+    /// Make a token for the HTTP host, limited to --team or --agent if given; or list or revoke them
     Token(Token),
     /// Print a shell's completion script
     Completions {
@@ -170,7 +173,7 @@ pub struct Install {
     /// Whose config to edit [default: project for claude-code and vscode, else user]
     #[arg(long)]
     pub scope: Option<Scope>,
-    /// The name to register it under [default: the server's, and the agent's after it]
+    /// The name to register it under [default: the server's, then its teams' and agent's]
     #[arg(long)]
     pub name: Option<String>,
     /// Register the policy's hook too (claude-code, vscode, copilot, gemini, codex, git, cursor, windsurf, opencode)
@@ -194,7 +197,7 @@ pub struct Install {
     /// Take the entry out again
     #[arg(long, conflicts_with = "print")]
     pub remove: bool,
-    /// Replace or remove an entry of that name even if it is not a skillbake server's, or serves another library or agent
+    /// Replace or remove an entry of that name even if it is not a skillbake server's, or serves another library, team or agent
     #[arg(long)]
     pub force: bool,
 }
@@ -282,7 +285,7 @@ pub struct Token {
     /// Remove the token of that name
     #[arg(long)]
     pub revoke: bool,
-    /// Show each token's name, agent and expiry
+    /// Show each token's name, scope and expiry
     #[arg(long, conflicts_with_all = ["name", "expires", "revoke"])]
     pub list: bool,
 }

@@ -34,7 +34,7 @@ impl Terminal {
         let line = |name: &str, description: &str| {
             format!("{name:32} {}\n", visible(&shorten(&one_line(description), 100)))
         };
-        let tools: Vec<Value> = serde_json::from_str(listing).expect("a listing is JSON");
+        let tools: Vec<Value> = serde_json::from_str(&listing).expect("a listing is JSON");
         let field = |tool: &'_ Value, key: &str| tool[key].as_str().unwrap_or_default().to_owned();
         let mut out: String = tools
             .iter()

@@ -15,8 +15,8 @@ use crate::render::archive::{self, Original};
 const STANDARD_OUTPUT: [&str; 4] = ["-", "/dev/stdout", "/dev/fd/1", "/proc/self/fd/1"];
 
 pub fn export(view: View, output: Option<&Path>, as_code: bool, force: bool) -> Result<ExitStatus> {
-    if view.agent.is_some() {
-        bail!("a bundle holds the whole library; leave --agent out");
+    if !view.is_whole() {
+        bail!("a bundle holds the whole library; leave --agent and --team out");
     }
     let catalog = view.catalog;
     let manifest = format!(

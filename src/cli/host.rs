@@ -75,10 +75,7 @@ fn list(file: &Path, whole: View) -> Result<ExitStatus> {
     let width = known.iter().map(|token| token.name.chars().count()).max().unwrap_or(0);
     let mut out = String::new();
     for token in &known {
-        let scope = match token.view.agent {
-            Some(agent) => format!("agent {}", whole.name(agent)),
-            None => "whole library".into(),
-        };
+        let scope = token.view.role();
         let life = match token.expires {
             Some(time) if token.has_expired() => format!("expired at {time}"),
             Some(time) => format!("expires at {time}"),

@@ -12,7 +12,9 @@ use crate::policy::hook;
 use crate::{assemble, install};
 
 pub fn install(view: View, settings: &Settings, options: &Install) -> Result<ExitStatus> {
-    let flags = vec![
+    let mut flags =
+        Vec::from_iter(view.team_names().map(|team| Flag::Word("--team", Some(team.into()))));
+    flags.extend([
         Flag::Word("--agent", view.agent.map(|agent| view.name(agent).into())),
         Flag::Word("--tools", settings.tools.map(|mode| mode.name().into())),
         Flag::Folder("--audit", settings.audit.as_deref()),
@@ -20,13 +22,14 @@ pub fn install(view: View, settings: &Settings, options: &Install) -> Result<Exi
         Flag::Folder("--root", settings.root.as_deref()),
         Flag::Word("--log", settings.log.as_ref().map(spelling)),
         Flag::Word("--log-format", settings.log_format.as_ref().map(spelling)),
-    ];
+    ]);
     let mut entry = Entry::new(view, options.name.as_deref(), flags)?;
     entry.is_forced = options.force;
     let prompt_client = PromptClient::of(options.client);
     let suggests = prompt_client.is_some() && !options.no_suggest;
     if let Some(url) = &options.url {
-        let is_for_prompt_hook = |flag: &str| ["--agent", "--tools", "--audit"].contains(&flag);
+        let is_for_prompt_hook =
+            |flag: &str| ["--team", "--agent", "--tools", "--audit"].contains(&flag);
         let are_used = entry.args.chunks(2).all(|it| suggests && is_for_prompt_hook(&it[0]));
         if !are_used && !options.hook {
             bail!(

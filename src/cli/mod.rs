@@ -31,6 +31,7 @@ use skillbake_secrets::redact;
 pub use suggest::begin as begin_suggest;
 
 use crate::assemble::Choices;
+use crate::call::role::Role;
 use crate::call::tool::Tool;
 use crate::call::view::{Caller, View};
 use crate::clients::spelling;
@@ -84,10 +85,8 @@ fn dispatch(catalog: &'static Catalog, tools: Vec<Box<dyn Tool>>, cli: Cli) -> R
         let status = if root.unapproved.get() { " unapproved" } else { "" };
         return finish(&format!("{}{status}\n", words.join(" ")));
     }
-    let view = match &settings.agent {
-        Some(agent) => View::of_agent(catalog, agent)?,
-        None => View::whole(catalog),
-    };
+    let view =
+        View::of(catalog, &Role { agent: settings.agent.clone(), teams: settings.teams.clone() })?;
     let choices = Choices {
         mode: settings.tools,
         audit: settings.audit.as_deref(),

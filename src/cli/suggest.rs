@@ -38,10 +38,9 @@ pub fn begin() -> Option<Vec<String>> {
 pub fn run(catalog: &'static Catalog, hook: &PromptHook) {
     // A warning of the search model could quote the prompt.
     log::configure(log::Level::Error, log::Format::Text);
-    let view = match hook.agent.as_deref().map(|agent| View::of_agent(catalog, agent)) {
-        Some(Ok(view)) => view,
-        Some(Err(unknown)) => return note(&format!("error: {unknown}")),
-        None => View::whole(catalog),
+    let view = match View::of(catalog, &hook.role) {
+        Ok(view) => view,
+        Err(unknown) => return note(&format!("error: {unknown}")),
     };
     let Some(suggestion) = suggest::suggest(view, hook, process::streams().0) else { return };
     // It is printed first, so that a stalled log does not keep it from the model.

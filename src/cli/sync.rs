@@ -55,7 +55,9 @@ pub fn sync(
     print(&format!("{shown}: {} written, {removed} removed\n", counted(written, "file")))?;
     if plan.skills_of_others() > 0 {
         let kept = counted(plan.skills_of_others(), "skill");
-        print(&format!("kept {kept}, synced for another agent or for the whole library\n"))?;
+        print(&format!(
+            "kept {kept}, synced for another team or agent, or for the whole library\n"
+        ))?;
     }
     for (skill, sibling) in &plan.of_siblings {
         if !plan.drift.iter().any(|(path, _)| path == skill) {

@@ -12,11 +12,12 @@ use super::library::Library;
 use super::remote::{Remote, USUAL_VARIABLE};
 use super::request::Message;
 use super::travel;
+use crate::call::role::Role;
 use crate::call::view::View;
 
 /// Every option that `install` writes into an entry. Each takes a value.
-const OPTIONS: [&str; 7] =
-    ["--agent", "--tools", "--audit", "--state", "--root", "--log", "--log-format"];
+const OPTIONS: [&str; 8] =
+    ["--team", "--agent", "--tools", "--audit", "--state", "--root", "--log", "--log-format"];
 
 /// The keys of an entry in a client's config.
 pub type Fields = Map<String, Value>;
@@ -57,7 +58,7 @@ impl Entry {
                 Flag::Word(_, None) | Flag::Folder(_, None) => {}
             }
         }
-        let name = entry_name(view.catalog, name, view.agent.map(|agent| view.name(agent)));
+        let name = entry_name(view.catalog, name, &view.role());
         let is_allowed = |c: char| c.is_ascii_alphanumeric() || matches!(c, '-' | '_');
         if name.is_empty() || !name.chars().all(is_allowed) {
             return Err(Error::Name);
@@ -66,7 +67,7 @@ impl Entry {
         Ok(Self { name, command, args, remote: None, is_forced: false, library: Library::of(view) })
     }
 
-    /// Refuses to touch an entry of this name that is not this library's and this agent's, and says
+    /// Refuses to touch an entry of this name that is not this library's and this role's, and says
     /// what is replaced. `old` is that entry, and `new` what it would become.
     pub(super) fn may_replace(
         &self,
@@ -102,8 +103,8 @@ impl Entry {
             }
         }
         // An entry can be removed by its name alone.
-        let own_agent = agent(self.args.iter().map(String::as_str));
-        if (is_wanted || own_agent.is_some()) && agent(args.iter().copied()) != own_agent {
+        let own_role = role_in(self.args.iter().map(String::as_str));
+        if (is_wanted || !own_role.is_whole()) && role_in(args.iter().copied()) != own_role {
             return refuse(Obstacle::OtherLibrary);
         }
         // The arguments are not repeated: someone may have added a token to them.
@@ -135,14 +136,14 @@ impl Entry {
     }
 }
 
-/// Without a given name, an entry has the server's, and the agent's after that.
-pub fn entry_name(catalog: &Catalog, given: Option<&str>, agent: Option<&str>) -> String {
-    let server = catalog.str(catalog.root().name);
-    match (given, agent) {
-        (Some(name), _) => name.into(),
-        (None, Some(agent)) => format!("{server}-{agent}"),
-        (None, None) => server.into(),
+/// Without a given name, an entry has the server's, and after that its teams' and its agent's.
+pub fn entry_name(catalog: &Catalog, given: Option<&str>, role: &Role) -> String {
+    if let Some(name) = given {
+        return name.into();
     }
+    let mut parts = vec![catalog.str(catalog.root().name)];
+    parts.extend(role.teams.iter().chain(&role.agent).map(String::as_str));
+    parts.join("-")
 }
 
 pub(super) fn own_program() -> Result<String, Error> {
@@ -157,10 +158,21 @@ fn command_line(entry: &Value) -> Vec<&str> {
     words.filter_map(Value::as_str).collect()
 }
 
-/// The value of `--agent`.
-fn agent<'a>(mut args: impl Iterator<Item = &'a str>) -> Option<&'a str> {
-    let option = args.find(|arg| arg.split('=').next() == Some("--agent"))?;
-    option.strip_prefix("--agent=").or_else(|| args.next())
+/// What `--agent` and `--team` say.
+fn role_in<'a>(mut args: impl Iterator<Item = &'a str>) -> Role {
+    let mut role = Role::default();
+    while let Some(arg) = args.next() {
+        let (flag, attached) =
+            arg.split_once('=').map_or((arg, None), |(flag, it)| (flag, Some(it)));
+        let mut value = || attached.or_else(|| args.next()).map(String::from);
+        match flag {
+            "--agent" => role.agent = value(),
+            "--team" => role.teams.extend(value()),
+            _ => {}
+        }
+    }
+    role.teams.sort();
+    role
 }
 
 fn is_gone(program: &str) -> bool {

@@ -62,7 +62,7 @@ pub enum Obstacle {
     )]
     NameTaken(String),
     #[error(
-        "its `{0}` serves another library or agent; choose a name with --name, or pass --force to replace it"
+        "its `{0}` serves another library, team or agent; choose a name with --name, or pass --force to replace it"
     )]
     OtherLibrary(String),
     #[error(

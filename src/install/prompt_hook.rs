@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use clap::ValueEnum;
 use skillbake_catalog::ToolsMode;
 
+use crate::call::role::Role;
 use crate::clients::{PromptClient, Scope, spelling};
 
 pub const SUGGEST: &str = "suggest";
@@ -17,7 +18,7 @@ pub struct PromptHook {
     pub scope: Option<Scope>,
     /// The `--name` of `install` or `sync`.
     pub name: Option<String>,
-    pub agent: Option<String>,
+    pub role: Role,
     pub tools: Option<ToolsMode>,
     pub audit: Option<PathBuf>,
 }
@@ -33,8 +34,8 @@ pub enum Delivery {
 impl PromptHook {
     /// The hook of `suggest CLIENT` with no option.
     pub fn bare(client: PromptClient) -> Self {
-        let delivery = Delivery::default();
-        Self { client, delivery, scope: None, name: None, agent: None, tools: None, audit: None }
+        let (delivery, role) = (Delivery::default(), Role::default());
+        Self { client, delivery, scope: None, name: None, role, tools: None, audit: None }
     }
 
     /// Reads a program's arguments, if they have the form in which hooks are written.
@@ -50,7 +51,8 @@ impl PromptHook {
                 "--after" => hook.delivery = Delivery::from_str(value, false).ok()?,
                 "--scope" => hook.scope = Some(Scope::from_str(value, false).ok()?),
                 "--name" => hook.name = Some(value.clone()),
-                "--agent" => hook.agent = Some(value.clone()),
+                "--agent" => hook.role.agent = Some(value.clone()),
+                "--team" => hook.role.teams.push(value.clone()),
                 "--tools" => hook.tools = Some(ToolsMode::named(value)?),
                 "--audit" => hook.audit = Some(value.into()),
                 _ => return None,
@@ -65,17 +67,18 @@ impl PromptHook {
             ("--after", Some(spelling(&self.delivery))),
             ("--scope", self.scope.as_ref().map(spelling)),
             ("--name", self.name.clone()),
-            ("--agent", self.agent.clone()),
+            ("--agent", self.role.agent.clone()),
             ("--tools", self.tools.map(|mode| mode.name().into())),
         ];
-        options.into_iter().filter_map(|(flag, value)| Some((flag, value?))).collect()
+        let given = options.into_iter().filter_map(|(flag, value)| Some((flag, value?)));
+        given.chain(self.role.teams.iter().map(|team| ("--team", team.clone()))).collect()
     }
 
     /// Whether it belongs to the same server's entry, or to the same synced skills. `install` and
     /// `sync` have made sure by then that the name is this library's.
     pub(super) fn replaces(&self, other: &Self) -> bool {
-        // An entry serves one agent, while one name's skills can be synced for several.
-        let has_same_role = self.delivery == Delivery::Install || self.agent == other.agent;
+        // An entry serves one role, while one name's skills can be synced for several.
+        let has_same_role = self.delivery == Delivery::Install || self.role == other.role;
         self.client == other.client
             && self.delivery == other.delivery
             && self.name == other.name

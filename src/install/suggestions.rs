@@ -185,9 +185,9 @@ fn of_words(words: &[String]) -> Option<Registered> {
 /// No name holds `@`, and no entry's name holds a dot, so no two hooks share a file.
 fn plugin_name(hook: &PromptHook) -> String {
     let name = hook.name.as_deref().unwrap_or_default();
-    match (hook.delivery, &hook.agent) {
-        (Delivery::Install, _) => format!("{PLUGIN_NAME}.{name}.js"),
-        (Delivery::Sync, None) => format!("{PLUGIN_NAME}.synced.{name}.js"),
-        (Delivery::Sync, Some(agent)) => format!("{PLUGIN_NAME}.synced.{name}@{agent}.js"),
+    match hook.delivery {
+        Delivery::Install => format!("{PLUGIN_NAME}.{name}.js"),
+        Delivery::Sync if hook.role.is_whole() => format!("{PLUGIN_NAME}.synced.{name}.js"),
+        Delivery::Sync => format!("{PLUGIN_NAME}.synced.{name}@{}.js", hook.role.key()),
     }
 }

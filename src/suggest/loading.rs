@@ -35,7 +35,7 @@ impl Loading {
         client: PromptClient,
         skill: &str,
     ) -> Self {
-        let server = entry_name(catalog, hook.name.as_deref(), hook.agent.as_deref());
+        let server = entry_name(catalog, hook.name.as_deref(), &hook.role);
         let load = json!({"name": skill});
         let (tool, arguments) = match hook.tools.unwrap_or(catalog.tools_mode()) {
             ToolsMode::Single => (

@@ -2,6 +2,7 @@
 //!
 //! Each keeps its own line, so that any can be removed without a change to the others.
 
+use std::cmp::Reverse;
 use std::env;
 use std::path::Path;
 
@@ -14,6 +15,8 @@ use crate::install::{self, Delivery, PromptHook, Registered};
 #[derive(PartialEq, PartialOrd)]
 struct Precedence<'h> {
     is_for_one_agent: bool,
+    is_for_teams: bool,
+    teams: Reverse<usize>,
     is_of_another_client: bool,
     /// A client ignores a project's hooks until the project is trusted.
     is_of_project: bool,
@@ -26,7 +29,7 @@ struct Precedence<'h> {
 pub fn speak_instead(own: &PromptHook, client: PromptClient, folder: &Path) -> bool {
     let Some(own_scope) = own.scope else { return false };
     let mut places = vec![(client, Scope::User)];
-    if own_scope == Scope::Project || own.agent.is_some() {
+    if own_scope == Scope::Project || !own.role.is_whole() {
         places.push((client, Scope::Project));
         if client == PromptClient::Copilot {
             places.push((PromptClient::ClaudeCode, Scope::Project));
@@ -35,8 +38,7 @@ pub fn speak_instead(own: &PromptHook, client: PromptClient, folder: &Path) -> b
     places.into_iter().any(|(owner, scope)| {
         let project = if scope == Scope::Project { project_of(owner, folder) } else { folder };
         install::registered(owner, scope, project).iter().any(|other| {
-            let covers = other.hook.agent.is_none() || other.hook.agent == own.agent;
-            covers
+            other.hook.role.covers(&own.role)
                 && precedence(&other.hook, client) < precedence(own, client)
                 && runs_same_library(other, own, project)
         })
@@ -45,7 +47,9 @@ pub fn speak_instead(own: &PromptHook, client: PromptClient, folder: &Path) -> b
 
 fn precedence(hook: &PromptHook, client: PromptClient) -> Precedence<'_> {
     Precedence {
-        is_for_one_agent: hook.agent.is_some(),
+        is_for_one_agent: hook.role.agent.is_some(),
+        is_for_teams: !hook.role.teams.is_empty(),
+        teams: Reverse(hook.role.own_teams().count()),
         is_of_another_client: hook.client != client,
         is_of_project: hook.scope == Some(Scope::Project),
         is_synced: hook.delivery == Delivery::Sync,

@@ -94,7 +94,7 @@ impl<'p> Plan<'p> {
             !own.contains(skill) && roles.values().any(|skills| skills.contains(skill))
         });
         if !own.is_empty() {
-            roles.insert(roles::role(view).into(), own.into_iter().map(String::from).collect());
+            roles.insert(roles::role(view), own.into_iter().map(String::from).collect());
         }
         let mut plan = Self {
             _guard: guard,

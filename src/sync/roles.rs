@@ -1,24 +1,25 @@
-//! Who each synced skill is there for: the whole library, or some of its agents.
+//! Who each synced skill is there for: the whole library, or some of its teams and agents.
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use crate::call::role::Role;
 use crate::call::view::View;
 
-/// The role of a `sync` without `--agent`. No agent can have this name.
+/// The role of a `sync` without `--team` or `--agent`. No agent can have this name.
 const WHOLE: &str = "*";
 
 /// The names of the skills that were synced for each role.
 pub type Roles = BTreeMap<String, BTreeSet<String>>;
 
-pub fn role(view: View) -> &'static str {
-    view.agent.map_or(WHOLE, |agent| view.name(agent))
+pub fn role(view: View) -> String {
+    if view.is_whole() { WHOLE.into() } else { view.role().key() }
 }
 
 pub fn skills(view: View) -> BTreeSet<&'static str> {
     view.skills().map(|skill| view.name(skill)).collect()
 }
 
-/// The roles beside this view's, without the agents that have left the library.
+/// The roles beside this view's, without the teams and agents that have left the library.
 pub fn others(view: View, mut roles: Roles, synced: &BTreeSet<&str>) -> Roles {
     let whole = View::whole(view.catalog);
     // A manifest may name no role. Then a skill that this one cannot see shows that another wrote it.
@@ -28,7 +29,7 @@ pub fn others(view: View, mut roles: Roles, synced: &BTreeSet<&str>) -> Roles {
             roles.insert(WHOLE.into(), synced.iter().map(|skill| (*skill).into()).collect());
         }
     }
-    let exists = |name: &str| name == WHOLE || whole.agents().any(|it| whole.name(it) == name);
-    roles.retain(|name, _| name != role(view) && exists(name));
+    let exists = |name: &str| name == WHOLE || View::of(view.catalog, &Role::of_key(name)).is_ok();
+    roles.retain(|name, _| *name != role(view) && exists(name));
     roles
 }

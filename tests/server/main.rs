@@ -39,5 +39,6 @@ mod starter_policy;
 mod suggest;
 mod surface;
 mod sync;
+mod teams;
 mod templates;
 mod tokens;

@@ -167,6 +167,9 @@ pub struct Search {
     /// Search only this agent's skills
     #[arg(long, value_name = "NAME")]
     pub agent: Option<String>,
+    /// Search only this team's skills; may be repeated
+    #[arg(long = "team", value_name = "NAME")]
+    pub teams: Vec<String>,
     /// The most hits to show
     #[arg(long, value_name = "N", default_value_t = 5, value_parser = clap::value_parser!(u8).range(1..=100))]
     pub limit: u8,

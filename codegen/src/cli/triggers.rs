@@ -43,7 +43,7 @@ pub fn test(mut library: Library, mut names: Vec<String>, top: usize) -> Result<
 }
 
 pub fn search(options: Search) -> Result<ExitStatus> {
-    let Search { query, mut library, agent, limit } = options;
+    let Search { query, mut library, agent, teams, limit } = options;
     if query.trim().is_empty() {
         bail!("the query is empty; give a few words, or a prompt as a user would write it");
     }
@@ -60,7 +60,7 @@ pub fn search(options: Search) -> Result<ExitStatus> {
         terminal::note(&format!("{summary}; `skillbake check` shows them"));
     }
     let Some(library) = outcome.for_search() else { return Ok(ExitStatus::Failure) };
-    terminal::finish(&query::search(&library, &query, agent.as_deref(), limit.into())?)
+    terminal::finish(&query::search(&library, &query, agent.as_deref(), &teams, limit.into())?)
 }
 
 /// Where the first folder is only a part of a library, puts that library in its place, since a

@@ -44,6 +44,7 @@ pub fn describe(manifest: &Manifest) -> String {
         ));
     }
     lines.extend(plugins(lock));
+    lines.extend(teams(lock));
     for (kind, entries) in [("skill", &lock.skills), ("agent", &lock.agents)]
         .into_iter()
         .filter(|(_, entries)| !entries.is_empty())
@@ -58,6 +59,7 @@ pub fn describe(manifest: &Manifest) -> String {
                 counted(entry.files.len(), "file")
             ));
             lines.extend(entry.origin.iter().map(|origin| format!("      from {origin}")));
+            lines.extend(teams_of(lock, name));
             lines.extend(entry.capabilities.iter().map(|line| format!("      {line}")));
             if !lock.has_capabilities() {
                 lines.extend(entry.scripts.iter().map(|script| format!("      script: {script}")));
@@ -65,6 +67,28 @@ pub fn describe(manifest: &Manifest) -> String {
         }
     }
     lines.iter().map(|line| visible(line) + "\n").collect()
+}
+
+fn teams(lock: &Lock) -> Vec<String> {
+    if lock.teams.is_empty() {
+        return Vec::new();
+    }
+    let mut lines = vec![String::new(), format!("{}:", counted(lock.teams.len(), "team"))];
+    for team in lock.teams.keys() {
+        let skills = lock.members(team).into_iter().filter(|name| lock.skills.contains_key(*name));
+        lines.push(format!("  {team}: {}", counted(skills.count(), "skill")));
+    }
+    lines
+}
+
+/// The line that says who gets an entry, if there are teams.
+fn teams_of(lock: &Lock, name: &str) -> Option<String> {
+    if lock.teams.is_empty() {
+        return None;
+    }
+    let having = lock.teams.iter().filter(|(_, members)| members.contains(name));
+    let teams = Vec::from_iter(having.map(|(team, _)| team.as_str())).join(", ");
+    Some(format!("      for {}", if teams.is_empty() { "no team" } else { &teams }))
 }
 
 fn plugins(lock: &Lock) -> Vec<String> {

@@ -9,8 +9,9 @@ use skillbake_catalog::index::{Index, Summary, Term};
 use skillbake_catalog::lock::Lock;
 use skillbake_catalog::manifest::Manifest;
 use skillbake_catalog::paging::Limit;
+use skillbake_catalog::teams::TeamSet;
 use skillbake_catalog::{
-    Alias, BundleFile, File, NameTable, Phase, Root, Scope, names, paging, placeholders,
+    Alias, BundleFile, File, NameTable, Phase, Root, Scope, Team, names, paging, placeholders,
 };
 use skillbake_files::digest::Digest;
 
@@ -142,6 +143,10 @@ fn all_but_the_index(checked: &CheckedLibrary, manifest: &Manifest) -> (Writer, 
         model: out.bytes(model.map_or(&[][..], |model| model.weights.bytes())),
         tokeniser: out.bytes(model.map_or(&[][..], |model| model.tokeniser.bytes())),
         unapproved: manifest.unapproved.into(),
+        teams: teams(out, library),
+        teams_of: out.list(&teams_of_entries(library)),
+        own_instructions: out
+            .bytes(config.server.instructions.as_ref().map_or("", |it| it.get_ref())),
     };
     (writer, root)
 }
@@ -166,15 +171,44 @@ fn aliases(out: &mut Writer, library: &Library) -> List<Alias> {
 }
 
 fn scope(out: &mut Writer, library: &Library, members: &[usize], role: Option<&Entry>) -> Scope {
-    let listing = Listing::of(library, members, role);
+    listed_scope(out, library, members, Listing::of(library, members, role))
+}
+
+fn teams(out: &mut Writer, library: &Library) -> List<Team> {
+    let mut teams = Vec::new();
+    for team in &library.teams {
+        let listing = Listing::of(library, &team.members, None);
+        teams.push(Team {
+            name: out.bytes(&team.name),
+            topics: out.bytes(listing.topics.join("\n")),
+            scope: listed_scope(out, library, &team.members, listing),
+        });
+    }
+    out.list(&teams)
+}
+
+fn teams_of_entries(library: &Library) -> Vec<TeamSet> {
+    if library.teams.is_empty() {
+        return Vec::new();
+    }
+    let mut sets = vec![TeamSet::default(); library.entries.len()];
+    for (index, team) in library.teams.iter().enumerate() {
+        for at in &team.members {
+            sets[*at] = sets[*at].with(index);
+        }
+    }
+    sets
+}
+
+fn listed_scope(out: &mut Writer, library: &Library, members: &[usize], listing: Listing) -> Scope {
     // Written together, the tools of a listing are read from few pages.
     for at in &listing.all_tools {
         out.bytes(tool_list::tool(&library.entries[*at]));
     }
     Scope {
-        instructions: listing.instructions.map(|text| out.bytes(text)),
-        search_tool: out.bytes(listing.search_tool),
-        single_tool: out.bytes(listing.single_tool),
+        instructions: listing.wording.instructions.map(|text| out.bytes(text)),
+        search_tool: out.bytes(listing.wording.search_tool),
+        single_tool: out.bytes(listing.wording.single_tool),
         few_tools: out.indexes(&listing.few_tools),
         all_tools: out.indexes(&listing.all_tools),
         members: out.indexes(members),

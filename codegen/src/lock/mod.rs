@@ -2,13 +2,14 @@
 
 mod approval;
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 pub use approval::{Approval, Mismatch};
 use rayon::prelude::*;
 use serde_json::{Value, json};
 use skillbake_catalog::lock;
 use skillbake_catalog::lock::{Lock, Provenance};
+use skillbake_catalog::teams::EVERYONE;
 use skillbake_files::digest::Digest;
 
 use crate::analysis::capability;
@@ -31,6 +32,7 @@ pub fn of(library: &Library) -> Lock {
     let mut lock = Lock {
         config: settings(library, &stated),
         waivers: library.setup.config.waiver.iter().map(|waiver| json!(waiver)).collect(),
+        teams: teams(library),
         skills: skills.into_iter().collect(),
         agents: agents.into_iter().collect(),
         ..Lock::default()
@@ -49,6 +51,18 @@ pub fn of(library: &Library) -> Lock {
         lock.files.insert(path, Digest::of(&bytes).to_string());
     }
     lock.finish()
+}
+
+fn teams(library: &Library) -> BTreeMap<String, BTreeSet<String>> {
+    let everyone = library.teams.iter().find(|team| team.name == EVERYONE);
+    let common = everyone.map_or(&[][..], |team| &team.members);
+    let mut teams = BTreeMap::new();
+    for team in &library.teams {
+        let is_own = |at: &&usize| team.name == EVERYONE || common.binary_search(at).is_err();
+        let names = team.members.iter().filter(is_own).map(|at| library.entries[*at].name.clone());
+        teams.insert(team.name.clone(), names.collect());
+    }
+    teams
 }
 
 fn provenance(library: &Library, entry: &Entry) -> Option<Provenance> {

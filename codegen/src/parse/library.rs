@@ -1,6 +1,6 @@
 //! A library as it was written, faults included, and the questions that later stages ask of it.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -27,6 +27,8 @@ pub struct Library {
     /// By name. `everyone` is one of them, if the config has it.
     pub teams: Vec<Team>,
     pub unmatched_choices: Vec<Unmatched>,
+    /// Each team's name with an entry that it gets in place of one that is not served.
+    pub chosen_for_others: BTreeSet<(String, usize)>,
     pub clashes: Vec<naming::Clash>,
     /// Skills and agents whose main file cannot be parsed.
     pub broken: Vec<(Folder, Failure)>,

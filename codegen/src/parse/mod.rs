@@ -92,7 +92,7 @@ pub fn parse(discovered: Discovered, selection: &Selection) -> Library {
     }
     licence::settle(&mut settled.entries, &setup);
     let absent_names = Vec::from_iter(absent.keys().map(String::as_str));
-    let (teams, unmatched_choices) =
+    let teams::Settled { teams, unmatched: unmatched_choices, chosen_for_others } =
         teams::settle(&settled.entries, &settled.index, &setup, &absent_names);
     let named_files = setup.registry.iter().chain(&setup.governance).chain(&setup.source_records);
     let named_files = named_files.chain(setup.model.iter().flat_map(Model::files));
@@ -103,6 +103,7 @@ pub fn parse(discovered: Discovered, selection: &Selection) -> Library {
         index: settled.index,
         teams,
         unmatched_choices,
+        chosen_for_others,
         clashes: settled.clashes,
         licences: found.licences,
         plugins: found.plugins,

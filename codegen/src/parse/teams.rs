@@ -21,6 +21,13 @@ pub struct Team {
     pub members: Vec<usize>,
 }
 
+#[derive(Default)]
+pub(super) struct Settled {
+    pub teams: Vec<Team>,
+    pub unmatched: Vec<Unmatched>,
+    pub chosen_for_others: BTreeSet<(String, usize)>,
+}
+
 /// What a team chooses skills by.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Key {
@@ -62,6 +69,16 @@ impl Key {
         }
     }
 
+    /// Whether an item that chose an entry meant a copy of it, or a skill that it shadows.
+    fn chooses_for_another(self, written: &str, entry: &Entry, layers: &[Layer]) -> bool {
+        let (meant, own) = match (self, written.split_once(':')) {
+            (Self::Source, _) => (written, self.labels(entry, layers)[0]),
+            (Self::Name, Some((plugin, _))) => (plugin, entry.plugin().map_or("", |it| &it.name)),
+            _ => return false,
+        };
+        self.folded(meant) != self.folded(own)
+    }
+
     fn items(self, table: &config::Team) -> &[Spanned<String>] {
         match self {
             Self::Name => &table.skills,
@@ -79,16 +96,12 @@ impl Key {
 
 /// The teams by name. `absent` are the names of skills that are there and are not served: a
 /// pattern that matches one of those is no mistake.
-pub(super) fn settle(
-    entries: &[Entry],
-    index: &Index,
-    setup: &Setup,
-    absent: &[&str],
-) -> (Vec<Team>, Vec<Unmatched>) {
-    let (mut teams, mut unmatched) = (Vec::new(), Vec::new());
+pub(super) fn settle(entries: &[Entry], index: &Index, setup: &Setup, absent: &[&str]) -> Settled {
+    let mut settled = Settled::default();
     if setup.config.team.is_empty() {
-        return (teams, unmatched);
+        return settled;
     }
+    let Settled { teams, unmatched, chosen_for_others } = &mut settled;
     let chooser = Chooser::new(entries, index, &setup.layers);
     for (name, table) in &setup.config.team {
         let (name, mut chosen) = (name.get_ref(), BTreeSet::new());
@@ -98,17 +111,22 @@ pub(super) fn settle(
                 if found.is_empty() && !(key == Key::Name && names_any(written.get_ref(), absent)) {
                     unmatched.push(Unmatched { team: name.clone(), key, written: written.clone() });
                 }
-                chosen.extend(found);
+                for at in found {
+                    if key.chooses_for_another(written.get_ref(), &entries[at], &setup.layers) {
+                        chosen_for_others.insert((name.clone(), at));
+                    }
+                    chosen.insert(at);
+                }
             }
         }
         teams.push(Team { name: name.clone(), members: Vec::from_iter(chosen) });
     }
     let everyone = teams.iter().find(|team| team.name == EVERYONE);
     let common = everyone.map_or(Vec::new(), |team| team.members.clone());
-    for team in &mut teams {
+    for team in teams {
         team.members = entry::closure(entries, team.members.iter().chain(&common).copied());
     }
-    (teams, unmatched)
+    settled
 }
 
 impl<'l> Chooser<'l> {

@@ -181,6 +181,7 @@ fn portable_config(library: &Library, has_registry: bool) -> DocumentMut {
     }
 
     write_down_names(library, &mut config);
+    write_down_members(library, &mut config);
     config
 }
 
@@ -213,6 +214,19 @@ fn write_down_names(library: &Library, config: &mut DocumentMut) {
             if library.index.named(name).is_none() && !is_real_path {
                 config["skill"][table]["aliases"][name] = value(&needed.name);
             }
+        }
+    }
+}
+
+/// A bundle may lack the copy or the shadowed skill by which a team chose a skill.
+fn write_down_members(library: &Library, config: &mut DocumentMut) {
+    for (team, at) in &library.chosen_for_others {
+        let name = library.entries[*at].name.as_str();
+        let skills = config["team"][team]["skills"].or_insert(value(toml_edit::Array::new()));
+        if let Some(skills) = skills.as_array_mut()
+            && !skills.iter().any(|listed| listed.as_str() == Some(name))
+        {
+            skills.push(name);
         }
     }
 }

@@ -2,13 +2,12 @@
 
 use serde_json::json;
 use skillbake_catalog::schema::Spec;
+use skillbake_catalog::wording::{MAX_AGENTS, MAX_DESCRIPTION};
 use skillbake_catalog::{ToolsMode, policy, schema, tools};
 use skillbake_text::{one_line, shorten};
 
 use crate::parse::Library;
 use crate::parse::entry::Entry;
-
-pub const MAX_DESCRIPTION: usize = 1024;
 
 /// Every listed tool is paid for in every conversation. A model chooses by the description, which
 /// is given whole. The category and the capabilities only fill a thin one out, to this length.
@@ -87,9 +86,6 @@ fn built_in<'s>(library: &Library) -> Vec<Spec<'s>> {
 
 /// The entries that `per-skill` lists, and those that `search` does.
 pub fn tool_lists(library: &Library, members: &[usize]) -> (Vec<usize>, Vec<usize>) {
-    /// More agents than this would crowd the listing as skills do, and are loaded as skills are.
-    const MAX_AGENTS: usize = 20;
-
     let all: Vec<_> =
         members.iter().copied().filter(|at| !library.entries[*at].user_only).collect();
     let pinned = &library.setup.config.server.pinned;

@@ -1,4 +1,4 @@
-//! Says what a library holds in a bounded space: its names, or else its distinctive topics.
+//! The distinctive topics of some skills, for where their names do not fit.
 
 use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet, BinaryHeap};
@@ -29,58 +29,28 @@ const PRODUCT_WORTH: usize = 2 * SKILL_WORTH;
 /// What so many skills are named for is a topic, even if no description says it.
 const MANY_NAMES: usize = 8;
 
-pub struct Contents {
-    names: String,
-    topics: Vec<String>,
-}
-
-impl Contents {
-    /// The team's `own` skills come before those that were `added`.
-    pub fn of(own: &[&Entry], added: &[&Entry]) -> Self {
-        let all = [own, added].concat();
-        let names: Vec<_> = all.iter().map(|skill| skill.name.as_str()).collect();
-        let mut ordered = if added.is_empty() {
-            Vec::new()
-        } else if own.len() <= FEW_OWN {
-            own.iter().map(|skill| skill.name.clone()).collect()
-        } else {
-            topics(own, Until::Covered)
-        };
-        let rest = if added.is_empty() || own.len() > FEW_OWN { &all } else { added };
-        ordered.extend(topics(rest, Until::Full));
-        let mut said = BTreeSet::new();
-        ordered.retain(|topic| {
-            let stems = Vec::from_iter(topic.split(' ').map(|word| stem(word).into_owned()));
-            let is_new = stems.iter().all(|stem| !said.contains(stem));
-            if is_new {
-                said.extend(stems);
-            }
-            is_new
-        });
-        Self { names: format!("Skills: {}.", names.join(", ")), topics: ordered }
-    }
-
-    /// Every name, if they fit in `room` characters.
-    pub fn names_within(&self, room: usize) -> Option<&str> {
-        (self.names.len() <= room).then_some(&self.names)
-    }
-
-    /// At most `room` characters.
-    pub fn within(&self, room: usize) -> String {
-        const END: &str = " and more.";
-        if let Some(names) = self.names_within(room) {
-            return names.into();
+/// The most telling first. The team's `own` skills come before those that were `added`.
+pub fn of(own: &[&Entry], added: &[&Entry]) -> Vec<String> {
+    let all = [own, added].concat();
+    let mut ordered = if added.is_empty() {
+        Vec::new()
+    } else if own.len() <= FEW_OWN {
+        own.iter().map(|skill| skill.name.clone()).collect()
+    } else {
+        topics(own, Until::Covered)
+    };
+    let rest = if added.is_empty() || own.len() > FEW_OWN { &all } else { added };
+    ordered.extend(topics(rest, Until::Full));
+    let mut said = BTreeSet::new();
+    ordered.retain(|topic| {
+        let stems = Vec::from_iter(topic.split(' ').map(|word| stem(word).into_owned()));
+        let is_new = stems.iter().all(|stem| !said.contains(stem));
+        if is_new {
+            said.extend(stems);
         }
-        let (mut line, mut separator) = (String::new(), "Topics: ");
-        for topic in &self.topics {
-            if line.chars().count() + separator.len() + topic.chars().count() + END.len() > room {
-                break;
-            }
-            line.extend([separator, topic]);
-            separator = ", ";
-        }
-        if line.is_empty() { line } else { line + END }
-    }
+        is_new
+    });
+    ordered
 }
 
 /// When a list of topics ends.

@@ -16,12 +16,15 @@ pub mod manifest;
 pub mod policy;
 pub mod tools;
 
+pub mod wording;
+
 use blob::{Blob, Flag, Header, Int, List, Span};
 use bytemuck::{Pod, Zeroable};
 use index::Index;
 pub use phf;
 use serde::{Deserialize, Serialize};
 use skillbake_secrets::Scanner;
+use teams::TeamSet;
 
 /// A compiled library. A build script generates one as `static CATALOG`.
 pub struct Catalog {
@@ -57,6 +60,11 @@ impl Catalog {
     /// Agent-only data, in entry order.
     pub fn agents(&self) -> &'static [Agent] {
         self.blob.list(self.root().agents)
+    }
+
+    /// The teams, by name.
+    pub fn teams(&self) -> &'static [Team] {
+        self.blob.list(self.root().teams)
     }
 
     /// The agent that an entry is, if it is one.
@@ -174,6 +182,12 @@ pub struct Root {
     pub unapproved: Flag,
     /// Whether audit records leave out a call's arguments.
     pub omits_arguments: Flag,
+    /// See [`Catalog::teams`].
+    pub teams: List<Team>,
+    /// For each entry, the teams that get it. It is empty if there are no teams.
+    pub teams_of: List<TeamSet>,
+    /// The config's `instructions`, or nothing.
+    pub own_instructions: Span,
 }
 
 /// A name that no tool can have: `plugin:name`, or one that a skill gives itself, such as `紅茶`.
@@ -222,7 +236,7 @@ pub struct BundleFile {
     pub executable: Flag,
 }
 
-/// What a server offers: the whole library, or one agent's part of it.
+/// What a server offers: the whole library, or one agent's or team's part of it.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub struct Scope {
@@ -238,6 +252,18 @@ pub struct Scope {
     pub single_tool: Span,
     /// The server's instructions under `per-skill`, `search` and `single`.
     pub instructions: [Span; 3],
+}
+
+/// One team.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct Team {
+    /// Its name.
+    pub name: Span,
+    /// What `--team` serves.
+    pub scope: Scope,
+    /// The topics of its skills, a line each, from which those of several teams are merged.
+    pub topics: Span,
 }
 
 /// What an agent has that a skill does not.

@@ -78,6 +78,14 @@ pub fn suggestion<'c>(name: &str, candidates: impl IntoIterator<Item = &'c str>)
     (!near.is_empty()).then(|| format!("did you mean `{}`?", near.join("` or `")))
 }
 
+/// What to tell someone who named a team that is not among the `known` ones.
+pub fn team_hint(name: &str, known: &[&str]) -> String {
+    if known.is_empty() {
+        return "this library has none; add a `[team.NAME]` to skillbake.toml".into();
+    }
+    suggestion(name, known.iter().copied()).unwrap_or(format!("the teams are {}", known.join(", ")))
+}
+
 /// Whether two texts are no more than two slips of the keyboard apart.
 pub fn is_slip(a: &str, b: &str) -> bool {
     a.len().abs_diff(b.len()) <= 2 && a.len() <= 256 && strsim::osa_distance(a, b) <= 2

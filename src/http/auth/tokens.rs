@@ -1,5 +1,5 @@
 //! Named bearer tokens. The file holds only their hashes: a line is
-//! `NAME sha256:HEX [AGENT] [expires=TIME]`.
+//! `NAME sha256:HEX [AGENT] [teams=A,B] [expires=TIME]`.
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
@@ -15,11 +15,14 @@ use skillbake_files::{disk, private};
 use skillbake_text::decode;
 use subtle::ConstantTimeEq;
 
-use crate::call::view::{UnknownAgent, View};
+use crate::call::role::Role;
+use crate::call::view::{UnknownRole, View};
 
 /// The most bytes that the file may have, which is room for 40,000 tokens.
 pub const MAX_FILE: u64 = 4 << 20;
 const EXPIRES: &str = "expires=";
+/// A host that knows no teams finds no agent of such a name, and so admits nobody by it.
+const TEAMS: &str = "teams=";
 
 #[derive(Clone)]
 pub struct Token {
@@ -59,15 +62,17 @@ pub enum Error {
 #[derive(Debug, thiserror::Error)]
 pub enum LineFault {
     #[error(
-        "expected `NAME sha256:HEX`, then an agent and `expires=TIME` if any; the `token` command writes such a line"
+        "expected `NAME sha256:HEX`, then an agent, `teams=A,B` and `expires=TIME` if any; the `token` command writes such a line"
     )]
     Form,
     #[error("`expires=` takes a day such as 2030-06-30, or a time such as 2030-06-30T12:00:00Z")]
     Expiry,
     #[error(transparent)]
-    Agent(UnknownAgent),
+    Role(UnknownRole),
     #[error("the token is for another agent than --agent names")]
     OtherAgent,
+    #[error("the token is for a team that --team does not name")]
+    OtherTeam,
     #[error("this name or token is there twice; revoke one, or choose another name")]
     Repeated,
 }
@@ -104,11 +109,15 @@ pub fn issue(
     if !is_name(name) {
         return Err(Error::Name);
     }
-    let agent = view.agent.map_or(String::new(), |agent| format!(" {}", view.name(agent)));
+    let Role { agent, teams } = view.role();
+    let mut role = agent.map_or(String::new(), |agent| format!(" {agent}"));
+    if !teams.is_empty() {
+        role += &format!(" {TEAMS}{}", teams.join(","));
+    }
     let expires = expires.map_or(String::new(), |time| format!(" {EXPIRES}{time:.0}"));
     edit(path, |old| {
         let gap = if old.is_empty() || old.ends_with('\n') { "" } else { "\n" };
-        let new = format!("{old}{gap}{name} {}{agent}{expires}\n", Digest::of(token.as_bytes()));
+        let new = format!("{old}{gap}{name} {}{role}{expires}\n", Digest::of(token.as_bytes()));
         parse(path, &new, View::whole(view.catalog))?;
         Ok(new)
     })?;
@@ -189,6 +198,7 @@ fn parse_line(mut words: Vec<&str>, served: View) -> Result<Token, LineFault> {
         Some(word) => Some(moment(&word[EXPIRES.len()..]).ok_or(LineFault::Expiry)?),
         None => None,
     };
+    let teams = words.pop_if(|last| last.starts_with(TEAMS)).map(|word| &word[TEAMS.len()..]);
     let (name, digest, agent) = match words[..] {
         [name, digest] => (name, digest, None),
         [name, digest, agent] => (name, digest, Some(agent)),
@@ -198,14 +208,27 @@ fn parse_line(mut words: Vec<&str>, served: View) -> Result<Token, LineFault> {
     if !is_name(name) || digest.len() != 64 || !digest.bytes().all(|b| b.is_ascii_hexdigit()) {
         return Err(LineFault::Form);
     }
-    let view = match agent {
-        Some(agent) => View::of_agent(served.catalog, agent).map_err(LineFault::Agent)?,
-        None => served,
-    };
+    Ok(Token { name: name.into(), view: narrowed(served, agent, teams)?, expires, digest })
+}
+
+/// A token can only narrow what the host serves.
+fn narrowed(served: View, agent: Option<&str>, teams: Option<&str>) -> Result<View, LineFault> {
+    let limit = served.role();
+    let mut role = limit.clone();
+    if let Some(agent) = agent {
+        role.agent = Some(agent.into());
+    }
+    if let Some(teams) = teams {
+        role.teams = teams.split(',').map(String::from).collect();
+    }
+    let view = View::of(served.catalog, &role).map_err(LineFault::Role)?;
     if served.agent.is_some() && view.agent != served.agent {
         return Err(LineFault::OtherAgent);
     }
-    Ok(Token { name: name.into(), view, expires, digest })
+    if !limit.covers(&view.role()) {
+        return Err(LineFault::OtherTeam);
+    }
+    Ok(view)
 }
 
 /// A time with its offset, or the end of a day in UTC.

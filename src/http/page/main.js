@@ -6,7 +6,7 @@ import { listenForSearch, resetSearch, showSearch } from "./search.js";
 import { skillView } from "./skill.js";
 import { toolView, usageView } from "./tools.js";
 
-/** @typedef {{name: string, version: string, digest: string, skills: number, agent: string | null, user: string | null, categories: string[]}} Library */
+/** @typedef {{name: string, version: string, digest: string, skills: number, agent: string | null, teams: string[], user: string | null, categories: string[]}} Library */
 
 const main = byId("main");
 const aside = /** @type {HTMLElement} */ (document.querySelector("aside"));
@@ -51,7 +51,7 @@ async function introduce() {
   /** @type {Library} */
   const about = await get("api/library");
   document.title = byId("name").textContent = about.name;
-  const facts = [about.version, `${about.skills} skills`, about.user && `signed in as ${about.user}`, about.agent && `as ${about.agent}`];
+  const facts = [about.version, `${about.skills} skills`, about.user && `signed in as ${about.user}`, about.teams.length > 0 && `for ${about.teams.join(", ")}`, about.agent && `as ${about.agent}`];
   byId("about").textContent = facts.filter(Boolean).join(" · ");
   byId("sign-out").hidden = !about.user;
   nav.hidden = false;

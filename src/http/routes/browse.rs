@@ -39,6 +39,7 @@ pub async fn library(host: State, caller: Who) -> Answer {
         about["digest"] = catalog.str(catalog.root().digest).into();
         about["skills"] = view.skills().count().into();
         about["agent"] = json!(view.agent.map(|agent| view.name(agent)));
+        about["teams"] = Value::from_iter(view.team_names());
         about["user"] = if caller.private { json!(*caller.user) } else { Value::Null };
         about["categories"] =
             json!(BTreeSet::from_iter(categories.filter(|name| !name.is_empty())));

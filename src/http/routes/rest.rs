@@ -109,7 +109,7 @@ fn describe(server: &Server, caller: &Caller) -> Value {
         json!([{"name": "name", "in": "path", "required": true, "schema": {"type": "string"}}]);
     paths["/healthz"]["get"]["security"] = json!([]);
     for tool in
-        serde_json::from_str::<Vec<Value>>(server.listing(caller)).expect("a listing is JSON")
+        serde_json::from_str::<Vec<Value>>(&server.listing(caller)).expect("a listing is JSON")
     {
         let mut schema = tool["inputSchema"].clone();
         schema["additionalProperties"] = false.into();

@@ -123,7 +123,7 @@ impl Peer {
         match (&self.token, self.host.token_of(&self.caller)) {
             (Some(then), Some(now)) => {
                 now.digest == then.digest
-                    && now.view.agent == self.caller.view.agent
+                    && now.view.role() == self.caller.view.role()
                     && !now.has_expired()
             }
             _ => !self.caller.private,

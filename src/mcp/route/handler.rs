@@ -145,7 +145,7 @@ impl ServerHandler for Handler {
         one_page(&page)?;
         self.answer(&context, |server, caller| {
             let tools: Value =
-                serde_json::from_str(server.listing(caller)).expect("the compiler wrote JSON");
+                serde_json::from_str(&server.listing(caller)).expect("the compiler wrote JSON");
             Ok(Value::from_iter([("tools", tools)]))
         })
     }

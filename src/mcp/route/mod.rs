@@ -1,6 +1,8 @@
 //! The one handler behind every transport and the command line: each call is looked up,
 //! guarded, rendered and recorded here.
 
+mod offer;
+
 mod server;
 mod slash;
 

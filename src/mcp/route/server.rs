@@ -1,11 +1,13 @@
 //! A server: the tools that it has, and how it lists them and itself to each caller.
 
+use std::borrow::Cow;
 use std::sync::{Arc, OnceLock};
 
 use serde_json::{Value, json};
 use skillbake_catalog::schema::Param;
 use skillbake_catalog::{Catalog, ToolsMode, names, schema, tools as specs};
 
+use super::offer;
 use crate::audit::Recorder;
 use crate::call::tool::Tool;
 use crate::call::view::{self, Caller};
@@ -18,7 +20,7 @@ pub struct Server {
     pub recorder: Arc<Recorder>,
     tools: Vec<Box<dyn Tool>>,
     pub(super) mode: ToolsMode,
-    /// `tools/list` for the whole library and for each agent, locally and remotely.
+    /// `tools/list` for the whole library, each agent and each team, locally and remotely.
     listings: Vec<[OnceLock<String>; 2]>,
     info: OnceLock<String>,
 }
@@ -51,51 +53,49 @@ impl Server {
             recorder: options.recorder,
             tools,
             mode: options.mode.unwrap_or(catalog.tools_mode()),
-            listings: (0..=catalog.agents().len()).map(|_| Default::default()).collect(),
+            listings: (0..=catalog.agents().len() + catalog.teams().len())
+                .map(|_| Default::default())
+                .collect(),
             info: OnceLock::new(),
         })
     }
 
     /// The `tools` array of `tools/list`, as JSON.
-    pub fn listing(&self, caller: &Caller) -> &str {
-        let [local, remote] = &self.listings[caller.view.number()];
+    pub fn listing(&self, caller: &Caller) -> Cow<'_, str> {
+        let render = || self.render_listing(caller, self.mode(caller));
+        let Some((number, _)) = caller.view.compiled() else { return render().into() };
+        let [local, remote] = &self.listings[number];
         let listing = if caller.remote.is_some() { remote } else { local };
-        listing.get_or_init(|| self.render_listing(caller, self.mode(caller)))
+        listing.get_or_init(render).as_str().into()
     }
 
     /// What `tools/list` would hold in a mode.
     pub fn render_listing(&self, caller: &Caller, mode: ToolsMode) -> String {
-        let (catalog, scope) = (self.catalog, caller.view.scope());
-        let entries = match mode.resolve(self.count(caller)) {
+        let (view, mode) = (caller.view, mode.resolve(self.count(caller)));
+        let first_tool = offer::first_tool(view, mode);
+        let entries = match mode {
             ToolsMode::Single => {
                 let read_only = self.offered(caller).all(|tool| tool.spec().read_only);
-                let mut tool: Value = serde_json::from_str(catalog.str(scope.single_tool))
-                    .expect("the compiler wrote JSON");
+                let mut tool: Value =
+                    serde_json::from_str(&first_tool).expect("it was written as JSON");
                 tool["annotations"]["readOnlyHint"] = read_only.into();
                 return json!([tool]).to_string();
             }
-            ToolsMode::Search => scope.few_tools,
-            _ => scope.all_tools,
+            ToolsMode::Search => offer::few_tools(view),
+            _ => view.all_tools().collect(),
         };
-        let mut listing = format!("[{}", catalog.str(scope.search_tool));
+        let mut listing = format!("[{first_tool}");
         for tool in self.offered(caller).filter(|tool| tool.spec().name != specs::SEARCH.name) {
             listing.extend([",", &tool.spec().to_json()]);
         }
-        listing.extend(
-            catalog
-                .indexes(entries)
-                .flat_map(|entry| [",", catalog.str(catalog.entries()[entry].tool)]),
-        );
+        for entry in entries {
+            listing.extend([",", self.catalog.str(view.entry(entry).tool)]);
+        }
         listing + "]"
     }
 
-    pub fn instructions(&self, caller: &Caller) -> &'static str {
-        let [per_skill, search, single] = caller.view.scope().instructions;
-        self.catalog.str(match self.mode(caller) {
-            ToolsMode::Single => single,
-            ToolsMode::Search => search,
-            _ => per_skill,
-        })
+    pub fn instructions(&self, caller: &Caller) -> Cow<'static, str> {
+        offer::instructions(caller.view, self.mode(caller))
     }
 
     /// The server's name and version.
@@ -134,7 +134,11 @@ impl Server {
 
     /// How many tools `per-skill` lists.
     fn count(&self, caller: &Caller) -> usize {
-        self.offered(caller).count() + self.catalog.indexes(caller.view.scope().all_tools).len()
+        let entries = match caller.view.compiled() {
+            Some((_, scope)) => self.catalog.indexes(scope.all_tools).len(),
+            None => caller.view.all_tools().count(),
+        };
+        self.offered(caller).count() + entries
     }
 
     pub(super) fn offered(&self, caller: &Caller) -> impl Iterator<Item = &dyn Tool> {

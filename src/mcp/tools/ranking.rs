@@ -12,7 +12,9 @@ pub fn rank(view: View, query: &str) -> Ranking {
 
 /// Whether each skill is in view, unless all are.
 fn visible(view: View) -> Option<Vec<bool>> {
-    view.agent?;
+    if view.is_whole() {
+        return None;
+    }
     let mut visible = vec![false; view.catalog.skills().len()];
     for skill in view.skills() {
         visible[skill] = true;

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use serde::Serialize;
-use skillbake_catalog::lock::{Difference, Entry, Provenance};
+use skillbake_catalog::lock::{Difference, Entry, Provenance, TeamChange};
 use skillbake_text::invisible::spelled_out;
 
 use super::snapshot::Snapshot;
@@ -20,6 +20,7 @@ pub struct Diff {
     pub origins: Vec<Move>,
     pub added: Vec<Listed>,
     pub removed: Vec<Listed>,
+    pub teams: Vec<TeamChange>,
     pub dropped_capabilities: Vec<Capability>,
     /// Each change to the config, the waivers or a skill's facts, as a sentence.
     pub settings: Vec<String>,
@@ -124,6 +125,7 @@ impl Diff {
                         },
                     });
                 }
+                Difference::Teams(change) => diff.teams.push(masks.redact_names(change)),
                 // These are told as entries that came or went, and as changes of origin.
                 Difference::Entry { .. } => {}
                 Difference::Setting { key, .. } if key == "sources" => {}
@@ -139,6 +141,13 @@ impl Diff {
 impl Masks<'_> {
     fn redact(&self, text: &str) -> String {
         self.0[1].redact(&self.0[0].redact(text))
+    }
+
+    fn redact_names(&self, mut change: TeamChange) -> TeamChange {
+        for name in change.teams.iter_mut().chain(&mut change.gains).chain(&mut change.loses) {
+            *name = self.redact(name);
+        }
+        change
     }
 }
 

@@ -91,6 +91,10 @@ impl Diff {
             let skills = counted(self.licenses.len(), "skill");
             summary = format!("The licence of {skills} has changed. {summary}");
         }
+        if !self.teams.is_empty() {
+            let teams = counted(self.teams.iter().map(|it| it.teams.len()).sum(), "team");
+            summary += &format!(" The skills of {teams} have changed.");
+        }
         if self.capabilities_unknown {
             summary += UNKNOWN;
         }
@@ -124,6 +128,7 @@ impl Diff {
             ("Changes of origin", self.moves()),
             ("Added", listed(&self.added)),
             ("Removed", listed(&self.removed)),
+            ("Teams", self.teams.iter().map(|it| (it.who(), it.what())).collect()),
             ("Capabilities that are gone", lines(&self.dropped_capabilities)),
             (
                 "Settings",

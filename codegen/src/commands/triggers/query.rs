@@ -1,5 +1,6 @@
 //! `search`: what search and the prompt hook make of one query, and why.
 
+use std::collections::BTreeSet;
 use std::fmt::Write;
 
 use skillbake_search::gist;
@@ -21,23 +22,34 @@ pub enum Error {
     Engine(#[from] engine::Error),
     #[error("there is no agent `{name}`; {hint}")]
     UnknownAgent { name: String, hint: String },
+    #[error("there is no team `{name}`; {hint}")]
+    UnknownTeam { name: String, hint: String },
+    #[error("the agent `{0}` is in none of these teams; leave --team out")]
+    AgentOutsideTeams(String),
 }
 
-/// The first `limit` hits, and what the hook would do. `agent` limits both to its skills.
+/// The first `limit` hits, and what the hook would do. `agent` and `teams` limit both to their skills.
 pub fn search(
     checked: &CheckedLibrary,
     query: &str,
     agent: Option<&str>,
+    teams: &[String],
     limit: usize,
 ) -> Result<String, Error> {
     let library = &checked.library;
     // The library may have failed the check for a secret, or for text that a terminal acts on.
     let mask = Mask::of_library(library, &Selection::default());
     let engine = Engine::of(checked)?;
+    let of_teams = members(library, teams, &mask)?;
     let scope = match agent {
-        None => None,
+        None => of_teams,
         Some(name) => match engine.catalog.resolve(name) {
-            Some(entry) if !library.entries[entry].is_skill() => Some(library.closure(entry)),
+            Some(entry) if !library.entries[entry].is_skill() => {
+                if of_teams.is_some_and(|members| !members.contains(&entry)) {
+                    return Err(Error::AgentOutsideTeams(mask.printable(name)));
+                }
+                Some(library.closure(entry))
+            }
             _ => {
                 let hint = mask.printable(&agents(library, name));
                 return Err(Error::UnknownAgent { name: mask.printable(name), hint });
@@ -57,6 +69,24 @@ pub fn search(
     let _ = writeln!(text, "search: {}", mask.printable(&of_search(&answer)));
     let _ = writeln!(text, "hook: {}", mask.printable(&of_hook(&answer)));
     Ok(text)
+}
+
+/// The entries of these teams in order, unless none is named.
+fn members(
+    library: &Library,
+    teams: &[String],
+    mask: &Mask<'_>,
+) -> Result<Option<Vec<usize>>, Error> {
+    let mut members = BTreeSet::<usize>::new();
+    for name in teams {
+        let Some(team) = library.teams.iter().find(|team| team.name == *name) else {
+            let known = Vec::from_iter(library.teams.iter().map(|team| team.name.as_str()));
+            let hint = mask.printable(&skillbake_catalog::names::team_hint(name, &known));
+            return Err(Error::UnknownTeam { name: mask.printable(name), hint });
+        };
+        members.extend(&team.members);
+    }
+    Ok(if teams.is_empty() { None } else { Some(Vec::from_iter(members)) })
 }
 
 fn agents(library: &Library, asked: &str) -> String {

@@ -6,6 +6,8 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use crate::teams::EVERYONE;
+
 /// The format version that is written.
 pub const VERSION: u32 = 3;
 /// The key of [`Lock::config`] that has the digest of all that the config and the registry state.
@@ -33,6 +35,9 @@ pub struct Lock {
     /// Those of them that have the execute bit.
     #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
     pub executable: BTreeSet<String>,
+    /// The skills and agents of each team, less those that it has as a part of `everyone`.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub teams: BTreeMap<String, BTreeSet<String>>,
     /// Every skill, by name.
     pub skills: BTreeMap<String, Entry>,
     /// Every agent, by name.
@@ -108,6 +113,13 @@ impl Lock {
     /// The skill or the agent of this name.
     pub fn entry(&self, name: &str) -> Option<&Entry> {
         self.skills.get(name).or(self.agents.get(name))
+    }
+
+    /// All that a team gets, which is nothing if there is no such team.
+    pub fn members(&self, team: &str) -> BTreeSet<&str> {
+        let Some(own) = self.teams.get(team) else { return BTreeSet::new() };
+        let common = self.teams.get(EVERYONE).into_iter().flatten();
+        own.iter().chain(common).map(String::as_str).collect()
     }
 
     /// `skill` or `agent`.

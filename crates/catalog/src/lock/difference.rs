@@ -7,6 +7,7 @@ use serde_json::Value;
 
 use super::content::{Entry, Lock, STATED, VERSION};
 use super::earlier;
+use super::team_change::TeamChange;
 
 /// One difference. Its text is a sentence.
 #[derive(Clone, Debug, PartialEq)]
@@ -24,6 +25,8 @@ pub enum Difference<'l> {
     Facts { kind: &'static str, name: &'l str },
     /// An entry lies elsewhere.
     Moved { kind: &'static str, name: &'l str, old: &'l str, new: &'l str },
+    /// In what some teams get.
+    Teams(TeamChange),
     /// In a part of the config or the registry that the lock file has only the digest of.
     Stated,
     /// The lock file's digests do not follow from its content.
@@ -60,6 +63,7 @@ impl Lock {
             let only_ours = earlier::waivers(ours).into_iter().filter(|it| !theirs.contains(it));
             found.extend(only_ours.map(|waiver| Difference::Waiver { waiver, change }));
         }
+        found.extend(self.team_changes(old).into_iter().map(Difference::Teams));
         let pins_all = version == VERSION;
         entry_differences("skill", [&old.skills, &self.skills], pins_all, &mut found);
         entry_differences("agent", [&old.agents, &self.agents], pins_all, &mut found);
@@ -173,6 +177,7 @@ impl fmt::Display for Difference<'_> {
             Self::Moved { kind, name, old, new } => {
                 write!(f, "{kind} `{name}` was moved from `{old}` to `{new}`")
             }
+            Self::Teams(change) => change.fmt(f),
             Self::Stated => f.write_str(
                 "the config or the registry was changed in a detail, such as a policy's test, a default that is spelled out or the order of a list",
             ),

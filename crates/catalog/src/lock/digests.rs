@@ -39,7 +39,12 @@ impl Lock {
         let entries = [&self.skills, &self.agents].map(|entries| {
             Vec::from_iter(entries.iter().map(|(name, entry)| (name, &entry.path, &entry.digest)))
         });
-        Digest::of_json(&(self.settings(), &self.waivers, &self.files, &self.executable, entries))
+        let mut settings = self.settings();
+        // A library without teams keeps its digest.
+        if !self.teams.is_empty() {
+            settings.insert("teams".into(), serde_json::json!(self.teams));
+        }
+        Digest::of_json(&(settings, &self.waivers, &self.files, &self.executable, entries))
     }
 
     fn compute_checksum(&self) -> Digest {

@@ -6,6 +6,7 @@
 mod content;
 
 mod earlier;
+mod team_change;
 
 mod digests;
 
@@ -14,6 +15,7 @@ mod difference;
 pub use content::{Entry, Lock, Provenance, STATED, Statement, VERSION};
 pub use difference::{Change, Difference};
 use serde::Deserialize;
+pub use team_change::TeamChange;
 
 /// A value costs far more memory than its text, so their number is limited too.
 const MAX_VALUES: usize = 1_500_000;
