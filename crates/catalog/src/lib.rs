@@ -3,7 +3,6 @@
 pub mod blob;
 pub mod bundle;
 pub mod goals;
-pub mod lock;
 pub mod names;
 pub mod paging;
 pub mod placeholders;
@@ -12,10 +11,11 @@ pub mod slot;
 pub mod teams;
 
 pub mod index;
-pub mod manifest;
+pub mod lock;
 pub mod policy;
 pub mod tools;
 
+pub mod manifest;
 pub mod wording;
 
 use blob::{Blob, Flag, Header, Int, List, Span};
