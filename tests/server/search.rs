@@ -81,7 +81,9 @@ fn an_own_skill_beats_an_added_one_and_any_alphabet_has_prefixes_and_typos() {
         ("harbour", &long),
         ("sheets", "Edits spreadsheets. Do not use for slides."),
     ];
-    let added = [("push-service", rollout), ("decks", "Edits slides.")];
+    let billing =
+        ("billing-automation", "Automates billing, invoices and dunning for subscriptions.");
+    let added = [("push-service", rollout), billing, ("decks", "Edits slides.")];
     let mut client = open(build(&library("mixed-library", &own, &added), "mixed", &[]));
     for (query, first) in [
         ("deploy billing to prod", "ship-service"),

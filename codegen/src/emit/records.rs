@@ -5,7 +5,7 @@ use std::cell::Cell;
 use bytemuck::Zeroable;
 use serde_json::json;
 use skillbake_catalog::blob::{Int, List, Span};
-use skillbake_catalog::index::{Index, Summary, Term};
+use skillbake_catalog::index::{Index, Posting, Summary, Term};
 use skillbake_catalog::lock::Lock;
 use skillbake_catalog::manifest::Manifest;
 use skillbake_catalog::paging::Limit;
@@ -329,7 +329,8 @@ fn index(out: &mut Writer, library: &Library, built: &render::index::Built) -> I
     let stems = out.joined(built.terms.iter().map(|term| term.stem.as_str()));
     let mut terms = Vec::new();
     for (term, text) in built.terms.iter().zip(stems) {
-        terms.push(Term { text, postings: out.list(&term.postings) });
+        let spread = Posting::spread(&term.postings).to_le_bytes();
+        terms.push(Term { text, postings: out.list(&term.postings), spread });
     }
     let mut summaries = Vec::new();
     for summary in &built.summaries {

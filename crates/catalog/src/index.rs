@@ -27,6 +27,8 @@ pub struct Term {
     pub text: Span,
     /// By skill.
     pub postings: List<Posting>,
+    /// Their [`Posting::spread`], as an `f32`.
+    pub spread: [u8; 4],
 }
 
 /// What a skill's name and description say as a whole.
@@ -71,6 +73,13 @@ impl Posting {
         let skill = u16::try_from(skill).expect("a library has at most 50,000 skills");
         let weight = (weight * 255.0).round().max(1.0) as u8;
         Self { skill: skill.to_le_bytes(), weight, standing: standing as u8 }
+    }
+
+    /// How many skills have a term. One that only mentions it in passing counts half.
+    pub fn spread(postings: &[Self]) -> f32 {
+        const IN_PASSING: f32 = 0.35;
+        let about = postings.iter().filter(|posting| posting.weight() >= IN_PASSING).count();
+        (postings.len() + about) as f32 / 2.0
     }
 
     /// The skill's index.

@@ -20,8 +20,6 @@ const SURE_START: usize = 2;
 const MAX_FORMS: usize = 24;
 /// A few skills cannot show which words are rare, so this many unrelated ones are imagined.
 const IMAGINED_SKILLS: usize = 5;
-/// From this weight on, a skill is about a term. Toward its commonness, a lesser one counts half.
-const ABOUT: f32 = 0.35;
 
 /// The index, as a library of only the visible skills would have it.
 pub struct Lexicon {
@@ -89,14 +87,14 @@ impl Lexicon {
     /// None if no visible skill has the term.
     fn form(&self, term: &Term, likeness: f32) -> Option<Form> {
         let mut postings = Cow::from(self.blob.list(term.postings));
+        let mut spread = f32::from_le_bytes(term.spread);
         if self.visible.is_some() {
             postings = postings.iter().copied().filter(|it| self.sees(it.skill())).collect();
+            spread = Posting::spread(&postings);
         }
         if postings.is_empty() {
             return None;
         }
-        let about = postings.iter().filter(|posting| posting.weight() >= ABOUT).count();
-        let spread = (postings.len() + about) as f32 / 2.0;
         let rarity = common::rarity_among(self.skills + IMAGINED_SKILLS, spread);
         Some(Form { postings, likeness, rarity })
     }

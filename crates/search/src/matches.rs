@@ -6,7 +6,7 @@
 
 use skillbake_catalog::Catalog;
 use skillbake_catalog::blob::Blob;
-use skillbake_catalog::index::{Index, Posting, Standing};
+use skillbake_catalog::index::{Index, Standing};
 
 use crate::forms::{Form, Lexicon};
 use crate::query::{Query, Word};
@@ -14,6 +14,9 @@ use crate::words::is_unspaced;
 
 /// An added skill's score is this share of what it would be as one of the team's own.
 const ADDED: f32 = 0.7;
+/// A term that counts less than this share of the weightiest is left out of the scores. Such
+/// terms have the longest lists.
+const NEGLIGIBLE: f32 = 0.08;
 /// A word that no skill has counts up to this many times more against them all.
 const UNKNOWN: f32 = 2.3;
 /// A small library lacks most words. In one of this many skills, half of that counts.
@@ -51,17 +54,43 @@ struct Match {
     weight: f32,
 }
 
-/// How much of what a skill says of itself the query says too.
+/// How far a skill has a word, in the best of its forms. Each is from 0 to 1.
 #[derive(Default)]
-struct Overlap {
-    pairs: f32,
-    /// From 0 to 1.
-    name: f32,
-    /// The same, for its name and description.
-    summary: f32,
+struct Presence {
+    weight: f32,
+    in_name: f32,
+    in_summary: f32,
 }
 
-impl Overlap {
+/// What a closer look at one skill shows.
+#[derive(Clone, Copy, Default)]
+pub struct Look {
+    /// What the query's words say for it.
+    words: f32,
+    /// What the pairs of words say that its name or description has too.
+    pairs: f32,
+    /// The share of its name that the query has.
+    name: f32,
+    /// The same, of its name and description.
+    summary: f32,
+    /// Whether those have every word of the query.
+    pub has_every_word: bool,
+    /// Whether it is not one of the team's own.
+    pub is_added: bool,
+}
+
+impl Look {
+    /// How much the query says for the skill.
+    pub fn evidence(&self) -> f32 {
+        self.raise(self.words, &TO_EVIDENCE)
+    }
+
+    /// The skill's score after this look, which is no lower.
+    pub fn rescore(&self, score: f32) -> f32 {
+        let share = if self.is_added { ADDED } else { 1.0 };
+        share * self.raise(score / share, &TO_SCORE)
+    }
+
     fn raise(&self, sum: f32, gains: &Gains) -> f32 {
         let factor = 1.0 + gains.name * self.name + gains.summary * self.summary;
         (sum + gains.pair * self.pairs) * factor
@@ -94,54 +123,35 @@ impl Matches {
     pub fn scores(&self) -> Vec<f32> {
         let skills = self.blob.list(self.index.summaries).len();
         let mut scores = vec![0.0; skills];
+        let factors = self.words.iter().flat_map(|it| it.forms.iter().map(|form| it.factor(form)));
+        let least = NEGLIGIBLE * factors.fold(0.0, f32::max);
         // For one word, only the best of its forms counts.
         let mut best = vec![0.0f32; skills];
         for found in &self.words {
-            let Some((first, others)) = found.forms.split_first() else { continue };
-            for form in others {
-                let factor = found.factor(form);
-                for posting in form.postings.iter() {
+            let forms = found.forms.iter().map(|form| (&*form.postings, found.factor(form)));
+            let forms = Vec::from_iter(forms.filter(|(_, factor)| *factor >= least));
+            if let [(postings, factor)] = forms[..] {
+                for posting in postings {
+                    scores[posting.skill()] += factor * posting.weight();
+                }
+                continue;
+            }
+            for (postings, factor) in &forms {
+                for posting in *postings {
                     let best = &mut best[posting.skill()];
                     *best = best.max(factor * posting.weight());
                 }
             }
-            let factor = found.factor(first);
-            for posting in first.postings.iter() {
-                let rival = std::mem::take(&mut best[posting.skill()]);
-                scores[posting.skill()] += rival.max(factor * posting.weight());
-            }
-            for posting in others.iter().flat_map(|form| form.postings.iter()) {
-                scores[posting.skill()] += std::mem::take(&mut best[posting.skill()]);
+            for (postings, _) in &forms {
+                for posting in *postings {
+                    scores[posting.skill()] += std::mem::take(&mut best[posting.skill()]);
+                }
             }
         }
         for skill in self.blob.list(self.index.added) {
             scores[skill.get()] *= ADDED;
         }
         scores
-    }
-
-    /// A skill's score after a closer look, which is no lower.
-    pub fn rescore(&self, skill: usize, score: f32) -> f32 {
-        let added = self.blob.list(self.index.added);
-        let is_added = added.binary_search_by_key(&skill, |it| it.get()).is_ok();
-        let share = if is_added { ADDED } else { 1.0 };
-        share * self.overlap(skill).raise(score / share, &TO_SCORE)
-    }
-
-    /// How much the query says for a skill.
-    pub fn evidence(&self, skill: usize) -> f32 {
-        let sum = self.words.iter().map(|found| found.evidence(skill)).sum();
-        self.overlap(skill).raise(sum, &TO_EVIDENCE)
-    }
-
-    /// Whether a skill's name or description has every word of the query. A sentence with only one
-    /// word of substance, such as "run it", is too slight for that.
-    pub fn all_describe(&self, skill: usize) -> bool {
-        let is_described = |found: &Match| {
-            found.postings(skill).any(|(_, posting)| posting.stands_in(Standing::Description))
-        };
-        let least = if self.is_sentence { 2 } else { 1 };
-        self.words.len() >= least && self.words.iter().all(is_described)
     }
 
     /// How much the query says in all.
@@ -156,8 +166,9 @@ impl Matches {
 
     /// The query's words that count for a skill, the weightiest first.
     pub fn words_for(&self, skill: usize) -> Vec<&str> {
-        let mut words = Vec::from_iter(self.words.iter().filter(|it| it.evidence(skill) > 0.0));
-        words.sort_by(|a, b| b.evidence(skill).total_cmp(&a.evidence(skill)));
+        let weigh = |found: &Match| found.weight * found.presence(skill).weight;
+        let mut words = Vec::from_iter(self.words.iter().filter(|found| weigh(found) > 0.0));
+        words.sort_by(|a, b| weigh(b).total_cmp(&weigh(a)));
         words.iter().map(|found| found.word.spelling.as_str()).collect()
     }
 
@@ -167,34 +178,35 @@ impl Matches {
         unknown.map(|found| found.word.spelling.as_str())
     }
 
-    fn overlap(&self, skill: usize) -> Overlap {
-        let summary = &self.blob.list(self.index.summaries)[skill];
-        let mut overlap = Overlap::default();
+    pub fn look_at(&self, skill: usize) -> Look {
+        let added = self.blob.list(self.index.added);
+        // A sentence with only one word of substance, such as "run it", says too little.
+        let fewest_words = if self.is_sentence { 2 } else { 1 };
+        let mut look = Look {
+            has_every_word: self.words.len() >= fewest_words,
+            is_added: added.binary_search_by_key(&skill, |it| it.get()).is_ok(),
+            ..Look::default()
+        };
         for found in &self.words {
-            let (mut in_name, mut in_summary) = (0.0f32, 0.0f32);
-            for (form, posting) in found.postings(skill) {
-                if posting.stands_in(Standing::Name) {
-                    in_name = in_name.max(form.likeness);
-                }
-                if posting.stands_in(Standing::Description) {
-                    in_summary = in_summary.max(form.likeness);
-                }
-            }
-            overlap.name += in_name * found.word.presence() * found.word.rarity;
-            overlap.summary += in_summary * found.word.presence() * found.word.rarity;
+            let Presence { weight, in_name, in_summary } = found.presence(skill);
+            look.words += weight * found.weight;
+            look.name += in_name * found.word.presence() * found.word.rarity;
+            look.summary += in_summary * found.word.presence() * found.word.rarity;
+            look.has_every_word &= in_summary > 0.0;
         }
+        let summary = &self.blob.list(self.index.summaries)[skill];
         let share = |part: f32, whole: [u8; 4]| {
             (part / f32::from_le_bytes(whole).max(f32::MIN_POSITIVE)).min(1.0)
         };
-        overlap.name = share(overlap.name, summary.name_rarity);
-        overlap.summary = share(overlap.summary, summary.rarity);
+        look.name = share(look.name, summary.name_rarity);
+        look.summary = share(look.summary, summary.rarity);
         for key in self.blob.list(summary.pairs) {
             let key = u32::from_le_bytes(*key);
             if let Ok(at) = self.pairs.binary_search_by_key(&key, |(key, _)| *key) {
-                overlap.pairs += self.pairs[at].1;
+                look.pairs += self.pairs[at].1;
             }
         }
-        overlap
+        look
     }
 }
 
@@ -205,15 +217,21 @@ impl Match {
         emphasis * substance * rarity.sqrt().sqrt() * form.likeness * form.rarity
     }
 
-    fn evidence(&self, skill: usize) -> f32 {
-        let weights = self.postings(skill).map(|(form, posting)| form.likeness * posting.weight());
-        self.weight * weights.fold(0.0, f32::max)
-    }
-
-    fn postings(&self, skill: usize) -> impl Iterator<Item = (&Form, Posting)> {
-        self.forms.iter().filter_map(move |form| {
-            let at = form.postings.binary_search_by_key(&skill, |it| it.skill()).ok()?;
-            Some((form, form.postings[at]))
-        })
+    fn presence(&self, skill: usize) -> Presence {
+        let mut best = Presence::default();
+        for form in &self.forms {
+            let Ok(at) = form.postings.binary_search_by_key(&skill, |it| it.skill()) else {
+                continue;
+            };
+            let posting = form.postings[at];
+            best.weight = best.weight.max(form.likeness * posting.weight());
+            if posting.stands_in(Standing::Name) {
+                best.in_name = best.in_name.max(form.likeness);
+            }
+            if posting.stands_in(Standing::Description) {
+                best.in_summary = best.in_summary.max(form.likeness);
+            }
+        }
+        best
     }
 }

@@ -3,7 +3,7 @@
 use skillbake_catalog::{Catalog, names};
 
 use crate::forms::Lexicon;
-use crate::matches::Matches;
+use crate::matches::{Look, Matches};
 use crate::vectors::{Vector, cosine};
 
 /// The most skills that a prompt's hook names.
@@ -12,12 +12,12 @@ pub const MAX_SUGGESTIONS: usize = 3;
 const RUNNER_UP: f32 = 0.5;
 
 /// Whoever searches wants a skill, so a few words are enough.
-const CLOSE: Bar = Bar { unsaid: 0.5, evidence: 0.74, with_model: 0.55 };
+const CLOSE: Bar = Bar { unsaid: 0.3, evidence: 0.81, with_model: 0.55 };
 /// Most prompts want none, and a short one is mostly a reply.
-const SUGGESTED: Bar = Bar { unsaid: 2.5, evidence: 0.92, with_model: 1.05 };
+const SUGGESTED: Bar = Bar { unsaid: 1.5, evidence: 1.055, with_model: 1.05 };
 /// No skill covers all of a long query, so the evidence that is asked for grows with this power of
 /// the query's weight.
-const GROWTH: f32 = 0.56;
+const GROWTH: f32 = 0.53;
 
 /// So many of the best skills get a closer look. The last stands for those that match by chance.
 const CANDIDATES: usize = 10;
@@ -25,6 +25,12 @@ const CANDIDATES: usize = 10;
 /// keeps a lead over nothing from being endless.
 const LEAD_POWER: f32 = 0.3;
 const LEAD_FLOOR: f32 = 0.2;
+
+/// A skill with this share of another's evidence fits as well.
+const AS_WELL: f32 = 0.85;
+/// A few own skills among many added ones seldom match by chance, so their evidence counts up to
+/// this much more.
+const OWN_AMONG_ADDED: f32 = 0.4;
 
 /// With a model, a skill's score is its cosine and this much of its words' score.
 const WEIGHT_OF_WORDS: f32 = 0.8;
@@ -51,8 +57,11 @@ pub struct Ranking {
     matches: Matches,
     /// By skill. Zero is no match.
     by_words: Vec<f32>,
+    candidates: Vec<(usize, Look)>,
     /// The score by words of the last candidate.
     by_chance: f32,
+    /// What the evidence for one of the team's own skills is multiplied by.
+    own_favour: f32,
     with_model: Option<WithModel>,
     named: Option<usize>,
 }
@@ -77,11 +86,14 @@ impl Ranking {
         let lexicon = Lexicon::new(catalog, visible);
         let matches = Matches::of(catalog, &lexicon, query);
         let mut by_words = matches.scores();
-        let candidates = best_of(&by_words, CANDIDATES, |_| true);
-        let by_chance = candidates.get(CANDIDATES - 1).map_or(0.0, |last| by_words[*last]);
-        for skill in candidates {
-            by_words[skill] = matches.rescore(skill, by_words[skill]);
+        let best = best_of(&by_words, CANDIDATES, |_| true);
+        let by_chance = best.get(CANDIDATES - 1).map_or(0.0, |last| by_words[*last]);
+        let mut candidates = Vec::from_iter(best.into_iter().map(|at| (at, matches.look_at(at))));
+        for (skill, look) in &candidates {
+            by_words[*skill] = look.rescore(by_words[*skill]);
         }
+        candidates.sort_by(|(a, _), (b, _)| by_words[*b].total_cmp(&by_words[*a]));
+        prefer_own(&candidates, &mut by_words);
         let with_model = meaning.map(|meaning| {
             let scale = WEIGHT_OF_WORDS / (1.0 + matches.weight()).sqrt();
             let (mut cosines, mut scores) = (Vec::new(), Vec::new());
@@ -94,7 +106,11 @@ impl Ranking {
             WithModel { cosines, scores }
         });
         let named = named.filter(|entry| *entry < by_words.len());
-        let mut ranking = Self { matches, by_words, by_chance, with_model, named };
+        let added = catalog.indexes(catalog.root().index.added).filter(|at| lexicon.sees(*at));
+        let own_favour =
+            1.0 + OWN_AMONG_ADDED * added.count() as f32 / lexicon.skills.max(1) as f32;
+        let mut ranking =
+            Self { matches, by_words, candidates, by_chance, own_favour, with_model, named };
         if let Some(skill) = named {
             match &mut ranking.with_model {
                 Some(with_model) => with_model.scores[skill] = NAMED,
@@ -134,7 +150,7 @@ impl Ranking {
     /// How well a skill fits a search, where 1 is just close.
     pub fn closeness(&self, skill: usize) -> f32 {
         let fit = self.fit(skill, &CLOSE).max(self.confidence(skill));
-        if self.matches.all_describe(skill) { fit.max(1.0) } else { fit }
+        if self.look_at(skill).has_every_word { fit.max(1.0) } else { fit }
     }
 
     /// Whether the query is this skill's name.
@@ -156,6 +172,11 @@ impl Ranking {
         self.with_model.as_ref().map_or(&self.by_words, |with_model| &with_model.scores)
     }
 
+    fn look_at(&self, skill: usize) -> Look {
+        let known = self.candidates.iter().find(|(candidate, _)| *candidate == skill);
+        known.map_or_else(|| self.matches.look_at(skill), |(_, look)| *look)
+    }
+
     /// 1 just reaches the bar.
     fn fit(&self, skill: usize, bar: &Bar) -> f32 {
         if self.is_named(skill) {
@@ -163,10 +184,24 @@ impl Ranking {
         }
         let lead = (self.by_words[skill] + LEAD_FLOOR) / (self.by_chance + LEAD_FLOOR);
         let needed = bar.evidence * (bar.unsaid + self.matches.weight()).powf(GROWTH);
-        let by_words = self.matches.evidence(skill) * lead.powf(LEAD_POWER) / needed;
+        let look = self.look_at(skill);
+        let favour = if look.is_added { 1.0 } else { self.own_favour };
+        let by_words = favour * look.evidence() * lead.powf(LEAD_POWER) / needed;
         let Some(with_model) = &self.with_model else { return by_words };
         let by_meaning = WEIGHT_OF_COSINE * (with_model.cosines[skill] - NEUTRAL_COSINE);
         (by_words + by_meaning).max(0.0) / bar.with_model
+    }
+}
+
+/// One rare word can put an added skill first. If the query says as much for one of the team's own,
+/// that goes before it.
+fn prefer_own(candidates: &[(usize, Look)], scores: &mut [f32]) {
+    let Some((first, best)) = candidates.first() else { return };
+    let fits_as_well = |look: &Look| !look.is_added && look.evidence() >= AS_WELL * best.evidence();
+    if best.is_added
+        && let Some((own, _)) = candidates.iter().find(|(_, look)| fits_as_well(look))
+    {
+        scores[*own] = scores[*first].next_up();
     }
 }
 

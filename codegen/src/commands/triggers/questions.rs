@@ -3,6 +3,7 @@
 use std::fs;
 
 use serde_json::Value;
+use skillbake_catalog::names;
 use skillbake_files::disk;
 use skillbake_text::decode;
 
@@ -14,6 +15,7 @@ const FOLDER: &str = "evals";
 const MAX_FILE: u64 = 2 << 20;
 /// The files in which a task says nothing of skills, and is meant for the one that holds it.
 const FILES_OF_TASKS: [&str; 2] = ["evals.json", "evals.jsonl"];
+const VERDICT_KEYS: [&str; 2] = ["should_trigger", "expected_skill"];
 const TEXT_KEYS: [&str; 3] = ["query", "question", "prompt"];
 
 pub struct Question {
@@ -65,6 +67,8 @@ pub enum Fault {
     ExpectedSkill,
     #[error("has an `acceptable_skills` that is not a list of names")]
     AcceptableSkills,
+    #[error("has a misspelt key; write `{0}`")]
+    Misspelt(&'static str),
 }
 
 /// The folder is read from the disk, so that a library can `exclude` it and still be tested.
@@ -114,7 +118,8 @@ fn in_file(origin: &Origin, has_tasks: bool) -> Result<Vec<Question>, Error> {
 fn gather<'v>(value: &'v Value, has_tasks: bool, cases: &mut Vec<&'v Value>) {
     match value {
         Value::Object(fields)
-            if fields.contains_key("should_trigger") || fields.contains_key("expected_skill") =>
+            if VERDICT_KEYS.iter().any(|key| fields.contains_key(*key))
+                || misspelt_key(value).is_some() =>
         {
             cases.push(value);
         }
@@ -143,7 +148,22 @@ fn text_of(case: &Value) -> Option<&str> {
     TEXT_KEYS.iter().find_map(|key| case[key].as_str())
 }
 
+/// The key that a question lacks, and nearly has.
+fn misspelt_key(case: &Value) -> Option<&'static str> {
+    text_of(case)?;
+    let fields = case.as_object()?;
+    if VERDICT_KEYS.iter().any(|key| fields.contains_key(*key)) {
+        return None;
+    }
+    let is_near =
+        |meant: &&str| fields.keys().any(|key| names::is_slip(&key.to_lowercase(), meant));
+    VERDICT_KEYS.into_iter().find(is_near)
+}
+
 fn read_case(case: &Value, file: String) -> Result<Question, Fault> {
+    if let Some(meant) = misspelt_key(case) {
+        return Err(Fault::Misspelt(meant));
+    }
     let text = text_of(case).ok_or(Fault::NoText)?;
     let should_trigger =
         flag::deserialize(&case["should_trigger"]).map_err(|_| Fault::ShouldTrigger)?;
