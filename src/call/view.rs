@@ -228,6 +228,9 @@ impl View {
             }
             None => {}
         }
+        if let Some(notice) = self.catalog.withdrawal_notice(name) {
+            return notice;
+        }
         let ending = names::qualified("", name.split_once(':').map_or(name, |(_, inside)| inside));
         let is_offered = |entry: usize| {
             if kind == "prompt" { self.has(entry) } else { self.has_for_model(entry) }

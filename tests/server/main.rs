@@ -42,3 +42,4 @@ mod sync;
 mod teams;
 mod templates;
 mod tokens;
+mod withdraw;

@@ -63,7 +63,16 @@ impl<'l> Mask<'l> {
             });
             in_names.chain(in_facts).filter(|s| s.confidence == Confidence::Certain).collect()
         };
-        let found: Vec<_> = library.entries.par_iter().flat_map_iter(in_served).collect();
+        let mut found: Vec<_> = library.entries.par_iter().flat_map_iter(in_served).collect();
+        if let Some(file) = &library.setup.config_file {
+            for withdrawal in library.setup.config.withdrawn.values() {
+                let (reason, span) =
+                    (withdrawal.reason.get_ref().as_bytes(), withdrawal.reason.span());
+                let secrets = scanner.scan(reason).into_iter();
+                let secrets = secrets.map(|secret| FileSecret::of(&secret, reason, Site::Name));
+                found.extend(secrets.map(|secret| Secret::new(secret, file.at(span.clone()))));
+            }
+        }
         mask.secrets.extend(found.into_iter().filter(|s| known.insert(s.fingerprint.clone())));
         mask.index_values(in_files);
         mask

@@ -31,7 +31,9 @@ pub(super) fn apply(
     let mut in_force = InForce::default();
     let mut is_unused = vec![false; waivers.len()];
     for (number, waiver @ Waiver { rule, path, expires, .. }) in waivers.iter().enumerate() {
+        let is_moot = library.withdrawn.holds_written(path.get_ref());
         if let Some(expires) = expires
+            && !is_moot
             && expires.get_ref().0 < today()?
         {
             let day = expires.get_ref().0;
@@ -40,7 +42,7 @@ pub(super) fn apply(
             stale.add(file.at(expires.span()), message, help);
         } else {
             in_force.add(waiver, number);
-            is_unused[number] = true;
+            is_unused[number] = !is_moot && !in_force.reaches_withdrawn(number, library);
         }
     }
 
@@ -78,6 +80,19 @@ impl<'w> InForce<'w> {
         let key = (waiver.rule.get_ref().as_str(), waiver.fingerprint.as_deref());
         self.indexes.entry(key).or_default().add(&pattern, number);
         self.paths.insert(number, (path, pattern));
+    }
+
+    /// Whether a waiver may be there for a skill that is withdrawn, and so is no longer checked.
+    fn reaches_withdrawn(&self, number: usize, library: &Library) -> bool {
+        let Some((written, pattern)) = self.paths.get(&number) else { return false };
+        let reaches = |folder: &str| {
+            below(folder, written).is_some() || pattern.covers(&join(folder, "SKILL.md"))
+        };
+        let layers = &library.setup.layers;
+        library.withdrawn.folders().any(|folder| {
+            reaches(folder)
+                || layers.iter().filter_map(|layer| below(folder, layer.qualifier())).any(reaches)
+        })
     }
 
     /// The first waiver that covers a finding at this path.

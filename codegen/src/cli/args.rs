@@ -71,6 +71,8 @@ pub enum Command {
     Update(Update),
     /// Undo an `add`
     Remove(Remove),
+    /// Keep a skill out of every server from now on, and tell its callers why
+    Withdraw(Withdraw),
     /// Show what changed between two versions of a library, with new capabilities first
     Diff(Compare),
     /// Repair frontmatter, and add the headers and tags that the profile asks for
@@ -313,6 +315,20 @@ pub struct Remove {
     pub force: bool,
     #[command(flatten)]
     pub of: OneLibrary,
+}
+
+#[derive(Args)]
+pub struct Withdraw {
+    /// The skill
+    pub name: String,
+    #[command(flatten)]
+    pub library: Library,
+    /// Why, in one line, which a call of the skill is answered with
+    #[arg(long, value_name = "TEXT", required_unless_present = "undo")]
+    pub reason: Option<String>,
+    /// Take a withdrawal back
+    #[arg(long, conflicts_with = "reason")]
+    pub undo: bool,
 }
 
 #[derive(Args)]

@@ -15,6 +15,7 @@ mod import;
 mod scaffold;
 mod sources;
 mod triggers;
+mod withdraw;
 
 use std::process::ExitCode;
 
@@ -64,6 +65,7 @@ fn dispatch(command: Command, code: &ServerCode, starter: &[EmbeddedFile]) -> Re
         Command::Add(options) => sources::add(options),
         Command::Update(options) => sources::update(&options),
         Command::Remove(options) => sources::remove(&options),
+        Command::Withdraw(options) => withdraw::withdraw(&options),
         Command::Diff(options) => sources::diff(&options),
         Command::Template(options) => build::template(&options, code),
         Command::Vendor { dir } => build::vendor(&dir, code),

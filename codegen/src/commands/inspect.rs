@@ -43,6 +43,9 @@ pub fn describe(manifest: &Manifest) -> String {
             fact("license").unwrap_or("no licence stated")
         ));
     }
+    for (name, reason) in lock.withdrawals() {
+        lines.push(format!("withdrawn: {name}: {reason}"));
+    }
     lines.extend(plugins(lock));
     lines.extend(teams(lock));
     for (kind, entries) in [("skill", &lock.skills), ("agent", &lock.agents)]

@@ -8,6 +8,7 @@ pub mod import;
 pub mod inspect;
 pub mod line_endings;
 pub mod triggers;
+pub mod withdraw;
 
 pub mod diff;
 

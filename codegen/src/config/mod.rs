@@ -8,6 +8,7 @@ mod sections;
 mod team;
 mod tier;
 mod waiver;
+mod withdrawal;
 
 pub mod policy_test;
 
@@ -25,6 +26,7 @@ use skillbake_files::paths;
 use skillbake_secrets::{CustomFormat, TableError};
 pub use team::Team;
 pub use waiver::Waiver;
+pub use withdrawal::Withdrawal;
 
 use crate::library::diagnostic::Severity;
 use crate::library::glob;
@@ -55,6 +57,9 @@ pub struct Config {
     pub skill: BTreeMap<Spanned<String>, Facts>,
     pub team: BTreeMap<Spanned<String>, Team>,
     pub waiver: Vec<Waiver>,
+    pub withdrawn: BTreeMap<Spanned<String>, Withdrawal>,
+    /// How often each skill's withdrawal was taken back.
+    pub restored: BTreeMap<String, u32>,
     pub secret: Vec<SecretFormat>,
     pub audit: Option<Audit>,
     pub search: Search,
@@ -145,6 +150,7 @@ impl Config {
         self.skill.values().try_for_each(Facts::validate)?;
         team::validate(&self.team)?;
         self.server.validate()?;
+        self.withdrawn.iter().try_for_each(|(name, withdrawal)| withdrawal.validate(name))?;
         self.audit.iter().try_for_each(Audit::validate)?;
         self.waiver.iter().try_for_each(Waiver::validate)
     }

@@ -7,6 +7,7 @@ use skillbake_files::paths::SHARED;
 
 use crate::library::content::{Content, Origin, below, join};
 use crate::library::diagnostic::LeftOut;
+use crate::library::name::slug;
 use crate::library::plugin::{Plugin, Surroundings};
 
 #[derive(Default)]
@@ -99,6 +100,12 @@ impl Folder {
     /// The text of the main file, or nothing if it is not text.
     pub fn text(&self) -> &str {
         self.main.content.text().unwrap_or_default()
+    }
+
+    /// The names that it may be known by, as far as that can be told without parsing it.
+    pub fn likely_names(&self) -> impl Iterator<Item = String> {
+        let declared = self.text().lines().take(20).find_map(|line| line.strip_prefix("name:"));
+        declared.into_iter().chain([self.name.as_str()]).map(slug)
     }
 }
 

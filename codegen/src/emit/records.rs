@@ -10,6 +10,7 @@ use skillbake_catalog::lock::Lock;
 use skillbake_catalog::manifest::Manifest;
 use skillbake_catalog::paging::Limit;
 use skillbake_catalog::teams::TeamSet;
+use skillbake_catalog::withdrawn::{Restored, Withdrawal};
 use skillbake_catalog::{
     Alias, BundleFile, File, NameTable, Phase, Root, Scope, Team, names, paging, placeholders,
 };
@@ -147,8 +148,31 @@ fn all_but_the_index(checked: &CheckedLibrary, manifest: &Manifest) -> (Writer, 
         teams_of: out.list(&teams_of_entries(library)),
         own_instructions: out
             .bytes(config.server.instructions.as_ref().map_or("", |it| it.get_ref())),
+        withdrawn: withdrawals(out, library),
+        restored: restored(out, library),
     };
     (writer, root)
+}
+
+fn withdrawals(out: &mut Writer, library: &Library) -> List<Withdrawal> {
+    let mut all = Vec::new();
+    for (name, withdrawal) in &library.setup.config.withdrawn {
+        let aliases: Vec<_> = withdrawal.aliases.iter().map(|alias| out.bytes(alias)).collect();
+        all.push(Withdrawal {
+            name: out.bytes(name.get_ref()),
+            reason: out.bytes(withdrawal.reason.get_ref()),
+            aliases: out.list(&aliases),
+        });
+    }
+    out.list(&all)
+}
+
+fn restored(out: &mut Writer, library: &Library) -> List<Restored> {
+    let mut all = Vec::new();
+    for (name, times) in &library.setup.config.restored {
+        all.push(Restored { name: out.bytes(name), times: Int::new(*times as usize) });
+    }
+    out.list(&all)
 }
 
 fn name_table(out: &mut Writer, library: &Library) -> NameTable {

@@ -90,6 +90,8 @@ fn settings(library: &Library, stated: &Stated) -> BTreeMap<String, Value> {
     });
     let settings = [
         (lock::STATED, json!(Digest::of_json(&(&stated.config, &stated.registry)).to_string())),
+        (lock::WITHDRAWN, json!(config.withdrawn)),
+        (lock::RESTORED, json!(config.restored)),
         ("model", json!(model)),
         ("sources", sources.collect()),
         ("plugins", plugins.map(|plugin| plugin.facts()).collect()),

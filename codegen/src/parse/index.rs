@@ -6,6 +6,7 @@ use skillbake_catalog::names;
 use skillbake_files::paths;
 
 use super::entry::{Entry, Kind, Reference};
+use super::withdrawn::Withdrawn;
 use super::{qualify, registry};
 use crate::discover::{Alias, Layer};
 use crate::library::content::{Origin, below, file_name, join};
@@ -31,6 +32,7 @@ pub struct Index {
     qualified: BTreeMap<String, usize>,
     /// For each skill, whether it lies in a plugin.
     is_in_plugin: Vec<bool>,
+    withdrawn: Withdrawn,
 }
 
 impl Index {
@@ -39,10 +41,12 @@ impl Index {
         layers: &[Layer],
         aliases: &[Alias],
         redirects: &[Redirect],
+        withdrawn: &Withdrawn,
     ) -> Self {
         let mut index = Self {
             layer_names: layers.iter().map(|layer| layer.name.clone()).collect(),
             qualified: qualify::aliases(entries),
+            withdrawn: withdrawn.clone(),
             ..Self::default()
         };
         let key = |origin: &Origin| (origin.layer, origin.relative.clone());
@@ -87,6 +91,9 @@ impl Index {
 
     /// The skill with this name, which may be written `plugin:name` or with `_`.
     pub fn named(&self, name: &str) -> Option<usize> {
+        if self.withdrawn.named(name).is_some() {
+            return None;
+        }
         let bare = self.names.get(&names::canonical(name.rsplit(':').next()?)).copied();
         match name.split_once(':') {
             Some((plugin, name)) => {
@@ -106,7 +113,8 @@ impl Index {
     pub fn aliases(&self) -> BTreeMap<&str, usize> {
         let written =
             self.written_names.iter().filter_map(|(name, at)| Some((name.as_str(), (*at)?)));
-        written.chain(self.qualified.iter().map(|(name, at)| (name.as_str(), *at))).collect()
+        let all = written.chain(self.qualified.iter().map(|(name, at)| (name.as_str(), *at)));
+        all.filter(|(name, _)| self.withdrawn.named(name).is_none()).collect()
     }
 
     /// The skill that is, or stands for, this folder.
@@ -145,6 +153,15 @@ impl Index {
         aliases: &BTreeMap<String, String>,
     ) {
         let name = aliases.get(&reference.name).unwrap_or(&reference.name);
+        // No other skill stands in for a withdrawn one.
+        let is_withdrawn = |name: &str| self.withdrawn.named(name).is_some();
+        let sibling = plugin.and_then(|plugin| self.in_plugin(plugin, name));
+        let as_sibling = plugin.map(|plugin| names::qualified(plugin, name));
+        if sibling.is_none()
+            && (is_withdrawn(name) || as_sibling.is_some_and(|it| is_withdrawn(&it)))
+        {
+            return;
+        }
         let by_path = || {
             let mut folders = registry::folders(name, &self.layer_names[from.layer]);
             folders.push(paths::normalise(&join(&from.relative, name)));
@@ -156,7 +173,6 @@ impl Index {
         let by_folder_name =
             || if file_name(name) == name { *self.folder_names.get(&slug(name))? } else { None };
         let by_written_name = || *self.written_names.get(name)?;
-        let sibling = plugin.and_then(|plugin| self.in_plugin(plugin, name));
         reference.target = sibling
             .or_else(|| self.named(name))
             .or_else(by_path)

@@ -8,6 +8,7 @@ use std::sync::Arc;
 use super::entry::{self, Entry};
 use super::index::Index;
 use super::teams::{Team, Unmatched};
+use super::withdrawn::Withdrawn;
 use super::{naming, registry};
 use crate::config::Invalid;
 use crate::discover::{Flaw, Folder, Layer, Setup};
@@ -44,6 +45,7 @@ pub struct Library {
     pub plugin_lists: Vec<Arc<Content>>,
     pub flaws: Vec<(Origin, Flaw)>,
     pub left_out: Vec<LeftOut>,
+    pub withdrawn: Withdrawn,
     /// The paths whose change calls for a new build.
     pub inputs: Vec<PathBuf>,
     /// For each layer, the paths that exist and are in no skill.
@@ -72,6 +74,13 @@ impl Library {
     /// The names of the skills, without the agents'.
     pub fn skill_names(&self) -> impl Iterator<Item = &str> {
         self.skills().iter().map(|skill| skill.name.as_str())
+    }
+
+    /// Each withdrawn skill's name and the reason, by name.
+    #[cfg(feature = "cli")]
+    pub fn withdrawals(&self) -> impl Iterator<Item = (&str, &str)> {
+        let all = self.setup.config.withdrawn.iter();
+        all.map(|(name, it)| (name.get_ref().as_str(), it.reason.get_ref().as_str()))
     }
 
     /// The layers below the first that have a skill to serve.

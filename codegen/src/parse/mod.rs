@@ -3,6 +3,7 @@
 
 pub mod agent;
 pub mod registry;
+mod withdrawn;
 
 pub mod outside;
 
@@ -33,6 +34,7 @@ use library::Absence;
 pub use library::Library;
 use outside::{Matcher, Outside};
 use rayon::prelude::*;
+use withdrawn::Withdrawn;
 
 use crate::discover::{Discovered, Flaw, Folder, Model};
 use crate::library::content::{Origin, ancestors, file_name, join};
@@ -68,8 +70,14 @@ pub fn parse(discovered: Discovered, selection: &Selection) -> Library {
     for (folders, make) in [(found.skills, facts::skill as Make), (found.agents, facts::agent)] {
         jobs.extend(folders.into_iter().map(|folder| (matcher.find(&folder.origin), folder, make)));
     }
-    let sorted = read_all(jobs, selection);
-    let (unmatched_entries, unmatched_facts) = matcher.unmatched();
+    let mut sorted = read_all(jobs, selection);
+    let withdrawn = Withdrawn::of(&setup);
+    let is_withdrawn = |(folder, _): &mut (Folder, Failure)| {
+        folder.likely_names().any(|name| withdrawn.has(&name, &folder.origin))
+    };
+    let broken_and_withdrawn = sorted.broken.extract_if(.., is_withdrawn);
+    let mut gone: Vec<_> = broken_and_withdrawn.map(|(folder, _)| folder.origin).collect();
+    let (unmatched_entries, unmatched_facts) = matcher.unmatched(&withdrawn);
 
     let absent = absent_names(&sorted, &found.flaws);
     let mut unembedded = vec![HashSet::new(); setup.layers.len()];
@@ -79,13 +87,18 @@ pub fn parse(discovered: Discovered, selection: &Selection) -> Library {
 
     let Sorted { mut entries, disabled, broken } = sorted;
     let mut flaws = found.flaws;
-    drop_inside(&disabled, &mut entries, &mut flaws);
+    drop_inside(disabled.iter().map(|skill| &skill.origin), &mut entries, &mut flaws);
     let turned_off = disabled.iter().map(|skill| LeftOut {
         path: skill.origin.shown.clone(),
         reason: "turned off with `enabled = false`".into(),
     });
 
-    let mut settled = naming::settle(entries, &setup, &found.aliases);
+    let mut settled = naming::settle(entries, &setup, &found.aliases, &withdrawn);
+    gone.append(&mut settled.withdrawn);
+    drop_withdrawn(&gone, &withdrawn, &mut settled.entries, &mut flaws);
+    let taken_out = gone
+        .iter()
+        .map(|folder| LeftOut { path: folder.shown.clone(), reason: "withdrawn".into() });
     // A bundle states the settled name, and must give the same title.
     for entry in settled.entries.iter_mut().filter(|entry| entry.is_untitled) {
         entry.title.clone_from(&entry.name);
@@ -98,7 +111,13 @@ pub fn parse(discovered: Discovered, selection: &Selection) -> Library {
     let named_files = named_files.chain(setup.model.iter().flat_map(Model::files));
     Library {
         inputs: named_files.map(|file| file.origin.disk.clone()).chain(found.inputs).collect(),
-        left_out: found.left_out.into_iter().chain(turned_off).chain(settled.copies).collect(),
+        left_out: found
+            .left_out
+            .into_iter()
+            .chain(turned_off)
+            .chain(taken_out)
+            .chain(settled.copies)
+            .collect(),
         entries: settled.entries,
         index: settled.index,
         teams,
@@ -118,13 +137,48 @@ pub fn parse(discovered: Discovered, selection: &Selection) -> Library {
         flaws,
         unembedded,
         absent,
+        withdrawn,
+    }
+}
+
+/// Nothing of a withdrawn skill is served or reported: not as the files of a skill around it, and
+/// not through another skill's link. `gone` are the folders that it was found in.
+fn drop_withdrawn(
+    gone: &[Origin],
+    withdrawn: &Withdrawn,
+    entries: &mut [Entry],
+    flaws: &mut Vec<(Origin, Flaw)>,
+) {
+    if withdrawn.is_empty() {
+        return;
+    }
+    // A skill that lies inside a withdrawn one is still served, and so keeps its flaws.
+    let is_inner = |entry: &Entry, flawed: &Origin| {
+        flawed.disk.starts_with(&entry.origin.disk)
+            && gone.iter().any(|outer| entry.origin.disk.starts_with(&outer.disk))
+    };
+    let inner = flaws.extract_if(.., |(origin, _)| entries.iter().any(|it| is_inner(it, origin)));
+    let inner: Vec<_> = inner.collect();
+    drop_inside(gone.iter(), entries, flaws);
+    flaws.retain(|(origin, flaw)| match flaw {
+        Flaw::LibraryTooLarge => true,
+        _ => !withdrawn.holds(origin.layer, &origin.relative),
+    });
+    flaws.extend(inner);
+    for Entry { files, origin, .. } in entries {
+        for other in gone.iter().filter(|other| !origin.disk.starts_with(&other.disk)) {
+            files.retain(|file| !file.content.origin.disk.starts_with(&other.disk));
+        }
     }
 }
 
 /// A skill that is turned off has no flaws, and is not served as the files of one around it either.
-fn drop_inside(disabled: &[Folder], entries: &mut [Entry], flaws: &mut Vec<(Origin, Flaw)>) {
-    let off: HashSet<_> =
-        disabled.iter().map(|skill| (skill.origin.layer, &*skill.origin.relative)).collect();
+fn drop_inside<'o>(
+    off: impl Iterator<Item = &'o Origin>,
+    entries: &mut [Entry],
+    flaws: &mut Vec<(Origin, Flaw)>,
+) {
+    let off: HashSet<_> = off.map(|skill| (skill.layer, &*skill.relative)).collect();
     for Entry { files, origin, .. } in entries {
         files.retain(|file| {
             let path = join(&origin.relative, &file.path);
@@ -188,11 +242,7 @@ fn absent_names(sorted: &Sorted, flaws: &[(Origin, Flaw)]) -> HashMap<String, Ab
     let broken = sorted.broken.iter().map(|(folder, _)| (folder, Absence::Broken));
     let mut absent = HashMap::new();
     for (folder, why) in disabled.chain(broken) {
-        let text = folder.main.content.text().unwrap_or_default();
-        if let Some(declared) = text.lines().take(20).find_map(|line| line.strip_prefix("name:")) {
-            absent.insert(slug(declared), why);
-        }
-        absent.insert(slug(&folder.name), why);
+        absent.extend(folder.likely_names().map(|name| (name, why)));
     }
     for (origin, _) in flaws {
         if let Some(folder) = origin.relative.strip_suffix("/SKILL.md") {

@@ -7,6 +7,7 @@ use skillbake_catalog::names;
 use super::entry::Entry;
 use super::index::{Index, Redirect};
 use super::qualify::Rank;
+use super::withdrawn::Withdrawn;
 use super::{copies, qualify};
 use crate::discover::{Alias, Setup};
 use crate::library::content::{Origin, Place};
@@ -20,6 +21,8 @@ pub struct Settled {
     pub index: Index,
     pub clashes: Vec<Clash>,
     pub copies: Vec<LeftOut>,
+    /// The folders of the skills that were taken out as withdrawn, with their copies'.
+    pub withdrawn: Vec<Origin>,
 }
 
 /// Two claims to one name.
@@ -48,7 +51,12 @@ pub enum ClashKind {
 
 /// Merges copies, drops shadowed skills, renames what collides, sorts by name, and resolves
 /// every reference.
-pub fn settle(written: Vec<Entry>, setup: &Setup, aliases: &[Alias]) -> Settled {
+pub fn settle(
+    written: Vec<Entry>,
+    setup: &Setup,
+    aliases: &[Alias],
+    withdrawn: &Withdrawn,
+) -> Settled {
     let copies::Merged { originals: mut skills, mut redirects, left_out } = copies::merge(written);
     qualify::rename(&mut skills);
     skills.sort_by_cached_key(|skill| {
@@ -80,16 +88,35 @@ pub fn settle(written: Vec<Entry>, setup: &Setup, aliases: &[Alias]) -> Settled 
         taken.insert(skill.name.clone(), Some(skill.origin.clone()));
         entries.push(skill);
     }
+    // Only now, so that no other skill gets another name than it had.
+    let mut gone = take_withdrawn(&mut entries, withdrawn);
+    gone.extend(take_withdrawn(&mut shadowed, withdrawn));
+    let is_gone = |origin: &Origin| gone.iter().any(|folder| folder.disk == origin.disk);
+    clashes.retain(|clash| !is_gone(&clash.loser) && !clash.winner.as_ref().is_some_and(is_gone));
     entries.sort_by_cached_key(|entry| (!entry.is_skill(), entry.name.clone()));
 
-    let mut index = Index::new(&entries, &setup.layers, aliases, &redirects);
+    let mut index = Index::new(&entries, &setup.layers, aliases, &redirects, withdrawn);
     for skill in &shadowed {
         index.add_shadowed(skill);
     }
     for entry in &mut entries {
         index.resolve_references(entry);
     }
-    Settled { entries, index, clashes, copies: left_out }
+    Settled { entries, index, clashes, copies: left_out, withdrawn: gone }
+}
+
+/// Returns the folders of those that it took out.
+fn take_withdrawn(entries: &mut Vec<Entry>, withdrawn: &Withdrawn) -> Vec<Origin> {
+    let is_withdrawn = |entry: &mut Entry| {
+        let mut all = std::iter::once(&*entry).chain(&entry.copies);
+        entry.is_skill() && all.any(|copy| withdrawn.has(&entry.name, &copy.origin))
+    };
+    let mut folders = Vec::new();
+    for Entry { origin, copies, .. } in entries.extract_if(.., is_withdrawn) {
+        folders.push(origin);
+        folders.extend(copies.into_iter().map(|copy| copy.origin));
+    }
+    folders
 }
 
 impl Clash {

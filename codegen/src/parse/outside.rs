@@ -7,6 +7,7 @@ use std::sync::Arc;
 use serde_spanned::Spanned;
 
 use super::registry;
+use super::withdrawn::Withdrawn;
 use crate::config::{Facts, folder_key};
 use crate::discover::Setup;
 use crate::library::content::{Content, Origin, join};
@@ -71,9 +72,19 @@ impl<'m> Matcher<'m> {
     }
 
     /// The registry's entries, by index, and the config's tables, by span, that nothing has found.
-    pub fn unmatched(self) -> (Vec<usize>, HashSet<Range<usize>>) {
-        let is_unmatched =
-            |at: &usize| !self.matched_paths.contains(&*self.entries[*at].facts.path);
+    /// Those of a withdrawn skill may outlast its folder.
+    pub fn unmatched(mut self, withdrawn: &Withdrawn) -> (Vec<usize>, HashSet<Range<usize>>) {
+        for key in self.setup.config.skill.keys() {
+            if withdrawn.holds_written(key.get_ref()) {
+                self.unmatched_facts.remove(&key.span());
+            }
+        }
+        let is_unmatched = |at: &usize| {
+            let path = &self.entries[*at].facts.path;
+            let folders = || registry::folders(path, &self.setup.layers[0].name);
+            !self.matched_paths.contains(path.as_str())
+                && !folders().iter().any(|folder| withdrawn.holds(0, folder))
+        };
         ((0..self.entries.len()).filter(is_unmatched).collect(), self.unmatched_facts)
     }
 }

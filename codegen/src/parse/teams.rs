@@ -108,7 +108,11 @@ pub(super) fn settle(entries: &[Entry], index: &Index, setup: &Setup, absent: &[
         for key in Key::ALL {
             for written in key.items(table) {
                 let found = chooser.find(key, written.get_ref());
-                if found.is_empty() && !(key == Key::Name && names_any(written.get_ref(), absent)) {
+                let is_explained = || {
+                    (key == Key::Name && names_any(written.get_ref(), absent))
+                        || chooses_withdrawn(key, written.get_ref(), setup)
+                };
+                if found.is_empty() && !is_explained() {
                     unmatched.push(Unmatched { team: name.clone(), key, written: written.clone() });
                 }
                 for at in found {
@@ -167,6 +171,25 @@ impl<'l> Chooser<'l> {
             None => Vec::new(),
         }
     }
+}
+
+fn chooses_withdrawn(key: Key, written: &str, setup: &Setup) -> bool {
+    let folded = key.folded(written);
+    let is_same = |label: &str| key.folded(label) == folded;
+    setup.config.withdrawn.iter().any(|(name, withdrawal)| match key {
+        Key::Name => {
+            let mut aliases = withdrawal.aliases.iter();
+            let glob = as_glob(&folded).filter(|_| folded.contains(':'));
+            names_any(written, &[name.get_ref()])
+                || aliases.any(|it| is_same(it) || glob.iter().any(|glob| glob.matches(it, false)))
+        }
+        Key::Tag | Key::Category => withdrawal.labels.iter().any(|label| is_same(label)),
+        Key::Source => {
+            let own = setup.layers[0].qualifier();
+            let mut sources = withdrawal.folders.iter().filter_map(|it| it.split('/').next());
+            sources.any(|source| is_same(if source == own { OWN_SOURCE } else { source }))
+        }
+    })
 }
 
 /// Whether a name or a glob, less its plugin, matches one of these names.

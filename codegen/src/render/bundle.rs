@@ -180,9 +180,28 @@ fn portable_config(library: &Library, has_registry: bool) -> DocumentMut {
         config["search"]["model"] = value(join(MODELS, &model.name));
     }
 
+    forget_withdrawn(library, &mut config);
     write_down_names(library, &mut config);
     write_down_members(library, &mut config);
     config
+}
+
+/// What the config states of a withdrawn skill, such as its description, is text of that skill.
+fn forget_withdrawn(library: &Library, config: &mut DocumentMut) {
+    if library.withdrawn.is_empty() {
+        return;
+    }
+    let Some(tables) = config.get_mut("skill").and_then(Item::as_table_like_mut) else { return };
+    let keys = |skill: &Entry| [qualified(library, skill), skill.origin.relative.clone()];
+    let served: HashSet<_> = library.entries.iter().flat_map(keys).collect();
+    for key in library.setup.config.skill.keys().map(|key| key.get_ref()) {
+        if library.withdrawn.holds_written(key) && !served.contains(&folder_key(key)) {
+            tables.remove(key);
+        }
+    }
+    if tables.is_empty() {
+        config.remove("skill");
+    }
 }
 
 /// A bundle has no links, and its root has another name. So a name that came from either, or from

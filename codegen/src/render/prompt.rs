@@ -85,6 +85,9 @@ pub fn phase(
         .any(|line| line.starts_with(['#', '*']) && markdown::is_gate(line));
     let mut out = match text {
         Some(text) => heading + &text + &attachments,
+        None if phase.reference.target.is_none() => {
+            format!("{heading}The skill of this phase was withdrawn. Tell the user so.\n")
+        }
         None => String::new(),
     };
     let _ = write!(out, "\n## What Comes Next\n\nThis is {position}, of `{}`. ", skill.name);

@@ -14,6 +14,7 @@ pub mod index;
 pub mod lock;
 pub mod policy;
 pub mod tools;
+pub mod withdrawn;
 
 pub mod manifest;
 pub mod wording;
@@ -25,6 +26,7 @@ pub use phf;
 use serde::{Deserialize, Serialize};
 use skillbake_secrets::Scanner;
 use teams::TeamSet;
+use withdrawn::{Restored, Withdrawal};
 
 /// A compiled library. A build script generates one as `static CATALOG`.
 pub struct Catalog {
@@ -95,6 +97,29 @@ impl Catalog {
         found.or_else(|| self.find_alias(name))
     }
 
+    /// The withdrawn skills, by name.
+    pub fn withdrawals(&self) -> &'static [Withdrawal] {
+        self.blob.list(self.root().withdrawn)
+    }
+
+    /// What a caller is told who asks for a withdrawn skill, by a name or a `skill://` URI.
+    pub fn withdrawal_notice(&self, asked: &str) -> Option<String> {
+        let name =
+            asked.trim_start_matches("skill://").trim_start_matches('/').split('/').next()?;
+        if self.resolve(name).is_some() {
+            return None;
+        }
+        let called = |name| self.withdrawals().iter().find(|it| it.is_called(self.blob, name));
+        let found = called(name).or_else(|| called(name.rsplit(':').next()?))?;
+        Some(found.notice(self.blob))
+    }
+
+    /// How often a skill's withdrawal was taken back.
+    pub fn times_restored(&self, name: &str) -> usize {
+        let mut all = self.blob.list(self.root().restored).iter();
+        all.find(|it| self.str(it.name) == name).map_or(0, |it| it.times.get())
+    }
+
     /// Each [`Alias`], with the index of its entry.
     pub fn aliases(&self) -> impl Iterator<Item = (&'static str, usize)> + use<> {
         let blob = self.blob;
@@ -106,6 +131,9 @@ impl Catalog {
     /// plugin. Then the part before the colon says nothing.
     fn find_outside_plugins(&self, plugin: &str, name: &str) -> Option<usize> {
         let entry = self.find(name.rsplit(':').next()?)?;
+        if self.withdrawals().iter().any(|it| it.is_called(self.blob, name)) {
+            return None;
+        }
         let start = names::qualified(plugin, "");
         let is_known = self.aliases().any(|(alias, _)| alias.starts_with(&start));
         if is_known || !self.entries()[entry].plugin.is_empty() { None } else { Some(entry) }
@@ -188,6 +216,10 @@ pub struct Root {
     pub teams_of: List<TeamSet>,
     /// The config's `instructions`, or nothing.
     pub own_instructions: Span,
+    /// See [`Catalog::withdrawals`].
+    pub withdrawn: List<Withdrawal>,
+    /// See [`Catalog::times_restored`].
+    pub restored: List<Restored>,
 }
 
 /// A name that no tool can have: `plugin:name`, or one that a skill gives itself, such as `紅茶`.

@@ -217,6 +217,9 @@ fn destination(view: View, skill: usize, from: &str, target: &str) -> Option<Val
 
 fn find(host: &Host, view: View, name: &str) -> Result<usize, Problem> {
     view.find(name).ok_or_else(|| {
+        if let Some(notice) = view.catalog.withdrawal_notice(name) {
+            return Problem(StatusCode::NOT_FOUND, notice);
+        }
         let name = host.server.quotable(name);
         let help = match names::nearest(&name, view.entries().map(|entry| view.name(entry))).first()
         {

@@ -64,7 +64,10 @@ fn record_read(
         data: Some(json!({"uri": quoted})),
         ..Refusal::by_rule(
             "unknown-resource",
-            format!("there is no resource `{quoted}`; resources/list gives them"),
+            server
+                .catalog
+                .withdrawal_notice(uri)
+                .unwrap_or(format!("there is no resource `{quoted}`; resources/list gives them")),
         )
     };
     let outcome = found
@@ -88,20 +91,22 @@ pub fn get_skill(server: &Server, view: View, given: &str) -> Result<Value, Refu
         .map(|(skill, _)| skill)
         .filter(|skill| uri(view, *skill, "SKILL.md") == given);
     let skill = skill.ok_or_else(|| {
-        Refusal::new(format!(
+        let message = format!(
             "`{}` is not the SKILL.md of a skill here; skills/list gives them",
             server.quotable(given)
-        ))
+        );
+        Refusal::new(server.catalog.withdrawal_notice(given).unwrap_or(message))
     })?;
     Ok(Value::from_iter([("skill", manifest(view, skill))]))
 }
 
 pub fn directory(server: &Server, view: View, given: &str) -> Result<Value, Refusal> {
     let missing = || {
-        Refusal::new(format!(
+        let message = format!(
             "`{}` is not a folder of a skill; a skill's own is skill://NAME, with no slash at the end",
             server.quotable(given)
-        ))
+        );
+        Refusal::new(server.catalog.withdrawal_notice(given).unwrap_or(message))
     };
     if given.ends_with('/') {
         return Err(missing());

@@ -71,6 +71,7 @@ pub fn call(
                     "Invalid `uri`: there is no resource `{}`; `list_resources` gives them.",
                     server.quotable(uri)
                 );
+                let message = server.catalog.withdrawal_notice(uri).unwrap_or(message);
                 return Err(Refusal::by_rule("unknown-resource", message));
             };
             read::serve(caller, skill, file, None)

@@ -83,7 +83,7 @@ pub(super) fn check(subject: &Subject<'_>, findings: &mut Findings) {
         let mut seen = HashSet::new();
         for (file, span) in &skill.around.dead_ends {
             let path = &file.text().unwrap_or_default()[span.clone()];
-            if seen.insert(path) {
+            if seen.insert(path) && !subject.library.withdrawn.is_on_path(path) {
                 let message = format!("`{path}` leads to nothing that can be served");
                 findings.add(file.at(span.clone()), message, help);
             }
@@ -117,6 +117,10 @@ impl<'j> Judge<'j> {
         };
         let contents = self.contents.entry(&holder.name).or_insert_with(|| Contents::of(holder));
         if contents.paths.contains(inner) {
+            return None;
+        }
+        let withdrawn = &self.library.withdrawn;
+        if withdrawn.holds(layer, &in_layer) && withdrawn.is_on_path(path) {
             return None;
         }
         if let Some(file) = contents.near().by_lower_case.get(&inner.to_lowercase()) {

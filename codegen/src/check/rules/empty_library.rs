@@ -25,6 +25,10 @@ Name the right folder, or add a skill with `skillbake new NAME`.
 
 pub(super) fn check(subject: &Subject<'_>, findings: &mut Findings) {
     let library = subject.library;
+    // A server with no skill left still has to say so, and to clear the synced folders.
+    if !library.withdrawn.is_empty() {
+        return;
+    }
     let flaws = &library.flaws;
     let empty: Vec<_> = flaws.iter().filter(|(_, flaw)| matches!(flaw, Flaw::NoSkills)).collect();
     for (origin, _) in &empty {

@@ -25,8 +25,10 @@ pub(super) fn check(subject: &Subject<'_>, findings: &mut Findings) {
         return;
     }
     let reached: HashSet<_> = library.teams.iter().flat_map(|team| &team.members).collect();
+    let withdrawn = library.setup.config.withdrawn.values();
+    let orphaned: HashSet<_> = withdrawn.flat_map(|withdrawal| &withdrawal.needs).collect();
     for (at, entry) in library.entries.iter().enumerate() {
-        if !reached.contains(&at) {
+        if !reached.contains(&at) && !orphaned.contains(&entry.name) {
             findings.add(
                 entry.at_top(),
                 format!("`{}` reaches no team", entry.name),

@@ -41,6 +41,9 @@ pub(super) fn check(subject: &Subject<'_>, findings: &mut Findings) {
                     skill.main.content.at(section.start..*start),
                 ),
                 None if phase.reference.target.is_some() || library.is_broken(name) => continue,
+                None if library.withdrawn.explains(skill.aliases.get(name).unwrap_or(name)) => {
+                    continue;
+                }
                 None => {
                     let files = skill
                         .files

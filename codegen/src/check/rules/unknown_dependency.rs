@@ -25,7 +25,7 @@ Only `depends-on` is read: skills use `requires` and `dependencies` for packages
 pub(super) fn check(subject: &Subject<'_>, findings: &mut Findings) {
     let library = subject.library;
     let mut unknown = |name: &str, place: Place, claim: String| {
-        if !library.is_broken(name) {
+        if !library.is_broken(name) && !library.withdrawn.explains(name) {
             let (cause, help) = explain(library, name, findings);
             findings.add(place, format!("{claim} `{name}`, {cause}"), help);
         }
@@ -33,7 +33,14 @@ pub(super) fn check(subject: &Subject<'_>, findings: &mut Findings) {
     for skill in &library.entries {
         let verb = if !skill.is_skill() { "is bound to" } else { "depends on" };
         for reference in skill.dependencies.iter().filter(|reference| reference.target.is_none()) {
-            unknown(&reference.name, reference.place.clone(), format!("`{}` {verb}", skill.name));
+            let meant = skill.aliases.get(&reference.name);
+            if !meant.is_some_and(|name| library.withdrawn.explains(name)) {
+                unknown(
+                    &reference.name,
+                    reference.place.clone(),
+                    format!("`{}` {verb}", skill.name),
+                );
+            }
         }
     }
     let Some(file) = &library.setup.config_file else { return };

@@ -21,6 +21,8 @@ pub struct Diff {
     pub added: Vec<Listed>,
     pub removed: Vec<Listed>,
     pub teams: Vec<TeamChange>,
+    /// The skills that are newly withdrawn, or for another reason.
+    pub withdrawn: Vec<Withdrawn>,
     pub dropped_capabilities: Vec<Capability>,
     /// Each change to the config, the waivers or a skill's facts, as a sentence.
     pub settings: Vec<String>,
@@ -54,6 +56,12 @@ pub struct Listed {
     pub name: String,
     pub kind: &'static str,
     pub origin: Option<Provenance>,
+}
+
+#[derive(Serialize)]
+pub struct Withdrawn {
+    pub name: String,
+    pub reason: String,
 }
 
 #[derive(Serialize)]
@@ -101,6 +109,12 @@ impl Diff {
             removed: entries_beyond(old, new),
             ..Self::default()
         };
+        let withdrawn_before = old.lock.withdrawals();
+        for (name, reason) in new.lock.withdrawals() {
+            if withdrawn_before.get(name) != Some(&reason) {
+                diff.withdrawn.push(Withdrawn { name: name.into(), reason: masks.redact(reason) });
+            }
+        }
         if !capabilities_unknown {
             diff.dropped_capabilities = capabilities(old, new);
             diff.dropped_capabilities.retain(|dropped| new.lock.entry(&dropped.name).is_some());

@@ -126,6 +126,7 @@ impl Diff {
             ("Changes of licence", self.licenses.iter().map(licence_lines).collect()),
             ("New capabilities", lines(&self.new_capabilities)),
             ("Changes of origin", self.moves()),
+            ("Withdrawn", grouped(self.withdrawn.iter().map(|it| (&it.name, it.reason.clone())))),
             ("Added", listed(&self.added)),
             ("Removed", listed(&self.removed)),
             ("Teams", self.teams.iter().map(|it| (it.who(), it.what())).collect()),

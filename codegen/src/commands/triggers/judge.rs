@@ -48,6 +48,9 @@ pub fn judge(
     let wanted = match &question.expected {
         Expected::NotOwn => None,
         Expected::Own => Some(own),
+        Expected::Named(name) if library.withdrawn.named(name).is_some() => {
+            return Verdict { fault: None, hook: None };
+        }
         Expected::Named(name) => {
             // Unless it is a slip, an unknown name is that of a skill which this library did not take.
             let found = find(name);

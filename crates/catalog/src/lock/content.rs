@@ -12,6 +12,11 @@ use crate::teams::EVERYONE;
 pub const VERSION: u32 = 3;
 /// The key of [`Lock::config`] that has the digest of all that the config and the registry state.
 pub const STATED: &str = "stated";
+/// The key that has the withdrawn skills, by name.
+pub const WITHDRAWN: &str = "withdrawn";
+/// The key that has how often each skill's withdrawal was taken back.
+pub const RESTORED: &str = "restored";
+
 /// The content of `skillbake.lock`.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
 pub struct Lock {
@@ -120,6 +125,12 @@ impl Lock {
         let Some(own) = self.teams.get(team) else { return BTreeSet::new() };
         let common = self.teams.get(EVERYONE).into_iter().flatten();
         own.iter().chain(common).map(String::as_str).collect()
+    }
+
+    /// Why each withdrawn skill was withdrawn, by name.
+    pub fn withdrawals(&self) -> BTreeMap<&str, &str> {
+        let all = self.config.get(WITHDRAWN).and_then(Value::as_object).into_iter().flatten();
+        all.map(|(name, it)| (name.as_str(), it["reason"].as_str().unwrap_or_default())).collect()
     }
 
     /// `skill` or `agent`.

@@ -12,7 +12,7 @@ mod digests;
 
 mod difference;
 
-pub use content::{Entry, Lock, Provenance, STATED, Statement, VERSION};
+pub use content::{Entry, Lock, Provenance, RESTORED, STATED, Statement, VERSION, WITHDRAWN};
 pub use difference::{Change, Difference};
 use serde::Deserialize;
 pub use team_change::TeamChange;

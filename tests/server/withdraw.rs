@@ -1,0 +1,182 @@
+//! `withdraw`, from the library to the servers that are built after it.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use serde_json::json;
+
+use crate::client::{Client, LEGACY, Ran, assert_has, command, run};
+use crate::fixture::{build, fresh, read, skill, skillbake, token, write};
+
+const REASON: &str = "It scalds \"everyone\"";
+const CONFIG: &str = r#"# Ours.
+profile = "standard"
+agents = "agents"
+
+[server]
+name = "cafe"
+pinned = ["tea"] # The favourite.
+
+[skill."drinks/tea"]
+description = "Brew unobtainium."
+
+[team.bar]
+skills = ["te*"]
+tags = ["hot"]
+
+[team.floor]
+skills = ["host", "party", "drinks"]
+
+[[layer]]
+path = "../vendor"
+
+[[waiver]]
+rule = "broken-link"
+path = "drinks/tea"
+reason = "The picture is to come"
+"#;
+
+/// Everything in it names `tea`, and only the text of `tea` has the word "unobtainium".
+fn cafe(name: &str) -> PathBuf {
+    let folder = fresh(name);
+    let tea = skill(
+        "tea",
+        "Leaves.",
+        "tags: [hot]\ndepends-on: [pot]\n",
+        "Steep unobtainium, see [it](gone.png).",
+    );
+    let party = "depends-on: [tea]\nphases: [tea]\n";
+    for (path, text) in [
+        ("skills/skillbake.toml", CONFIG.into()),
+        ("skills/drinks/SKILL.md", skill("drinks", "All we pour.", "", "See [tea](tea/SKILL.md).")),
+        ("skills/drinks/tea/SKILL.md", tea),
+        ("skills/drinks/tea/table.md", "More unobtainium.".into()),
+        (
+            "skills/party/SKILL.md",
+            skill("party", "Host guests.", party, "[A](../drinks/tea/table.md)"),
+        ),
+        ("skills/cake/SKILL.md", skill("cake", "Bake a sponge.", "", "Fold the flour in.")),
+        ("skills/pot/SKILL.md", skill("pot", "Warm the china.", "", "Rinse it.")),
+        ("skills/skills-registry.json", r#"{"skills": [{"path": "skills/drinks/tea"}]}"#.into()),
+        ("skills/agents/host.md", skill("host", "Receives.", "skills: [tea, cake]\n", "Greet.")),
+        ("vendor/tea/SKILL.md", skill("tea", "Bags.", "", "Dunk unobtainium.")),
+    ] {
+        write(&folder, path, text);
+    }
+    ours(&folder, &["lock"]).expect(0, "wrote");
+    folder
+}
+
+fn ours(folder: &Path, args: &[&str]) -> Ran {
+    run(&mut skillbake(folder, args), "")
+}
+
+fn withdraw(folder: &Path, name: &str) -> Ran {
+    ours(folder, &["withdraw", name, "--reason", REASON])
+}
+
+#[test]
+fn one_edit_takes_all_of_a_skill_out_and_every_route_gives_the_reason() {
+    let folder = cafe("withdraw-routes");
+    fs::copy(folder.join("skills/skillbake.lock"), folder.join("old.lock")).unwrap();
+    withdraw(&folder, "tea").expect(0, "without it: party, host");
+    assert!(read(&folder, "skills/skillbake.toml").starts_with(CONFIG));
+    ours(&folder, &["check", "--locked", "--deny-warnings"]).expect(0, "");
+    ours(&folder, &["diff", "old.lock", "skills"]).expect(0, REASON);
+
+    let server = build(&folder.join("skills"), "withdraw-routes-server", &["--locked", "--http"]);
+    assert!(memchr::memmem::find(&fs::read(&server).unwrap(), b"unobtainium").is_none());
+    run(skillbake(&folder, &["inspect"]).arg(&server), "").expect(0, REASON);
+    run(command(&server, &["extract", "tea", "out"]).current_dir(&folder), "").expect(2, REASON);
+    let mut client = Client::open(command(&server, &["--agent", "host"]), LEGACY);
+    for (method, params) in [
+        ("tools/call", json!({"name": "tea"})),
+        ("tools/call", json!({"name": "skill_load", "arguments": {"name": "tea"}})),
+        ("tools/call", json!({"name": "skill_read", "arguments": {"name": "tea", "path": "a"}})),
+        ("prompts/get", json!({"name": "tea"})),
+        ("resources/read", json!({"uri": "skill://tea/table.md"})),
+    ] {
+        assert_has(&client.ask(method, params).to_string(), &["`tea` was withdrawn: It scalds"]);
+    }
+    run(&mut command(&server, &["call", "party", r#"{"phase": "tea", "instruction": "Go"}"#]), "")
+        .expect(0, "withdrawn");
+
+    run(command(&server, &["export", "-o", "cafe.tar.gz"]).current_dir(&folder), "").expect(0, "");
+    ours(&folder, &["import", "cafe.tar.gz", "-o", "copy"]).expect(0, "");
+    fs::copy(folder.join("skills/skillbake.lock"), folder.join("copy/skillbake.lock")).unwrap();
+    ours(&folder, &["check", "copy", "--locked", "--deny-warnings"]).expect(0, "");
+
+    fs::remove_dir_all(folder.join("skills/drinks/tea")).unwrap();
+    ours(&folder, &["check", "--locked", "--deny-warnings"]).expect(0, "");
+}
+
+#[test]
+fn it_approves_nothing_else_and_takes_a_skill_that_fails_the_gate() {
+    let folder = cafe("withdraw-lock");
+    let cake = read(&folder, "skills/cake/SKILL.md");
+    write(&folder, "skills/cake/SKILL.md", format!("{cake}Lick the bowl.\n"));
+    write(&folder, "skills/drinks/tea/key.md", token("ghp_"));
+    withdraw(&folder, "tea").expect(0, "not approved");
+    ours(&folder, &["check"]).expect(0, "");
+    ours(&folder, &["check", "--locked"]).expect(1, "skill `cake`: file `SKILL.md` was changed");
+    write(&folder, "skills/cake/SKILL.md", cake);
+    ours(&folder, &["check", "--locked"]).expect(0, "");
+
+    write(&folder, "skills/drinks/tea/key.md", "New, and not reviewed.");
+    ours(&folder, &["withdraw", "tea", "--undo"]).expect(0, "not approved");
+    ours(&folder, &["check", "--locked"]).expect(1, "skill `tea` was added");
+    ours(&folder, &["lock"]).expect(0, "wrote");
+    withdraw(&folder, "tea").expect(0, "commit");
+    ours(&folder, &["withdraw", "tea", "--undo"]).expect(0, "commit");
+    ours(&folder, &["check", "--locked"]).expect(0, "");
+
+    write(&folder, "skills/cake/SKILL.md", b"\0\xff\0");
+    withdraw(&folder, "cake").expect(0, "withdrew");
+    ours(&folder, &["check", "--locked"]).expect(0, "");
+
+    let config = read(&folder, "skills/skillbake.toml");
+    withdraw(&folder, "partty").expect(2, "did you mean `party`");
+    withdraw(&folder, "host").expect(2, "is an agent");
+    for (reason, says) in [(&*token("ghp_"), "credential"), ("a\nb", "line break"), (" ", "empty")]
+    {
+        ours(&folder, &["withdraw", "party", "--reason", reason]).expect(2, says);
+    }
+    assert_eq!(read(&folder, "skills/skillbake.toml"), config);
+}
+
+#[test]
+fn an_added_skill_stays_withdrawn_through_updates_and_its_rival_keeps_its_name() {
+    let folder = fresh("withdraw-added");
+    write(&folder, "skills/skillbake.toml", "profile = \"standard\"\n");
+    let listed = json!([{"name": "a", "source": "./a"}, {"name": "b", "source": "./b"}]);
+    write(
+        &folder,
+        "market/.claude-plugin/marketplace.json",
+        json!({"plugins": listed}).to_string(),
+    );
+    let review = |plugin: &str, text: &str| {
+        let path = format!("market/{plugin}/skills/review/SKILL.md");
+        write(&folder, &path, skill("review", text, "", text));
+    };
+    review("a", "Find faults.");
+    review("b", "Praise the author.");
+    ours(&folder, &["add", "market"]).expect(0, "");
+    withdraw(&folder, "a:review").expect(0, "withdrew `a-review`");
+    let served = || {
+        ours(&folder, &["lock"]).expect(0, "");
+        let lock: serde_json::Value =
+            serde_json::from_str(&read(&folder, "skills/skillbake.lock")).unwrap();
+        Vec::from_iter(lock["skills"].as_object().unwrap().keys().cloned())
+    };
+    review("a", "Find more faults.");
+    ours(&folder, &["update"]).expect(0, "");
+    assert_eq!(served(), ["b-review"]);
+    fs::remove_dir_all(folder.join("skills/.sources/market/a/skills")).unwrap();
+    assert_eq!(served(), ["b-review"]);
+
+    withdraw(&folder, "b-review").expect(0, "commit");
+    let server = build(&folder.join("skills"), "withdraw-added-server", &["--locked"]);
+    run(&mut command(&server, &["call", "skill_load", r#"{"name": "a:review"}"#]), "")
+        .expect(1, REASON);
+    run(&mut command(&server, &["search", "faults"]), "").expect(0, "No skill");
+}
