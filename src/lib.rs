@@ -14,8 +14,9 @@ mod audit;
 mod install;
 mod render;
 
-mod policy;
 mod sync;
+
+mod policy;
 
 mod mcp;
 

@@ -204,22 +204,25 @@ pub struct Install {
 
 #[derive(Args)]
 pub struct SyncSkills {
-    /// The client
-    pub client: Client,
+    /// The client [default: every folder that was synced before]
+    pub client: Option<Client>,
     /// Whose skills folder to write [default: project for claude-code and vscode, else user]
-    #[arg(long)]
+    #[arg(long, requires = "client")]
     pub scope: Option<Scope>,
+    /// Sync the whole library, and not only the teams or agents that the folder was synced for
+    #[arg(long, requires = "client")]
+    pub all: bool,
     /// Keeps this library's files apart from another's of the same name [default: the server's]
     #[arg(long)]
     pub name: Option<String>,
     /// Leave out the hook that names the skills that fit each prompt, or take it out
-    #[arg(long)]
+    #[arg(long, requires = "client")]
     pub no_suggest: bool,
     /// Write nothing, and exit with 1 if the folder differs from the library
     #[arg(long, conflicts_with_all = ["remove", "force"])]
     pub check: bool,
     /// Take out all that `sync` wrote
-    #[arg(long)]
+    #[arg(long, requires = "client")]
     pub remove: bool,
     /// Overwrite or remove a file that was edited since `sync` wrote it, and allow most of the synced skills to be removed
     #[arg(long)]

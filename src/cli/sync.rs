@@ -1,6 +1,6 @@
 //! `sync`.
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use skillbake_exit::ExitStatus;
 use skillbake_text::{counted, visible};
 
@@ -9,12 +9,24 @@ use super::copies;
 use super::output::{note, print, tell};
 use crate::audit::Recorder;
 use crate::call::view::View;
-use crate::clients::{self, PromptClient, Scope, spelling};
+use crate::clients::{self, PromptClient, spelling};
 use crate::install::{Action, Delivery, PromptHook, Registration};
-use crate::sync::{Drift, Mode, Plan, wanted_files};
+use crate::sync::{
+    Bans, Drift, Eviction, Fate, History, Mode, Plan, Target, evict, remember, remembered,
+    wanted_files,
+};
 
 /// How many paths are named before the rest are only counted.
 const MAX_SHOWN: usize = 40;
+
+/// One run of the command.
+struct Run<'r> {
+    /// As the command line has narrowed it.
+    view: View,
+    settings: &'r Settings,
+    options: &'r SyncSkills,
+    recorder: &'r Recorder,
+}
 
 pub fn sync(
     view: View,
@@ -22,19 +34,94 @@ pub fn sync(
     options: &SyncSkills,
     recorder: &Recorder,
 ) -> Result<ExitStatus> {
-    let client = options.client;
-    let scope = client.scope(options.scope);
-    let folder = clients::skills_folder(client, scope)?;
+    if options.all && !view.is_whole() {
+        bail!("--all is the whole library; leave it out, or leave out --team and --agent");
+    }
+    let run = Run { view, settings, options, recorder };
+    let Some(client) = options.client else { return refresh_all(&run) };
     let name = options.name.as_deref().unwrap_or(view.catalog.str(view.catalog.root().name));
-    let wanted = if options.remove { Vec::new() } else { wanted_files(view, client) };
+    let folder = clients::skills_folder(client, client.scope(options.scope))?;
+    Ok(ExitStatus::of_check(sync_target(&run, &Target { client, folder, name: name.into() })?))
+}
+
+/// One folder's failure does not keep a withdrawal from the others.
+fn refresh_all(run: &Run<'_>) -> Result<ExitStatus> {
+    if !run.view.is_whole() {
+        bail!(
+            "with no client, each folder keeps its teams and agent; name a client to change them"
+        );
+    }
+    let targets = remembered(run.view.catalog, run.options.name.as_deref())?;
+    if targets.is_empty() {
+        bail!("this library has not been synced yet; name a client, as in `sync claude-code`");
+    }
+    let (mut is_met, mut has_failed) = (true, false);
+    for target in &targets {
+        match sync_target(run, target) {
+            Ok(matches) => is_met &= matches,
+            Err(error) => {
+                note(&visible(&format!("error: {}: {error}", target.folder.display())));
+                has_failed = true;
+            }
+        }
+    }
+    Ok(if has_failed { ExitStatus::Error } else { ExitStatus::of_check(is_met) })
+}
+
+/// Returns whether the folder now has what it should.
+fn sync_target(run: &Run<'_>, target: &Target) -> Result<bool> {
+    let (catalog, options) = (run.view.catalog, run.options);
+    let mut is_met = true;
+    for Eviction { path, reason, fate } in
+        evict(catalog, &target.folder, &target.name, options.check)?
+    {
+        is_met &= !matches!(fate, Fate::StillThere);
+        let fate = match fate {
+            Fate::StillThere => "is still here".into(),
+            Fate::Removed => "is removed".into(),
+            Fate::Moved(place) => format!("your edited copy is now in {}", place.display()),
+            Fate::LeftTo(sibling) => format!("is kept, since `{sibling}` has synced it too"),
+        };
+        print(&(visible(&format!("{path} was withdrawn ({reason}), and {fate}")) + "\n"))?;
+    }
+    let History { views, bans } = History::of(catalog, target)?;
+    let mut views = if options.all || !run.view.is_whole() { vec![run.view] } else { views? };
+    // Each role that was named is also removed by its name.
+    if options.remove && views.iter().any(|view| view.is_whole()) {
+        views.retain(|view| view.is_whole());
+    }
+    for (skill, ban) in &bans {
+        let is_offered = |view: &View| view.find(skill).is_some();
+        if !options.remove && views.iter().any(is_offered) {
+            note(&visible(&format!(
+                "note: {skill} is left out, since a later server has withdrawn it ({}); update this one",
+                ban.reason
+            )));
+        }
+    }
+    for view in views {
+        is_met &= sync_role(run, view, target, &bans)?;
+    }
+    if !options.check
+        && let Err(error) = remember(target)
+    {
+        note(&format!("warning: `sync` with no client may not find this folder, since {error}"));
+    }
+    Ok(is_met)
+}
+
+fn sync_role(run: &Run<'_>, view: View, target: &Target, bans: &Bans) -> Result<bool> {
+    let Run { settings, options, recorder, .. } = *run;
+    let (client, folder, name) = (target.client, &target.folder, &target.name);
+    let wanted = if options.remove { None } else { Some(wanted_files(view, client, bans)) };
     let mode = match options {
         SyncSkills { check: true, .. } => Mode::Check,
         SyncSkills { force: true, .. } => Mode::Force,
         _ => Mode::KeepEdits,
     };
-    let plan = Plan::new(view, &folder, name, &wanted, mode)?;
+    let plan = Plan::new(view, folder, name, wanted.as_deref(), mode)?;
     let shown = folder.display();
-    let hook = prompt_hook(view, settings, options, name, scope)?;
+    let hook = prompt_hook(view, settings, options, name)?;
     let suggests = !options.no_suggest && !options.remove;
     if options.check {
         list(&plan, plan.drift.iter())?;
@@ -45,12 +132,13 @@ pub fn sync(
                 "note: the prompt hook is not registered; `sync` adds it, unless you pass --no-suggest",
             );
         }
-        return Ok(ExitStatus::of_check(plan.drift.is_empty()));
+        return Ok(plan.drift.is_empty());
     }
     if !options.remove {
-        copies::record(recorder, view, "sync", view.skills(), &folder)?;
+        let copied = view.skills().filter(|skill| !bans.contains_key(view.name(*skill)));
+        copies::record(recorder, view, "sync", copied, folder)?;
     }
-    let (written, removed) = plan.apply(view.catalog.str(view.catalog.root().digest))?;
+    let (written, removed) = plan.apply(view.catalog)?;
     list(&plan, plan.drift.iter().filter(|(_, drift)| plan.leaves(*drift)))?;
     print(&format!("{shown}: {} written, {removed} removed\n", counted(written, "file")))?;
     if plan.skills_of_others() > 0 {
@@ -94,17 +182,18 @@ pub fn sync(
             note_unlisted(view, hook.client(), is_there);
         }
     }
-    Ok(ExitStatus::of_check(is_met))
+    Ok(is_met)
 }
 
+/// With no client, each hook stays as it is.
 fn prompt_hook(
     view: View,
     settings: &Settings,
     options: &SyncSkills,
     name: &str,
-    scope: Scope,
 ) -> Result<Option<Registration>> {
-    let Some(client) = PromptClient::of(options.client) else { return Ok(None) };
+    let Some(client) = options.client.and_then(PromptClient::of) else { return Ok(None) };
+    let scope = client.client().scope(options.scope);
     let hook = PromptHook {
         delivery: Delivery::Sync,
         name: Some(name.into()),

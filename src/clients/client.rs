@@ -93,6 +93,21 @@ impl Client {
     }
 }
 
+impl HookClient {
+    pub fn client(self) -> Client {
+        match self {
+            Self::ClaudeCode => Client::ClaudeCode,
+            Self::Vscode => Client::Vscode,
+            Self::Gemini => Client::Gemini,
+            Self::Codex => Client::Codex,
+            Self::Git => Client::Git,
+            Self::Cursor => Client::Cursor,
+            Self::Windsurf => Client::Windsurf,
+            Self::Opencode => Client::Opencode,
+        }
+    }
+}
+
 /// How a value is written on the command line.
 pub fn spelling(value: &impl ValueEnum) -> String {
     value.to_possible_value().map(|value| value.get_name().into()).unwrap_or_default()

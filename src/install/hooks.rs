@@ -37,7 +37,7 @@ fn group(client: Client, call: &Call) -> (&'static [&'static str], Value) {
         Client::ClaudeCode => {
             // Without `onFailure`, a hook that is killed or times out lets the call through.
             let handler = json!({"type": "command", "command": both, "onFailure": "block"});
-            (&["PreToolUse"], json!({"matcher": "*", "hooks": [handler]}))
+            (&["PreToolUse", "UserPromptExpansion"], json!({"matcher": "*", "hooks": [handler]}))
         }
         Client::Gemini => {
             let handler = json!({"type": "command", "command": both});

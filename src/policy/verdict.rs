@@ -60,6 +60,16 @@ impl Verdict {
         )
     }
 
+    pub fn withdrawn(skill: &str, reason: &str) -> Self {
+        Self::built_in(
+            0,
+            "withdrawn",
+            format!("load the skill `{skill}`"),
+            format!("It was withdrawn: {reason}"),
+            "Go on without it, and tell the user to run `sync` or to update the plugin",
+        )
+    }
+
     pub fn unmet(requirement: &Requirement, trigger: &str, lack: String) -> Self {
         let reason = requirement
             .reason

@@ -21,8 +21,16 @@ pub enum Error {
         manifest.display()
     )]
     Damaged { manifest: PathBuf, cause: String },
+    #[error("`{}` is damaged; delete it, and sync each project again", .0.display())]
+    DamagedList(PathBuf),
+    #[error("`{}` is a link, so an edited copy of a withdrawn skill cannot be moved there; remove it", .0.display())]
+    AsideIsLink(PathBuf),
     #[error(
-        "nothing was changed: this would remove {lost} of the {synced} skills that were synced as `{name}`, which may be those of another library of that name; keep both with --name, or pass --force"
+        "this folder was synced for {0}, which the library no longer has; choose anew with --team, --agent or --all"
+    )]
+    RoleGone(String),
+    #[error(
+        "nothing more was changed: this would remove {lost} of the {synced} skills that were synced as `{name}`, which may be those of another library of that name; keep both with --name, or pass --force"
     )]
     OtherLibrary { name: String, lost: usize, synced: usize },
 }

@@ -2,6 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use skillbake_catalog::Catalog;
+use skillbake_text::visible;
+
+use super::error::Error;
 use crate::call::role::Role;
 use crate::call::view::View;
 
@@ -32,4 +36,30 @@ pub fn others(view: View, mut roles: Roles, synced: &BTreeSet<&str>) -> Roles {
     let exists = |name: &str| name == WHOLE || View::of(view.catalog, &Role::of_key(name)).is_ok();
     roles.retain(|name, _| *name != role(view) && exists(name));
     roles
+}
+
+/// The views that a folder was synced for. With no word of any, that is the whole library.
+pub fn remembered(
+    catalog: &'static Catalog,
+    roles: &Roles,
+    synced: &BTreeSet<&str>,
+) -> Result<Vec<View>, Error> {
+    let whole = View::whole(catalog);
+    if roles.is_empty() {
+        // A manifest may name no role. Then it is an agent's if it has exactly that one's skills.
+        let mut agents = whole.agents().map(|agent| View { agent: Some(agent), ..whole });
+        let is_part = !synced.is_empty() && skills(whole) != *synced;
+        let agent = agents.find(|view| is_part && skills(*view) == *synced);
+        return Ok(vec![agent.unwrap_or(whole)]);
+    }
+    let view = |key: &String| match key.as_str() {
+        WHOLE => Some(whole),
+        key => View::of(catalog, &Role::of_key(key)).ok(),
+    };
+    let views: Vec<_> = roles.keys().filter_map(view).collect();
+    if views.is_empty() {
+        let gone = Vec::from_iter(roles.keys().map(|key| Role::of_key(key).to_string()));
+        return Err(Error::RoleGone(visible(&gone.join(" and "))));
+    }
+    Ok(views)
 }

@@ -1,5 +1,6 @@
 //! The files that a client's skills folder should hold.
 
+use super::manifest::Bans;
 use crate::call::view::View;
 use crate::clients::Client;
 use crate::render::archive::{Original, portable};
@@ -8,13 +9,14 @@ use crate::render::archive::{Original, portable};
 const CODEX_SETTINGS: &str = "agents/openai.yaml";
 const CODEX_USER_ONLY: &[u8] = b"policy:\n  allow_implicit_invocation: false\n";
 
-/// Each skill in a folder of its name.
-pub fn wanted_files(view: View, client: Client) -> Vec<Original<'static>> {
+/// Each skill that is not banned, in a folder of its name.
+pub fn wanted_files(view: View, client: Client, bans: &Bans) -> Vec<Original<'static>> {
     let catalog = view.catalog;
     let mut wanted = Vec::new();
-    for skill in view.skills() {
+    let is_allowed = |skill: usize| !bans.contains_key(view.name(skill));
+    for skill in view.skills().filter(|skill| is_allowed(*skill)) {
         let name = view.name(skill);
-        for file in view.files(skill) {
+        for file in view.files(skill).filter(|file| is_allowed(file.owner.get())) {
             let path = catalog.str(file.path);
             // As it is served, `SKILL.md` has valid frontmatter and the name of its folder.
             let bytes =

@@ -97,6 +97,7 @@ fn the_next_run_clears_what_a_killed_compiler_left() {
             ("", "$S fix --profile leeway"),
             ("", "$S lock"),
             ("", "$S build -o server"),
+            ("$S lock", "$S withdraw tea --reason Stale"),
             ("", added),
             ("$S add ./up; echo More. >> up/pot/SKILL.md", "$S update"),
             (added, "$S remove up"),
@@ -122,6 +123,20 @@ fn the_next_run_clears_what_a_killed_server_left() {
             ("", "$H token ci --tokens tokens"),
         ],
     );
+}
+
+#[test]
+fn a_killed_sync_keeps_the_edit_of_a_withdrawn_skill() {
+    if lacks("strace") {
+        return;
+    }
+    let built = new_home("killed-withdrawal-servers");
+    shell(&built, "$S build -o old; $S withdraw tea --reason Stale; $S build -o new").expect(0, "");
+    let [old, new] = ["old", "new"].map(|it| format!("'{}' sync zed", built.join(it).display()));
+    let set_up = format!("{old}; echo Mine. > .agents/skills/tea/notes.md");
+    assert_recovers("killed-withdrawal", &[(&set_up, &new)]);
+    let home = built.with_file_name("killed-withdrawal");
+    assert_eq!(read(&home, ".agents/.skillbake-withdrawn/tea/notes.md"), "Mine.\n");
 }
 
 #[test]

@@ -305,5 +305,5 @@ fn the_hook_is_never_in_the_way_of_install_or_sync() {
 fn sync_says_when_the_client_will_not_list_every_skill() {
     let home = Home::new("suggest-unlisted");
     assert!(!home.run("sync claude-code --agent pilot").err.contains("will not list"));
-    home.run("sync claude-code").expect(0, "claude-code will not list all 205 skills");
+    home.run("sync claude-code --all").expect(0, "claude-code will not list all 205 skills");
 }

@@ -68,7 +68,9 @@ fn a_skill_stays_while_any_role_has_synced_it() {
     sync(&porter, &[]).expect(0, "written");
     assert_eq!(there(), [true, false, false]);
     sync(&host, &[]).expect(0, "0 removed");
-    sync(&["gemini"], &[]).expect(0, "for the user alone");
+    sync(&["gemini"], &[]).expect(0, "0 files written");
+    assert_eq!(there(), [true, true, false]);
+    sync(&["gemini"], &["--all"]).expect(0, "for the user alone");
     sync(&porter, &[]).expect(0, "synced for another agent");
     sync(&porter, &["--check"]).expect(0, "matches");
     assert_eq!(there(), [true, true, true]);
@@ -234,7 +236,7 @@ fn a_manifest_that_cannot_be_trusted_changes_nothing() {
     write(&home, "precious", "");
     for (manifest, says) in [
         ("<<<<<<< HEAD", "is damaged"),
-        (r#"{"version": 2}"#, "newer skillbake"),
+        (r#"{"version": 3}"#, "newer skillbake"),
         (
             r#"{"version": 1, "library": "", "files": {"a/../../../precious": []}}"#,
             "does not lead into",

@@ -2,11 +2,12 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
 use serde_json::json;
 
 use crate::client::{Client, LEGACY, Ran, assert_has, command, run};
-use crate::fixture::{build, fresh, read, skill, skillbake, token, write};
+use crate::fixture::{ROOT, build, fresh, read, skill, skillbake, token, write};
 
 const REASON: &str = "It scalds \"everyone\"";
 const CONFIG: &str = r#"# Ours.
@@ -179,4 +180,120 @@ fn an_added_skill_stays_withdrawn_through_updates_and_its_rival_keeps_its_name()
     run(&mut command(&server, &["call", "skill_load", r#"{"name": "a:review"}"#]), "")
         .expect(1, REASON);
     run(&mut command(&server, &["search", "faults"]), "").expect(0, "No skill");
+}
+
+/// The servers from before a withdrawal of `tea`, from after it, and from after its undoing.
+static SERVERS: LazyLock<[PathBuf; 3]> = LazyLock::new(|| {
+    let folder = cafe("withdraw-servers");
+    let bake = |name| build(&folder.join("skills"), name, &["--locked"]);
+    let before = bake("withdraw-before");
+    withdraw(&folder, "tea").expect(0, "");
+    let after = bake("withdraw-after");
+    ours(&folder, &["withdraw", "tea", "--undo"]).expect(0, "");
+    [before, after, bake("withdraw-undone")]
+});
+
+/// Runs a server in a folder of a temporary home.
+fn at(home: &Path, folder: &str, server: &Path, line: &str, input: &str) -> Ran {
+    fs::create_dir_all(home.join(folder)).unwrap();
+    let mut command = command(server, &Vec::from_iter(line.split(' ')));
+    run(command.env_clear().env("HOME", home).current_dir(home.join(folder)), input)
+}
+
+#[test]
+fn one_sync_clears_every_folder_keeps_an_edit_and_only_a_later_server_undoes_it() {
+    let [before, after, undone] = &*SERVERS;
+    let home = fresh("withdraw-sync");
+    let sync = |server: &Path, line: &str| at(&home, "elsewhere", server, line, "");
+    sync(before, "sync").expect(2, "name a client");
+    sync(before, "sync codex --agent host --team floor").expect(0, "");
+    at(&home, "project", before, "sync claude-code --name own", "").expect(0, "");
+    let copies =
+        [".agents/skills/tea", "project/.claude/skills/tea", "project/.claude/skills/drinks/tea"];
+    let there = || copies.map(|copy| home.join(copy).exists());
+    for edited in [copies[0], copies[2]] {
+        write(&home, &format!("{edited}/SKILL.md"), "My way.");
+    }
+
+    sync(after, "sync --check").expect(1, "and is still here");
+    assert_eq!(there(), [true; 3]);
+    sync(after, "sync").expect(0, ".skillbake-withdrawn");
+    assert_eq!(there(), [false; 3]);
+    for aside in [".agents/.skillbake-withdrawn", "project/.claude/.skillbake-withdrawn"] {
+        assert_eq!(read(&home.join(aside), "tea/SKILL.md"), "My way.");
+        assert_eq!(read(&home.join(aside), ".gitignore"), "*\n");
+    }
+    sync(after, "sync --check").expect(0, "matches");
+    // The first servers refuse this version.
+    assert_has(&read(&home, ".agents/skills/.skillbake-cafe.json"), &["\"version\": 2"]);
+    sync(before, "sync --force").expect(0, "a later server has withdrawn it");
+    assert_eq!(there(), [false; 3]);
+
+    sync(undone, "sync").expect(0, "written");
+    assert_eq!(there(), [true; 3]);
+    sync(undone, "sync codex").expect(0, "0 files written");
+    assert!(!home.join(".agents/skills/party").exists());
+    sync(undone, "sync codex --remove").expect(0, "");
+    assert_eq!(home.join(".agents/skills").read_dir().unwrap().count(), 0);
+}
+
+#[test]
+fn the_stored_manifests_and_the_list_of_folders_still_open() {
+    let [before, after, _] = &*SERVERS;
+    let sample = |path: &str| read(&Path::new(ROOT).join("tests/formats"), path);
+    let home = fresh("withdraw-formats");
+    write(&home, ".cursor/skills/.skillbake-cafe.json", sample("sync-1/.skillbake-skills.json"));
+    write(&home, ".cursor/skills/tea/SKILL.md", sample("sync-1/tea/SKILL.md"));
+    at(&home, "", after, "sync", "").expect(0, "and is removed");
+
+    write(&home, "far/skills/.skillbake-cafe.json", sample("sync-2/.skillbake-cafe.json"));
+    write(&home, ".local/state/skillbake/synced.json", sample("sync-2/synced.json"));
+    at(&home, "", before, "sync", "").expect(0, "far/skills");
+    assert_eq!(
+        ["cake", "tea", "party"].map(|it| home.join("far/skills").join(it).exists()),
+        [true, false, false]
+    );
+}
+
+#[test]
+fn the_hook_denies_this_librarys_copy_and_nobody_elses() {
+    let [before, after, _] = &*SERVERS;
+    let home = fresh("withdraw-hook home");
+    for client in ["claude-code", "codex", "gemini"] {
+        at(&home, "project", before, &format!("sync {client}"), "").expect(0, "");
+    }
+    for own in ["mine/.claude", ".copilot", "cache/cafe", "cache/other"] {
+        write(&home, &format!("{own}/skills/tea/SKILL.md"), "Tea.");
+    }
+    for plugin in ["cafe", "other"] {
+        let manifest = json!({"name": plugin}).to_string();
+        write(&home, &format!("cache/{plugin}/.claude-plugin/plugin.json"), manifest);
+    }
+    let call =
+        |tool: &str, key: &str, value: &str| json!({"tool_name": tool, "tool_input": {key: value}});
+    let cat = |path: &str| {
+        call("Bash", "command", &format!("sed -n 1,99p '{}'", home.join(path).display()))
+    };
+    let slash = |name| json!({"hook_event_name": "UserPromptExpansion", "command_name": name});
+    for (client, folder, event, is_denied) in [
+        ("claude-code", "project/src", call("Skill", "skill", "tea"), true),
+        ("claude-code", "project", slash("tea"), true),
+        ("claude-code", "project", slash("cake"), false),
+        ("claude-code", "mine", call("Skill", "skill", "tea"), false),
+        ("claude-code", "mine", call("Skill", "skill", "cafe:tea"), true),
+        ("claude-code", "project", call("Skill", "skill", "other:tea"), false),
+        ("gemini", "mine", call("activate_skill", "name", "tea"), true),
+        ("copilot", "mine", call("skill", "skill", "tea"), false),
+        ("cursor", "project", call("Read", "file_path", ".claude/skills/tea/SKILL.md"), true),
+        ("codex", "mine", call("Bash", "command", "cat ~/.agents/skills/tea/SKILL.md"), true),
+        ("codex", "mine", call("Bash", "command", "ls ~/.agents/skills/tea"), false),
+        ("codex", "mine", cat(".agents/skills/tea/SKILL.md"), true),
+        ("codex", "mine", cat("cache/cafe/skills/tea/SKILL.md"), true),
+        ("codex", "mine", cat("cache/other/skills/tea/SKILL.md"), false),
+        ("codex", "mine", cat("mine/.claude/skills/tea/SKILL.md"), false),
+    ] {
+        let ran =
+            at(&home, folder, after, &format!("hook {client}"), &event.to_string()).expect(0, "");
+        assert_eq!(ran.out.contains("It was withdrawn: It scalds"), is_denied, "{client} {event}");
+    }
 }

@@ -6,8 +6,12 @@ use skillbake_judge::Shell;
 use skillbake_text::shell_word;
 
 use super::error::Error;
-use super::tools::{self, COMMAND_KEYS, CONTENT_KEYS, FOLDER_KEYS, Kind, PATH_KEYS, PATTERN_KEYS};
+use super::tools::{
+    self, COMMAND_KEYS, CONTENT_KEYS, FOLDER_KEYS, Kind, PATH_KEYS, PATTERN_KEYS, SKILL_KEYS,
+};
 
+/// Claude Code's event for a slash command, which loads a skill with no tool.
+pub const SLASH_COMMAND: &str = "UserPromptExpansion";
 const PATCH_START: &str = "*** Begin Patch";
 
 pub enum Act {
@@ -27,6 +31,8 @@ pub enum Act {
         command: String,
         folder: String,
     },
+    /// Loads the native skill of this name.
+    Skill(String),
 }
 
 impl Act {
@@ -37,6 +43,7 @@ impl Act {
             Self::Search { folder: Some(folder), globs } => Some(format!("read {folder}/{globs}")),
             Self::Search { folder: None, globs } => Some(format!("read {globs}")),
             Self::Shell { command, .. } => Some(command),
+            Self::Skill(name) => Some(format!("load {name}")),
             Self::Content { .. } => None,
         }
     }
@@ -64,9 +71,12 @@ pub fn read(input: &Value, shell: Shell) -> Result<(&str, Vec<Act>), Error> {
         Kind::Editor if arguments["command"] == "view" => files(Read, arguments, "", &mut acts),
         Kind::Editor => files(Write, arguments, "", &mut acts),
         Kind::Delete => files(Delete, arguments, "", &mut acts),
+        Kind::Skill => {
+            acts.extend(text(arguments, &SKILL_KEYS).map(|name| Act::Skill(name.into())))
+        }
         Kind::Read | Kind::MaybeRead => search(arguments, &mut acts),
     }
-    let may_do_nothing = matches!(kind, Kind::MaybeShell | Kind::MaybeRead);
+    let may_do_nothing = matches!(kind, Kind::MaybeShell | Kind::MaybeRead | Kind::Skill);
     if !may_do_nothing && acts.iter().all(|act| matches!(act, Act::Content { .. })) {
         return Err(Error::NoAct(name.into()));
     }
@@ -93,7 +103,7 @@ fn tool_call(input: &Value) -> Option<(&str, &Value)> {
         return Some((action, &input["tool_info"]));
     }
     let event = input["hook_event_name"].as_str()?;
-    (event == "beforeShellExecution").then_some((event, input))
+    ["beforeShellExecution", SLASH_COMMAND].contains(&event).then_some((event, input))
 }
 
 /// The first of these arguments that is given, or the whole input if that is one string.

@@ -52,6 +52,15 @@ impl Answer {
         answer
     }
 
+    pub fn to_slash_command(verdict: &Verdict) -> Self {
+        let mut output = String::new();
+        if !verdict.is_allowed() {
+            let reason = visible(&verdict.sentence());
+            output = format!("{}\n", json!({"decision": "block", "reason": reason}));
+        }
+        Self { output, notes: Vec::new(), status: ExitStatus::Success }
+    }
+
     /// Every client takes status 2 as a block, except that Gemini goes by the JSON.
     pub fn failure(client: HookClient, cause: &str) -> Self {
         let output = decision(client, "deny", cause);

@@ -8,6 +8,8 @@ mod tools;
 mod acts;
 mod staged;
 
+mod withdrawn;
+
 use std::io::Read;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
@@ -23,6 +25,7 @@ use skillbake_catalog::Catalog;
 use skillbake_judge::Shell;
 use skillbake_secrets::redact;
 use skillbake_text::{decode, visible};
+use withdrawn::Session;
 
 use super::judge::{Judge, USUAL_SHELL};
 use super::verdict::Verdict;
@@ -93,12 +96,17 @@ fn judge_and_record(
     };
     let judged = catch_unwind(AssertUnwindSafe(|| match client {
         HookClient::Git => Ok(staged::judge(judge)?),
-        _ => in_time(DEADLINE, move || judge_call(judge, client, rulebook::exists(catalog), input)),
+        _ => in_time(DEADLINE, move || judge_call(judge, client, catalog, input)),
     }));
     let (client, mut subject, reply, answer) = match judged.unwrap_or(Err(Error::Panic)) {
         Ok(Judged { client, subject, verdict, lesser }) => {
             let reply = verdict.reply(String::new());
-            (client, subject, reply, Answer::of(client, &verdict, &lesser))
+            let answer = if subject.get("tool").is_some_and(|tool| tool == acts::SLASH_COMMAND) {
+                Answer::to_slash_command(&verdict)
+            } else {
+                Answer::of(client, &verdict, &lesser)
+            };
+            (client, subject, reply, answer)
         }
         Err(cause) => {
             let (reply, answer) = unjudged(catalog, client, &cause);
@@ -147,11 +155,11 @@ fn in_time<T: Send + 'static>(
     }
 }
 
-/// Without a policy, only secrets are looked for.
+/// Without a policy, only secrets and withdrawn skills are looked for.
 fn judge_call(
     judge: impl Fn(&Path) -> Judge,
     client: HookClient,
-    has_policy: bool,
+    catalog: &'static Catalog,
     input: impl Read,
 ) -> Result<Judged, Error> {
     let mut bytes = Vec::with_capacity(4096);
@@ -162,10 +170,13 @@ fn judge_call(
     // On Windows, Claude Code has Git Bash, and a tool of its own for PowerShell.
     let shell = if client == HookClient::ClaudeCode { Shell::Bash } else { USUAL_SHELL };
     let (tool, acts) = acts::read(&input, shell)?;
-    let judge = judge(Path::new(acts::working_folder(&input)));
+    let cwd = Path::new(acts::working_folder(&input));
+    let (judge, has_policy) = (judge(cwd), rulebook::exists(catalog));
+    let session = Session { catalog, client, cwd: &std::path::absolute(cwd)? };
     let (mut verdict, mut subjects) = (Verdict::default(), Vec::new());
     for act in acts {
-        verdict = verdict.or(match &act {
+        verdict = verdict.or(session.judge(&act)).or(match &act {
+            Act::Skill(_) => Verdict::default(),
             Act::Content { path, text } => judge.content(&format!("`{path}`"), text.as_bytes()),
             Act::Shell { command, .. } if !has_policy => {
                 judge.content("the command", command.as_bytes())

@@ -1,5 +1,5 @@
-//! The coding agents' tools that touch files or run commands. One client may load another's
-//! hooks, so all of them are known to each.
+//! The coding agents' tools that touch files, run commands or load skills. One client may load
+//! another's hooks, so all of them are known to each.
 
 /// What a tool does with its arguments.
 #[derive(Clone, Copy, PartialEq)]
@@ -18,10 +18,12 @@ pub enum Kind {
     MaybeRead,
     /// Reads or writes, as its `command` says.
     Editor,
+    /// Loads a native skill.
+    Skill,
 }
 
 /// In lower case, and without `_` and `-`.
-const TOOLS: [(Kind, &str); 10] = [
+const TOOLS: [(Kind, &str); 11] = [
     (
         Kind::Shell,
         "bash shell localshell shellcommand runinterminal runterminalcommand runshellcommand execcommand \
@@ -45,6 +47,7 @@ const TOOLS: [(Kind, &str); 10] = [
     ),
     (Kind::MaybeRead, "grep rg grepsearch searchfilecontent artifact"),
     (Kind::Editor, "strreplaceeditor"),
+    (Kind::Skill, "skill activateskill userpromptexpansion"),
 ];
 
 pub const PATH_KEYS: [&str; 10] = [
@@ -74,6 +77,8 @@ pub const CONTENT_KEYS: [&str; 9] = [
 pub const PATTERN_KEYS: [&str; 4] = ["include", "glob", "includePattern", "include_pattern"];
 pub const FOLDER_KEYS: [&str; 5] = ["working_directory", "dir_path", "workdir", "directory", "cwd"];
 pub const COMMAND_KEYS: [&str; 5] = ["command", "command_line", "cmd", "input", "chars"];
+
+pub const SKILL_KEYS: [&str; 3] = ["skill", "name", "command_name"];
 
 pub fn kind(name: &str) -> Option<Kind> {
     let plain = name.to_lowercase().replace(['_', '-', ' '], "");
