@@ -71,7 +71,7 @@ fn a_skill_stays_while_any_role_has_synced_it() {
     sync(&["gemini"], &[]).expect(0, "0 files written");
     assert_eq!(there(), [true, true, false]);
     sync(&["gemini"], &["--all"]).expect(0, "for the user alone");
-    sync(&porter, &[]).expect(0, "synced for another agent");
+    sync(&porter, &[]).expect(0, "synced for another team or agent");
     sync(&porter, &["--check"]).expect(0, "matches");
     assert_eq!(there(), [true, true, true]);
     sync(&["gemini"], &["--remove"]).expect(0, "");

@@ -29,6 +29,9 @@ pub fn carry_over(mut approved: Lock, before: &Lock, after: &Lock, name: &str) -
     follow(&mut approved.files, &before.files, &after.files);
     if !after.skills.contains_key(name) {
         approved.skills.remove(name);
+        for members in approved.teams.values_mut() {
+            members.remove(name);
+        }
     }
     approved.executable.retain(|path| approved.files.contains_key(path));
     approved.executable.extend(after.executable.difference(&before.executable).cloned());
