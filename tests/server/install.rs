@@ -119,8 +119,8 @@ fn another_librarys_or_agents_entry_is_replaced_only_by_force() {
     let named =
         |more: &[&str]| install(&KITCHEN, &home, &[&["cursor", "--name", "k"], more].concat());
     named(&["--agent", "host"]).expect(0, "wrote");
-    named(&["--agent", "porter"]).expect(2, "another library or agent");
-    named(&[]).expect(2, "another library or agent");
+    named(&["--agent", "porter"]).expect(2, "another library, team or agent");
+    named(&[]).expect(2, "another library, team or agent");
     named(&["--agent", "host", "--tools", "search"]).expect(0, "had other options");
     named(&["--remove"]).expect(0, "wrote");
 }

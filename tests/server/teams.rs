@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use serde_json::{Value, json};
 
 use crate::client::{Client, LEGACY, Ran, assert_has, command, run};
-use crate::fixture::{build, fresh, read, skill, skillbake, write};
+use crate::fixture::{ROOT, build, fresh, read, skill, skillbake, write};
 use crate::host::{Host, issue};
 
 const CONFIG: &str = r#"
@@ -192,6 +192,14 @@ fn a_token_holds_its_teams_and_never_widens() {
         write(&folder, "tokens", sound.replace("teams=people", gone));
         in_home(&folder, "serve --http 0 --tokens tokens").expect(2, "line 2: there is no team");
     }
+}
+
+#[test]
+fn a_stored_file_of_teams_tokens_opens() {
+    let listed =
+        in_home(&Path::new(ROOT).join("tests/formats"), "token --list --tokens tokens-1-teams.txt");
+    let listed = listed.expect(0, "ann  teams data + web, never expires\n");
+    assert_has(&listed.out, &["bot  agent analyst of team data, expires at 2999"]);
 }
 
 #[cfg(target_os = "linux")]
