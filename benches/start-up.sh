@@ -2,7 +2,7 @@
 # Rewrites src/start-up.ld from the functions that a start, a listing and a call run.
 # Run it when a test says so, or the benchmark's `start` has slipped.
 # It needs qemu-user-static, and the starter library in a server that has its symbols:
-#   CARGO_PROFILE_DIST_STRIP=false skillbake build skills -o server && benches/start-up.sh server
+#   RUSTFLAGS=-Cstrip=none skillbake build skills -o server && benches/start-up.sh server
 set -euo pipefail
 server=$(realpath "$1")
 cd "$(dirname "$0")/.."

@@ -75,27 +75,79 @@ impl<'t> Bare<'t> {
 fn gaps(text: &[u8], mut from: usize) -> impl Iterator<Item = Range<usize>> {
     std::iter::from_fn(move || {
         loop {
-            let start = next_unusual(text, from)?;
+            let start = next_opening(text, from)?;
             let mut end = start;
-            if start == 0 || text[start - 1].is_ascii() {
-                while let Some(length) = ignored_length(&text[end..]) {
-                    end += length;
-                }
+            while let Some(length) = ignored_length(&text[end..]) {
+                end += length;
             }
+            from = end.max(start + 1);
             if end > start {
-                from = end;
                 return Some(start..end);
             }
-            // No gap starts before the next ASCII character.
-            from = start + text[start..].iter().take_while(|byte| !byte.is_ascii()).count().max(1);
         }
     })
 }
 
+/// The next byte after ASCII with which an ignored character may start.
+fn next_opening(text: &[u8], mut from: usize) -> Option<usize> {
+    /// In an image, most bytes are unusual, and a test of each is quicker than a search.
+    const NEARBY: usize = 48;
+
+    let mut after_ascii = from == 0 || text[from - 1].is_ascii();
+    loop {
+        let end = text.len().min(from + NEARBY);
+        for (at, byte) in (from..).zip(&text[from..end]) {
+            if after_ascii & MAY_OPEN[usize::from(*byte)] {
+                return Some(at);
+            }
+            after_ascii = byte.is_ascii();
+        }
+        from = next_unusual(text, end)?;
+        after_ascii |= from > end;
+    }
+}
+
+/// Whether some ignored character starts with each byte.
+const MAY_OPEN: [bool; 256] = {
+    let mut table = [false; 256];
+    let mut byte = 0;
+    while byte < table.len() {
+        table[byte] = is_ignored_ascii(byte as u8)
+            || matches!(byte, 0xc2 | 0xcd | 0xd8 | 0xe1..=0xe3 | 0xef | 0xf0 | 0xf3);
+        byte += 1;
+    }
+    table
+};
+
+const fn is_ignored_ascii(byte: u8) -> bool {
+    byte.is_ascii_control() && !matches!(byte, b'\t'..=b'\r')
+}
+
 /// The length of the first character, if the analyses ignore it.
 fn ignored_length(text: &[u8]) -> Option<usize> {
-    let length = (text.first()?.leading_ones() as usize).max(1);
+    let first = *text.first()?;
+    if !MAY_OPEN[usize::from(first)] {
+        return None;
+    }
+    if first.is_ascii() {
+        return Some(1);
+    }
+    let length = first.leading_ones() as usize;
     let c = str::from_utf8(text.get(..length)?).ok()?.chars().next()?;
-    let is_ignored = (c.is_control() && !c.is_whitespace()) || is_ignorable(c) || c == '\u{fffd}';
-    is_ignored.then_some(length)
+    is_ignored(c).then_some(length)
+}
+
+fn is_ignored(c: char) -> bool {
+    (c.is_control() && !c.is_whitespace()) || is_ignorable(c) || c == '\u{fffd}'
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_table_of_first_bytes_misses_no_character() {
+        for c in char::MIN..=char::MAX {
+            let length = super::ignored_length(c.encode_utf8(&mut [0; 4]).as_bytes());
+            assert_eq!(length.is_some(), super::is_ignored(c), "{c:?}");
+        }
+    }
 }
