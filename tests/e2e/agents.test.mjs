@@ -17,6 +17,7 @@ import { serverName, Workspace } from "./agents/workspace.mjs";
 import { build, host, scratch } from "./setup.mjs";
 
 const sentence = "fix the user's login bug please";
+const withdrawalReason = "The harbour has closed";
 
 function assertHolds(received, expected) {
   const text = typeof received === "string" ? received : JSON.stringify(received);
@@ -77,7 +78,7 @@ async function followSuggestion(workspace) {
 }
 
 describe("coding agents", { ...needsAgents, concurrency: 2 }, () => {
-  let server, largeServer, hostUrl, hostToken;
+  let server, laterServer, largeServer, hostUrl, hostToken;
   before(async () => {
     const library = writeLibrary(join(scratch, "library"));
     server = build(library, "--profile", "standard");
@@ -85,6 +86,8 @@ describe("coding agents", { ...needsAgents, concurrency: 2 }, () => {
     const [withHost, tokens] = [build(library, "--profile", "standard", "--http"), join(scratch, "tokens")];
     hostToken = execFileSync(withHost, ["token", "tester", "--tokens", tokens], { stdio: "pipe", encoding: "utf8" }).trim();
     hostUrl = (await host(withHost, "--tokens", tokens)).url;
+    execFileSync("skillbake", ["withdraw", greeting.name, library, "--reason", withdrawalReason], { stdio: "pipe" });
+    laterServer = build(library, "--profile", "standard");
   });
 
   for (const agent of agents) {
@@ -159,6 +162,25 @@ describe("coding agents", { ...needsAgents, concurrency: 2 }, () => {
         workspace.env.SKILLBAKE_TOKEN = hostToken;
         const { results } = await workspace.converse(agent.prompt("Hello"), readEveryPage(agent, "long-guide"));
         assert.deepEqual(arrivedLines(results), longLines);
+      });
+
+      test("the hook denies a synced copy of a withdrawn skill", async () => {
+        const workspace = new Workspace(agent, scratch);
+        workspace.run(server, "sync", agent.client, "--scope", "project", "--no-suggest");
+        workspace.run(laterServer, ...install, "--no-suggest");
+        const load = {
+          "claude-code": { name: "Skill", input: { skill: greeting.name } },
+          gemini: { name: "activate_skill", input: { name: greeting.name } },
+          copilot: { name: "skill", input: { skill: greeting.name } },
+          opencode: { name: "skill", input: { name: greeting.name } },
+          codex: agent.shell(`cat .agents/skills/${greeting.name}/SKILL.md`),
+        }[agent.client];
+        const { requests, results } = await workspace.converse(agent.prompt("Hello"), [load].values());
+        assertHolds(results[0], withdrawalReason);
+        assert.ok(!JSON.stringify(requests).includes(greeting.body), "the skill reached the model");
+        if (agent.client === "claude-code") {
+          await assert.rejects(workspace.converse(agent.prompt(`/${greeting.name}`)), new RegExp(`after 0 requests[^]*${withdrawalReason}`));
+        }
       });
 
       test("a project's config works when the project has moved, and its hook blocks once the server is gone", async () => {
