@@ -17,9 +17,10 @@ use bench::Bench;
 
 type Section = (&'static str, fn(&Bench));
 
-const SECTIONS: [Section; 13] = [
+const SECTIONS: [Section; 14] = [
     ("check", tooling::check),
     ("build", tooling::build),
+    ("publish", tooling::publish),
     ("growth", growth::growth),
     ("calls", serving::calls),
     ("start", serving::start),

@@ -1,4 +1,4 @@
-//! The commands: `check`, `scan` and `build`.
+//! The commands: `check`, `scan`, `build` and `publish`.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -66,6 +66,41 @@ pub fn build(bench: &Bench) {
             memory[1] / memory[0],
             memory[1] / copies as f64
         );
+    }
+}
+
+/// Three teams share the skills by their first letters.
+pub fn publish(bench: &Bench) {
+    const CONFIG: &str = r#"profile = "standard"
+team.first.skills = ["[!e-z]*"]
+team.second.skills = ["[e-o]*"]
+team.third.skills = ["[p-z]*"]
+"#;
+
+    let (shared, market) = (fresh(bench, "teams"), fresh(bench, "market"));
+    library::copy(&large_library(bench), &shared, "");
+    fs::write(shared.join("skillbake.toml"), CONFIG).unwrap();
+    run(bench.skillbake().arg("lock").arg(&shared));
+    let [mut build, mut publish] = ["build", "publish"].map(|verb| {
+        let mut command = bench.skillbake();
+        command.arg(verb).arg(&shared).arg("--locked").arg("-o");
+        command
+    });
+    run(build.arg(bench.folder.join("teams.server")));
+    run(publish.arg(&market));
+    // Beside its two launchers, a plugin has a program for each platform.
+    let platforms = library::files(&market.join("plugins/first/server")).len() - 2;
+    println!("| Into | `publish` | `build` | × `build`, for each platform |\n|---|--:|--:|--:|");
+    for (into, is_new) in [("a new folder", true), ("the last run's", false)] {
+        let mut publish_once = || {
+            if is_new {
+                fs::remove_dir_all(&market).unwrap();
+            }
+            whole_run(&mut publish)
+        };
+        let times = interleave(11, 1, &mut [&mut publish_once, &mut || whole_run(&mut build)]);
+        let ratio = times[0] / times[1] / platforms as f64;
+        println!("| {into} | {} | {} | {ratio:.1} |", shown(times[0]), shown(times[1]));
     }
 }
 

@@ -26,17 +26,34 @@ pub fn read_unchecked(selection: &Selection) -> Result<Library, Error> {
     on_threads(|| read(selection, &[]))
 }
 
+/// Reads some skills of a library that has passed, which were written out as a library.
+#[cfg(feature = "cli")]
+pub fn read_part(
+    whole: &check::CheckedLibrary,
+    selection: &Selection,
+) -> Result<check::CheckedLibrary, Error> {
+    on_threads(|| {
+        let library = read(selection, &[])?;
+        let vectors = vectors_of(&library)?;
+        Ok(whole.part(library, vectors))
+    })
+}
+
 fn on_threads<T: Send>(work: impl FnOnce() -> Result<T, Error> + Send) -> Result<T, Error> {
     let threads = rayon::ThreadPoolBuilder::new().stack_size(STACK_SIZE).build()?;
     threads.install(work)
 }
 
 fn judge(library: Library, selection: &Selection) -> Result<Outcome, Error> {
-    let vectors = vectors::vectors(&library).map_err(|fault| {
+    let vectors = vectors_of(&library)?;
+    Ok(check::check(library, vectors, selection)?)
+}
+
+fn vectors_of(library: &Library) -> Result<Vec<Vec<i8>>, Error> {
+    vectors::vectors(library).map_err(|fault| {
         let file = library.setup.config_file.clone().expect("only a config names a model");
         explain(discover::Error::Config { file, fault })
-    })?;
-    Ok(check::check(library, vectors, selection)?)
+    })
 }
 
 fn read(selection: &Selection, trials: &[Trial]) -> Result<Library, Error> {

@@ -151,6 +151,11 @@ impl View {
         self.has(entry) && !self.entry(entry).user_only.get()
     }
 
+    /// Whether lists and searches leave an entry out, since the client has it as a skill of its own.
+    pub fn is_native(self, entry: usize) -> bool {
+        self.entry(entry).is_native.get()
+    }
+
     /// The entry with this name, which may be written `plugin:name`, or as the skill writes it.
     pub fn find(self, name: &str) -> Option<usize> {
         self.catalog.resolve(name).filter(|entry| self.has(*entry))

@@ -239,7 +239,7 @@ pub struct Suggest {
     /// The --scope that it was given
     #[arg(long)]
     pub scope: Option<Scope>,
-    /// The --name that it was given
+    /// The --name that it was given, or the name of the published plugin
     #[arg(long)]
     pub name: Option<String>,
 }

@@ -46,7 +46,9 @@ impl Terminal {
             ("Only as prompts, for the user to invoke:", false),
         ] {
             let others = view.entries().filter(|entry| {
-                !listed.contains(view.name(*entry)) && view.has_for_model(*entry) == for_model
+                !listed.contains(view.name(*entry))
+                    && !view.is_native(*entry)
+                    && view.has_for_model(*entry) == for_model
             });
             let lines: String = others
                 .map(|entry| {

@@ -207,7 +207,7 @@ fn note_unlisted(view: View, client: PromptClient, has_hook: bool) {
     let Some(listing) = client.listing() else { return };
     let size = |skill: usize| {
         let description = view.catalog.str(view.entry(skill).description);
-        view.name(skill).len() + description.chars().count() + listing.overhead
+        listing.size(view.name(skill), description)
     };
     let sizes: Vec<_> = view.skills().filter(|it| view.has_for_model(*it)).map(size).collect();
     let needed: usize = sizes.iter().sum();

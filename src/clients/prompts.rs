@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use clap::ValueEnum;
+use skillbake_catalog::clients::Listing;
 
 use super::client::{Client, HookClient};
 
@@ -13,14 +14,6 @@ pub enum PromptClient {
     Gemini,
     Copilot,
     Opencode,
-}
-
-/// How much of its own skills folder a client describes to its model, in characters. It varies
-/// with the model's context, so these are for the usual models.
-pub struct Listing {
-    pub room: usize,
-    /// What a skill takes beside its name and description.
-    pub overhead: usize,
 }
 
 impl PromptClient {
@@ -83,9 +76,9 @@ impl PromptClient {
     /// Nothing, if it describes every skill.
     pub fn listing(self) -> Option<Listing> {
         match self {
-            Self::ClaudeCode => Some(Listing { room: 8000, overhead: 5 }),
-            Self::Codex => Some(Listing { room: 20_000, overhead: 40 }),
-            Self::Copilot => Some(Listing { room: 15_000, overhead: 95 }),
+            Self::ClaudeCode => Some(Listing::CLAUDE_CODE),
+            Self::Codex => Some(Listing::CODEX),
+            Self::Copilot => Some(Listing::COPILOT),
             Self::Gemini | Self::Opencode => None,
         }
     }

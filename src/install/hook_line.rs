@@ -4,6 +4,7 @@ use std::env::consts::EXE_SUFFIX;
 use std::path::Path;
 
 use serde_json::{Map, Value};
+use skillbake_catalog::clients::{SH_START, for_both_shells};
 
 use super::entry::Entry;
 use super::prompt_hook::{PromptHook, SUGGEST};
@@ -19,8 +20,6 @@ const CLAUDE_PROJECT: &str = "\"${CLAUDE_PROJECT_DIR:-.}\"/";
 const GIT_PROJECT: &str = "\"$(git rev-parse --show-toplevel)\"/";
 /// Git Bash would otherwise prefer a Linux server that lies beside the one for Windows.
 const GIT_BASH_SUFFIX: &str = "${WINDIR:+.exe}";
-/// What stands before the part for sh, in a line for both shells.
-const SH_START: &str = "<#`; skillbake_hook() { ";
 /// What stands around a call in sh that must neither fail nor complain.
 const QUIET: (&str, &str) = ("{ ", "; } 2>/dev/null || true");
 
@@ -120,19 +119,11 @@ impl Call {
     }
 
     /// For a client that has one key for every system.
-    ///
-    /// To sh, the part for PowerShell is a comment between backticks, and to PowerShell the part
-    /// for sh is a comment between `<#` and `#>`. Cursor gives a hook its input by adding to the
-    /// line: a pipe before it in PowerShell, which `set` takes, and a here-document after it in
-    /// sh, which the function takes.
     pub fn for_both_shells(&self) -> String {
         let powershell = self.powershell_around(|call| {
             format!("if ($hookInput) {{ $hookInput | {call} }} else {{ {call} }}")
         });
-        let sh = self.for_sh();
-        format!(
-            "set hookInput -Description `#; {powershell}; {SH_START}{sh}; }}; skillbake_hook \\#>&1"
-        )
+        for_both_shells(&self.for_sh(), &powershell)
     }
 
     /// What is said when the program gives no verdict.

@@ -16,7 +16,7 @@ pub struct PromptHook {
     pub delivery: Delivery,
     /// Whose settings hold the hook. One that was registered by hand need not say.
     pub scope: Option<Scope>,
-    /// The `--name` of `install` or `sync`.
+    /// The `--name` of `install` or `sync`, or the name of the published plugin.
     pub name: Option<String>,
     pub role: Role,
     pub tools: Option<ToolsMode>,
@@ -29,6 +29,7 @@ pub enum Delivery {
     #[default]
     Install,
     Sync,
+    Publish,
 }
 
 impl PromptHook {

@@ -186,7 +186,7 @@ fn of_words(words: &[String]) -> Option<Registered> {
 fn plugin_name(hook: &PromptHook) -> String {
     let name = hook.name.as_deref().unwrap_or_default();
     match hook.delivery {
-        Delivery::Install => format!("{PLUGIN_NAME}.{name}.js"),
+        Delivery::Install | Delivery::Publish => format!("{PLUGIN_NAME}.{name}.js"),
         Delivery::Sync if hook.role.is_whole() => format!("{PLUGIN_NAME}.synced.{name}.js"),
         Delivery::Sync => format!("{PLUGIN_NAME}.synced.{name}@{}.js", hook.role.key()),
     }

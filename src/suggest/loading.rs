@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
+use skillbake_catalog::clients::{PLUGIN_SKILLS, plugin_server};
 use skillbake_catalog::{Catalog, ToolsMode, tools};
 
 use crate::clients::{self, PromptClient, Scope};
@@ -23,7 +24,11 @@ impl Loading {
         skill: &str,
     ) -> Option<Self> {
         match hook.delivery {
-            Delivery::Install => Some(Self::from_server(catalog, hook, client, skill)),
+            Delivery::Install => {
+                let server = entry_name(catalog, hook.name.as_deref(), &hook.role);
+                Some(Self::from_server(catalog, hook, client, &server, skill))
+            }
+            Delivery::Publish => Self::from_plugin(catalog, hook, client, skill),
             Delivery::Sync => Some(Self::native(client, skill, synced_file(hook, folder, skill)?)),
         }
     }
@@ -33,9 +38,9 @@ impl Loading {
         catalog: &Catalog,
         hook: &PromptHook,
         client: PromptClient,
+        server: &str,
         skill: &str,
     ) -> Self {
-        let server = entry_name(catalog, hook.name.as_deref(), &hook.role);
         let load = json!({"name": skill});
         let (tool, arguments) = match hook.tools.unwrap_or(catalog.tools_mode()) {
             ToolsMode::Single => (
@@ -44,7 +49,27 @@ impl Loading {
             ),
             _ => (tools::LOAD.name, load),
         };
-        Self::Call { tool: client.tool_name(&server, tool), arguments }
+        Self::Call { tool: client.tool_name(server, tool), arguments }
+    }
+
+    /// Claude Code puts a plugin's name before those of its server and its skills. Copilot CLI takes
+    /// that form only for a skill that two plugins have, and then tells its model so.
+    fn from_plugin(
+        catalog: &Catalog,
+        hook: &PromptHook,
+        client: PromptClient,
+        skill: &str,
+    ) -> Option<Self> {
+        let (plugin, is_prefixed) = (hook.name.as_deref()?, client == PromptClient::ClaudeCode);
+        if !catalog.entries()[catalog.find(skill)?].is_native.get() {
+            let server = plugin_server(catalog.str(catalog.root().name), plugin);
+            let server = if is_prefixed { format!("plugin_{plugin}_{server}") } else { server };
+            return Some(Self::from_server(catalog, hook, client, &server, skill));
+        }
+        let program = std::env::current_exe().ok()?;
+        let file = program.ancestors().nth(2)?.join(PLUGIN_SKILLS).join(skill).join("SKILL.md");
+        let name = if is_prefixed { format!("{plugin}:{skill}") } else { skill.into() };
+        Some(Self::native(client, &name, file))
     }
 
     fn native(client: PromptClient, skill: &str, file: PathBuf) -> Self {

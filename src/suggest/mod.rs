@@ -16,7 +16,7 @@ use statement::Offer;
 
 use crate::call::view::View;
 use crate::clients::{PromptClient, Scope};
-use crate::install::PromptHook;
+use crate::install::{Delivery, PromptHook};
 use crate::mcp::tools::rank;
 
 pub struct Suggestion {
@@ -60,6 +60,10 @@ pub fn suggest(view: View, hook: &PromptHook, input: impl Read) -> Option<Sugges
 fn asking_client(hook: &PromptHook, event: &Event) -> Option<PromptClient> {
     if event.is_from_cursor() {
         return None;
+    }
+    // A plugin has a file of hooks for each client.
+    if hook.delivery == Delivery::Publish {
+        return Some(hook.client);
     }
     if hook.client != PromptClient::ClaudeCode || PromptClient::Copilot.opened_folder().is_none() {
         return Some(hook.client);

@@ -1,13 +1,11 @@
 //! The files that a client's skills folder should hold.
 
+use skillbake_catalog::clients::{CODEX_SETTINGS, CODEX_USER_ONLY};
+
 use super::manifest::Bans;
 use crate::call::view::View;
 use crate::clients::Client;
 use crate::render::archive::{Original, portable};
-
-/// Where Codex looks for a skill's settings, and how they keep its model from the skill.
-const CODEX_SETTINGS: &str = "agents/openai.yaml";
-const CODEX_USER_ONLY: &[u8] = b"policy:\n  allow_implicit_invocation: false\n";
 
 /// Each skill that is not banned, in a folder of its name.
 pub fn wanted_files(view: View, client: Client, bans: &Bans) -> Vec<Original<'static>> {

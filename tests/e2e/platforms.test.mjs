@@ -13,6 +13,7 @@ import { after, describe, test } from "node:test";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 
+import { greeting, refusal, teams, writeTeamLibrary } from "./agents/library.mjs";
 import { skipIf } from "./needs.mjs";
 import { identity, root, scratch, text } from "./setup.mjs";
 
@@ -138,6 +139,29 @@ for (const [name, setUp] of Object.entries(platforms)) {
         rmSync(usual);
         run(["install", "claude-desktop"]);
         assert.ok(!existsSync(usual) && readFileSync(own, "utf8").includes("server.exe"));
+      });
+    }
+
+    if (runner === "wine") {
+      test("a published plugin's launcher starts its program, or says that it has none", () => {
+        const [library, market] = [writeTeamLibrary(join(home, "library")), join(home, "R&D plugins")];
+        const publish = (...flags) => execFileSync("skillbake", ["publish", library, "-o", market, ...flags], { stdio: "pipe" });
+        const folder = join(market, "plugins/deck/server");
+        const launch = (args, event) => spawnSync("wine", ["cmd", "/c", "launch.cmd", ...args], { cwd: folder, env, input: JSON.stringify(event), encoding: "utf8" });
+        const suggest = () => JSON.parse(launch(["suggest", "codex", "--after", "publish", "--name", "deck"], teams).stdout);
+        const judge = () => launch(["hook", "codex"], { cwd: ownPath(project), tool_name: "Bash", tool_input: { command: "touch forbidden.txt" } });
+        execFileSync("skillbake", ["lock", library], { stdio: "pipe" });
+
+        publish(...forTarget);
+        assert.ok(judge().stdout.includes(refusal));
+        assert.match(suggest().hookSpecificOutput.additionalContext, new RegExp(`reading "C:/.*/deck/skills/${greeting.name}/SKILL.md"`));
+        assert.equal(launch(["no-such-command"], {}).status, 2);
+        rmSync(join(folder, "launch.exe"));
+        assert.equal(judge().status, 1);
+
+        publish();
+        assert.match(suggest().systemMessage, /no program for this platform, windows-x86_64.*policy is NOT enforced/);
+        assert.deepEqual([judge().status, launch([], {}).status], [0, 1]);
       });
     }
 

@@ -30,6 +30,7 @@ mod policy;
 mod privacy;
 mod promises;
 mod protocol;
+mod publish;
 mod resources;
 mod search;
 mod sharing;

@@ -34,6 +34,15 @@ pub struct CheckedLibrary {
     pub(crate) remarks: Remarks,
 }
 
+#[cfg(feature = "cli")]
+impl CheckedLibrary {
+    /// `library` has only skills of this one, and so has passed with it. The rules do not run
+    /// again, since they would miss the skills that were left out.
+    pub(crate) fn part(&self, library: Library, vectors: Vec<Vec<i8>>) -> Self {
+        Self { analysis: Analysis::of(&library, vectors), library, remarks: Remarks::new() }
+    }
+}
+
 impl Outcome {
     /// The library, if it may be built.
     pub fn passed(self) -> Option<CheckedLibrary> {
@@ -91,6 +100,11 @@ impl Outcome {
     /// Whether any skill has a Leeway header.
     pub fn has_headers(&self) -> bool {
         self.library.entries.iter().any(|entry| entry.document.header.is_some())
+    }
+
+    /// Whether the library has a policy.
+    pub fn has_policy(&self) -> bool {
+        self.library.setup.config.compiled_policy.is_some()
     }
 
     /// Whether its server needs the code that runs a model.

@@ -12,7 +12,7 @@ use crate::library::diagnostic::Severity;
 
 /// Their messages name other skills, which a caller may not see, or paths as the user typed them,
 /// which would make two builds of one library differ.
-const SAID_IN_GENERAL: [&str; 5] =
+pub const SAID_IN_GENERAL: [&str; 5] =
     ["name-collision", "duplicate-name", "shadowed-skill", "similar-skills", "no-circular-deps"];
 const MAX_MESSAGE: usize = 300;
 

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
 use super::terminal;
+use crate::commands::publish::{Host, Repository};
 use crate::library::selection::{Profile, Selection};
 
 /// Compiles a folder of agent skills into one static MCP server.
@@ -44,6 +45,8 @@ pub enum Command {
     Search(Search),
     /// Check a library, then bake it into a server
     Build(Build),
+    /// Write an approved library as a plugin marketplace, with a plugin for each team
+    Publish(Publish),
     /// Serve a library on stdio while you edit it, baking it again on every change
     Dev(Dev),
     /// Start a library, or adopt an existing one with the profile that fits it
@@ -196,6 +199,30 @@ pub struct Build {
     #[arg(long)]
     pub mcpb: bool,
     /// Replace a file even if it is not one that `build` wrote
+    #[arg(long)]
+    pub force: bool,
+}
+
+#[derive(Args)]
+pub struct Publish {
+    #[command(flatten)]
+    pub gate: Gate,
+    /// The marketplace's folder
+    #[arg(short, long, value_name = "DIR")]
+    pub output: PathBuf,
+    /// A platform, as a Rust target; may be repeated [default: each that has a template]
+    #[arg(long, value_name = "TRIPLE")]
+    pub target: Vec<String>,
+    /// A folder of templates, which is tried before those that came with skillbake
+    #[arg(long, value_name = "DIR", env = "SKILLBAKE_TEMPLATES", hide_env_values = true)]
+    pub templates: Option<PathBuf>,
+    /// Name this HTTP host in each plugin, in place of a program
+    #[arg(long, conflicts_with = "target")]
+    pub url: Option<Host>,
+    /// Where clients will find the marketplace: OWNER/REPO, a git URL or an absolute path
+    #[arg(long, value_name = "ADDRESS")]
+    pub repository: Option<Repository>,
+    /// Replace a plugin's file even if it is not as `publish` wrote it
     #[arg(long)]
     pub force: bool,
 }

@@ -12,6 +12,7 @@ mod inspect;
 mod build;
 mod fix;
 mod import;
+mod publish;
 mod scaffold;
 mod sources;
 mod triggers;
@@ -47,6 +48,7 @@ fn dispatch(command: Command, code: &ServerCode, starter: &[EmbeddedFile]) -> Re
     match command {
         Command::Check { gate, format } => check::check(&gate, format),
         Command::Build(options) => build::build(&options, code),
+        Command::Publish(options) => publish::publish(&options, code),
         Command::Dev(options) => build::dev(options, code),
         Command::Init { dir, starter: wants_starter } => {
             scaffold::init(dir.as_deref(), wants_starter.then_some(starter))

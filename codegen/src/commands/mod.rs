@@ -11,5 +11,6 @@ pub mod triggers;
 pub mod withdraw;
 
 pub mod diff;
+pub mod publish;
 
 pub mod sources;

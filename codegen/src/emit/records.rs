@@ -284,6 +284,7 @@ fn entry(
         path: out.bytes(&skill.origin.relative),
         user_only: skill.user_only.into(),
         model_only: skill.model_only.into(),
+        is_native: skill.is_native.into(),
         has_placeholders: has_placeholders.get().into(),
         plugin: out.bytes(skill.plugin().map_or("", |plugin| &plugin.name)),
         plugin_root: out.bytes(skill.plugin().map_or("", |plugin| &plugin.root)),

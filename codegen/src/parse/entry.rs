@@ -42,6 +42,8 @@ pub struct Entry {
     pub user_only: bool,
     /// `user-invocable: false`
     pub model_only: bool,
+    /// Whether clients get it from a plugin, beside the server. Only `publish` sets this.
+    pub is_native: bool,
     pub around: Surroundings,
     /// The name that it chose, which differs from `name` if another has that too.
     pub own_name: String,

@@ -107,6 +107,7 @@ fn entry(
         tier: frontmatter.text(text, "tier"),
         priority: frontmatter.text(text, "priority"),
         user_only,
+        is_native: false,
         model_only: frontmatter.flag("user-invocable") == Some(false),
         own_name: name.clone(),
         around,

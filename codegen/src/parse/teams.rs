@@ -8,7 +8,7 @@ use skillbake_catalog::teams::EVERYONE;
 
 use super::entry::{self, Entry};
 use super::index::Index;
-use crate::config;
+use crate::config::{self, Withdrawal};
 use crate::discover::{Layer, Setup};
 use crate::library::glob::{self, Pattern};
 
@@ -173,14 +173,46 @@ impl<'l> Chooser<'l> {
     }
 }
 
+/// The names of the withdrawn skills that a team would have.
+#[cfg(feature = "cli")]
+pub fn lost_by<'s>(team: &Team, entries: &[Entry], setup: &'s Setup) -> BTreeSet<&'s str> {
+    let is_own = |name: &String| *name == team.name || name == EVERYONE;
+    let tables = setup.config.team.iter().filter(|(name, _)| is_own(name.get_ref()));
+    let mut items = Vec::new();
+    for (_, table) in tables {
+        for key in Key::ALL {
+            items.extend(key.items(table).iter().map(|written| (key, written.get_ref().as_str())));
+        }
+    }
+    let references = team.members.iter().flat_map(|at| entries[*at].references());
+    let unmet = references.filter(|reference| reference.target.is_none());
+    items.extend(unmet.filter_map(|it| Some((Key::Name, it.name.rsplit('/').next()?))));
+
+    let mut lost = BTreeSet::new();
+    for (name, withdrawal) in &setup.config.withdrawn {
+        if items.iter().any(|(key, it)| chooses(*key, it, name.get_ref(), withdrawal, setup)) {
+            let reached = withdrawal.needs.iter().chain([name.get_ref()]).map(String::as_str);
+            lost.extend(reached.filter(|name| setup.config.withdrawn.contains_key(*name)));
+        }
+    }
+    lost
+}
+
 fn chooses_withdrawn(key: Key, written: &str, setup: &Setup) -> bool {
+    let mut withdrawn = setup.config.withdrawn.iter();
+    withdrawn.any(|(name, withdrawal)| chooses(key, written, name.get_ref(), withdrawal, setup))
+}
+
+fn chooses(key: Key, written: &str, name: &str, withdrawal: &Withdrawal, setup: &Setup) -> bool {
     let folded = key.folded(written);
     let is_same = |label: &str| key.folded(label) == folded;
-    setup.config.withdrawn.iter().any(|(name, withdrawal)| match key {
+    match key {
         Key::Name => {
             let mut aliases = withdrawal.aliases.iter();
             let glob = as_glob(&folded).filter(|_| folded.contains(':'));
-            names_any(written, &[name.get_ref()])
+            // One plugin's name does not choose the skill of another.
+            let needs_alias = folded.contains(':') && !withdrawal.aliases.is_empty();
+            (!needs_alias && names_any(written, &[name]))
                 || aliases.any(|it| is_same(it) || glob.iter().any(|glob| glob.matches(it, false)))
         }
         Key::Tag | Key::Category => withdrawal.labels.iter().any(|label| is_same(label)),
@@ -189,7 +221,7 @@ fn chooses_withdrawn(key: Key, written: &str, setup: &Setup) -> bool {
             let mut sources = withdrawal.folders.iter().filter_map(|it| it.split('/').next());
             sources.any(|source| is_same(if source == own { OWN_SOURCE } else { source }))
         }
-    })
+    }
 }
 
 /// Whether a name or a glob, less its plugin, matches one of these names.

@@ -38,15 +38,7 @@ pub fn files(library: &Library) -> Files<'_> {
     for skill in &library.entries {
         add_entry(library, skill, &mut files);
     }
-    if let Some(file) = &library.setup.governance {
-        files.insert(GOVERNANCE.into(), (file.bytes().into(), false));
-    }
-    if let Some(model) = &library.setup.model {
-        for file in model.files() {
-            let path = format!("{MODELS}/{}/{}", model.name, file.origin.relative);
-            files.insert(path, (file.bytes().into(), false));
-        }
-    }
+    files.extend(named_files(library));
     let Stated { config, registry } = Stated::of(library);
     let config = toml_edit::ser::to_string_pretty(&config).expect("it was TOML");
     files.insert(config::FILE.into(), (config.into_bytes().into(), false));
@@ -57,15 +49,33 @@ pub fn files(library: &Library) -> Files<'_> {
     files
 }
 
+/// The files that the config names: the policy's text, and the search model.
+pub fn named_files(library: &Library) -> Files<'_> {
+    let mut files = Files::new();
+    if let Some(file) = &library.setup.governance {
+        files.insert(GOVERNANCE.into(), (file.bytes().into(), false));
+    }
+    if let Some(model) = &library.setup.model {
+        for file in model.files() {
+            let path = format!("{MODELS}/{}/{}", model.name, file.origin.relative);
+            files.insert(path, (file.bytes().into(), false));
+        }
+    }
+    files
+}
+
+/// Whether a copy of a skill goes along. A link or a dependency may name one.
+pub fn has_copy(skill: &Entry, copy: &Entry) -> bool {
+    let is_named = skill.declared.is_some() || skill.around.is_one_file;
+    is_named && copy.origin.layer == skill.origin.layer
+}
+
 /// The files that neither an entry nor the config accounts for.
 pub fn other_files(library: &Library) -> Files<'_> {
     let mut files = Files::new();
     for skill in &library.entries {
-        // Copies go along, since a link or a dependency may name one.
-        if skill.declared.is_some() || skill.around.is_one_file {
-            for copy in skill.copies.iter().filter(|copy| copy.origin.layer == skill.origin.layer) {
-                add_entry(library, copy, &mut files);
-            }
+        for copy in skill.copies.iter().filter(|copy| has_copy(skill, copy)) {
+            add_entry(library, copy, &mut files);
         }
     }
     let records = &library.setup.source_records;
@@ -137,12 +147,13 @@ fn add_entry<'l>(library: &Library, skill: &'l Entry, files: &mut Files<'l>) {
 }
 
 /// The key of an entry's own `[skill."…"]`.
-fn qualified(library: &Library, skill: &Entry) -> String {
+pub fn qualified(library: &Library, skill: &Entry) -> String {
     let Origin { layer, relative, .. } = &skill.origin;
     folder_key(&join(library.setup.layers[*layer].qualifier(), relative))
 }
 
-fn root(layer: &Layer) -> String {
+/// Where a layer lies.
+pub fn root(layer: &Layer) -> String {
     match layer.root.layer {
         0 => String::new(),
         _ if layer.upstream.is_some() => join(upstream::FOLDER, &layer.name),

@@ -28,6 +28,7 @@ impl Listing {
             skills: &Vec::from_iter(own.iter().chain(&added).map(|skill| skill.name.as_str())),
             topics: &Vec::from_iter(topics.iter().map(String::as_str)),
             own_instructions: config.server.instructions.as_ref().map_or("", |it| it.get_ref()),
+            has_native: members.iter().any(|at| library.entries[*at].is_native),
             role: role.map(|agent| agent.name.as_str()),
             has_policy: config.compiled_policy.is_some(),
         });

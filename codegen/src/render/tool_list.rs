@@ -86,8 +86,8 @@ fn built_in<'s>(library: &Library) -> Vec<Spec<'s>> {
 
 /// The entries that `per-skill` lists, and those that `search` does.
 pub fn tool_lists(library: &Library, members: &[usize]) -> (Vec<usize>, Vec<usize>) {
-    let all: Vec<_> =
-        members.iter().copied().filter(|at| !library.entries[*at].user_only).collect();
+    let is_listed = |at: &usize| !library.entries[*at].user_only && !library.entries[*at].is_native;
+    let all: Vec<_> = members.iter().copied().filter(is_listed).collect();
     let pinned = &library.setup.config.server.pinned;
     let pinned: Vec<_> =
         pinned.iter().filter_map(|name| library.index.named(name.get_ref())).collect();

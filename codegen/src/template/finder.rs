@@ -94,6 +94,15 @@ impl<'f> Finder<'f> {
         targets.into_iter().map(obtain).collect()
     }
 
+    /// Like [`Self::templates`], but where no target is wanted, for each that has a template.
+    pub fn all_templates(&self) -> Result<Vec<Template>, Error> {
+        let shelved = self.shelved_targets();
+        if !self.wanted.targets.is_empty() || shelved.is_empty() {
+            return self.templates();
+        }
+        shelved.iter().filter_map(|target| self.find(Some(target)).transpose()).collect()
+    }
+
     /// Makes a template of an executable that cargo has compiled already, for this machine.
     pub fn adopt(&self, executable: &Path) -> Result<Template, Error> {
         let toolchain = toolchain::find(self.code, Some(HOST))?;
@@ -166,12 +175,17 @@ impl<'f> Finder<'f> {
     /// The error for a template that is not there and cannot be compiled.
     fn missing(&self, target: Option<&str>, cause: toolchain::Error) -> Error {
         let file_name = self.kind(target.unwrap_or(HOST)).file_name();
+        Error::Missing { file_name, cause, other_targets: self.shelved_targets() }
+    }
+
+    /// The targets that have a template of the kind that is wanted, in order.
+    fn shelved_targets(&self) -> Vec<String> {
         let entries =
             self.shelves.iter().filter_map(|shelf| shelf.folder.read_dir().ok()).flatten();
         let kinds = entries.filter_map(|entry| Kind::of_file(entry.ok()?.file_name().to_str()?));
-        let others: BTreeSet<_> =
+        let targets: BTreeSet<_> =
             kinds.filter(|kind| *kind == self.kind(&kind.target)).map(|kind| kind.target).collect();
-        Error::Missing { file_name, cause, other_targets: Vec::from_iter(others) }
+        Vec::from_iter(targets)
     }
 }
 

@@ -10,6 +10,7 @@ pub mod schema;
 pub mod slot;
 pub mod teams;
 
+pub mod clients;
 pub mod index;
 pub mod lock;
 pub mod policy;
@@ -347,6 +348,8 @@ pub struct Skill {
     pub user_only: Flag,
     /// Whether only the model may invoke it, so that it is no prompt.
     pub model_only: Flag,
+    /// Whether the client has it from the plugin that this server came in, so that no list shows it.
+    pub is_native: Flag,
     /// Whether a prompt of it has [placeholders](crate::placeholders).
     pub has_placeholders: Flag,
     /// The name of the plugin that it lies in, or nothing.

@@ -23,6 +23,8 @@ pub struct Offer<'o> {
     pub topics: &'o [&'o str],
     /// The config's `instructions`, or nothing.
     pub own_instructions: &'o str,
+    /// Whether the client has more of the library's skills as its own.
+    pub has_native: bool,
     /// The agent whose skills they are.
     pub role: Option<&'o str>,
     /// Whether the library has a policy.
@@ -81,6 +83,9 @@ impl Wording {
             "This server holds {}: this team's own procedures, which outrank your habits. ",
             counted(offer.skills.len(), "skill")
         );
+        if offer.has_native {
+            lead += "The team's other skills are in your own list of skills. ";
+        }
         if offer.has_policy {
             lead += "A policy applies: call read_governance before you change anything. ";
         }

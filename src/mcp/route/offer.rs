@@ -54,6 +54,7 @@ fn wording(view: View) -> Wording {
     let (catalog, root) = (view.catalog, view.catalog.root());
     let skills = view.all_tools().filter(|entry| catalog.agent(*entry).is_none());
     Wording::of(&Offer {
+        has_native: view.entries().any(|entry| view.is_native(entry)),
         skills: &Vec::from_iter(skills.map(|skill| view.name(skill))),
         topics: &merged_topics(view),
         own_instructions: catalog.str(root.own_instructions),

@@ -39,7 +39,8 @@ pub fn list(
             "arguments": arguments,
         })
     };
-    let page = view.entries().skip(start).take(PAGE).filter(|entry| invoker.reaches(view, *entry));
+    let is_listed = |entry: &usize| invoker.reaches(view, *entry) && !view.is_native(*entry);
+    let page = view.entries().skip(start).take(PAGE).filter(is_listed);
     Ok(resources::paged(
         "prompts",
         page.map(prompt).collect(),

@@ -44,7 +44,7 @@ impl Tool for Search {
         let (wanted_tag, wanted_category) = (tag.map(fold), category.map(fold));
         let is_wanted = |skill: usize| {
             let entry = view.entry(skill);
-            view.has_for_model(skill)
+            is_offered(view, skill)
                 && wanted_category
                     .as_ref()
                     .is_none_or(|wanted| fold(catalog.str(entry.category)) == *wanted)
@@ -104,6 +104,10 @@ impl Tool for Search {
         let doubt = if opening.is_empty() { "" } else { "The nearest skills are doubtful:\n" };
         Ok(Reply::text(format!("{opening}{doubt}{lines}\n{closing}")))
     }
+}
+
+fn is_offered(view: View, skill: usize) -> bool {
+    view.has_for_model(skill) && !view.is_native(skill)
 }
 
 /// For each skill, the file that holds every word most often, and its line with most of them.
@@ -168,7 +172,7 @@ fn in_files(
 /// The categories with their sizes, and with their skills' names if all of those fit.
 fn overview(view: View) -> String {
     let mut categories: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
-    for skill in view.skills().filter(|skill| view.has_for_model(*skill)) {
+    for skill in view.skills().filter(|skill| is_offered(view, *skill)) {
         categories
             .entry(view.catalog.str(view.entry(skill).category))
             .or_default()

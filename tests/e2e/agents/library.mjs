@@ -56,3 +56,24 @@ export function writeLibrary(folder) {
   write(join(folder, "skillbake.toml"), config);
   return folder;
 }
+
+export const teams = {
+  prompt: "Greet the visitor as the ship arrives, and moor the yacht at the quay with hawsers and fenders",
+  unsuggested: "knot-tying",
+  userOnly: "scuttle-hulk",
+  foreign: "payroll-ledger",
+};
+
+// Three teams. In the plugin of `deck`, the greeting is native, and the mooring is served since it has a dependency.
+export function writeTeamLibrary(folder) {
+  writeSkill(folder, greeting.name, "Greets a visitor. Use when a ship arrives.", greeting.body);
+  writeSkill(folder, mooring.name, `${mooring.description}\ndepends-on: [${teams.unsuggested}]`, mooring.body);
+  writeSkill(folder, teams.unsuggested, "Ties a bowline or a hitch. Use when rope must hold.", "Dress the knot.");
+  writeSkill(folder, teams.userOnly, "Sinks an old hulk.\ndisable-model-invocation: true", "Open the seacocks.");
+  writeSkill(folder, teams.foreign, "Pays the crew. Use at the month's end.", "Count the shillings.");
+  writeSkill(folder, "fish-stew", "Cooks a stew. Use at noon.", "Simmer it.");
+  const tables = Object.entries({ deck: [greeting.name, mooring.name, teams.userOnly], galley: ["fish-stew"], office: [teams.foreign] });
+  const chosen = tables.map(([team, skills]) => `[team.${team}]\nskills = ${JSON.stringify(skills)}\n`);
+  write(join(folder, "skillbake.toml"), `profile = "standard"\n[server]\nname = "port"\n${chosen.join("")}${config}`);
+  return folder;
+}

@@ -10,6 +10,7 @@ mod extra;
 mod output;
 mod server;
 
+pub use error::Error;
 pub use extra::Extra;
 pub use output::Output;
 pub use server::Server;
