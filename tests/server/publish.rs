@@ -141,6 +141,22 @@ fn a_plugin_offers_its_teams_skills_once_and_knows_no_other() {
 }
 
 #[test]
+fn without_a_policy_only_a_team_that_lost_a_skill_has_its_calls_judged() {
+    let folder = library("publish-unjudged");
+    let config = read(&folder, "skills/skillbake.toml");
+    write(&folder, "skills/skillbake.toml", config.replace("policy.rule", "# policy.rule"));
+    bake(&folder, &["lock"]).expect(0, "");
+    bake(&folder, &["withdraw", "payroll-run", "--reason", "It overpays"]).expect(0, "");
+    publish(&folder, &[]).expect(0, "");
+    let events = |team: &str| {
+        let file = parsed(&folder, &format!("out/plugins/{team}/hooks/hooks.json"));
+        Vec::from_iter(file["hooks"].as_object().unwrap().keys().cloned())
+    };
+    assert_eq!(events("bar"), ["UserPromptSubmit"]);
+    assert_eq!(events("office"), ["UserPromptSubmit", "PreToolUse", "UserPromptExpansion"]);
+}
+
+#[test]
 fn add_gives_each_skill_back_once() {
     let folder = library("publish-add");
     write(&folder, "skills/skillbake.toml", CONFIG.replace("\"payroll-*\"", "\"*\""));

@@ -108,7 +108,11 @@ pub fn new(folder: &str, dir: &Path, description: Option<&str>) -> Result<ExitSt
     {
         bail!("`{name}` exists already, in `{taken}`; choose another name");
     }
-    files::write(&path, author::new_skill(folder, description, profile)?.as_bytes())?;
+    let skill = author::new_skill(folder, description, profile)?;
+    // The skill comes last, so that a run that was killed can be repeated.
+    let questions = dir.join(folder).join("evals").join("triggers.json");
+    let has_new_questions = write_if_absent(&questions, author::QUESTIONS)?;
+    files::write(&path, skill.as_bytes())?;
     let missing = match (description, profile) {
         (None, Profile::Leeway) => "description, header and steps",
         (None, Profile::Standard) => "description and steps",
@@ -116,8 +120,7 @@ pub fn new(folder: &str, dir: &Path, description: Option<&str>) -> Result<ExitSt
         (Some(_), Profile::Standard) => "steps",
     };
     terminal::print(&format!("wrote {}; fill in its {missing}\n", path.display()))?;
-    let questions = dir.join(folder).join("evals").join("triggers.json");
-    if write_if_absent(&questions, author::QUESTIONS)? {
+    if has_new_questions {
         let questions = questions.display();
         terminal::print(&format!(
             "wrote {questions}; fill in its questions for `skillbake test`\n"

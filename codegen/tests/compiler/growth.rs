@@ -4,7 +4,7 @@
 use crate::folder::{Folder, rules};
 
 fn with_keys(name: &str, keys: &str) -> String {
-    format!("---\nname: {name}\ndescription: Brew.\n{keys}\n---\nSteep it.\n")
+    format!("---\nname: {name}\ndescription: Brew {name}.\n{keys}\n---\nSteep it.\n")
 }
 
 fn names(count: usize) -> Vec<String> {

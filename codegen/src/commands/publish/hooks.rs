@@ -25,12 +25,12 @@ struct Line {
 }
 
 /// Each client's file, by its path in the plugin. `options` are plain words for the program.
-pub fn files(plugin: &str, options: &[&str], has_policy: bool) -> [(&'static str, Value); 3] {
+pub fn files(plugin: &str, options: &[&str], judges_calls: bool) -> [(&'static str, Value); 3] {
     let options: String = options.iter().flat_map(|word| [" ", word]).collect();
     let file = |client: Client| {
         let suggest = client.handler(&Line::of_prompt(client, plugin, &options));
         let mut events = json!({"UserPromptSubmit": [{"hooks": [suggest]}]});
-        if has_policy {
+        if judges_calls {
             let mut judge = client.handler(&Line::of_policy(client, plugin, &options));
             if client == Client::ClaudeCode {
                 // Otherwise a hook that is killed or times out lets the call through.
@@ -38,6 +38,10 @@ pub fn files(plugin: &str, options: &[&str], has_policy: bool) -> [(&'static str
             }
             let matcher = if client == Client::Codex { "Bash|apply_patch" } else { "*" };
             events["PreToolUse"] = json!([{"matcher": matcher, "hooks": [judge]}]);
+            if client == Client::ClaudeCode {
+                // A slash command loads a skill without a tool's call.
+                events["UserPromptExpansion"] = events["PreToolUse"].clone();
+            }
         }
         json!({"hooks": events})
     };

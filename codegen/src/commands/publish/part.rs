@@ -52,6 +52,21 @@ impl<'l> Whole<'l> {
         Self { checked, files: bundle::files(library), stated: Stated::of(library) }
     }
 
+    /// Only of the skills that this team had. What such a skill needed may now be another team's.
+    pub fn withdrawals(&self, plugin: &str) -> Map<String, Value> {
+        let Library { teams, entries, setup, .. } = &self.checked.library;
+        let team = teams.iter().find(|team| team.name == plugin);
+        let lost = team.map(|team| teams::lost_by(team, entries, setup));
+        let mut own = Map::new();
+        for (name, Withdrawal { reason, folders, aliases, .. }) in &setup.config.withdrawn {
+            if lost.as_ref().is_none_or(|lost| lost.contains(name.get_ref().as_str())) {
+                let table = json!({"reason": reason, "folders": folders, "aliases": aliases});
+                own.insert(name.get_ref().clone(), table);
+            }
+        }
+        own
+    }
+
     /// Writes a plugin's part into a new folder, and reads it back.
     pub fn part(
         &self,
@@ -197,7 +212,7 @@ impl<'p> Part<'p> {
         if !library.teams.is_empty() {
             config["team"] = json!({self.plugin: {"skills": ["*"]}});
         }
-        config["withdrawn"] = self.withdrawals().into();
+        config["withdrawn"] = self.whole.withdrawals(self.plugin).into();
         let is_own = |name: &String| {
             config["withdrawn"].get(name).is_some()
                 || self.entries.iter().any(|it| it.name == *name)
@@ -207,21 +222,6 @@ impl<'p> Part<'p> {
         config["skill"] = self.skill_tables().into();
         config["waiver"] = self.waivers().into();
         config
-    }
-
-    /// Only of the skills that this team had. What such a skill needed may now be another team's.
-    fn withdrawals(&self) -> Map<String, Value> {
-        let Library { teams, entries, setup, .. } = self.library;
-        let team = teams.iter().find(|team| team.name == self.plugin);
-        let lost = team.map(|team| teams::lost_by(team, entries, setup));
-        let mut own = Map::new();
-        for (name, Withdrawal { reason, folders, aliases, .. }) in &setup.config.withdrawn {
-            if lost.as_ref().is_none_or(|lost| lost.contains(name.get_ref().as_str())) {
-                let table = json!({"reason": reason, "folders": folders, "aliases": aliases});
-                own.insert(name.get_ref().clone(), table);
-            }
-        }
-        own
     }
 
     fn skill_tables(&self) -> Map<String, Value> {

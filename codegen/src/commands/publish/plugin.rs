@@ -62,7 +62,8 @@ impl Maker<'_> {
                 let options: &[&str] = if config.team.is_empty() { &[] } else { &["--team", name] };
                 small.extend(manifests::local_server(&server, options));
                 small.extend(launcher::files(name, &Vec::from_iter(templates.keys()), has_policy));
-                let hooks = hooks::files(name, options, has_policy);
+                let judges_calls = has_policy || !self.whole.withdrawals(name).is_empty();
+                let hooks = hooks::files(name, options, judges_calls);
                 small.extend(hooks.map(|(path, hooks)| File::json(path, &hooks)));
                 native
             }
