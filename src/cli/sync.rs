@@ -113,7 +113,8 @@ fn sync_target(run: &Run<'_>, target: &Target) -> Result<bool> {
 fn sync_role(run: &Run<'_>, view: View, target: &Target, bans: &Bans) -> Result<bool> {
     let Run { settings, options, recorder, .. } = *run;
     let (client, folder, name) = (target.client, &target.folder, &target.name);
-    let wanted = if options.remove { None } else { Some(wanted_files(view, client, bans)) };
+    let readers = clients::readers(client, folder);
+    let wanted = if options.remove { None } else { Some(wanted_files(view, &readers, bans)) };
     let mode = match options {
         SyncSkills { check: true, .. } => Mode::Check,
         SyncSkills { force: true, .. } => Mode::Force,

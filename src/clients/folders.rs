@@ -3,6 +3,8 @@
 use std::env;
 use std::path::{Path, PathBuf};
 
+use clap::ValueEnum;
+
 use super::client::{Client, HookClient, Scope, spelling};
 
 #[derive(Debug, thiserror::Error)]
@@ -109,6 +111,28 @@ pub fn skills_folder(client: Client, scope: Scope) -> Result<PathBuf, Error> {
         _ => folder(client, scope)?,
     };
     Ok(parent.join("skills"))
+}
+
+/// The clients that have the same skills folder as this one, by its name or through a link.
+pub fn readers(client: Client, skills: &Path) -> Vec<Client> {
+    let project = skills.ancestors().nth(2).unwrap_or(skills);
+    let own = resolved(skills);
+    let shares = |other: Client| {
+        let in_project = skills_folder(other, Scope::Project).map(|folder| project.join(folder));
+        let folders = [in_project, skills_folder(other, Scope::User)];
+        folders.iter().flatten().any(|folder| resolved(folder) == own)
+    };
+    let all = Client::value_variants().iter().copied();
+    all.filter(|other| *other == client || shares(*other)).collect()
+}
+
+/// A path without its links, as far as it exists.
+fn resolved(path: &Path) -> PathBuf {
+    let path = std::path::absolute(path).unwrap_or_else(|_| path.into());
+    let real = path.ancestors().find_map(|existing| {
+        Some(existing.canonicalize().ok()?.join(path.strip_prefix(existing).ok()?))
+    });
+    real.unwrap_or(path)
 }
 
 /// The clients' own folders that a variable has moved, each with its usual name.

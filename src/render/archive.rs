@@ -41,25 +41,18 @@ pub fn with_dependencies(view: View, skill: usize) -> Vec<Original<'static>> {
         skills.into_iter().flat_map(|skill| view.files(skill).map(move |file| (skill, file)));
     let originals = files.map(|(skill, file)| Original {
         path: format!("{}/{}", view.name(skill), catalog.str(file.original_path)),
-        bytes: portable(catalog, file, false).unwrap_or(catalog.blob.bytes(file.original).into()),
+        bytes: match portable(catalog, file) {
+            Some(text) => text.replace(SKILL_FOLDER, "").into_bytes().into(),
+            None => catalog.blob.bytes(file.original).into(),
+        },
         executable: file.executable.get(),
     });
     originals.collect()
 }
 
-/// A file of a plugin's skill with its references redirected, if they need that. Only Claude Code
-/// `knows_variables`; for any other reader, a path starts at the skill's folder.
-pub fn portable(
-    catalog: &Catalog,
-    file: &File,
-    knows_variables: bool,
-) -> Option<Cow<'static, [u8]>> {
-    let text = catalog.str(file.portable);
-    match text {
-        "" => None,
-        _ if knows_variables => Some(text.as_bytes().into()),
-        _ => Some(text.replace(SKILL_FOLDER, "").into_bytes().into()),
-    }
+/// A file of a plugin's skill with its references redirected, if they need that.
+pub fn portable(catalog: &Catalog, file: &File) -> Option<&'static str> {
+    Some(catalog.str(file.portable)).filter(|text| !text.is_empty())
 }
 
 /// With no times and no owners, so that the same files give the same bytes.

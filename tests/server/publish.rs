@@ -157,6 +157,30 @@ fn without_a_policy_only_a_team_that_lost_a_skill_has_its_calls_judged() {
 }
 
 #[test]
+fn a_native_skill_keeps_claude_codes_variable_only_where_that_client_acts_on_it() {
+    let folder = fresh("publish-variable");
+    let config = "profile = \"standard\"\nserver.name = \"inn\"\n";
+    write(&folder, "skills/skillbake.toml", config);
+    for (name, mark) in [("draw", ""), ("load", "!")] {
+        let body = format!("Run {mark}`${{CLAUDE_SKILL_DIR}}/go.sh`");
+        let text = skill(name, name, "disable-model-invocation: true\n", &body);
+        write(&folder, &format!("skills/{name}/SKILL.md"), text);
+        write(&folder, &format!("skills/{name}/go.sh"), "true\n");
+    }
+    bake(&folder, &["lock"]).expect(0, "");
+    publish(&folder, &HOST).expect(0, "");
+    let files = tree(&folder.join("out"));
+    let text = |end: &str| {
+        String::from_utf8_lossy(files.iter().find(|(path, _)| path.ends_with(end)).unwrap().1)
+    };
+    assert_has(&text("draw/SKILL.md"), &["Run `./go.sh`", "start at the folder"]);
+    assert_has(
+        &text("load/SKILL.md"),
+        &["!`${CLAUDE_SKILL_DIR}/go.sh`", "is the folder that holds"],
+    );
+}
+
+#[test]
 fn add_gives_each_skill_back_once() {
     let folder = library("publish-add");
     write(&folder, "skills/skillbake.toml", CONFIG.replace("\"payroll-*\"", "\"*\""));

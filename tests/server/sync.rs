@@ -58,6 +58,53 @@ fn each_client_gets_the_skills_in_its_own_folder_and_loses_them_again() {
     sync(&KITCHEN, &fresh("sync-clients"), &["claude-desktop"]).expect(2, "no folder of skills");
 }
 
+#[cfg(unix)]
+#[test]
+fn only_claude_code_is_left_its_variable_for_the_skills_folder() {
+    let library = fresh("sync-variable-library");
+    let grant = "allowed-tools: Bash(${CLAUDE_SKILL_DIR}/draw.sh *)\n";
+    let body = "Run `\"${CLAUDE_SKILL_DIR}/draw.sh\"` on $CLAUDE_SKILL_DIR/docs/key.md. \
+        `cd \"$CLAUDE_SKILL_DIR\"; rm ${CLAUDE_SKILL_DIR}/tmp/*; echo $CLAUDE_SKILL_DIRS`";
+    let (original, script) = (skill("maps", "Maps.", grant, body), "echo $CLAUDE_SKILL_DIR\n");
+    write(&library, "maps/SKILL.md", &original);
+    write(&library, "maps/draw.sh", script);
+    write(&library, "maps/docs/key.md", "See ${CLAUDE_SKILL_DIR}/draw.sh.\r\n");
+    let server = build(&library, "sync-variable", &["--profile", "standard"]);
+    let home = fresh("sync variable");
+    let project = home.join("project");
+    let in_project =
+        |args: &[&str]| sync(&server, &home, &[args, &["--scope", "project"]].concat());
+
+    in_project(&["claude-code"]).expect(0, "3 files written");
+    assert!(read(&project, ".claude/skills/maps/SKILL.md").ends_with(&format!("{body}\n")));
+    in_project(&["codex"]).expect(0, "3 files written");
+    assert_has(
+        &read(&project, ".agents/skills/maps/SKILL.md"),
+        &[
+            "Bash(${CLAUDE_SKILL_DIR}/draw.sh *)",
+            "Run `\"./draw.sh\"` on docs/key.md.",
+            "`cd \"<skill-folder>\"; rm <skill-folder>/tmp/*; echo $CLAUDE_SKILL_DIRS`",
+            "start at the folder that holds this SKILL.md",
+        ],
+    );
+    assert_eq!(read(&project, ".agents/skills/maps/docs/key.md"), "See ./draw.sh.\r\n");
+    assert_eq!(read(&project, ".agents/skills/maps/draw.sh"), script);
+    in_project(&["zed"]).expect(0, "0 files written");
+
+    let elsewhere = fresh("sync-variable-moved");
+    fs::rename(&project, elsewhere.join("project")).unwrap();
+    sync(&server, &elsewhere, &["codex", "--scope", "project", "--check"]).expect(0, "matches");
+
+    fs::create_dir_all(project.join(".claude")).unwrap();
+    symlink(".claude", project.join(".agents")).unwrap();
+    in_project(&["codex"]).expect(0, "3 files written");
+    in_project(&["claude-code"]).expect(0, "0 files written");
+    assert_has(
+        &read(&project, ".agents/skills/maps/SKILL.md"),
+        &[body, "`${CLAUDE_SKILL_DIR}` is the folder that holds"],
+    );
+}
+
 #[test]
 fn a_skill_stays_while_any_role_has_synced_it() {
     let home = fresh("sync-agent");

@@ -7,6 +7,7 @@ pub mod names;
 pub mod paging;
 pub mod placeholders;
 pub mod schema;
+pub mod skill_folder;
 pub mod slot;
 pub mod teams;
 

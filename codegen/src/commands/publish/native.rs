@@ -5,7 +5,8 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
 use skillbake_catalog::clients::{CODEX_SETTINGS, CODEX_USER_ONLY, Listing};
-use skillbake_files::paths::{self, SKILL_FOLDER};
+use skillbake_catalog::skill_folder::{self, Remedy};
+use skillbake_files::paths;
 
 use super::record::File;
 use crate::discover::Member;
@@ -14,6 +15,8 @@ use crate::parse::Library;
 use crate::parse::entry::Entry;
 use crate::render::portable;
 use crate::render::served::Served;
+use crate::syntax::frontmatter;
+use crate::syntax::grants::commands_on_load;
 use crate::syntax::references::{Reference, references};
 
 const LISTINGS: [Listing; 3] = [Listing::CLAUDE_CODE, Listing::CODEX, Listing::COPILOT];
@@ -69,14 +72,10 @@ pub fn choose(library: &Library, members: &[usize], plugin: &str) -> BTreeSet<us
 /// not it is native, so that `add` takes it once. For that, a skill inside it is left out.
 pub fn files<'l>(library: &'l Library, skill: &'l Entry) -> Vec<File<'l>> {
     let served = Served::of(skill);
-    // Only Claude Code knows the variable, and needs it only in a command that it runs itself.
-    let runs_commands = served.text.contains("!`") || served.text.contains("```!");
-    let redirected = |file: &Member| {
-        let text = portable::text(library, skill, file, &served)?;
-        Some(if runs_commands { text } else { text.replace(SKILL_FOLDER, "") })
-    };
+    let redirected = |file: &Member| portable::text(library, skill, file, &served);
     let main = redirected(&skill.main).unwrap_or_else(|| served.text.to_string());
     let main = with_inner_beside(library, skill, main);
+    let remedy = remedy_for(&main);
     let mut files = vec![File::plain("SKILL.md", (main + &needs(library, skill)).into_bytes())];
     for file in skill.files.iter().filter(|file| inner_skill(library, skill, &file.path).is_none())
     {
@@ -86,6 +85,8 @@ pub fn files<'l>(library: &'l Library, skill: &'l Entry) -> Vec<File<'l>> {
         };
         files.push(File { path: file.path.clone(), bytes, executable: file.content.executable });
     }
+    let texts = files.iter_mut().map(|file| (file.path.as_str(), &mut file.bytes));
+    skill_folder::adapt(remedy, texts.collect());
     if skill.user_only && skill.member(CODEX_SETTINGS).is_none() {
         files.push(File::plain(CODEX_SETTINGS, CODEX_USER_ONLY));
     }
@@ -97,6 +98,17 @@ pub fn files<'l>(library: &'l Library, skill: &'l Entry) -> Vec<File<'l>> {
         }
     }
     files
+}
+
+/// All three clients read one copy. Claude Code needs its variable in the commands that it runs
+/// itself, and in those that the frontmatter grants.
+fn remedy_for(main: &str) -> Remedy {
+    let head = &main[..frontmatter::end(main)];
+    if skill_folder::is_in(head) || commands_on_load(main).into_iter().any(skill_folder::is_in) {
+        Remedy::Explain
+    } else {
+        Remedy::Rewrite
+    }
 }
 
 /// Whether a team gets a skill's file, which may belong to another skill inside that one.
