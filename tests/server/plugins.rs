@@ -49,7 +49,7 @@ fn marketplace(name: &str) -> PathBuf {
             "plugins/garden/skills/fell/agents/openai.yaml",
             "policy:\n  allow_implicit_invocation: false\n".into(),
         ),
-        ("plugins/garden/commands/prune.md", "Prune at once.".into()),
+        ("plugins/garden/commands/prune.md", "Prune at once, to ${user_config.height}.".into()),
         (
             "plugins/garden/commands/beds/weed.md",
             "# Pull the weeds\n\nAll of them, as [this](../../private.md) says.".into(),
@@ -105,6 +105,7 @@ fn a_qualified_name_means_that_plugins_entry_and_no_other() {
         ("prune", "Cut "),
         ("garden:prune", "Cut "),
         ("garden:prune-command", "Prune at once"),
+        ("garden:prune-command", "a setting of the user's, and was not filled in"),
         ("garden:beds:weed", "All of them"),
         ("kitchen:cook", "Prepare the kitchen"),
         ("shed:oil", "Oil it"),

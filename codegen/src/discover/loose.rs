@@ -35,6 +35,15 @@ impl<'l> Loose<'l> {
         own.into_iter().chain(inside.take_while(move |file| below(file, path).is_some()))
     }
 
+    /// The file at a path or, for `FOLDER/*ENDING`, the first such one directly in the folder.
+    pub fn first_like(&self, pattern: &str) -> Option<&Origin> {
+        let Some((folder, ending)) = pattern.rsplit_once("/*") else { return self.get(pattern) };
+        let fits =
+            |name: &str| name.ends_with(ending) && !name.starts_with('.') && !name.contains('/');
+        let is_inside = |path: &&str| *path != folder && below(path, folder).is_some_and(fits);
+        self.get(self.under(folder).find(is_inside)?)
+    }
+
     /// Each file is read once. A key store is never shared.
     pub fn read(&mut self, path: &str, limit: u64, found: &mut Found) -> Option<Arc<Content>> {
         if let Some(known) = self.read.get(path) {

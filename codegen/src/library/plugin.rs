@@ -11,12 +11,24 @@ pub const FOLDER: &str = ".claude-plugin";
 pub const MANIFEST: &str = ".claude-plugin/plugin.json";
 pub const MARKETPLACE: &str = ".claude-plugin/marketplace.json";
 
-/// What a plugin may have and a server never runs: its key, its usual file, and what it is.
-pub const NEVER_RUN: [(&str, &str, &str); 3] = [
-    ("hooks", "hooks/hooks.json", "hooks"),
-    ("mcpServers", ".mcp.json", "MCP servers"),
-    ("lspServers", ".lsp.json", "language servers"),
+/// What a plugin may have and a server never runs: its key, its usual files, and what it is.
+pub const NEVER_RUN: [(&str, &str, &str); 9] = [
+    ("bin", "bin/*", "`bin/` programs"),
+    ("hooks", HOOKS, "hooks"),
+    ("mcpServers", MCP_SERVERS, "MCP servers"),
+    ("lspServers", LANGUAGE_SERVERS, "language servers"),
+    ("monitors", "monitors/monitors.json", "monitors"),
+    ("workflows", "workflows/*.js", "workflows"),
+    ("outputStyles", "output-styles/*.md", "output styles"),
+    ("themes", "themes/*.json", "themes"),
+    ("settings", "settings.json", "settings"),
 ];
+/// The files that no skill gets by naming them, since a server's credentials may stand there.
+pub const NEVER_SHARED: [&str; 3] = [HOOKS, MCP_SERVERS, LANGUAGE_SERVERS];
+
+const HOOKS: &str = "hooks/hooks.json";
+const MCP_SERVERS: &str = ".mcp.json";
+const LANGUAGE_SERVERS: &str = ".lsp.json";
 
 #[derive(Default)]
 pub struct Plugin {
@@ -73,4 +85,14 @@ impl Plugin {
         ];
         facts.into_iter().filter(|(_, value)| !value.is_null() && *value != json!([])).collect()
     }
+}
+
+/// Where a text first has a `${user_config.KEY}`, whose value Claude Code asks a plugin's user for.
+pub fn first_user_setting(text: &str) -> Option<Range<usize>> {
+    text.match_indices("${user_config.").find_map(|(start, opening)| {
+        let rest = &text[start + opening.len()..];
+        let key_length = rest.find(|c: char| !c.is_ascii_alphanumeric() && c != '_')?;
+        let is_whole = key_length > 0 && rest[key_length..].starts_with('}');
+        is_whole.then_some(start..start + opening.len() + key_length + 1)
+    })
 }

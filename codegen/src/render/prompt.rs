@@ -10,6 +10,7 @@ use skillbake_files::paths::SHARED;
 use skillbake_text::{one_line, shorten, size};
 
 use super::served::Served;
+use crate::library::plugin::first_user_setting;
 use crate::parse::Library;
 use crate::parse::entry::{Entry, PhaseText};
 use crate::syntax::{frontmatter, markdown};
@@ -144,6 +145,10 @@ fn attachments(library: &Library, skill: &Entry) -> String {
     if !crate::syntax::grants::commands_on_load(skill.text()).is_empty() {
         out += "\n## Commands Above\n\nThe skill expects each command that is marked with `!` to be replaced by its output. \
             None was run. If you need its output, you may run it yourself, as you would any command.\n";
+    }
+    if first_user_setting(skill.text()).is_some() {
+        out += "\n## Settings Above\n\nEach `${user_config.…}` stands for a setting of the user's, and was not filled in. \
+            If you need its value, ask the user. Do not guess it, or use the placeholder as the value.\n";
     }
     let is_own = |path: &str| {
         let path = skill.origin.join(path).relative;

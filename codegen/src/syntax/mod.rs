@@ -3,10 +3,11 @@
 mod failure;
 mod lines;
 pub mod markdown;
-pub mod references;
+mod samples;
 pub mod yaml;
 
 pub mod header;
+pub mod references;
 pub mod repair;
 
 pub mod frontmatter;

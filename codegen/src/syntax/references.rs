@@ -1,9 +1,13 @@
-//! The paths that a Markdown text names: in links, in backticks, and after a variable.
+//! The paths that a Markdown text names: in links, in backticks, and after a variable. What a
+//! sample shows is not among them.
 
 use std::ops::Range;
 
 use percent_encoding::percent_decode_str;
 use skillbake_files::paths;
+
+pub use super::samples::Setting;
+use super::samples::Settings;
 
 pub struct Reference {
     pub span: Range<usize>,
@@ -11,6 +15,7 @@ pub struct Reference {
     pub path: String,
     pub start: Start,
     pub is_link: bool,
+    pub setting: Setting,
 }
 
 /// The folder from which a path starts.
@@ -33,7 +38,29 @@ pub fn references(text: &str) -> Vec<Reference> {
         }
         start += piece.len();
     }
+    if !found.is_empty() {
+        let settings = Settings::of(text);
+        for reference in &mut found {
+            reference.setting = settings.at(reference.span.start);
+        }
+    }
+    found.retain(Reference::is_meant);
     found
+}
+
+impl Reference {
+    fn is_meant(&self) -> bool {
+        let has_variable = self.start != Start::Unsaid;
+        match self.setting {
+            Setting::Prose => true,
+            _ if self.is_link => false,
+            Setting::Span => true,
+            Setting::Command => has_variable || self.path.starts_with("../"),
+            // A program's relative paths, such as its imports, lie in the user's project.
+            Setting::Code => has_variable,
+            Setting::Sample => false,
+        }
+    }
 }
 
 fn reference(text: &str, mut at: usize, mut word: &str) -> Option<Reference> {
@@ -59,5 +86,5 @@ fn reference(text: &str, mut at: usize, mut word: &str) -> Option<Reference> {
         return None;
     }
     let path = percent_decode_str(path).decode_utf8_lossy().into();
-    Some(Reference { span: at..at + word.len(), path, start, is_link })
+    Some(Reference { span: at..at + word.len(), path, start, is_link, setting: Setting::Prose })
 }

@@ -10,6 +10,7 @@ mod folder;
 mod frontmatter;
 mod growth;
 mod licences;
+mod plugins;
 mod reports;
 mod risks;
 mod sources;

@@ -18,9 +18,9 @@ pub static RULE: Rule = Rule {
     weight: Weight::Warning,
     page: r#"
 A model that follows the link finds nothing. A link in the wrong letter case works in skillbake and
-on macOS, and fails on Linux. URLs, links in code, and placeholders such as `path/to/file` are not
-checked. A path that starts with `${CLAUDE_PLUGIN_ROOT}` and, in a plugin, one that starts with
-`${CLAUDE_SKILL_DIR}` or `../`, is checked wherever it stands.
+on macOS, and fails on Linux. URLs, links in code, samples, and placeholders such as `path/to/file`
+are not checked. A path that starts with `${CLAUDE_PLUGIN_ROOT}`, or in a plugin with
+`${CLAUDE_SKILL_DIR}`, is checked in prose and in commands. In a plugin's prose, so is `../`.
 
 ```markdown
 See [the table](references/temperatures.md).

@@ -30,6 +30,7 @@ mod hidden_instruction;
 mod hidden_text;
 mod ignored_file;
 mod invalid_config;
+mod lfs_pointer;
 mod license;
 mod lock_mismatch;
 mod name_collision;
@@ -60,6 +61,7 @@ mod unknown_dependency;
 mod unreadable_skill;
 mod unused_exclude;
 mod unused_team_pattern;
+mod user_config;
 
 rules![
     headers_required,
@@ -71,6 +73,7 @@ rules![
     duplicate_name,
     phase_gate,
     unreadable_skill,
+    lfs_pointer,
     path_escape,
     size_limit,
     hidden_text,
@@ -106,6 +109,7 @@ rules![
     no_team,
     unclear_flag,
     plugin_manifest,
+    user_config,
     ignored_file,
 ];
 

@@ -3,6 +3,7 @@
 //! A source is fetched into a temporary folder, and the library is checked as if it were in place.
 //! Only then is it copied in.
 
+mod absent;
 mod files;
 mod licences;
 mod limits;

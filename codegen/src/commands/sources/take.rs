@@ -11,7 +11,7 @@ use super::error::Error;
 use super::fetch::{self, Fetched};
 use super::files::Files;
 use super::library::Sources;
-use super::{choose, edits};
+use super::{absent, choose, edits};
 use crate::library::content::ancestors;
 use crate::library::upstream::Upstream;
 use crate::parse::Library;
@@ -39,6 +39,7 @@ pub fn take(
         .collect();
 
     let mut notes = left_out(&fetched, &offered, &chosen, asked.is_whole());
+    notes.extend(absent::notes(&offered, &chosen));
 
     let came = sources.all().find(|(own, _)| *own == name).map(|(_, came)| came);
     let mut local = Files::new();

@@ -11,7 +11,7 @@ use crate::discover::loose::Loose;
 use crate::discover::reader::{self, MAX_ENTRY};
 use crate::discover::{Flaw, Found};
 use crate::library::content::{Content, Origin, file_name, join};
-use crate::library::plugin::{MANIFEST, MARKETPLACE, NEVER_RUN, Plugin};
+use crate::library::plugin::{MANIFEST, MARKETPLACE, NEVER_RUN, NEVER_SHARED, Plugin};
 
 type Fields = Map<String, Value>;
 
@@ -42,7 +42,7 @@ pub fn read(layer: &Origin, loose: &Loose<'_>, found: &mut Found) -> Vec<Plugin>
 
 /// Whether a file configures something that is never run.
 pub fn is_never_run(path_in_plugin: &str) -> bool {
-    NEVER_RUN.iter().any(|(_, file, _)| *file == path_in_plugin)
+    NEVER_SHARED.contains(&path_in_plugin)
 }
 
 /// One `marketplace.json` from which [`read`] gets these plugins again. A bundle holds this, and
@@ -120,18 +120,18 @@ impl Reader<'_> {
         let name = crate::library::name::slug(&name);
         let mut left_out = Vec::new();
         for (key, usual, what) in NEVER_RUN {
-            let file = self.layer.join(&join(root, usual));
+            let file = self.loose.first_like(&join(root, usual)).cloned();
+            let is_experimental = fact("experimental").is_some_and(|it| it.get(key).is_some());
             let was_left_out = entry
                 .get("left_out")
                 .and_then(Value::as_array)
                 .is_some_and(|keys| keys.contains(&key.into()));
-            let has_file = self.loose.get(&file.relative).is_some();
-            if has_file || was_left_out || fact(key).is_some() {
+            if file.is_some() || was_left_out || fact(key).is_some() || is_experimental {
                 left_out.push(key);
-                let place = if has_file { file } else { self.layer.join(&manifest_file) };
+                let place = file.unwrap_or_else(|| self.layer.join(&manifest_file));
                 self.found.leave_out(
                     &place,
-                    &format!("the {what} of the plugin `{name}`, which are never run"),
+                    &format!("the {what} of the plugin `{name}`, which a server does not install"),
                 );
             }
         }

@@ -1,23 +1,36 @@
 //! Gives each skill the files of its plugin that it names, under `_plugin/`.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::HashSet;
 
 use skillbake_files::paths;
 use skillbake_files::paths::SHARED;
+use skillbake_text::counted;
 
 use super::manifests;
 use crate::discover::loose::Loose;
 use crate::discover::reader::MAX_FILE;
 use crate::discover::{Folder, Found, Member};
 use crate::library::content::{ancestors, below, file_name, join};
+use crate::library::diagnostic::LeftOut;
 use crate::library::plugin;
 use crate::library::plugin::Redirect;
-use crate::syntax::references::{Reference, Start, references};
+use crate::syntax::references::{Reference, Setting, Start, references};
 
 /// Such a name in backticks means the file of the user's own project.
 const USUAL_NAMES: [&str; 6] =
     ["README.md", "CHANGELOG.md", "CONTRIBUTING.md", "SECURITY.md", "CLAUDE.md", "AGENTS.md"];
 const SCRIPT_ENDINGS: [&str; 7] = [".py", ".sh", ".js", ".mjs", ".cjs", ".ts", ".rb"];
+
+/// How much of a folder a reference to it brings.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Depth {
+    /// A shared file mentions it. Following those would lead through a whole repository.
+    Nothing,
+    /// The skill mentions it, and gets the files that lie directly in it.
+    Top,
+    /// A command uses it, or it is named with a variable.
+    All,
+}
 
 /// The search for what one skill names.
 struct Search<'s, 'l> {
@@ -28,7 +41,9 @@ struct Search<'s, 'l> {
     /// The folder of the skill, or that of a command's file.
     folder: String,
     plugin_root: Option<String>,
-    taken: BTreeSet<String>,
+    taken: HashSet<String>,
+    /// Each path is listed once, however often it is named.
+    listed: HashSet<(String, Depth)>,
 }
 
 pub fn attach(loose: &mut Loose<'_>, found: &mut Found) {
@@ -49,7 +64,8 @@ pub fn attach(loose: &mut Loose<'_>, found: &mut Found) {
         let own = &skill.origin.relative;
         let folder = if skill.around.is_one_file { parent(own) } else { own }.to_owned();
         let plugin_root = skill.around.plugins.first().map(|plugin| plugin.root.clone());
-        Search { loose, found, in_skills: &in_skills, folder, plugin_root, taken: BTreeSet::new() }
+        let (taken, listed) = Default::default();
+        Search { loose, found, in_skills: &in_skills, folder, plugin_root, taken, listed }
             .run(skill);
     }
     (found.skills, found.agents) = (skills, agents);
@@ -74,17 +90,24 @@ impl Search<'_, '_> {
             let is_markdown = path.to_lowercase().ends_with(".md");
             let text = if is_markdown { file.content.text().unwrap_or_default() } else { "" };
             for reference in references(text) {
-                let Some(target) = self.target(&reference, parent(&path)) else {
+                let has_variable = reference.start != Start::Unsaid;
+                let depth = if has_variable || reference.setting == Setting::Command {
+                    Depth::All
+                } else if file.is_shared(&skill.around) {
+                    Depth::Nothing
+                } else {
+                    Depth::Top
+                };
+                let Some(target) = self.target(&reference, parent(&path), depth) else {
                     if path == main_path && self.is_meant_as_ours(&reference) {
                         skill.around.dead_ends.push((file.content.clone(), reference.span));
                     }
                     continue;
                 };
-                for (shared, path) in self.take(&target) {
+                for (shared, path) in self.take(&target, depth) {
                     skill.files.push(shared.clone());
                     pending.push((shared, path));
                 }
-                let has_variable = reference.start != Start::Unsaid;
                 // A bare path in backticks may also mean a file of the user's.
                 if self.plugin_root.is_some()
                     && (has_variable || reference.is_link || reference.path.starts_with("../"))
@@ -98,13 +121,34 @@ impl Search<'_, '_> {
                 }
             }
         }
+        self.note_subfolders(&skill.name);
+    }
+
+    /// Tells of the files that lie deeper in a folder which the skill only mentions.
+    fn note_subfolders(&mut self, name: &str) {
+        let mentioned = self.listed.iter().filter(|(_, depth)| *depth == Depth::Top);
+        let mut notes = Vec::new();
+        for (folder, _) in mentioned {
+            let mut left =
+                self.shareable(folder, Depth::All).filter(|it| !self.taken.contains(*it));
+            if let Some(first) = left.next().and_then(|path| self.loose.get(path)) {
+                let reason = format!(
+                    "`{name}` only mentions `{folder}`, so it lacks {} in the folders below",
+                    counted(1 + left.count(), "file")
+                );
+                notes.push(LeftOut { path: first.shown.clone(), reason });
+            }
+        }
+        notes.sort_by(|a, b| a.reason.cmp(&b.reason));
+        self.found.left_out.extend(notes);
     }
 
     /// The path in the layer that a reference means, if something there can be served.
-    fn target(&self, reference: &Reference, beside: &str) -> Option<String> {
+    fn target(&self, reference: &Reference, beside: &str, depth: Depth) -> Option<String> {
         let from = |folder: &str| paths::normalise(&join(folder, &reference.path));
-        let exists =
-            |path: &String| self.in_skills.contains(path) || self.shareable(path).next().is_some();
+        let exists = |path: &String| {
+            self.in_skills.contains(path) || self.shareable(path, depth).next().is_some()
+        };
         let root = self.plugin_root.as_deref();
         match reference.start {
             Start::Plugin => root.map(from).filter(exists),
@@ -128,15 +172,19 @@ impl Search<'_, '_> {
     fn is_meant_as_ours(&self, reference: &Reference) -> bool {
         let names_file_above = reference.path.starts_with("../")
             && file_name(&reference.path).trim_matches('.').contains('.');
+        let is_in_prose = matches!(reference.setting, Setting::Prose | Setting::Span);
         match reference.start {
+            _ if reference.setting == Setting::Code => false,
             Start::Plugin => true,
-            Start::Skill => !reference.is_link && self.plugin_root.is_some(),
-            Start::Unsaid => !reference.is_link && self.plugin_root.is_some() && names_file_above,
+            _ if reference.is_link || self.plugin_root.is_none() => false,
+            Start::Skill => true,
+            // A command runs in the user's project.
+            Start::Unsaid => is_in_prose && names_file_above,
         }
     }
 
     /// The plugin's loose files at or below a path. The whole plugin is not one thing to share.
-    fn shareable(&self, path: &str) -> impl Iterator<Item = &str> {
+    fn shareable(&self, path: &str, depth: Depth) -> impl Iterator<Item = &str> {
         let root = self
             .plugin_root
             .as_deref()
@@ -144,9 +192,15 @@ impl Search<'_, '_> {
         root.into_iter().flat_map(move |root| {
             self.loose.under(path).filter(move |file| {
                 let inside = below(file, root).unwrap_or(file);
-                let is_hidden = below(file, path)
-                    .is_some_and(|rest| rest.starts_with('.') || rest.contains("/."));
-                !is_hidden
+                let rest = below(file, path).unwrap_or_default();
+                let is_hidden = rest.starts_with('.') || rest.contains("/.");
+                let is_reached = match depth {
+                    Depth::Nothing => rest.is_empty(),
+                    Depth::Top => !rest.contains('/'),
+                    Depth::All => true,
+                };
+                is_reached
+                    && !is_hidden
                     && !inside.starts_with(plugin::FOLDER)
                     && !manifests::is_never_run(inside)
             })
@@ -154,17 +208,14 @@ impl Search<'_, '_> {
     }
 
     /// Reads what a target adds to the skill. A script brings its folder, which it may import from.
-    fn take(&mut self, target: &str) -> Vec<(Member, String)> {
+    fn take(&mut self, target: &str, depth: Depth) -> Vec<(Member, String)> {
         let is_script = SCRIPT_ENDINGS.iter().any(|ending| target.ends_with(ending))
             && self.loose.get(target).is_some();
         let mut new = Vec::new();
-        for wanted in [Some(target), if is_script { Some(parent(target)) } else { None }]
-            .into_iter()
-            .flatten()
-        {
-            // A folder is listed once, however often it is named.
-            if self.taken.insert(format!("{wanted}/")) {
-                new.extend(self.shareable(wanted).map(str::to_owned));
+        let script_folder = is_script.then(|| (parent(target), Depth::All));
+        for (wanted, depth) in std::iter::once((target, depth)).chain(script_folder) {
+            if self.listed.insert((wanted.into(), depth)) {
+                new.extend(self.shareable(wanted, depth).map(str::to_owned));
             }
         }
         new.retain(|path| self.taken.insert(path.clone()));

@@ -12,6 +12,8 @@ use super::content::{Lock, STATED, VERSION};
 
 const RETIRED_KEY: &str = "edition";
 const RETIRED_RULE: &str = "lock-outdated";
+/// The only parts of a plugin that version 2 records as left out.
+const RECORDED_PARTS: [&str; 3] = ["hooks", "mcpServers", "lspServers"];
 
 impl Lock {
     /// Whether it has format version 1 or 2.
@@ -44,11 +46,24 @@ pub(super) fn settings(lock: &Lock, version: u32) -> BTreeMap<String, Value> {
     }
     if version < VERSION {
         settings.remove(STATED);
+        if let Some(Value::Array(plugins)) = settings.get_mut("plugins") {
+            plugins.iter_mut().for_each(keep_recorded_parts);
+        }
     }
     if version == 1 {
         settings.remove("plugins");
     }
     settings
+}
+
+fn keep_recorded_parts(plugin: &mut Value) {
+    let Value::Object(facts) = plugin else { return };
+    if let Some(Value::Array(parts)) = facts.get_mut("left_out") {
+        parts.retain(|part| RECORDED_PARTS.iter().any(|recorded| part == recorded));
+        if parts.is_empty() {
+            facts.shift_remove("left_out");
+        }
+    }
 }
 
 /// The waivers that still have an effect.
