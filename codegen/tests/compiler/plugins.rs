@@ -1,8 +1,9 @@
 //! What a plugin's skill brings along, and what is said of the rest.
 
 use serde_json::{Value, json};
+use skillbake_files::digest::Digest;
 
-use crate::folder::{Folder, rules, skill, token};
+use crate::folder::{Folder, locked, rules, skill, token};
 
 /// A plugin whose one skill has this body, and which has each of these files.
 fn plugin(body: &str, files: &[&str]) -> Folder {
@@ -121,4 +122,18 @@ fn a_pointer_of_git_lfs_fails_wherever_it_lies_and_however_it_is_saved() {
     folder.run("check").expect(1, &["error[lfs-pointer]", "copy the real file here"]);
     folder.write("skills/.sources/up/deck/brand.pptx", "Slides.");
     folder.run("check").expect(0, &[]);
+}
+
+#[test]
+fn a_lock_file_of_version_2_misses_only_the_parts_that_it_could_record() {
+    let folder = plugin("", &[]);
+    let mut lock = locked(&folder);
+    let digests = [json!({"tea": lock["skills"]["tea"]["digest"]}), json!({})];
+    lock["digest"] = Digest::of_json(&(&lock["config"], json!([]), digests)).to_string().into();
+    lock["version"] = 2.into();
+    folder.write("skills/skillbake.lock", lock.to_string());
+    folder.write("skills/bin/brew", "true\n");
+    folder.run("check --locked").expect(0, &["`bin/` programs"]);
+    folder.write("skills/hooks/hooks.json", "{}");
+    folder.run("check --locked").expect(1, &["`plugins`"]);
 }
