@@ -54,7 +54,7 @@ fn run(default_dir: &Path) -> Result<ExitCode, Error> {
     for path in outcome.inputs() {
         println!("cargo::rerun-if-changed={}", path.display());
     }
-    eprint!("{}", text::render(&outcome.report, false));
+    eprint!("{}", text::render(&outcome.report, text::AddedForm::InFull, false));
     let remarks = outcome.report.diagnostics.len();
     let Some(library) = outcome.passed() else { return Ok(ExitCode::FAILURE) };
     if remarks > 0 {

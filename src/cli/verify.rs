@@ -21,7 +21,9 @@ pub fn verify(catalog: &Catalog, approved: Option<&Path>) -> Result<ExitStatus> 
         failures.extend(crate::verify::differences(manifest, approved));
     }
     for failure in &failures {
-        print(&format!("failed: {}\n", visible(failure)))?;
+        // A difference may quote the config, in which a secret may be waived.
+        let secrets = catalog.scanner().scan(failure.as_bytes());
+        print(&format!("failed: {}\n", visible(&skillbake_secrets::redact(failure, &secrets))))?;
     }
     let (Some(Manifest { lock, .. }), []) = (manifest, failures.as_slice()) else {
         return Ok(ExitStatus::Failure);

@@ -39,6 +39,7 @@ pub(super) fn all(mut findings: Vec<(Severity, Finding)>, mask: &Mask<'_>) -> Ve
 
 pub(super) fn one(severity: Severity, finding: &Finding, mask: &Mask<'_>) -> Diagnostic {
     let words = |text: &str| shorten(&mask.printable(text), MAX_MESSAGE).into_owned();
+    let help = std::iter::once(&finding.help).chain(&finding.config_lines);
     let mut diagnostic = Diagnostic {
         rule: finding.rule.id,
         severity,
@@ -47,9 +48,10 @@ pub(super) fn one(severity: Severity, finding: &Finding, mask: &Mask<'_>) -> Dia
         column: 1,
         end_column: 1,
         message: words(&finding.message),
-        help: words(&finding.help),
+        help: Vec::from_iter(help.map(|line| words(line))).join("\n"),
         fingerprint: finding.fingerprint.clone(),
         excerpt: None,
+        is_of_added_form: finding.is_of_added_form,
     };
     if let Place::Span(content, span) = &finding.place {
         let start = span.start.min(content.scannable().len());

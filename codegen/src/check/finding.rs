@@ -2,7 +2,7 @@
 
 use skillbake_catalog::names;
 
-use crate::library::content::Place;
+use crate::library::content::{Origin, Place};
 use crate::library::diagnostic::Severity;
 use crate::library::rule::Rule;
 
@@ -22,6 +22,25 @@ pub(super) struct Finding {
     pub usual_severity: Option<Severity>,
     /// Whether it needs no saying beside an error of `unreadable-skill` or `size-limit`.
     pub follows_from_unread: bool,
+    /// A change to the config that settles it, after the words that say when to make it.
+    pub advice: Option<(&'static str, Advice)>,
+    /// The advice, once it is written out. They follow the help.
+    pub config_lines: Vec<String>,
+    /// See the field of this name in a diagnostic.
+    pub is_of_added_form: bool,
+}
+
+/// A change to the config. An origin is a skill's folder.
+pub(super) enum Advice {
+    Waive,
+    /// Leave out the path of the finding.
+    Exclude,
+    Rename(Origin, String),
+    TurnOff(Origin),
+    /// For one skill, or for all of the library's own.
+    StateLicence(Option<Origin>, String),
+    AllowLicence(String),
+    GiveToEveryone(String),
 }
 
 /// Gathers one rule's findings.
@@ -29,6 +48,13 @@ pub(super) struct Findings {
     pub rule: &'static Rule,
     pub found: Vec<Finding>,
     comparisons: usize,
+}
+
+impl Finding {
+    pub fn advise(&mut self, purpose: &'static str, advice: Advice) -> &mut Self {
+        self.advice = Some((purpose, advice));
+        self
+    }
 }
 
 impl Findings {
@@ -73,6 +99,9 @@ impl Findings {
             fingerprint: None,
             usual_severity: None,
             follows_from_unread: false,
+            advice: None,
+            config_lines: Vec::new(),
+            is_of_added_form: false,
         });
         self.found.last_mut().expect("one was just added")
     }

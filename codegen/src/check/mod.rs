@@ -3,6 +3,7 @@
 mod finding;
 pub mod mask;
 
+mod advice;
 mod diagnose;
 pub mod remarks;
 mod risks;
@@ -17,7 +18,8 @@ mod waivers;
 
 use std::sync::Arc;
 
-use finding::{Finding, Findings};
+use advice::Adviser;
+use finding::{Advice, Finding, Findings};
 use mask::Mask;
 pub use outcome::{CheckedLibrary, Outcome};
 use rayon::prelude::*;
@@ -56,6 +58,13 @@ pub fn check(
     findings.retain(|finding| severity(&library, finding).is_some());
     let waived = waivers::apply(&library, &mut findings)?;
     rules::say_once(&library, &mut findings);
+
+    let adviser = Adviser::of(&library);
+    for finding in &mut findings {
+        adviser.write_out(finding);
+        let is_added = library.setup.layers[finding.place.origin().layer].upstream.is_some();
+        finding.is_of_added_form = is_added && rules::is_of_form(finding.rule);
+    }
 
     let weigh = |finding| Some((severity(&library, &finding)?, finding));
     let mut open = findings.into_iter().filter_map(weigh).collect();

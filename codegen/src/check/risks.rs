@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use skillbake_files::digest::Digest;
 use skillbake_text::one_line;
 
-use super::{Finding, Findings};
+use super::{Advice, Finding, Findings};
 use crate::analysis::risk;
 use crate::analysis::risk::{Act, Kind};
 use crate::library::content::{Content, Place};
@@ -48,7 +48,6 @@ impl<'l> Risks<'l> {
 /// Gives a finding a fingerprint of `text`, so that a waiver can name it alone.
 pub(super) fn waivable<'f>(finding: &'f mut Finding, text: &str) -> &'f mut Finding {
     let fingerprint = Digest::of_json(&(finding.rule.id, one_line(text))).hex()[..16].to_owned();
-    finding.help += &format!("; if it is safe, waive it with `fingerprint = \"{fingerprint}\"`");
     finding.fingerprint = Some(fingerprint);
-    finding
+    finding.advise("if it is safe", Advice::Waive)
 }

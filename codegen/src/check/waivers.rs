@@ -6,7 +6,7 @@ use super::{Finding, Findings, rules};
 use crate::config::{Waiver, folder_key};
 use crate::library::calendar::{BadEpoch, today};
 use crate::library::content::{below, join};
-use crate::library::glob::{Index, Pattern};
+use crate::library::glob::{self, Index, Pattern};
 use crate::parse::Library;
 
 const SECRET_RULES: [&str; 2] = ["no-secrets-in-code", "possible-secret"];
@@ -101,7 +101,7 @@ impl<'w> InForce<'w> {
             let (written, pattern) = &self.paths[&number];
             // A secret is waived in one file, so that a copy of it elsewhere is still found.
             if rule == "no-secrets-in-code" {
-                return written == path;
+                return written == path || *written == folder_key(&glob::literal(path));
             }
             // The path also stands for itself, since `[id]` may be a name.
             let is_below = !written.is_empty() && below(path, written).is_some();

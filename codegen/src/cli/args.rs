@@ -29,6 +29,9 @@ pub enum Command {
         /// How to print the report
         #[arg(long, value_enum, default_value = "text")]
         format: ReportFormat,
+        /// Show each warning of form in added skills, and not only their number
+        #[arg(short, long)]
+        verbose: bool,
     },
     /// Ask each skill's trigger questions, and fail where search or the prompt hook gives the wrong skill
     Test {
@@ -315,6 +318,9 @@ pub struct Add {
     /// Show what the source has, and copy nothing
     #[arg(long)]
     pub list: bool,
+    /// Show every change and note, and not only what fits a screen
+    #[arg(short, long)]
+    pub verbose: bool,
     #[command(flatten)]
     pub into: OneLibrary,
 }
@@ -329,6 +335,9 @@ pub struct Update {
     /// Where both sides changed a file, take the source's and keep yours as FILE.orig; put deleted files back
     #[arg(long, conflicts_with = "check")]
     pub force: bool,
+    /// Show every change and note, and not only what fits a screen
+    #[arg(short, long)]
+    pub verbose: bool,
     #[command(flatten)]
     pub of: OneLibrary,
 }
@@ -340,6 +349,9 @@ pub struct Remove {
     /// Remove files that you edited too
     #[arg(long)]
     pub force: bool,
+    /// Show every change and note, and not only what fits a screen
+    #[arg(short, long)]
+    pub verbose: bool,
     #[command(flatten)]
     pub of: OneLibrary,
 }

@@ -20,9 +20,13 @@ use crate::gate;
 use crate::library::diagnostic::{Diagnostic, Report, Severity};
 use crate::library::rule::Rule;
 use crate::library::selection::Profile;
+use crate::report::text::AddedForm;
 use crate::report::{github, sarif, text};
 
-pub fn check(options: &Gate, format: ReportFormat) -> Result<ExitStatus> {
+pub fn check(options: &Gate, format: ReportFormat, is_verbose: bool) -> Result<ExitStatus> {
+    // A warning that fails the check has to be dealt with, whoever wrote the skill.
+    let added_form =
+        if is_verbose || options.deny_warnings { AddedForm::InFull } else { AddedForm::SummedUp };
     let outcome = match (gate::check(&options.selection()), format) {
         (Ok(outcome), _) => outcome,
         (
@@ -33,21 +37,21 @@ pub fn check(options: &Gate, format: ReportFormat) -> Result<ExitStatus> {
             let mut report =
                 Report { diagnostics: vec![(*diagnostic).clone()], ..Report::default() };
             report.summary.tools = ToolsMode::Auto.name();
-            terminal::print(&render(&report, format))?;
+            terminal::print(&render(&report, format, added_form))?;
             return Err(Error::Config(diagnostic).into());
         }
         (Err(error), _) => return Err(error.into()),
     };
-    terminal::print(&render(&outcome.report, format))?;
+    terminal::print(&render(&outcome.report, format, added_form))?;
     let passed = outcome.report.summary.passed;
     // The process ends next, which frees a large library far sooner.
     std::mem::forget(outcome);
     Ok(ExitStatus::of_check(passed))
 }
 
-fn render(report: &Report, format: ReportFormat) -> String {
+fn render(report: &Report, format: ReportFormat, added_form: AddedForm) -> String {
     match format {
-        ReportFormat::Text => text::render(report, terminal::color()),
+        ReportFormat::Text => text::render(report, added_form, terminal::color()),
         ReportFormat::Json => {
             serde_json::to_string_pretty(report).expect("a report has string keys") + "\n"
         }

@@ -8,6 +8,7 @@ mod args;
 
 mod check;
 mod inspect;
+mod review;
 
 mod build;
 mod fix;
@@ -46,7 +47,7 @@ pub fn run(code: &ServerCode, starter: &[EmbeddedFile]) -> ExitCode {
 
 fn dispatch(command: Command, code: &ServerCode, starter: &[EmbeddedFile]) -> Result<ExitStatus> {
     match command {
-        Command::Check { gate, format } => check::check(&gate, format),
+        Command::Check { gate, format, verbose } => check::check(&gate, format, verbose),
         Command::Build(options) => build::build(&options, code),
         Command::Publish(options) => publish::publish(&options, code),
         Command::Dev(options) => build::dev(options, code),

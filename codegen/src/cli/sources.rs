@@ -4,39 +4,59 @@ use std::path::Path;
 
 use anyhow::{Result, bail};
 use skillbake_exit::ExitStatus;
+use skillbake_text::counted;
 
 use super::args::{Add, Compare, DiffFormat, Remove, Update};
-use super::{check, files, terminal};
+use super::review::Review;
+use super::{files, terminal};
 use crate::commands::diff;
 use crate::commands::sources::{self, Change, Request, Sources};
-use crate::library::diagnostic::Report;
+
+/// Beyond so many, the sources that are up to date are only counted.
+const MAX_UP_TO_DATE: usize = 3;
 
 pub fn add(options: Add) -> Result<ExitStatus> {
-    let Add { source, skill, plugin, rev, name, list, into } = options;
+    let Add { source, skill, plugin, rev, name, list, verbose, into } = options;
     let request = Request { source, skills: skill, plugins: plugin, rev, name };
+    terminal::step("fetching");
     if list {
         return terminal::finish(&sources::list(&request, &into.library)?);
     }
     let sources = Sources::open(&into.library, false)?;
     let change = sources.add(&request)?;
     if !change.is_new {
-        let name = change.name;
+        let name = &change.name;
+        if verbose {
+            terminal::print(&(sources.content_of(name).to_text() + "\n"))?;
+            print_notes(&change)?;
+        }
         return terminal::finish(&format!(
             "`{name}` has that already; `skillbake update {name}` takes what is newer\n"
         ));
     }
-    apply(&sources, &[change], "added", &into.library)
+    apply(&sources, &[change], Done::Added, &into.library, verbose)
 }
 
 pub fn update(options: &Update) -> Result<ExitStatus> {
     let sources = open(&options.of.library, options.force)?;
+    terminal::step("fetching");
     let mut changes = sources.update(options.name.as_deref())?;
     if changes.is_empty() {
         return terminal::finish("the library has no source; `skillbake add` adds one\n");
     }
-    for Change { name, commits, is_new, has_new_files, .. } in &changes {
+    let up_to_date = changes.iter().filter(|change| !change.is_new).count();
+    let names_each = options.verbose || up_to_date <= MAX_UP_TO_DATE;
+    if !names_each {
+        terminal::print(&format!("{} are up to date\n", counted(up_to_date, "source")))?;
+    }
+    for change @ Change { name, commits, is_new, has_new_files, .. } in &changes {
         if !is_new {
-            terminal::print(&format!("`{name}` is up to date{commits}\n"))?;
+            if names_each {
+                terminal::print(&format!("`{name}` is up to date{commits}\n"))?;
+            }
+            if options.verbose {
+                print_notes(change)?;
+            }
         } else if options.check && *has_new_files {
             terminal::print(&format!("`{name}` is behind{commits}\n"))?;
         } else if options.check {
@@ -49,17 +69,27 @@ pub fn update(options: &Update) -> Result<ExitStatus> {
     if options.check || changes.is_empty() {
         return Ok(ExitStatus::of_check(!changes.iter().any(|change| change.has_new_files)));
     }
-    apply(&sources, &changes, "updated", &options.of.library)
+    apply(&sources, &changes, Done::Updated, &options.of.library, options.verbose)
 }
 
 pub fn remove(options: &Remove) -> Result<ExitStatus> {
     let sources = open(&options.of.library, options.force)?;
-    if let Some(rest) = sources.remove(&options.name)? {
-        terminal::print(&(sources.apply(&[rest])?.0.to_text() + "\n"))?;
-    }
-    terminal::print(&format!("removed `{}`\n", options.name))?;
-    note_next_step(&sources.check()?.report);
-    Ok(ExitStatus::Success)
+    terminal::step("checking the library");
+    let before = sources.check()?.report;
+    let (diff, after) = match sources.remove(&options.name)? {
+        Some(rest) => sources.apply(&[rest])?,
+        None => sources.changes_so_far()?,
+    };
+    let review = Review {
+        headlines: vec![format!("removed `{}`", options.name)],
+        notes: Vec::new(),
+        diff: &diff,
+        before: &before,
+        after: &after.report,
+        library: &options.of.library,
+        is_repeatable: false,
+    };
+    review.print(options.verbose)
 }
 
 pub fn diff(options: &Compare) -> Result<ExitStatus> {
@@ -82,25 +112,36 @@ fn open(library: &Path, force: bool) -> Result<Sources> {
     Ok(Sources::open(library, force)?)
 }
 
-fn apply(sources: &Sources, changes: &[Change], done: &str, library: &Path) -> Result<ExitStatus> {
-    let (diff, outcome) = sources.apply(changes)?;
-    terminal::print(&(diff.to_text() + "\n"))?;
-    for Change { name, commits, notes, .. } in changes {
-        let folder = files::word(&library.join(".sources").join(name));
-        terminal::print(&format!("{done} `{name}`{commits}, in {folder}\n"))?;
-        for note in notes {
-            terminal::print(&format!("  {note}\n"))?;
-        }
-    }
-    note_next_step(&outcome.report);
-    Ok(ExitStatus::Success)
+#[derive(Clone, Copy, PartialEq)]
+enum Done {
+    Added,
+    Updated,
 }
 
-fn note_next_step(report: &Report) {
-    check::note_errors(report);
-    terminal::note(if report.summary.passed {
-        "Review the change, then run `skillbake lock`."
-    } else {
-        "The change is in place, but the library builds no server until those errors are mended or waived."
-    });
+fn apply(
+    sources: &Sources,
+    changes: &[Change],
+    done: Done,
+    library: &Path,
+    is_verbose: bool,
+) -> Result<ExitStatus> {
+    terminal::step("checking the library");
+    let before = sources.check()?.report;
+    let (diff, after) = sources.apply(changes)?;
+    let verb = if done == Done::Added { "added" } else { "updated" };
+    let (mut headlines, mut notes) = (Vec::new(), Vec::new());
+    for change @ Change { name, commits, .. } in changes {
+        let folder = files::word(&library.join(".sources").join(name));
+        headlines.push(format!("{verb} `{name}`{commits}, in {folder}"));
+        let whose = if changes.len() > 1 { format!(", in `{name}`") } else { String::new() };
+        notes.extend(change.notes.iter().map(|note| format!("{note}{whose}")));
+    }
+    // A second `add` shows what the source holds, and not what it held before.
+    let is_repeatable = done == Done::Added && diff.files.is_empty() && diff.removed.is_empty();
+    let (diff, before, after) = (&diff, &before, &after.report);
+    Review { headlines, notes, diff, before, after, library, is_repeatable }.print(is_verbose)
+}
+
+fn print_notes(change: &Change) -> Result<()> {
+    terminal::print(&String::from_iter(change.notes.iter().map(|note| format!("  {note}\n"))))
 }

@@ -61,6 +61,18 @@ pub fn progress(doing: &str, count: usize) {
     );
 }
 
+/// Names the step that is under way, on a terminal only. The next output takes its place.
+pub fn step(doing: &str) {
+    if !io::stderr().is_terminal() {
+        return;
+    }
+    clear_progress();
+    if let Ok(mut state) = PROGRESS.lock() {
+        state.1 = true;
+        let _ = write!(io::stderr(), "{doing}… ");
+    }
+}
+
 pub fn clear_progress() {
     if PROGRESS.lock().is_ok_and(|mut state| std::mem::take(&mut state.1)) {
         let _ = write!(io::stderr(), "\r{:32}\r", "");

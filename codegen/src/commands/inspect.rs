@@ -8,6 +8,7 @@ use skillbake_catalog::lock::Lock;
 use skillbake_catalog::manifest::Manifest;
 use skillbake_text::{counted, visible};
 
+use crate::analysis::capability::Weight;
 use crate::library::plugin::NEVER_RUN;
 
 /// The manifest, if the content is intact. The file is a stranger's, so no offset is trusted.
@@ -63,7 +64,9 @@ pub fn describe(manifest: &Manifest) -> String {
             ));
             lines.extend(entry.origin.iter().map(|origin| format!("      from {origin}")));
             lines.extend(teams_of(lock, name));
-            lines.extend(entry.capabilities.iter().map(|line| format!("      {line}")));
+            let mut capabilities = Vec::from_iter(&entry.capabilities);
+            capabilities.sort_by_key(|line| Weight::of(line));
+            lines.extend(capabilities.iter().map(|line| format!("      {line}")));
             if !lock.has_capabilities() {
                 lines.extend(entry.scripts.iter().map(|script| format!("      script: {script}")));
             }

@@ -66,6 +66,9 @@ pub struct Diagnostic {
     pub fingerprint: Option<String>,
     #[serde(skip)]
     pub(crate) excerpt: Option<Excerpt>,
+    /// Whether it is about the form of something that `add` took, which is not the user's to mend.
+    #[serde(skip)]
+    pub(crate) is_of_added_form: bool,
 }
 
 /// The offending line, fit to be printed.

@@ -5,7 +5,10 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use skillbake_catalog::lock;
 use skillbake_catalog::lock::{Change, Difference, Lock, Provenance};
 use skillbake_files::digest::Digest;
+use skillbake_text::listed;
 
+use super::origins::{OriginChanges, follows_from_new_repository};
+use crate::analysis::capability::Weight;
 use crate::library::licence;
 use crate::parse::Library;
 use crate::parse::entry::Entry;
@@ -37,17 +40,17 @@ impl Approval {
     pub fn of(library: &Library, now: &Lock, approved: &Lock) -> Self {
         let mut differences = now.differences(approved);
         differences.extend(restated(library, now, approved));
+        differences.retain(|it| !follows_from_new_repository(it, [approved, now]));
         let mut approval = Self::default();
         approval.add_capabilities(now, approved);
-        // A source's step to another commit is told once, and not for each of its skills.
-        let mut steps = BTreeSet::new();
-        for (name, origins) in now.moves_from(approved) {
-            if let [Some(old), Some(new)] = origins
-                && new.is_step_from(old)
-            {
-                steps.insert((&new.repository, &old.commit, &new.commit));
-                continue;
-            }
+        let moves = OriginChanges::of(now.moves_from(approved));
+        let (steps, new_repositories): (Vec<_>, Vec<_>) =
+            moves.of_sources.iter().partition(|([old, new], _)| old.repository == new.repository);
+        for ([old, new], names) in new_repositories {
+            let names = listed(names, 3);
+            approval.add(format!("what came from {old} now comes from {new}: {names}"), REVIEW);
+        }
+        for (name, origins) in moves.of_entries {
             let (kind, [old, new]) = (now.kind_of(name), origins.map(Provenance::describe));
             approval
                 .add(format!("{kind} `{name}` now comes from {new}, and came from {old}"), REVIEW);
@@ -58,8 +61,9 @@ impl Approval {
         for difference in differences {
             approval.add(difference.to_string(), help(&difference, library, &by_name, approved));
         }
-        for (repository, old, new) in steps {
-            let [old, new] = [old, new].map(|commit| commit.as_deref().unwrap_or("no commit"));
+        for ([old, new], _) in steps {
+            let repository = new.repository;
+            let [old, new] = [old, new].map(|it| it.commit.unwrap_or("no commit"));
             let message =
                 format!("what is taken of {repository} now comes from {new}, and came from {old}");
             approval.add(message, REVIEW);
@@ -105,7 +109,9 @@ impl Approval {
             unchanged.extend(now.entries().filter(has_same_files).map(|(name, _)| name));
         }
         let mut unrecorded = BTreeSet::new();
-        for (name, line) in now.capabilities_beyond(approved) {
+        let mut beyond = now.capabilities_beyond(approved);
+        beyond.sort_by_cached_key(|(_, line)| Weight::of(line));
+        for (name, line) in beyond {
             let kind = now.kind_of(name);
             if !unchanged.contains(name) {
                 self.add(format!("{kind} `{name}` has a new capability: {line}"), REVIEW);
@@ -119,8 +125,9 @@ impl Approval {
             }
         }
         for name in unrecorded {
-            let lines = now.entry(name).map(|entry| entry.capabilities.join("; "));
-            let (kind, lines) = (now.kind_of(name), lines.unwrap_or_default());
+            let mut lines = now.entry(name).map(|it| it.capabilities.clone()).unwrap_or_default();
+            lines.sort_by_key(|line| Weight::of(line));
+            let (kind, lines) = (now.kind_of(name), lines.join("; "));
             let message = format!(
                 "{kind} `{name}` has capabilities that the lock file does not list: {lines}"
             );
@@ -155,7 +162,8 @@ fn restated<'l>(library: &'l Library, now: &Lock, approved: &Lock) -> Vec<Differ
         // In version 1, a skill without a title has the name that it had before a clash.
         let untitled = if skill.is_untitled { &skill.own_name } else { &skill.title };
         if digest_with(&skill.title) != old.digest && digest_with(untitled) != old.digest {
-            found.push(Difference::Facts { kind: now.kind_of(&skill.name), name: &skill.name });
+            let kind = now.kind_of(&skill.name);
+            found.push(Difference::Facts { kind, name: &skill.name, details: String::new() });
         }
     }
     found

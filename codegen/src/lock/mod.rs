@@ -1,5 +1,7 @@
 //! A library by its digests: what `skillbake.lock` records, and a server says of itself.
 
+pub mod origins;
+
 mod approval;
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};

@@ -2,6 +2,8 @@
 
 #[cfg(feature = "cli")]
 pub mod sarif;
+#[cfg(feature = "cli")]
+pub mod screen;
 pub mod text;
 
 #[cfg(feature = "cli")]

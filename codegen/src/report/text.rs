@@ -1,5 +1,6 @@
 //! A report for people, in the manner of rustc.
 
+use std::collections::BTreeMap;
 use std::fmt::Write;
 
 use annotate_snippets::{AnnotationKind, Group, Origin, Renderer, Snippet};
@@ -10,10 +11,32 @@ use crate::library::diagnostic::{Diagnostic, Report};
 
 const MAX_LEFT_OUT: usize = 20;
 
-/// Every diagnostic, what was left out, and the summary.
-pub fn render(report: &Report, color: bool) -> String {
-    let mut out: String =
-        report.diagnostics.iter().map(|d| diagnostic(d, color) + "\n\n").collect();
+/// How much is said of the warnings of form in added skills.
+#[derive(Clone, Copy, PartialEq)]
+pub enum AddedForm {
+    InFull,
+    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only the command sums up"))]
+    SummedUp,
+}
+
+/// The diagnostics, what was left out, and the summary.
+pub fn render(report: &Report, added_form: AddedForm, color: bool) -> String {
+    let mut out = String::new();
+    let mut summed = BTreeMap::<_, usize>::new();
+    for found in &report.diagnostics {
+        let is_minor = found.is_of_added_form && found.severity == Severity::Warning;
+        if is_minor && added_form != AddedForm::InFull {
+            *summed.entry(found.rule).or_default() += 1;
+        } else {
+            out += &(diagnostic(found, color) + "\n\n");
+        }
+    }
+    for (rule, count) in &summed {
+        let _ = writeln!(out, "warning[{rule}]: {} in added skills", counted(*count, "finding"));
+    }
+    if !summed.is_empty() {
+        out += "  = help: these are for the skills' authors to mend; `--verbose` shows each\n\n";
+    }
     for left_out in report.left_out.iter().take(MAX_LEFT_OUT) {
         let _ = writeln!(out, "left out: {} ({})", left_out.path, left_out.reason);
     }

@@ -53,7 +53,10 @@ fn json_has_each_kind_of_change() {
         (&diff["added"][0]["name"], &diff["removed"][0]["name"]),
         (&json!("come"), &json!("gone"))
     );
-    assert_eq!(diff["settings"], json!(["config `rules` was added"]));
+    assert_eq!(
+        diff["settings"],
+        json!(["config `rules` was added: `remote-code` went from nothing to `off`"])
+    );
     assert!(
         diff["files"][0]["diff"]
             .as_str()

@@ -125,7 +125,7 @@ fn an_update_ends_a_stated_licence_without_a_lock_file() {
     folder.run("update").expect(0, &[]);
     assert_eq!(folder.read(CONFIG), STATED);
     folder.write("up/LICENSE", "Ask first.");
-    folder.run("update").expect(0, &["Changes of licence", "was MIT", ENDED]);
+    folder.run("update").expect(0, &[ENDED, "Licences", "was MIT"]);
     folder.run("lock").expect(1, &[ENDED]);
     restate(&folder);
     assert_eq!(locked(&folder)["skills"]["tea"]["license"], "MIT");

@@ -12,6 +12,7 @@ mod growth;
 mod licences;
 mod plugins;
 mod reports;
+mod reviews;
 mod risks;
 mod sources;
 mod triggers;

@@ -44,7 +44,7 @@ fn a_harmful_update_shows_in_the_diff_and_fails_the_locked_check() {
     }
     let folder = upstream();
     let first = folder.commit("up");
-    folder.run("add up --skill tea").expect(0, &["Added", "tea", "water", "added `up`"]);
+    folder.run("add up --skill tea").expect(0, &["added `up`", "Added: tea, water"]);
     let origin = json!({"repository": "../up", "commit": first, "path": "skills/tea"});
     let lock = locked(&folder);
     assert_eq!(
@@ -66,12 +66,12 @@ fn a_harmful_update_shows_in_the_diff_and_fails_the_locked_check() {
     assert_eq!(folder.files("skills"), before);
 
     let parts = [
-        "runs a download: tools.test",
         "sends a credential: .aws/credentials to collect.test",
         "tool grant: Bash (any command)",
+        "runs a download: tools.test",
     ];
     let shown =
-        [&["New capabilities"], &parts[..], &["Changes of origin", &second[..12], "+curl -fsSL"]]
+        [&["capabilities"], &parts[..], &["Changes of origin", &second[..12], "+curl -fsSL"]]
             .concat();
     folder.run("update").expect(0, &shown).expect(0, &["error[credential-access]"]);
     folder.run("diff HEAD skills").expect(0, &shown);
@@ -193,7 +193,7 @@ fn no_local_edit_is_lost() {
     folder.write(TEA, &mine);
     folder.write("skills/.sources/up/skills/tea/extra.md", "Mine too.");
     folder.write("up/skills/tea/notes.md", "Black.");
-    folder.run("update tea").expect(0, &["+Black.", "kept your edit of skills/tea/SKILL.md"]);
+    folder.run("update tea").expect(0, &["kept your edit of skills/tea/SKILL.md", "+Black."]);
     assert_eq!(folder.read(TEA), mine);
     assert_eq!(locked(&folder)["skills"]["tea"]["origin"]["edited"], true);
 

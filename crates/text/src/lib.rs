@@ -72,6 +72,12 @@ pub fn counted(count: usize, noun: &str) -> String {
     format!("{} {noun}{}", groups.join(","), if count == 1 { "" } else { "s" })
 }
 
+/// `a, b and 7 more`: the first `most` items, and a count of the others.
+pub fn listed(items: &[impl AsRef<str>], most: usize) -> String {
+    let first = Vec::from_iter(items.iter().take(most).map(AsRef::as_ref)).join(", ");
+    if items.len() > most { format!("{first} and {} more", items.len() - most) } else { first }
+}
+
 /// A number of bytes, for people.
 pub fn size(bytes: usize) -> String {
     match bytes {

@@ -16,7 +16,7 @@ use std::ops::Range;
 use std::sync::LazyLock;
 
 pub use act::{Act, Kind};
-pub use address::{host, hosts};
+pub use address::{host, hosts, is_anonymous};
 pub use ascii::pattern;
 pub use signs::STORE;
 use signs::{Certainty, SIGNS, Sign};

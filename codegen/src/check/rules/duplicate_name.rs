@@ -4,7 +4,8 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use skillbake_text::quoted;
 
-use super::{Findings, Rule, Subject, Weight};
+use super::{Advice, Findings, Rule, Subject, Weight};
+use crate::check::advice::FreeNames;
 use crate::library::content::{Origin, ancestors};
 use crate::library::glob;
 use crate::parse::Library;
@@ -36,14 +37,18 @@ pub(super) fn check(subject: &Subject<'_>, findings: &mut Findings) {
         library.clashes.iter().filter(|clash| clash.kind == ClashKind::Duplicate).collect();
     let variants = spare_variants(&clashes);
     let mut advice = Some(exclude_advice(library, &variants));
+    let mut free_names = FreeNames::of(library);
     for clash in clashes {
         let winner = clash.winner.as_ref().map_or("", |winner| &winner.shown);
         let message = format!("the name `{}` is also declared by `{winner}`", clash.name);
+        if !variants.contains_key(clash.name.as_str()) {
+            let name = free_names.near(&clash.name, MAX_NAME);
+            findings
+                .add(clash.place.clone(), message, "rename one of them in its frontmatter")
+                .advise("if it is not yours to edit", Advice::Rename(clash.loser.clone(), name));
+            continue;
+        }
         let help = match &advice {
-            _ if !variants.contains_key(clash.name.as_str()) => {
-                "rename one of them, here or with `name` under [skill.\"FOLDER\"] in skillbake.toml"
-                    .into()
-            }
             Some(short) if short.len() < MAX_REPEATED => short.clone(),
             _ => advice
                 .take()
@@ -53,6 +58,7 @@ pub(super) fn check(subject: &Subject<'_>, findings: &mut Findings) {
     }
 }
 
+const MAX_NAME: usize = 64;
 /// Longer advice is given once.
 const MAX_REPEATED: usize = 400;
 

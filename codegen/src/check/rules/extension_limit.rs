@@ -2,7 +2,7 @@
 
 use skillbake_text::size;
 
-use super::{Findings, Rule, Subject, Weight};
+use super::{Advice, Findings, Rule, Subject, Weight};
 use crate::library::content::Place;
 
 pub static RULE: Rule = Rule {
@@ -20,7 +20,6 @@ exclude = ["tea/assets/videos/**"]
 };
 
 pub(super) fn check(subject: &Subject<'_>, findings: &mut Findings) {
-    let help = "split the skill, or add what it does not need to `exclude`";
     for skill in &subject.library.entries {
         let (count, bytes) =
             (skill.members().count(), skill.members().map(|file| file.content.bytes().len()).sum());
@@ -30,14 +29,26 @@ pub(super) fn check(subject: &Subject<'_>, findings: &mut Findings) {
                 skill.name,
                 size(bytes)
             );
-            findings.add(Place::Path(skill.origin.clone()), message, help);
+            findings
+                .add(
+                    Place::Path(skill.origin.clone()),
+                    message,
+                    "split the skill, or take out what it does not need",
+                )
+                .advise("to serve it all the same", Advice::Waive);
         }
         for file in skill.files.iter().filter(|file| file.content.bytes().len() > 7 << 20) {
             let message = format!(
                 "this file has {}; some clients cannot read a resource past 7 MiB",
                 size(file.content.bytes().len())
             );
-            findings.add(Place::Path(file.content.origin.clone()), message, help);
+            findings
+                .add(
+                    Place::Path(file.content.origin.clone()),
+                    message,
+                    "split it into several files",
+                )
+                .advise("to leave it out", Advice::Exclude);
         }
     }
 }

@@ -1,6 +1,6 @@
 //! `ignored-file`
 
-use super::{Findings, Rule, Subject, Weight};
+use super::{Advice, Findings, Rule, Subject, Weight};
 use crate::discover::Flaw;
 use crate::library::content::Place;
 
@@ -29,10 +29,12 @@ pub(super) fn check(subject: &Subject<'_>, findings: &mut Findings) {
             Flaw::BackupButNamed => ("it is named like an editor's backup", "rename it"),
             _ => continue,
         };
-        findings.add(
-            Place::Path(origin.clone()),
-            format!("SKILL.md names this file, which is left out because {cause}"),
-            format!("if the skill needs it, {remedy}; if it is private, add it to `exclude`"),
-        );
+        findings
+            .add(
+                Place::Path(origin.clone()),
+                format!("SKILL.md names this file, which is left out because {cause}"),
+                format!("if the skill needs it, {remedy}"),
+            )
+            .advise("if it is private", Advice::Exclude);
     }
 }

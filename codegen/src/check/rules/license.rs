@@ -1,6 +1,6 @@
 //! `license`
 
-use super::{Findings, Rule, Subject, Weight};
+use super::{Advice, Findings, Rule, Subject, Weight};
 use crate::library::licence::{is_recognised, permits};
 use crate::parse::claim::{Claim, Fault};
 use crate::parse::entry::Entry;
@@ -74,11 +74,21 @@ fn check_against(allowed: &[String], skill: &Entry, findings: &mut Findings) {
         }
         None => format!("`{name}` declares no licence"),
     };
-    let remedy = if skill.license.is_none() && skill.origin.layer == 0 && !has_file {
-        "state the skill's `license` in its frontmatter, or one for all your own skills at the top of the config"
-    } else {
-        "state the skill's `license` in its frontmatter or under [skill.\"FOLDER\"], or extend `licenses`"
-    };
-    let help = format!("the config allows [{}]; {remedy}", allowed.join(", "));
-    findings.add(skill.at_key("license"), message, help);
+    let help = format!("the config allows [{}]", allowed.join(", "));
+    let finding = findings.add(skill.at_key("license"), message, help);
+    match (&skill.license, allowed.first()) {
+        (Some(license), _) => {
+            finding.advise("to allow this too", Advice::AllowLicence(license.clone()));
+        }
+        (None, Some(first)) if skill.origin.layer == 0 && !has_file => {
+            finding.help += "; state the skill's `license` in its frontmatter";
+            let advice = Advice::StateLicence(None, first.clone());
+            finding.advise("if all your own skills have this one", advice);
+        }
+        (None, Some(first)) => {
+            let advice = Advice::StateLicence(Some(skill.origin.clone()), first.clone());
+            finding.advise("if you know that it has this one", advice);
+        }
+        (None, None) => finding.help += "; turn the skill off, or remove `licenses`",
+    }
 }

@@ -1,6 +1,6 @@
 //! The rules, a file each: what it finds, why that matters, and the check.
 
-use super::{Findings, Subject};
+use super::{Advice, Findings, Subject};
 use crate::library::rule::{Rule, Weight};
 
 pub(super) type Check = fn(&Subject<'_>, &mut Findings);
@@ -112,6 +112,24 @@ rules![
     user_config,
     ignored_file,
 ];
+
+/// Whether a rule is about how a skill is written, and not about safety, licences, what is served
+/// under which name, or the config.
+pub(super) fn is_of_form(rule: &Rule) -> bool {
+    let of_form = [
+        &broken_link::RULE,
+        &documentation::RULE,
+        &extension_limit::RULE,
+        &frontmatter_syntax::RULE,
+        &headers_required::RULE,
+        &similar_skills::RULE,
+        &skill_spec::RULE,
+        &tags_required::RULE,
+        &token_budget::RULE,
+        &unfilled_template::RULE,
+    ];
+    of_form.iter().any(|known| known.id == rule.id)
+}
 
 pub(super) use empty_library::drop_if_explained;
 pub(super) use headers_required::say_once;

@@ -1,6 +1,6 @@
 //! `name-collision`
 
-use super::{Findings, Rule, Subject, Weight};
+use super::{Advice, Findings, Rule, Subject, Weight};
 use crate::parse::naming::ClashKind;
 
 pub static RULE: Rule = Rule {
@@ -29,8 +29,9 @@ pub(super) fn check(subject: &Subject<'_>, findings: &mut Findings) {
             "the name `{}` belongs to {winner}, so this is served as `{renamed}`",
             clash.name
         );
-        let help =
-            "choose its `name`, in the frontmatter or under [skill.\"FOLDER\"] in skillbake.toml";
-        findings.add(clash.place.clone(), message, help);
+        let advice = Advice::Rename(clash.loser.clone(), renamed.into());
+        findings
+            .add(clash.place.clone(), message, "choose its `name` in the frontmatter")
+            .advise("to keep the one that it got", advice);
     }
 }

@@ -2,7 +2,7 @@
 
 use skillbake_secrets::Confidence;
 
-use super::{Findings, Rule, Subject, Weight};
+use super::{Advice, Findings, Rule, Subject, Weight};
 use crate::discover::Flaw;
 use crate::library::content::Place;
 use crate::parse::Library;
@@ -37,16 +37,13 @@ pub(super) fn check(subject: &Subject<'_>, findings: &mut Findings) {
         } else {
             "revoke it, and name an environment variable in its place"
         };
-        let help = format!(
-            "{remedy}; if it is harmless, add a [[waiver]] with fingerprint = \"{}\"",
-            secret.fingerprint
-        );
         let finding = findings.add(
             secret.place.clone(),
             format!("found a credential: {}", secret.label),
-            help,
+            remedy,
         );
-        finding.fingerprint = Some(secret.fingerprint.clone());
+        finding.advise("if it is harmless", Advice::Waive).fingerprint =
+            Some(secret.fingerprint.clone());
     }
     check_shared_stores(subject.library, findings);
 }

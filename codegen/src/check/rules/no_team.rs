@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::{Findings, Rule, Subject, Weight};
+use super::{Advice, Findings, Rule, Subject, Weight};
 
 pub static RULE: Rule = Rule {
     id: "no-team",
@@ -29,11 +29,13 @@ pub(super) fn check(subject: &Subject<'_>, findings: &mut Findings) {
     let orphaned: HashSet<_> = withdrawn.flat_map(|withdrawal| &withdrawal.needs).collect();
     for (at, entry) in library.entries.iter().enumerate() {
         if !reached.contains(&at) && !orphaned.contains(&entry.name) {
-            findings.add(
-                entry.at_top(),
-                format!("`{}` reaches no team", entry.name),
-                "add it to `skills` of a `[team.NAME]`, or of `[team.everyone]`",
-            );
+            findings
+                .add(
+                    entry.at_top(),
+                    format!("`{}` reaches no team", entry.name),
+                    "add it to the `skills` of a team",
+                )
+                .advise("to give it to all", Advice::GiveToEveryone(entry.name.clone()));
         }
     }
 }

@@ -1,6 +1,6 @@
 //! `path-escape`
 
-use super::{Findings, Rule, Subject, Weight};
+use super::{Advice, Findings, Rule, Subject, Weight};
 use crate::discover::Flaw;
 use crate::library::content::Place;
 
@@ -23,8 +23,10 @@ Copy the file into the skill. A link to a whole skill folder is followed whereve
 pub(super) fn check(subject: &Subject<'_>, findings: &mut Findings) {
     for (origin, flaw) in &subject.library.flaws {
         if matches!(flaw, Flaw::EscapingLink) {
-            let help = "put a copy of the file in its place, or add it to `exclude`";
-            findings.add(Place::Path(origin.clone()), "this link leads out of the library", help);
+            let help = "put a copy of the file in its place";
+            findings
+                .add(Place::Path(origin.clone()), "this link leads out of the library", help)
+                .advise("to leave it out", Advice::Exclude);
         }
     }
 }

@@ -1,6 +1,6 @@
 //! `plugin-manifest`
 
-use super::{Findings, Rule, Subject, Weight};
+use super::{Advice, Findings, Rule, Subject, Weight};
 use crate::discover::Flaw;
 use crate::library::content::Place;
 
@@ -22,11 +22,9 @@ pub(super) fn check(subject: &Subject<'_>, findings: &mut Findings) {
     for (origin, flaw) in &subject.library.flaws {
         if let Flaw::BadManifest(cause) = flaw {
             let message = format!("this manifest cannot be used: {cause}");
-            findings.add(
-                Place::Path(origin.clone()),
-                message,
-                "correct it, or add it to `exclude`",
-            );
+            findings
+                .add(Place::Path(origin.clone()), message, "correct it")
+                .advise("to leave it out", Advice::Exclude);
         }
     }
 }

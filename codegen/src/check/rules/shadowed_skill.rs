@@ -1,6 +1,6 @@
 //! `shadowed-skill`
 
-use super::{Findings, Rule, Subject, Weight};
+use super::{Advice, Findings, Rule, Subject, Weight};
 use crate::parse::naming::ClashKind;
 
 pub static RULE: Rule = Rule {
@@ -25,7 +25,8 @@ pub(super) fn check(subject: &Subject<'_>, findings: &mut Findings) {
             clash.name,
             clash.winner.as_ref().map_or("", |winner| &winner.shown)
         );
-        let help = "under [skill.\"FOLDER\"] in skillbake.toml, give it another `name`, or set `enabled = false` if this is meant";
-        findings.add(clash.place.clone(), message, help);
+        findings
+            .add(clash.place.clone(), message, "give it another `name`")
+            .advise("if this is meant", Advice::TurnOff(clash.loser.clone()));
     }
 }

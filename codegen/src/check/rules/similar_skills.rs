@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 
 use skillbake_text::counted;
 
-use super::{Findings, Rule, Subject, Weight};
+use super::{Advice, Findings, Rule, Subject, Weight};
 use crate::analysis::similarity;
 use crate::analysis::similarity::Degree;
 
@@ -65,9 +65,10 @@ pub(super) fn check(subject: &Subject<'_>, findings: &mut Findings) {
                 other.name,
                 100.0 * cosine
             );
-            let help =
-                "say in each description when it is the right one, merge them, or turn one off";
-            findings.add(skill.at_key("description"), message, help);
+            let help = "say in each description when it is the right one, or merge them";
+            findings
+                .add(skill.at_key("description"), message, help)
+                .advise("to turn this one off", Advice::TurnOff(skill.origin.clone()));
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use skillbake_text::size;
 
-use super::{Findings, Rule, Subject, Weight};
+use super::{Advice, Findings, Rule, Subject, Weight};
 use crate::discover::Flaw;
 use crate::library::content::Place;
 use crate::parse::Library;
@@ -40,7 +40,7 @@ pub(super) fn check(subject: &Subject<'_>, findings: &mut Findings) {
         let (message, help) = match flaw {
             Flaw::TooLarge { size: found, limit } => (
                 format!("this file has {}, past the limit of {}", size(*found as usize), size(*limit as usize)),
-                "split it into several files, or add it to `exclude`",
+                "split it into several files",
             ),
             Flaw::LibraryTooLarge => (
                 "the library is past the limit of 50,000 skills and 256 MiB, so the rest was not read".into(),
@@ -48,7 +48,10 @@ pub(super) fn check(subject: &Subject<'_>, findings: &mut Findings) {
             ),
             _ => continue,
         };
-        findings.add(Place::Path(origin.clone()), message, help);
+        let finding = findings.add(Place::Path(origin.clone()), message, help);
+        if matches!(flaw, Flaw::TooLarge { .. }) {
+            finding.advise("to leave it out", Advice::Exclude);
+        }
     }
     for (folder, failure) in &subject.library.broken {
         if let Failure::Limit(span, cause) = failure {

@@ -1,6 +1,7 @@
 //! `tool-name`
 
-use super::{Findings, Rule, Subject, Weight};
+use super::{Advice, Findings, Rule, Subject, Weight};
+use crate::check::advice::FreeNames;
 use crate::render::tool_list;
 
 pub static RULE: Rule = Rule {
@@ -26,6 +27,7 @@ const MAX_TOGETHER: usize = 55;
 
 pub(super) fn check(subject: &Subject<'_>, findings: &mut Findings) {
     let server = subject.library.setup.config.server_name();
+    let mut free_names = FreeNames::of(subject.library);
     for skill in tool_list::listed(subject.library).1 {
         let together = server.len() + skill.name.len();
         if together > MAX_TOGETHER {
@@ -33,11 +35,10 @@ pub(super) fn check(subject: &Subject<'_>, findings: &mut Findings) {
                 "`{}` and the server's name have {together} characters together; some clients drop a tool past {MAX_TOGETHER}",
                 skill.name
             );
-            findings.add(
-                skill.at_key("name"),
-                message,
-                "shorten the skill's name, or `name` under [server] in skillbake.toml",
-            );
+            let shorter = free_names.near(&skill.name, MAX_TOGETHER - server.len());
+            findings
+                .add(skill.at_key("name"), message, "shorten the skill's name or the server's")
+                .advise("to rename the skill", Advice::Rename(skill.origin.clone(), shorter));
         }
     }
 }

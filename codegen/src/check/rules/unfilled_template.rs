@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Findings, Rule, Subject, Weight};
+use super::{Advice, Findings, Rule, Subject, Weight};
 use crate::analysis::placeholder;
 use crate::parse::entry::Entry;
 use crate::syntax::markdown;
@@ -33,7 +33,9 @@ pub(super) fn check(subject: &Subject<'_>, findings: &mut Findings) {
             continue;
         };
         let message = format!("the {part} of `{}` still has a template's text", skill.name);
-        findings.add(place, message, "write it, or `exclude` the skill until it is ready");
+        findings
+            .add(place, message, "write it")
+            .advise("to leave the skill out until then", Advice::TurnOff(skill.origin.clone()));
     }
 }
 

@@ -1,6 +1,6 @@
 //! `unreadable-skill`
 
-use super::{Findings, Rule, Subject, Weight};
+use super::{Advice, Findings, Rule, Subject, Weight};
 use crate::config::Invalid;
 use crate::discover::Flaw;
 use crate::library::content::Place;
@@ -27,12 +27,10 @@ pub(super) fn check(subject: &Subject<'_>, findings: &mut Findings) {
     let library = subject.library;
     for (origin, flaw) in &library.flaws {
         if let Flaw::Unreadable(cause) = flaw {
-            let help = "correct its name or its permissions, or add it to `exclude`";
-            findings.add(
-                Place::Path(origin.clone()),
-                format!("this cannot be read: {cause}"),
-                help,
-            );
+            let help = "correct its name or its permissions";
+            findings
+                .add(Place::Path(origin.clone()), format!("this cannot be read: {cause}"), help)
+                .advise("to leave it out", Advice::Exclude);
         }
     }
     for (folder, failure) in &library.broken {

@@ -33,10 +33,14 @@ pub(super) fn check(subject: &Subject<'_>, findings: &mut Findings) {
                 Place::Path(setup.layers[0].root.clone()),
             ),
         };
-        let help = if pattern.starts_with('!') {
-            "nothing in an excluded folder can be taken back: exclude `FOLDER/*`, not `FOLDER`; or correct or remove this"
-        } else {
-            "correct it, or remove it; a pattern with a `/` starts at the library's root"
+        let taken_back = pattern.strip_prefix('!').map(|path| path.trim_end_matches('/'));
+        let help = match taken_back.and_then(|path| path.rsplit_once('/')) {
+            Some((folder, _)) if !folder.is_empty() => format!(
+                "nothing in an excluded folder can be taken back: exclude `{folder}/*`, not `{folder}`; or correct or remove this"
+            ),
+            _ => {
+                "correct it, or remove it; a pattern with a `/` starts at the library's root".into()
+            }
         };
         findings.add(place, format!("the pattern `{pattern}` matches nothing"), help);
     }

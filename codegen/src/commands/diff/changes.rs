@@ -7,13 +7,16 @@ use skillbake_catalog::lock::{Difference, Entry, Provenance, TeamChange};
 use skillbake_text::invisible::spelled_out;
 
 use super::snapshot::Snapshot;
+use crate::analysis::capability::Weight;
 use crate::check::mask::Mask;
 use crate::library::{licence, upstream};
+use crate::lock::origins::follows_from_new_repository;
 
 /// Serialised, it is `--format json`. No string in it holds a secret.
 #[derive(Default, Serialize)]
 pub struct Diff {
     pub licenses: Vec<LicenceChange>,
+    /// The gravest first.
     pub new_capabilities: Vec<Capability>,
     /// Whether one side is too old to say what its skills can do.
     pub capabilities_unknown: bool,
@@ -56,6 +59,7 @@ pub struct Listed {
     pub name: String,
     pub kind: &'static str,
     pub origin: Option<Provenance>,
+    pub license: Option<String>,
 }
 
 #[derive(Serialize)]
@@ -80,14 +84,14 @@ impl Diff {
     pub fn between(old: &Snapshot, new: &Snapshot) -> Self {
         let masks = Masks([old.mask(), new.mask()]);
         let capabilities_unknown = !old.lock.has_capabilities() || !new.lock.has_capabilities();
+        let has_other_files = |name: &str| {
+            old.lock.entry(name).map(|it| &it.files) != new.lock.entry(name).map(|it| &it.files)
+        };
         let capabilities = |ours: &Snapshot, theirs: &Snapshot| {
             let mut beyond = ours.lock.capabilities_beyond(&theirs.lock);
             // What has not changed can do nothing new.
-            beyond.retain(|(name, _)| {
-                !capabilities_unknown
-                    || old.lock.entry(name).map(|it| &it.files)
-                        != new.lock.entry(name).map(|it| &it.files)
-            });
+            beyond.retain(|(name, _)| !capabilities_unknown || has_other_files(name));
+            beyond.sort_by_cached_key(|(_, line)| Weight::of(line));
             let line = |(name, line): (&str, &str)| Capability {
                 name: name.into(),
                 capability: masks.redact(line),
@@ -105,8 +109,8 @@ impl Diff {
                     new: new.cloned(),
                 })
                 .collect(),
-            added: entries_beyond(new, old),
-            removed: entries_beyond(old, new),
+            added: entries_beyond(new, old, &masks),
+            removed: entries_beyond(old, new, &masks),
             ..Self::default()
         };
         let withdrawn_before = old.lock.withdrawals();
@@ -117,7 +121,9 @@ impl Diff {
         }
         if !capabilities_unknown {
             diff.dropped_capabilities = capabilities(old, new);
-            diff.dropped_capabilities.retain(|dropped| new.lock.entry(&dropped.name).is_some());
+            // Of the same files, a line that only another skillbake derives is no change.
+            diff.dropped_capabilities
+                .retain(|it| new.lock.entry(&it.name).is_some() && has_other_files(&it.name));
         }
         for (name, is) in new.lock.entries() {
             let was = old.lock.entry(name);
@@ -144,6 +150,7 @@ impl Diff {
                 Difference::Entry { .. } => {}
                 Difference::Setting { key, .. } if key == "sources" => {}
                 Difference::File { path, .. } if path.ends_with(upstream::FILE) => {}
+                _ if follows_from_new_repository(&difference, [&old.lock, &new.lock]) => {}
                 _ => diff.settings.push(masks.redact(&difference.to_string())),
             }
         }
@@ -166,12 +173,13 @@ impl Masks<'_> {
 }
 
 /// The entries that `theirs` lacks.
-fn entries_beyond(ours: &Snapshot, theirs: &Snapshot) -> Vec<Listed> {
+fn entries_beyond(ours: &Snapshot, theirs: &Snapshot, masks: &Masks<'_>) -> Vec<Listed> {
     let only_ours = ours.lock.entries().filter(|(name, _)| theirs.lock.entry(name).is_none());
     let listed = only_ours.map(|(name, entry)| Listed {
         name: name.into(),
         kind: ours.lock.kind_of(name),
         origin: entry.origin.clone(),
+        license: entry.license.as_ref().map(|it| masks.redact(it)),
     });
     listed.collect()
 }

@@ -9,6 +9,8 @@ mod revision;
 mod render;
 mod side;
 
+mod brief;
+
 pub use changes::Diff;
 pub use side::compare;
 pub use snapshot::Snapshot;

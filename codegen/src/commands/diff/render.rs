@@ -2,10 +2,12 @@
 
 use skillbake_catalog::lock::Provenance;
 use skillbake_text::invisible::spelled_out;
-use skillbake_text::{counted, push_fenced, visible};
+use skillbake_text::{counted, listed, push_fenced, visible};
 
 use super::changes::{Capability, Diff, LicenceChange, Listed};
+use crate::lock::origins::OriginChanges;
 
+pub(super) const NO_LICENCE: &str = "no known licence";
 /// GitHub takes 65,536 characters in a comment.
 const MAX_MARKDOWN: usize = 60_000;
 const UNKNOWN: &str = " One side has lock format 1, which does not say what its skills can \
@@ -29,10 +31,12 @@ impl Diff {
                 out.extend(lines.iter().map(|line| format!("    {}\n", visible(line))));
             }
         }
-        for (file, hunks) in self.texts() {
-            out += &format!("\n--- {file}\n+++ {file}\n{hunks}\n");
-        }
-        out
+        out + &self.texts_as_text()
+    }
+
+    /// The changes to the files' text, as a unified diff.
+    pub fn texts_as_text(&self) -> String {
+        self.texts().map(|(file, hunks)| format!("\n--- {file}\n+++ {file}\n{hunks}\n")).collect()
     }
 
     pub fn to_json(&self) -> String {
@@ -74,6 +78,18 @@ impl Diff {
     }
 
     fn summary(&self) -> String {
+        let mut summary = self.counts();
+        if self.capabilities_unknown && !self.sections().is_empty() {
+            summary += UNKNOWN;
+        }
+        if self.files.iter().any(|file| file.change == "changed" && file.diff.is_none()) {
+            summary += NO_TEXT;
+        }
+        summary
+    }
+
+    /// The changes in figures, on one line.
+    pub fn counts(&self) -> String {
         if self.sections().is_empty() {
             return "Nothing has changed.".into();
         }
@@ -82,7 +98,7 @@ impl Diff {
             count => format!("{count} new capabilities"),
         };
         let (origins, files) =
-            (counted(self.origins.len(), "new origin"), counted(self.files.len(), "file"));
+            (counted(self.moves().len(), "new origin"), counted(self.files.len(), "file"));
         let (added, removed) = (counted(self.added.len(), "skill"), self.removed.len());
         let mut summary = format!(
             "{capabilities}, {origins}, {added} added and {removed} removed, {files} changed."
@@ -95,26 +111,22 @@ impl Diff {
             let teams = counted(self.teams.iter().map(|it| it.teams.len()).sum(), "team");
             summary += &format!(" The skills of {teams} have changed.");
         }
-        if self.capabilities_unknown {
-            summary += UNKNOWN;
-        }
-        if self.files.iter().any(|file| file.change == "changed" && file.diff.is_none()) {
-            summary += NO_TEXT;
-        }
         summary
     }
 
     fn sections(&self) -> Vec<Section> {
         let lines =
             |all: &[Capability]| grouped(all.iter().map(|it| (&it.name, it.capability.clone())));
-        let listed = |all: &[Listed]| {
+        let entries = |all: &[Listed]| {
             let group = |it: &Listed| {
                 let name = if it.kind == "agent" {
                     format!("{} (agent)", it.name)
                 } else {
                     it.name.clone()
                 };
-                (name, Vec::from_iter(it.origin.iter().map(|origin| format!("from {origin}"))))
+                let origin = it.origin.iter().map(|origin| format!("from {origin}"));
+                let licence = it.license.iter().map(|licence| format!("under {licence}"));
+                (name, origin.chain(licence).collect())
             };
             all.iter().map(group).collect()
         };
@@ -127,8 +139,8 @@ impl Diff {
             ("New capabilities", lines(&self.new_capabilities)),
             ("Changes of origin", self.moves()),
             ("Withdrawn", grouped(self.withdrawn.iter().map(|it| (&it.name, it.reason.clone())))),
-            ("Added", listed(&self.added)),
-            ("Removed", listed(&self.removed)),
+            ("Added", entries(&self.added)),
+            ("Removed", entries(&self.removed)),
             ("Teams", self.teams.iter().map(|it| (it.who(), it.what())).collect()),
             ("Capabilities that are gone", lines(&self.dropped_capabilities)),
             (
@@ -141,29 +153,27 @@ impl Diff {
         filled.map(|(title, groups)| Section { title, groups }).collect()
     }
 
-    /// A source's step to another commit is told once, and not for each of its skills.
-    fn moves(&self) -> Vec<(String, Vec<String>)> {
-        let (mut groups, mut steps) = (Vec::new(), std::collections::BTreeMap::new());
-        for moved in &self.origins {
-            match (&moved.old, &moved.new) {
-                (Some(old), Some(new)) if new.is_step_from(old) => {
-                    *steps.entry((&new.repository, &old.commit, &new.commit)).or_insert(0) += 1;
-                }
-                (old, new) => {
-                    let [old, new] = [old, new].map(|origin| Provenance::describe(origin.as_ref()));
-                    groups.push((
-                        moved.name.clone(),
-                        vec![format!("was {old}"), format!("now {new}")],
-                    ));
-                }
+    /// What moved, with from where to where. A step to another commit is the least, and comes last.
+    pub(super) fn moves(&self) -> Vec<(String, Vec<String>)> {
+        let moves = self.origins.iter().map(|it| (&*it.name, [it.old.as_ref(), it.new.as_ref()]));
+        let changes = OriginChanges::of(moves);
+        let (mut groups, mut steps) = (Vec::new(), Vec::new());
+        for ([old, new], names) in changes.of_sources {
+            let skills = counted(names.len(), "skill");
+            if old.repository == new.repository {
+                let [from, to] = [old, new].map(|it| it.commit.unwrap_or("no commit"));
+                let step = format!("{skills} moved from {from:.12} to {to:.12}");
+                steps.push((new.repository.into(), vec![step]));
+            } else {
+                let lines = vec![format!("now {new}"), format!("for {}", listed(&names, 3))];
+                groups.push((old.to_string(), lines));
             }
         }
-        for ((repository, old, new), count) in steps {
-            let [old, new] = [old, new].map(|commit| commit.as_deref().unwrap_or("no commit"));
-            let step = format!("{} moved from {old:.12} to {new:.12}", counted(count, "skill"));
-            groups.push((repository.clone(), vec![step]));
+        for (name, origins) in changes.of_entries {
+            let [old, new] = origins.map(Provenance::describe);
+            groups.push((name.into(), vec![format!("was {old}"), format!("now {new}")]));
         }
-        groups
+        [groups, steps].concat()
     }
 
     /// Each file's name and its hunks, fit to be printed.
@@ -178,8 +188,7 @@ impl Diff {
 fn licence_lines(change: &LicenceChange) -> (String, Vec<String>) {
     let mut lines = Vec::new();
     if change.old != change.new {
-        let [old, new] =
-            [&change.old, &change.new].map(|it| it.as_deref().unwrap_or("no known licence"));
+        let [old, new] = [&change.old, &change.new].map(|it| it.as_deref().unwrap_or(NO_LICENCE));
         lines.extend([format!("was {old}"), format!("now {new}")]);
     }
     if change.text_changed {

@@ -28,6 +28,15 @@ impl Snapshot {
         Self { lock, contents: contents.collect(), secret_table }
     }
 
+    /// The same version, less some entries.
+    pub fn without<'n>(mut self, names: impl Iterator<Item = &'n str>) -> Self {
+        for name in names {
+            self.lock.skills.remove(name);
+            self.lock.agents.remove(name);
+        }
+        Self { lock: self.lock.finish(), ..self }
+    }
+
     pub(super) fn mask(&self) -> Mask<'_> {
         let files = Vec::from_iter(self.contents.values());
         Mask::of_files(Scanner::new(&self.secret_table), &files, &Selection::default())

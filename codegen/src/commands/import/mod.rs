@@ -17,6 +17,7 @@ pub use unpack::Refusal;
 use unpack::{MAX_UNPACKED, Unpacked};
 
 use crate::check::Outcome;
+use crate::check::mask::Mask;
 use crate::library::selection::Selection;
 use crate::{discover, gate, lock};
 
@@ -125,7 +126,7 @@ impl Staged {
         let root = fs::canonicalize(&self.library).unwrap_or(self.library.clone());
         let mut unread = self.files.iter().filter(|file| !seen.contains(&*root.join(&file.path)));
         if self.is_of_another_version() {
-            self.compare_by_bytes(&lock)?;
+            self.compare_by_bytes(&lock, checked)?;
         } else {
             // On Windows, the unpacked files have lost their modes.
             let counts = |difference: &&Difference<'_>| {
@@ -134,7 +135,7 @@ impl Staged {
                 cfg!(unix) || !is_of_mode
             };
             if let Some(first) = lock.differences(&self.manifest.lock).iter().find(counts) {
-                return Err(Refusal::UnlikeManifest(first.to_string()).into());
+                return Err(unlike_manifest(first, checked).into());
             }
             if let Some(stray) = unread.next() {
                 return Err(Refusal::Stray(stray.path.clone()).into());
@@ -153,13 +154,13 @@ impl Staged {
 
     /// The settings must be the manifest's, every file that it names must be there, and no other
     /// may be served. Which skill a file belongs to may differ.
-    fn compare_by_bytes(&self, lock: &Lock) -> Result<(), Refusal> {
+    fn compare_by_bytes(&self, lock: &Lock, checked: &Outcome) -> Result<(), Refusal> {
         let (said, named) = (&self.manifest.lock, digests(&self.manifest.lock));
         let is_of_config = |it: &Difference<'_>| {
             matches!(it, Difference::Setting { .. } | Difference::Waiver { .. })
         };
         if let Some(first) = lock.differences(said).into_iter().find(is_of_config) {
-            return Err(Refusal::UnlikeManifest(first.to_string()));
+            return Err(unlike_manifest(&first, checked));
         }
         let present: HashSet<_> = self.files.iter().map(|file| &file.digest).collect();
         for (lock, others, change) in
@@ -206,4 +207,10 @@ impl Staged {
 /// Those of all the entries' files.
 fn digests(lock: &Lock) -> HashSet<&String> {
     lock.entries().flat_map(|(_, entry)| entry.files.values()).collect()
+}
+
+/// A difference may quote a stranger's config.
+fn unlike_manifest(difference: &Difference<'_>, checked: &Outcome) -> Refusal {
+    let mask = Mask::of_library(&checked.library, &Selection::default());
+    Refusal::UnlikeManifest(mask.printable(&difference.to_string()))
 }

@@ -13,7 +13,7 @@ use crate::check::mask::Mask;
 use crate::library::selection::Selection;
 use crate::library::upstream::Upstream;
 
-/// What a source offers, a line for each skill, command and agent.
+/// What a source offers, a line for each skill, command and agent, with its kind and licence.
 pub fn list(request: &Request, library: &Path) -> Result<String, Error> {
     let library = fs::canonicalize(library).or(std::path::absolute(library)).unwrap_or_default();
     let address = Address::typed(&request.source, &library)?;
@@ -27,7 +27,14 @@ pub fn list(request: &Request, library: &Path) -> Result<String, Error> {
             .plugin()
             .map_or(entry.name.clone(), |it| format!("{}:{}", it.name, entry.own_name));
         let description = mask.printable(&one_line(&entry.description));
-        format!("{name:32}  {}\n", shorten(&description, 100))
+        let kind = match (entry.is_skill(), entry.around.is_one_file) {
+            (false, _) => "agent",
+            (true, true) => "command",
+            (true, false) => "skill",
+        };
+        let licence = mask.printable(&one_line(entry.license.as_deref().unwrap_or("unknown")));
+        let (licence, description) = (shorten(&licence, 30), shorten(&description, 80));
+        format!("{name:32}  {kind:7}  {licence:12}  {description}\n")
     };
     let mut lines: Vec<_> = choose::entries(&offered, &asked)?.into_iter().map(line).collect();
     lines.sort();

@@ -22,6 +22,7 @@ mod apply;
 mod fetch;
 mod remove;
 mod request;
+mod review;
 
 mod list;
 mod take;

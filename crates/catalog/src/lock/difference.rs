@@ -6,15 +6,15 @@ use std::fmt;
 use serde_json::Value;
 
 use super::content::{Entry, Lock, STATED, VERSION};
-use super::earlier;
 use super::team_change::TeamChange;
+use super::{details, earlier};
 
 /// One difference. Its text is a sentence.
 #[derive(Clone, Debug, PartialEq)]
 #[expect(missing_docs, reason = "a field is named for what it holds")]
 pub enum Difference<'l> {
-    /// In a top-level key of the config.
-    Setting { key: String, change: Change },
+    /// In a top-level key of the config. `details` says from what to what.
+    Setting { key: String, change: Change, details: String },
     /// In the waivers.
     Waiver { waiver: &'l Value, change: Change },
     /// A skill or an agent was added or removed.
@@ -22,7 +22,7 @@ pub enum Difference<'l> {
     /// In a file of the entry with this kind and name, or else of the library itself.
     File { owner: Option<(&'static str, &'l str)>, path: &'l str, change: Change },
     /// In the facts that the config or the registry states for an entry.
-    Facts { kind: &'static str, name: &'l str },
+    Facts { kind: &'static str, name: &'l str, details: String },
     /// An entry lies elsewhere.
     Moved { kind: &'static str, name: &'l str, old: &'l str, new: &'l str },
     /// In what some teams get.
@@ -55,7 +55,10 @@ impl Lock {
             if key == STATED {
                 is_restated = true;
             } else {
-                found.push(Difference::Setting { key: key.into(), change });
+                let [old, new] = settings.each_ref().map(|it| it.get(key).unwrap_or(&Value::Null));
+                let describe = if key == "layer" { details::of_layers } else { details::between };
+                let details = describe(old, new);
+                found.push(Difference::Setting { key: key.into(), change, details });
             }
         }
         for (ours, theirs, change) in [(self, old, Change::Added), (old, self, Change::Removed)] {
@@ -101,7 +104,8 @@ fn entry_differences<'l>(
         }
         found.extend(mode_changes([old, new].map(|it| (&it.files, &it.executable))).map(file));
         if old.stated != new.stated {
-            found.push(Difference::Facts { kind, name });
+            let [old, new] = [old, new].map(|it| Value::from_iter(it.stated.clone()));
+            found.push(Difference::Facts { kind, name, details: details::between(&old, &new) });
         }
         if old.path != new.path {
             found.push(Difference::Moved { kind, name, old: &old.path, new: &new.path });
@@ -157,8 +161,11 @@ impl Change {
 
 impl fmt::Display for Difference<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let colon = |details: &str| if details.is_empty() { "" } else { ": " };
         match self {
-            Self::Setting { key, change } => write!(f, "config `{key}` was {}", change.name()),
+            Self::Setting { key, change, details } => {
+                write!(f, "config `{key}` was {}{}{details}", change.name(), colon(details))
+            }
             Self::Waiver { waiver, change } => {
                 let [rule, path] = ["rule", "path"].map(|key| waiver[key].as_str().unwrap_or(""));
                 write!(f, "a waiver of `{rule}` for `{path}` was {}", change.name())
@@ -170,9 +177,10 @@ impl fmt::Display for Difference<'_> {
                 }
                 write!(f, "file `{path}` was {}", change.name())
             }
-            Self::Facts { kind, name } => write!(
+            Self::Facts { kind, name, details } => write!(
                 f,
-                "{kind} `{name}`: the facts that the config or the registry states were changed"
+                "{kind} `{name}`: the facts that the config or the registry states were changed{}{details}",
+                colon(details)
             ),
             Self::Moved { kind, name, old, new } => {
                 write!(f, "{kind} `{name}` was moved from `{old}` to `{new}`")

@@ -4,6 +4,7 @@
 //! capability or a licence, is recorded for the reviewer, and a later version may derive more.
 
 mod content;
+mod details;
 
 mod earlier;
 mod team_change;

@@ -2,6 +2,9 @@
 //!
 //! A line is recorded whatever the text around it says, so that no wording hides one from a review.
 
+mod placeholder;
+mod weight;
+
 use std::collections::{BTreeSet, HashMap};
 use std::sync::{Arc, LazyLock};
 
@@ -11,6 +14,9 @@ use skillbake_secrets::Scanner;
 use skillbake_text::binary::{SCRIPTS, extension};
 use skillbake_text::invisible::Bare;
 use skillbake_text::{one_line, shorten, visible};
+pub use weight::Weight;
+#[cfg(feature = "cli")]
+pub use weight::parts;
 
 use super::risk;
 use super::risk::pattern;
@@ -115,21 +121,26 @@ fn in_file(file: &Content) -> BTreeSet<String> {
         let colon = if act.object.is_empty() { "" } else { ": " };
         lines.insert(format!("{}{colon}{}", act.does, act.object));
     }
+    let is_run =
+        SCRIPTS.contains(&&*extension(&file.origin.relative)) || file.bytes().starts_with(b"#!");
     let unmarked = file.unmarked();
     for text in file.text().into_iter().chain(unmarked.as_deref().and_then(Content::text)) {
-        lines.extend(in_text(&Bare::text(text)));
+        lines.extend(in_text(&Bare::text(text), is_run));
     }
     lines
 }
 
-fn in_text(text: &str) -> BTreeSet<String> {
+/// `is_run` says that the text is run as it stands, so that no reader fills in a placeholder.
+fn in_text(text: &str, is_run: bool) -> BTreeSet<String> {
     let mut lines = BTreeSet::new();
     let lower = text.to_ascii_lowercase();
-    lines.extend(risk::hosts(lower.as_bytes()).map(|host| format!("host: {host}")));
+    let mut hosts = Vec::from_iter(risk::hosts(lower.as_bytes()));
     for address in BARE_HOST.captures_iter(lower.as_bytes()) {
         let (_, [name]) = address.extract();
-        lines.extend(risk::host(&String::from_utf8_lossy(name)).map(|it| format!("host: {it}")));
+        hosts.extend(risk::host(&String::from_utf8_lossy(name)));
     }
+    hosts.retain(|host| !placeholder::is_host(host));
+    lines.extend(hosts.iter().map(|host| format!("host: {host}")));
     for store in STORE.find_iter(lower.as_bytes()) {
         let store = text[store.range()].trim_end_matches([' ', '\n', '`', '\'', '"', ')']);
         if !store.ends_with(".pub") {
@@ -146,9 +157,13 @@ fn in_text(text: &str) -> BTreeSet<String> {
         // What follows the package that `npx` runs is that program's.
         let most = if runner.is_some() { 1 } else { usize::MAX };
         let manager = runner.or(part(1)).unwrap_or_default();
-        lines.extend(
-            packages(&arguments).take(most).map(|name| format!("installs: {name} ({manager})")),
-        );
+        // With another registry or a package to take it from, any name can bring any code.
+        let is_redirected = ["://", "--package", "-p "].iter().any(|it| arguments.contains(it));
+        for name in packages(&arguments).take(most) {
+            if is_run || is_redirected || !placeholder::is_package(name) {
+                lines.insert(format!("installs: {name} ({manager})"));
+            }
+        }
     }
     lines
 }
