@@ -4,13 +4,15 @@ use std::path::Path;
 
 use anyhow::{Result, bail};
 use skillbake_exit::ExitStatus;
-use skillbake_text::counted;
+use skillbake_text::{counted, visible};
 
 use super::args::{Add, Compare, DiffFormat, Remove, Update};
 use super::review::Review;
 use super::{files, terminal};
-use crate::commands::diff;
-use crate::commands::sources::{self, Change, Request, Sources};
+use crate::check::Outcome;
+use crate::commands::diff::{self, Diff};
+use crate::library::diagnostic::Report;
+use crate::commands::sources::{self, Change, Request, Sources, Updates};
 
 /// Beyond so many, the sources that are up to date are only counted.
 const MAX_UP_TO_DATE: usize = 3;
@@ -34,23 +36,36 @@ pub fn add(options: Add) -> Result<ExitStatus> {
             "`{name}` has that already; `skillbake update {name}` takes what is newer\n"
         ));
     }
-    apply(&sources, &[change], Done::Added, &into.library, verbose)
+    terminal::step("checking the library");
+    let before = sources.check()?.report;
+    let applied = sources.apply(&changes)?;
+    review(&before, &applied, &changes, Done::Added, &into.library, verbose)
 }
 
 pub fn update(options: &Update) -> Result<ExitStatus> {
     let sources = open(&options.of.library, options.force)?;
     terminal::step("fetching");
-    let mut changes = sources.update(options.name.as_deref())?;
-    if changes.is_empty() {
+    let mut updates = sources.update(options.name.as_deref())?;
+    if updates.changes.is_empty() && updates.faults.is_empty() {
         return terminal::finish("the library has no source; `skillbake add` adds one\n");
     }
-    let up_to_date = changes.iter().filter(|change| !change.is_new).count();
+    let status = carry_out(&sources, &mut updates, options);
+    for (name, error) in &updates.faults {
+        terminal::note(&format!("error: the source `{}` stays as it is: {error}", visible(name)));
+    }
+    let status = status?;
+    Ok(if updates.faults.is_empty() { status } else { ExitStatus::Error })
+}
+
+fn carry_out(sources: &Sources, updates: &mut Updates, options: &Update) -> Result<ExitStatus> {
+    let is_current = |change: &Change| !change.is_new || (options.check && change.is_same_version);
+    let up_to_date = updates.changes.iter().filter(|change| is_current(change)).count();
     let names_each = options.verbose || up_to_date <= MAX_UP_TO_DATE;
     if !names_each {
         terminal::print(&format!("{} are up to date\n", counted(up_to_date, "source")))?;
     }
-    for change @ Change { name, commits, is_new, has_new_files, .. } in &changes {
-        if !is_new {
+    for change @ Change { name, commits, has_new_files, .. } in &updates.changes {
+        if is_current(change) {
             if names_each {
                 terminal::print(&format!("`{name}` is up to date{commits}\n"))?;
             }
@@ -64,12 +79,22 @@ pub fn update(options: &Update) -> Result<ExitStatus> {
                 format!("`{name}` has moved on{commits}, but nothing that you took has changed\n");
             terminal::print(&news)?;
         }
+        if !change.gone.is_empty() {
+            terminal::print(&format!("`{name}` no longer has {}\n", change.gone.join(", ")))?;
+        }
     }
-    changes.retain(|change| change.is_new);
-    if options.check || changes.is_empty() {
-        return Ok(ExitStatus::of_check(!changes.iter().any(|change| change.has_new_files)));
+    updates.changes.retain(|change| change.is_new);
+    if options.check {
+        return Ok(ExitStatus::of_check(!updates.changes.iter().any(|it| it.has_new_files)));
     }
-    apply(&sources, &changes, Done::Updated, &options.of.library, options.verbose)
+    if updates.changes.is_empty() {
+        return Ok(ExitStatus::Success);
+    }
+    terminal::step("checking the library");
+    let before = sources.check()?.report;
+    let Some(applied) = sources.apply_updates(updates)? else { return Ok(ExitStatus::Success) };
+    let library = &options.of.library;
+    review(&before, &applied, &updates.changes, Done::Updated, library, options.verbose)
 }
 
 pub fn remove(options: &Remove) -> Result<ExitStatus> {
@@ -118,16 +143,14 @@ enum Done {
     Updated,
 }
 
-fn apply(
-    sources: &Sources,
+fn review(
+    before: &Report,
+    (diff, after): &(Diff, Outcome),
     changes: &[Change],
     done: Done,
     library: &Path,
     is_verbose: bool,
 ) -> Result<ExitStatus> {
-    terminal::step("checking the library");
-    let before = sources.check()?.report;
-    let (diff, after) = sources.apply(changes)?;
     let verb = if done == Done::Added { "added" } else { "updated" };
     let (mut headlines, mut notes) = (Vec::new(), Vec::new());
     for change @ Change { name, commits, .. } in changes {
@@ -138,7 +161,7 @@ fn apply(
     }
     // A second `add` shows what the source holds, and not what it held before.
     let is_repeatable = done == Done::Added && diff.files.is_empty() && diff.removed.is_empty();
-    let (diff, before, after) = (&diff, &before, &after.report);
+    let after = &after.report;
     Review { headlines, notes, diff, before, after, library, is_repeatable }.print(is_verbose)
 }
 

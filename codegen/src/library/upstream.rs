@@ -28,6 +28,9 @@ pub struct Upstream {
     pub rev: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub commit: Option<String>,
+    /// Which way of choosing files from that commit made this record.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub choice: Option<u64>,
     /// A source that was added later is a lower layer, so that it takes no earlier one's name.
     pub order: u64,
     /// What was asked for. With neither skills nor plugins, it is all that there is.
@@ -74,6 +77,12 @@ impl Upstream {
     #[cfg(feature = "cli")]
     pub fn is_whole(&self) -> bool {
         self.skills.is_empty() && self.plugins.is_empty()
+    }
+
+    /// The paths of the files that came.
+    #[cfg(feature = "cli")]
+    pub fn paths(&self) -> impl Iterator<Item = &str> {
+        self.files.iter().map(|line| split(line).1)
     }
 
     /// Whether a file of its folder is as it came.

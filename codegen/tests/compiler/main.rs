@@ -6,6 +6,7 @@ mod cases;
 mod checkouts;
 mod diffs;
 mod encodings;
+mod fetching;
 mod folder;
 mod frontmatter;
 mod growth;

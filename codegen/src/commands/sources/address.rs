@@ -1,17 +1,27 @@
 //! Where a source is: what the user typed, what git is given, and what is stored and shown.
 
+use std::cell::OnceCell;
 use std::fs;
 use std::path::{Component, Path, PathBuf};
 
 use super::error::Error;
+use super::login::{Parts, is_url, without_credentials};
+use super::pasted::Pasted;
+use crate::commands::git::{self, Refs};
+use crate::library::content::{ancestors, file_name};
 use crate::library::name::slug;
 
 pub struct Address {
     /// It has no credential. A folder's path starts at the library, unless it is absolute.
     pub stored: String,
     pub place: Place,
-    /// The branch and the folder that the address of a web page names.
-    pub page: Option<(String, String)>,
+    /// What the address names besides the repository.
+    pub rev: Option<String>,
+    pub folder: Option<String>,
+    pub skill: Option<String>,
+    /// What was typed, if it could have been meant as a folder.
+    path_like: Option<String>,
+    refs: OnceCell<Refs>,
 }
 
 pub enum Place {
@@ -33,17 +43,29 @@ impl Address {
             let stored = if is_absolute { typed.into() } else { relative(library, &folder) };
             return Ok(Self::of_folder(stored.trim_end_matches(['/', '\\']), folder));
         }
-        let is_word = |part: &str| {
-            part.starts_with(|c: char| c.is_ascii_alphanumeric())
-                && part.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c))
+        let shown = without_credentials(typed);
+        let is_path_like = !is_url(typed);
+        // A folder of this name makes a slip likelier than an owner of this name.
+        let starts_here = typed.split_once('/').is_some_and(|(first, rest)| {
+            rest.trim_end_matches('/').contains('/') && Path::new(first).is_dir()
+        });
+        let Some(pasted) = Pasted::read(typed) else {
+            let is_path = typed.starts_with(['.', '/', '~']) || typed.contains('\\');
+            return Err(if is_path { Error::NoFolder(shown) } else { Error::NoSource(shown) });
         };
-        match typed.split_once('/') {
-            _ if is_url(typed) => Ok(Self::of_url(typed)),
-            Some((owner, name)) if is_word(owner) && is_word(name) => {
-                Ok(Self::of_url(&format!("https://github.com/{typed}")))
-            }
-            _ => Err(Error::NoSource(without_credentials(typed))),
+        if is_path_like && (starts_here || Path::new(typed).exists()) {
+            return Err(Error::FolderOrRepository(shown));
         }
+        let Pasted { url, page, rev, folder, skill } = pasted;
+        let path_like = is_path_like.then_some(shown);
+        let mut address = Self { rev, folder, skill, path_like, ..Self::of_url(&url) };
+        if let Some(page) = page {
+            let rev = address.start_of_page(&url, &page)?;
+            address.folder = Some(page[rev.len()..].trim_start_matches('/').into());
+            address.rev = Some(rev.into());
+        }
+        address.folder = address.folder.as_deref().and_then(skill_folder);
+        Ok(address)
     }
 
     pub fn stored(stored: &str, library: &Path) -> Result<Self, Error> {
@@ -66,7 +88,16 @@ impl Address {
         } else {
             Place::Folder(folder)
         };
-        Self { stored: stored.into(), place, page: None }
+        Self::new(stored.into(), place)
+    }
+
+    fn of_url(url: &str) -> Self {
+        Self::new(without_credentials(url), Place::Repository(url.into()))
+    }
+
+    fn new(stored: String, place: Place) -> Self {
+        let refs = OnceCell::new();
+        Self { stored, place, rev: None, folder: None, skill: None, path_like: None, refs }
     }
 
     /// Many repositories are called `skills`, so the owner's name goes first.
@@ -84,65 +115,49 @@ impl Address {
         bare(&self.stored) == bare(stored)
     }
 
+    /// The branches and tags at `url`, which is this repository's. It is asked once.
+    pub fn refs(&self, url: &str) -> Result<&Refs, Error> {
+        if let Some(refs) = self.refs.get() {
+            return Ok(refs);
+        }
+        let refs = Refs::of(url).map_err(|error| match &self.path_like {
+            Some(typed) => Error::Neither(typed.clone(), Box::new(self.failure(&error))),
+            None => self.failure(&error),
+        })?;
+        Ok(self.refs.get_or_init(|| refs))
+    }
+
+    pub fn failure(&self, error: &git::Error) -> Error {
+        Error::Fetch { address: self.stored.clone(), said: self.without_secrets(error) }
+    }
+
     /// What git said, without any credential that it repeated.
-    pub fn hide_credentials(&self, said: &str) -> String {
-        let Place::Repository(url) = &self.place else { return said.into() };
-        let (_, login, _, query) = split(url);
+    pub fn without_secrets(&self, error: &git::Error) -> String {
+        let said = error.to_string();
+        let Place::Repository(url) = &self.place else { return said };
+        let Parts { login, query, .. } = Parts::of(url);
         let values = query.split('&').map(|pair| pair.split_once('=').map_or(pair, |it| it.1));
         let secrets = login.split(':').chain(values).filter(|it| !it.is_empty() && *it != "git");
         secrets.fold(said.replace(url, &self.stored), |said, secret| said.replace(secret, "…"))
     }
 
-    fn of_url(url: &str) -> Self {
-        let of_page = ["/-/tree/", "/tree/", "/-/blob/", "/blob/"]
-            .iter()
-            .filter_map(|mark| url.split_once(mark))
-            .filter(|(start, _)| start.starts_with("http") && start.matches('/').count() >= 4)
-            .min_by_key(|(start, _)| start.len());
-        let page = of_page.map(|(_, rest)| {
-            let rest = rest.split(['?', '#']).next().unwrap_or(rest);
-            let (rev, folder) = rest.split_once('/').unwrap_or((rest, ""));
-            (rev.into(), folder.trim_end_matches("SKILL.md").trim_end_matches('/').into())
-        });
-        let url = of_page.map_or(url, |(start, _)| start).trim_end_matches('/');
-        Self { stored: without_credentials(url), place: Place::Repository(url.into()), page }
+    /// The revision that a page's path starts with. Only the repository knows where that ends.
+    fn start_of_page<'p>(&self, url: &str, page: &'p str) -> Result<&'p str, Error> {
+        let refs = self.refs(url)?;
+        let longest = ancestors(page).find(|start| refs.commit(start).is_some());
+        Ok(longest.unwrap_or(page.split('/').next().unwrap_or(page)))
     }
+}
+
+/// A skill's main file stands for its folder, and the repository's root for no choice.
+fn skill_folder(path: &str) -> Option<String> {
+    let is_main = file_name(path).eq_ignore_ascii_case("SKILL.md");
+    let folder = ancestors(path).nth(usize::from(is_main))?;
+    (!folder.is_empty()).then(|| folder.into())
 }
 
 fn bare(stored: &str) -> &str {
     stored.trim_end_matches('/').trim_end_matches(".git")
-}
-
-/// Either `scheme://…` or ssh's `host:path`. `helper::…` would name a program to run.
-fn is_url(text: &str) -> bool {
-    text.split_once(':').is_some_and(|(start, rest)| {
-        start.len() > 1
-            && !start.contains(['/', '\\'])
-            && !start.starts_with('-')
-            && !rest.starts_with(':')
-    })
-}
-
-/// A URL's scheme, login, host with path, and query.
-fn split(url: &str) -> (&str, &str, &str, &str) {
-    let (scheme, rest) = url.split_once("://").unwrap_or(("", url));
-    // A password may hold a slash, though it should not.
-    let (login, rest) = match rest.rsplit_once('@') {
-        Some((login, rest)) if !login.contains('/') || login.contains(':') => (login, rest),
-        _ => ("", rest),
-    };
-    let (place, query) = rest.split_once(['?', '#']).unwrap_or((rest, ""));
-    (scheme, login, place, query)
-}
-
-/// Over ssh, the user's name is part of the address. Elsewhere it may be a token.
-fn without_credentials(url: &str) -> String {
-    let (scheme, login, place, _) = split(url);
-    let user = login.split(':').next().unwrap_or_default();
-    let is_ssh = scheme.contains("ssh") || (scheme.is_empty() && !login.contains(':'));
-    let user = if is_ssh && !user.is_empty() { format!("{user}@") } else { String::new() };
-    let separator = if scheme.is_empty() { "" } else { "://" };
-    format!("{scheme}{separator}{user}{place}")
 }
 
 /// The way from one real path to another.
@@ -154,32 +169,4 @@ fn relative(from: &Path, to: &Path) -> String {
     let up = from.components().skip(shared).map(|_| Component::ParentDir);
     let parts = up.chain(to.components().skip(shared));
     Vec::from_iter(parts.map(|part| part.as_os_str().to_string_lossy())).join("/")
-}
-
-#[cfg(test)]
-mod tests {
-    use super::Address;
-
-    #[test]
-    fn an_address_is_stored_without_its_credentials() {
-        for (typed, stored, name) in [
-            ("acme/skills", "https://github.com/acme/skills", "acme-skills"),
-            (
-                "https://me:pw@git.test/acme/tea.git?t=x",
-                "https://git.test/acme/tea.git",
-                "acme-tea",
-            ),
-            ("https://me:p/w@git.test/acme/tea/", "https://git.test/acme/tea", "acme-tea"),
-            ("https://only@git.test/a/b/tree/v1/skills/c", "https://git.test/a/b", "a-b"),
-            ("https://git.test/a/b/blob/v1/tree/SKILL.md", "https://git.test/a/b", "a-b"),
-            ("git@git.test:acme/tea.git", "git@git.test:acme/tea.git", "acme-tea"),
-            ("ssh://git:pw@git.test/acme/tea", "ssh://git@git.test/acme/tea", "acme-tea"),
-        ] {
-            let address = Address::typed(typed, "/nowhere".as_ref()).unwrap();
-            assert_eq!((&*address.stored, &*address.name()), (stored, name));
-        }
-        for typed in ["ext::true", "-u:x", "no/such/folder"] {
-            assert!(Address::typed(typed, "/nowhere".as_ref()).is_err(), "{typed}");
-        }
-    }
 }

@@ -14,6 +14,10 @@ pub struct Change {
     pub is_new: bool,
     /// Whether any file differs, and not just the commit.
     pub has_new_files: bool,
+    /// Whether only its record is written anew.
+    pub is_same_version: bool,
+    /// The skills and plugins that were asked for, and that the source no longer has.
+    pub gone: Vec<String>,
     pub notes: Vec<String>,
     pub(super) conflicts: Vec<String>,
     pub(super) files: Files,
@@ -38,6 +42,8 @@ impl Change {
             commits: visible(&commits),
             is_new: came != Some(now),
             has_new_files: came.is_none_or(|came| came.files != now.files),
+            is_same_version: false,
+            gone: Vec::new(),
             notes: Vec::new(),
             conflicts: Vec::new(),
             files,

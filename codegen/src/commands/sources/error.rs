@@ -14,6 +14,16 @@ const MAX_LISTED: usize = 10;
 pub enum Error {
     #[error("`{0}` is no folder, git URL or `owner/repo`")]
     NoSource(String),
+    #[error("`{0}` is no folder; name the folder that has the skills, or a repository")]
+    NoFolder(String),
+    #[error(
+        "`{0}` is no folder; if you mean a repository, start its address with `github:` or `https://`"
+    )]
+    FolderOrRepository(String),
+    #[error("`{0}` is no folder here, so it was taken for a repository\n{1}")]
+    Neither(String, Box<Error>),
+    #[error("{0}\n{1}")]
+    WithSubmodules(Box<Error>, String),
     #[error("`{0}` holds the library or lies in it; name a folder elsewhere")]
     Overlaps(String),
     #[error(
@@ -64,6 +74,17 @@ pub enum Error {
     Library(#[from] crate::error::Error),
     #[error(transparent)]
     Disk(#[from] disk::Error),
+}
+
+impl Error {
+    /// The source that is at fault, where a change to several is refused.
+    pub(super) fn source_name(&self) -> Option<&str> {
+        match self {
+            Self::Conflicts(name, _) => Some(name),
+            Self::NameTaken { folder, .. } => folder.split('/').next(),
+            _ => None,
+        }
+    }
 }
 
 /// A server chooses some of what git says.

@@ -1,262 +1,314 @@
-//! Puts a source's files into a temporary folder, with a copy in the place of each link.
+//! Puts a source's files into a temporary folder.
+//!
+//! A repository's file that is not fetched yet has a stand-in there, which holds its id. So the
+//! folder has every name, and two files are alike exactly if their real contents are.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
-use std::path::{Path, PathBuf};
-use std::{fs, io};
+use std::path::PathBuf;
+use std::{fs, io, mem};
 
-use skillbake_files::{caches, disk, scratch, untrusted};
+use skillbake_files::digest::Digest;
+use skillbake_files::{disk, scratch, untrusted};
 use skillbake_text::visible;
 
 use super::address::{Address, Place};
 use super::error::Error;
-use super::files::{path_below, temporary_folder};
-use super::limits::{MAX_BYTES, MAX_FILES};
-use crate::commands::git::{self, Item, Repository};
+use super::files::{Files, temporary_folder};
+use super::folder;
+use super::lfs::Pointer;
+use super::limits::{MAX_BYTES, MAX_FILE, MAX_FILES, TOO_LARGE};
+use super::submodules::{self, Submodule};
+use super::tree::{Plan, Tree};
+use crate::commands::git::{Download, Item};
 use crate::config;
-use crate::discover::checkout::{Checkouts, Kind};
-use crate::library::content::{ancestors, below, join};
-use crate::library::{plugin, upstream};
+use crate::discover::checkout::Kind;
+use crate::discover::{REGISTRY, is_licence};
+use crate::library::content::file_name;
+use crate::library::upstream;
 
-const MAX_FILE: u64 = 64 << 20;
-const MAX_LINK: u64 = 4096;
-/// Links may lead in a circle.
-const MAX_HOPS: usize = 40;
+/// The files whose content may decide which entries a source has, in lower case.
+const DECIDING: [&str; 7] = [
+    "skill.md",
+    "index.md",
+    "plugin.json",
+    "marketplace.json",
+    ".gitignore",
+    submodules::FILE,
+    REGISTRY,
+];
 
-pub struct Fetched {
+pub struct Fetched<'f> {
     pub folder: PathBuf,
     pub commit: Option<String>,
     /// Each path that is not there, with the reason.
     pub left_out: Vec<(String, &'static str)>,
+    pub submodules: Vec<Submodule>,
     /// The paths of the executable files, which the folder cannot tell on every system.
     pub executable: HashSet<String>,
+    /// Why Git LFS did not give a file.
+    pub lfs_failure: Option<String>,
+    address: &'f Address,
+    held: Option<&'f Files>,
+    download: Option<Download>,
+    stand_ins: BTreeMap<String, Item>,
+    /// Those whose files Git LFS has not been asked for, each with its own id.
+    pointers: BTreeMap<String, (String, Pointer)>,
+    bytes: u64,
     _temporary: scratch::Folder,
 }
 
-struct Written {
-    left_out: Vec<(String, &'static str)>,
-    executable: HashSet<String>,
-}
-
-type Read<'r> = dyn FnMut(&Item) -> Result<Vec<u8>, Error> + 'r;
-
-/// What a source holds.
-struct Tree {
-    items: BTreeMap<String, Item>,
-    links: HashMap<String, String>,
-}
-
-/// What is to be written.
-#[derive(Default)]
-struct Plan<'t> {
-    files: Vec<(String, &'t Item)>,
-    left_out: Vec<(String, &'static str)>,
-    bytes: u64,
-    steps: usize,
-}
-
-/// The folder is called `name`, which a skill at its root then has too.
-pub fn fetch(address: &Address, rev: Option<&str>, name: &str) -> Result<Fetched, Error> {
+/// The folder is called `name`, which a skill at its root then has too. No content that is `held`
+/// already is fetched again.
+pub fn fetch<'f>(
+    address: &'f Address,
+    rev: Option<&str>,
+    name: &str,
+    held: Option<&'f Files>,
+) -> Result<Fetched<'f>, Error> {
     if let Some(rev) = rev
         && !is_valid_rev(rev)
     {
         return Err(Error::BadRevision(visible(rev)));
     }
     let temporary = temporary_folder()?;
-    let folder = fs::canonicalize(temporary.path()).unwrap_or(temporary.path().into()).join(name);
-    let (commit, Written { left_out, executable }) = match &address.place {
+    let into = fs::canonicalize(temporary.path()).unwrap_or(temporary.path().into()).join(name);
+    fs::create_dir(&into).map_err(|error| disk::Error::new("create", &into, error))?;
+    let mut fetched = Fetched {
+        folder: into,
+        commit: None,
+        left_out: Vec::new(),
+        submodules: Vec::new(),
+        executable: HashSet::new(),
+        lfs_failure: None,
+        address,
+        held,
+        download: None,
+        stand_ins: BTreeMap::new(),
+        pointers: BTreeMap::new(),
+        bytes: 0,
+        _temporary: temporary,
+    };
+    match &address.place {
         Place::Folder(_) if rev.is_some() => {
             return Err(Error::NoRevisions(address.stored.clone()));
         }
-        Place::Folder(from) => (None, write(list(from)?, &mut read_from_disk, &folder)?),
-        Place::Repository(url) => {
-            let failed = |error: git::Error| Error::Fetch {
-                address: address.stored.clone(),
-                said: address.hide_credentials(&error.to_string()),
-            };
-            let store = temporary_folder()?;
-            let repository = Repository::create(store.path()).map_err(failed)?;
-            let commit = repository.fetch(url, rev.unwrap_or("HEAD")).map_err(failed)?;
-            let items = repository.list(&commit).map_err(failed)?;
-            let mut objects = repository.objects().map_err(failed)?;
-            (Some(commit), write(items, &mut |item| objects.read(item).map_err(failed), &folder)?)
+        Place::Folder(from) => {
+            let tree = Tree::new(folder::list(from)?, folder::read)?;
+            for (path, item) in fetched.admit(tree.whole()?) {
+                fetched.create(&path, item, &folder::read(item)?)?;
+            }
         }
-    };
-    Ok(Fetched { folder, commit, left_out, executable, _temporary: temporary })
+        Place::Repository(url) => fetched.start(url, rev.unwrap_or("HEAD"))?,
+    }
+    Ok(fetched)
 }
 
-/// A revision must not read as an option of git's, or as a pair of references.
-fn is_valid_rev(rev: &str) -> bool {
-    !rev.is_empty() && !rev.starts_with(['-', '+']) && !rev.contains([':', '*', '^', '~', ' '])
-}
+impl Fetched<'_> {
+    /// The paths at which the folder has something other than the real file, which `fill` may get.
+    pub fn awaited(&self) -> impl Iterator<Item = &str> {
+        self.stand_ins.keys().chain(self.pointers.keys()).map(String::as_str)
+    }
 
-/// What a folder holds, as git would list it.
-fn list(folder: &Path) -> Result<Vec<(String, Item)>, Error> {
-    let folder =
-        &fs::canonicalize(folder).map_err(|error| disk::Error::new("read", folder, error))?;
-    let checkouts = Checkouts::default();
-    let mut walk = ignore::WalkBuilder::new(folder);
-    walk.standard_filters(false).git_ignore(true).git_exclude(true);
-    // The rules above the folder count only in a repository, and only up to its root.
-    let is_in_repository = folder.ancestors().any(|above| above.join(".git").exists());
-    walk.parents(is_in_repository).require_git(is_in_repository).filter_entry(|entry| {
-        let is_folder = entry.file_type().is_some_and(|kind| kind.is_dir());
-        !caches::is_cache(entry.path(), is_folder)
-    });
-    let mut items = Vec::new();
-    for entry in walk.build() {
-        let unreadable = |error| disk::Error::new("read", folder, io::Error::other(error));
-        let entry = entry.map_err(unreadable)?;
-        let about = entry.metadata().map_err(unreadable)?;
-        let kind = match about.file_type() {
-            kind if kind.is_symlink() => Kind::Link,
-            kind if !kind.is_file() => continue,
-            _ => kind_of_file(entry.path(), &about, &checkouts),
-        };
-        let item = Item { kind, size: about.len(), id: entry.path().to_string_lossy().into() };
-        items.push((path_below(folder, entry.path()), item));
+    pub fn is_awaited(&self, path: &str) -> bool {
+        self.stand_ins.contains_key(path) || self.pointers.contains_key(path)
+    }
+
+    /// Puts the real files at some paths, and returns whether any was awaited.
+    pub fn fill(&mut self, paths: &[String]) -> Result<bool, Error> {
+        // On some disks, folders whose names differ only in their case are one, under either name.
+        let wanted: HashSet<_> = paths.iter().map(|path| path.to_lowercase()).collect();
+        let paths = self.awaited().filter(|path| wanted.contains(&path.to_lowercase()));
+        let paths = Vec::from_iter(paths.map(str::to_owned));
+        if paths.is_empty() {
+            return Ok(false);
+        }
+        let Some(mut download) = self.download.take() else { return Ok(false) };
+        self.replace_stand_ins(&mut download, &paths)?;
+        self.replace_pointers(&download, &paths)?;
+        self.download = Some(download);
+        Ok(true)
+    }
+
+    fn start(&mut self, url: &str, rev: &str) -> Result<(), Error> {
+        let address = self.address;
+        let failed = |error| address.failure(&error);
+        let mut download = Download::start(url, address.refs(url)?, rev).map_err(failed)?;
+        let mut items = download.list().map_err(failed)?;
         if items.len() > MAX_FILES {
             return Err(Error::TooLarge);
         }
-    }
-    Ok(items)
-}
-
-fn kind_of_file(file: &Path, about: &fs::Metadata, checkouts: &Checkouts) -> Kind {
-    let in_index = checkouts.kind(file);
-    if in_index == Some(Kind::Link) && about.len() <= MAX_LINK {
-        return Kind::Link;
-    }
-    let is_script = || {
-        let mut start = [0; 2];
-        let read =
-            disk::open(file).and_then(|mut file| io::Read::read_exact(&mut file, &mut start));
-        read.is_ok() && start == *b"#!"
-    };
-    let known = checkouts.execute_bit(file, about).or(in_index.map(|it| it == Kind::Executable));
-    if known.unwrap_or_else(is_script) { Kind::Executable } else { Kind::File }
-}
-
-fn read_from_disk(item: &Item) -> Result<Vec<u8>, Error> {
-    let path = Path::new(&item.id);
-    if !path.is_symlink() {
-        return Ok(disk::read(path)?);
-    }
-    let target = fs::read_link(path).map_err(|error| disk::Error::new("read", path, error))?;
-    Ok(target.into_os_string().into_encoded_bytes())
-}
-
-fn write(items: Vec<(String, Item)>, read: &mut Read<'_>, into: &Path) -> Result<Written, Error> {
-    let mut tree = Tree { items: items.into_iter().collect(), links: HashMap::new() };
-    for (path, item) in &tree.items {
-        if item.kind == Kind::Link && item.size <= MAX_LINK {
-            tree.links.insert(path.clone(), String::from_utf8_lossy(&read(item)?).into());
-        }
-    }
-    let mut plan = Plan::default();
-    tree.plan("", "", &mut Vec::new(), &mut plan)?;
-    fs::create_dir(into).map_err(|error| disk::Error::new("create", into, error))?;
-    let mut executable = HashSet::new();
-    for (path, item) in plan.files {
-        // The source's own config must not decide how it is read.
-        if path == config::FILE || path.split('/').any(|part| part.starts_with(upstream::RESERVED))
+        let files = || items.iter().filter(|(_, item)| item.kind != Kind::Submodule);
+        if let Some(held) = self.held
+            && files().any(|(_, item)| download.size(&item.id).is_none())
         {
-            continue;
+            download.supply(held.values().map(|file| &*file.bytes)).map_err(failed)?;
         }
-        let Some(inside) = untrusted::confined(&path) else {
-            plan.left_out.push((path, "its name is not one that every system can have"));
-            continue;
-        };
-        match untrusted::create(&into.join(inside), &read(item)?, item.kind == Kind::Executable) {
-            Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {
-                plan.left_out.push((path, "another file's name differs only in its case"));
+        let first = files().filter(|(path, item)| item.kind == Kind::Link || is_deciding(path));
+        download.get(first.map(|(_, item)| &*item.id)).map_err(failed)?;
+        for (_, item) in &mut items {
+            item.size = download.size(&item.id).unwrap_or(0);
+        }
+
+        let mut objects = download.objects().map_err(failed)?;
+        let tree = Tree::new(items, |item| objects.read(item).map_err(failed))?;
+        let plan = tree.whole()?;
+        self.submodules = name_submodules(&tree, &plan, &download, url);
+        for (path, item) in self.admit(plan) {
+            if download.size(&item.id).is_some() {
+                let content = objects.read(item).map_err(failed)?;
+                if self.create(&path, item, &content)? {
+                    self.note_pointer(path, item, &content);
+                }
+            } else if self.create(&path, item, format!("{}\n", item.id).as_bytes())? {
+                self.stand_ins.insert(path, item.clone());
             }
-            Err(error) => return Err(disk::Error::new("write", path.as_ref(), error).into()),
-            Ok(()) if item.kind == Kind::Executable => _ = executable.insert(path),
-            Ok(()) => {}
+        }
+        drop(objects);
+        self.commit = Some(download.commit.clone());
+        self.download = Some(download);
+        // A link may give such a name to any file.
+        let deciding = self.awaited().filter(|path| is_deciding(path));
+        self.fill(&Vec::from_iter(deciding.map(str::to_owned))).map(drop)
+    }
+
+    /// The files of a plan that are to be written.
+    fn admit<'t>(&mut self, plan: Plan<'t>) -> Vec<(String, &'t Item)> {
+        let Plan { mut files, left_out, bytes, .. } = plan;
+        (self.left_out, self.bytes) = (left_out, bytes);
+        // The source's own config must not decide how it is read.
+        files.retain(|(path, _)| {
+            path != config::FILE && !path.split('/').any(|it| it.starts_with(upstream::RESERVED))
+        });
+        files
+    }
+
+    /// Returns whether the path is one that can be written.
+    fn create(&mut self, path: &str, item: &Item, content: &[u8]) -> Result<bool, Error> {
+        let Some(inside) = untrusted::confined(path) else {
+            self.left_out.push((path.into(), "its name is not one that every system can have"));
+            return Ok(false);
+        };
+        let is_executable = item.kind == Kind::Executable;
+        match untrusted::create(&self.folder.join(inside), content, is_executable) {
+            Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {
+                self.left_out.push((path.into(), "another file's name differs only in its case"));
+                return Ok(false);
+            }
+            created => created.map_err(|error| disk::Error::new("write", path.as_ref(), error))?,
+        }
+        if is_executable {
+            self.executable.insert(path.into());
+        }
+        Ok(true)
+    }
+
+    fn note_pointer(&mut self, path: String, item: &Item, content: &[u8]) {
+        if let Some(pointer) = Pointer::read(content) {
+            self.pointers.insert(path, (item.id.clone(), pointer));
         }
     }
-    Ok(Written { left_out: plan.left_out, executable })
-}
 
-impl Tree {
-    /// Plans a copy of what is at `from`. `trail` has the links that led here.
-    fn plan<'t>(
-        &'t self,
-        from: &str,
-        to: &str,
-        trail: &mut Vec<&'t str>,
-        plan: &mut Plan<'t>,
+    /// A file that has the same content as one of these becomes real too, so that they stay alike.
+    fn replace_stand_ins(
+        &mut self,
+        download: &mut Download,
+        paths: &[String],
     ) -> Result<(), Error> {
-        for (path, item) in self.under(from) {
-            let inside = below(path, from).unwrap_or_default();
-            let copy = if inside.is_empty() { to.into() } else { join(to, inside) };
-            plan.steps += 1;
-            if plan.steps > MAX_FILES || plan.bytes > MAX_BYTES {
-                return Err(Error::TooLarge);
-            }
-            match item.kind {
-                Kind::Submodule => plan.left_out.push((copy, "a submodule; add its repository")),
-                Kind::Link => {
-                    let Some(target) = self.resolve(path) else {
-                        plan.left_out
-                            .push((copy, "a link that leads out of the source, or nowhere"));
-                        continue;
-                    };
-                    let is_circle =
-                        trail.contains(&path.as_str()) || below(path, &target).is_some();
-                    if !is_circle && trail.len() < MAX_HOPS && !self.is_mirror(&copy, &target) {
-                        trail.push(path);
-                        self.plan(&target, &copy, trail, plan)?;
-                        trail.pop();
-                    }
-                }
-                _ if item.size > MAX_FILE => plan.left_out.push((copy, "larger than 64 MiB")),
-                _ => {
-                    plan.bytes += item.size;
-                    plan.files.push((copy, item));
-                }
+        let address = self.address;
+        let failed = |error| address.failure(&error);
+        let ids = paths.iter().filter_map(|path| Some(&*self.stand_ins.get(path)?.id));
+        download.get(ids).map_err(failed)?;
+        let mut objects = download.objects().map_err(failed)?;
+        for (path, item) in mem::take(&mut self.stand_ins) {
+            let Some(size) = download.size(&item.id) else {
+                self.stand_ins.insert(path, item);
+                continue;
+            };
+            if self.make_room(&path, size)? {
+                let item = Item { size, ..item };
+                let content = objects.read(&item).map_err(failed)?;
+                self.overwrite(&path, &content)?;
+                self.note_pointer(path, &item, &content);
             }
         }
         Ok(())
     }
 
-    /// Whether a link only shows a folder a second time, as `.claude/skills` does for one agent.
-    fn is_mirror(&self, link: &str, target: &str) -> bool {
-        let has = |folder: &str, file| self.items.contains_key(&join(folder, file));
-        let is_needed = |folder: &str| {
-            has(folder, "SKILL.md") || (has(folder, plugin::MANIFEST) && !link.starts_with('.'))
-        };
-        !self.items.contains_key(target) && !ancestors(link).skip(1).any(is_needed)
-    }
-
-    fn under<'t>(&'t self, path: &str) -> impl Iterator<Item = (&'t String, &'t Item)> + use<'t> {
-        let start = if path.is_empty() { String::new() } else { format!("{path}/") };
-        let inside = self.items.range(start.clone()..);
-        let inside = inside.take_while(move |(file, _)| file.starts_with(&start));
-        self.items.get_key_value(path).into_iter().chain(inside)
-    }
-
-    /// Where a path leads through every link, if that is to something in the source.
-    fn resolve(&self, path: &str) -> Option<String> {
-        let mut real = Vec::new();
-        let mut pending: Vec<_> = path.rsplit('/').collect();
-        let mut hops = 0;
-        while let Some(part) = pending.pop() {
-            match part {
-                "" | "." => continue,
-                ".." => real.truncate(real.len().checked_sub(1)?),
-                name => real.push(name),
-            }
-            if let Some(target) = self.links.get(&real.join("/")) {
-                hops += 1;
-                if hops > MAX_HOPS || target.starts_with(['/', '\\']) {
-                    return None;
-                }
-                real.pop();
-                pending.extend(target.rsplit(['/', '\\']));
+    /// A pointer whose file cannot be had stays as it is.
+    fn replace_pointers(&mut self, download: &Download, paths: &[String]) -> Result<(), Error> {
+        let ids: HashSet<_> =
+            paths.iter().filter_map(|path| Some(self.pointers.get(path)?.0.clone())).collect();
+        let mut wanted = Vec::new();
+        for (path, (id, pointer)) in mem::take(&mut self.pointers) {
+            if !ids.contains(&id) {
+                self.pointers.insert(path, (id, pointer));
+            } else if self.make_room(&path, pointer.size)? {
+                wanted.push((path, id, pointer.digest));
             }
         }
-        let real = real.join("/");
-        self.under(&real).next().map(|_| real)
+        if wanted.is_empty() {
+            return Ok(());
+        }
+        let held = self.held.into_iter().flat_map(Files::values);
+        let held: HashMap<_, _> = held.map(|it| (Digest::of(&it.bytes).hex(), &it.bytes)).collect();
+        let absent = wanted.iter().filter(|(_, _, digest)| !held.contains_key(digest));
+        let absent = Vec::from_iter(absent.map(|(_, id, _)| id.as_str()));
+        if !absent.is_empty()
+            && let Err(error) = download.get_from_lfs(absent.into_iter())
+        {
+            self.lfs_failure = Some(self.address.without_secrets(&error));
+        }
+        for (path, _, digest) in wanted {
+            let content = held.get(&digest).map(|it| it.to_vec());
+            if let Some(content) = content.or_else(|| download.read_from_lfs(&digest))
+                && Digest::of(&content).hex() == digest
+            {
+                self.overwrite(&path, &content)?;
+            }
+        }
+        Ok(())
     }
+
+    /// Counts a file whose size is known only now. If that is too large, it leaves the folder.
+    fn make_room(&mut self, path: &str, size: u64) -> Result<bool, Error> {
+        if size > MAX_FILE {
+            fs::remove_file(self.folder.join(path))
+                .map_err(|error| disk::Error::new("remove", path.as_ref(), error))?;
+            self.left_out.push((path.into(), TOO_LARGE));
+            return Ok(false);
+        }
+        self.bytes += size;
+        if self.bytes > MAX_BYTES { Err(Error::TooLarge) } else { Ok(true) }
+    }
+
+    fn overwrite(&self, path: &str, content: &[u8]) -> Result<(), disk::Error> {
+        fs::write(self.folder.join(path), content)
+            .map_err(|error| disk::Error::new("write", path.as_ref(), error))
+    }
+}
+
+/// A revision must not read as an option of git's, or as a pair of references.
+fn is_valid_rev(rev: &str) -> bool {
+    let is_forbidden = |c: char| c.is_control() || ":*^~ ".contains(c);
+    !rev.is_empty() && !rev.starts_with(['-', '+']) && !rev.contains(is_forbidden)
+}
+
+/// Whether a file is fetched before the source is first read. The usual places of commands and
+/// agents only save a round.
+fn is_deciding(path: &str) -> bool {
+    let name = file_name(path).to_ascii_lowercase();
+    let is_in_usual_place = path.split('/').any(|part| matches!(part, "commands" | "agents"));
+    DECIDING.contains(&&*name) || is_licence(&name) || (is_in_usual_place && name.ends_with(".md"))
+}
+
+fn name_submodules(tree: &Tree, plan: &Plan<'_>, download: &Download, url: &str) -> Vec<Submodule> {
+    // Without a file that git can read, they are named by their paths alone.
+    let settings = tree.items.get(submodules::FILE).and_then(|it| download.settings(&it.id).ok());
+    let urls = submodules::urls(&settings.unwrap_or_default(), url);
+    let submodule = |(path, own_path): &(String, &str)| Submodule {
+        path: path.clone(),
+        commit: tree.items[*own_path].id.clone(),
+        url: urls.get(*own_path).cloned(),
+    };
+    plan.submodules.iter().map(submodule).collect()
 }

@@ -8,7 +8,7 @@ use skillbake_text::{one_line, shorten};
 use super::address::Address;
 use super::error::Error;
 use super::request::Request;
-use super::{choose, fetch};
+use super::{fetch, offer};
 use crate::check::mask::Mask;
 use crate::library::selection::Selection;
 use crate::library::upstream::Upstream;
@@ -18,8 +18,8 @@ pub fn list(request: &Request, library: &Path) -> Result<String, Error> {
     let library = fs::canonicalize(library).or(std::path::absolute(library)).unwrap_or_default();
     let address = Address::typed(&request.source, &library)?;
     let asked = request.onto(&address, Upstream::default());
-    let fetched = fetch::fetch(&address, asked.rev.as_deref(), &address.name())?;
-    let offered = choose::read(&fetched.folder)?;
+    let mut fetched = fetch::fetch(&address, asked.rev.as_deref(), &address.name(), None)?;
+    let offered = offer::outline(&mut fetched)?;
     let mask = Mask::of_library(&offered, &Selection::default());
     let line = |at: usize| {
         let entry = &offered.entries[at];
@@ -36,7 +36,8 @@ pub fn list(request: &Request, library: &Path) -> Result<String, Error> {
         let (licence, description) = (shorten(&licence, 30), shorten(&description, 80));
         format!("{name:32}  {kind:7}  {licence:12}  {description}\n")
     };
-    let mut lines: Vec<_> = choose::entries(&offered, &asked)?.into_iter().map(line).collect();
+    let mut lines: Vec<_> =
+        offer::entries(&fetched, &offered, &asked)?.into_iter().map(line).collect();
     lines.sort();
     Ok(lines.concat())
 }

@@ -5,24 +5,32 @@
 
 mod absent;
 mod files;
+mod lfs;
 mod licences;
 mod limits;
+mod login;
 
 mod change;
 mod error;
+mod pasted;
 mod store;
+mod submodules;
 
 mod address;
 mod choose;
 mod edits;
+mod folder;
 mod library;
 mod names;
+mod tree;
 
 mod apply;
 mod fetch;
 mod remove;
 mod request;
 mod review;
+
+mod offer;
 
 mod list;
 mod take;
@@ -34,3 +42,4 @@ pub use change::Change;
 pub use library::Sources;
 pub use list::list;
 pub use request::Request;
+pub use update::Updates;

@@ -1,11 +1,16 @@
 //! `remove`.
 
+use std::collections::BTreeMap;
+
+use skillbake_files::digest::Digest;
+
 use super::change::Change;
 use super::error::Error;
 use super::files::Files;
 use super::library::Sources;
 use super::{choose, edits};
 use crate::library::content::ancestors;
+use crate::library::plugin::MARKETPLACE;
 
 impl Sources {
     /// Removes a source, or a skill or a plugin that was asked for by name. Returns what is left of
@@ -28,7 +33,9 @@ impl Sources {
         let folder = self.store.folder(source_name);
         let mut local = edits::on_disk(&folder)?;
         let mut edited = edits::edited(&local, came);
+        let is_list_edited = edited.iter().any(|path| path == MARKETPLACE);
         let mut staying = Files::new();
+        let mut deleted = Vec::new();
         if source_name != name && !asked.is_whole() {
             let offered = choose::read(&folder)?;
             let chosen = choose::entries(&offered, &asked)?;
@@ -41,6 +48,10 @@ impl Sources {
                     staying.insert(path.clone(), file.clone());
                 }
             }
+            let is_deleted = |path: &&str| {
+                !local.contains_key(*path) && ancestors(path).any(|it| folders.contains(it))
+            };
+            deleted.extend(came.paths().filter(is_deleted));
             edited.retain(|path| !staying.contains_key(path));
         }
         if !edited.is_empty() && !self.force {
@@ -51,10 +62,17 @@ impl Sources {
             return Ok(None);
         }
         local.retain(|path, _| staying.contains_key(path));
-        asked.files = local
-            .keys()
-            .filter_map(|path| Some(format!("{}  {path}", came.digest_of(path)?)))
+        let kept = local.keys().map(String::as_str).chain(deleted);
+        let mut digests: BTreeMap<_, _> = kept
+            .filter_map(|path| Some((path.to_owned(), came.digest_of(path)?.to_owned())))
             .collect();
+        // The list of plugins is made here, and must be what `update` would make.
+        if !is_list_edited && let Some(list) = staying.remove(MARKETPLACE) {
+            digests.insert(MARKETPLACE.into(), Digest::of(&list.bytes).hex());
+            local.insert(MARKETPLACE.into(), list);
+        }
+        asked.executable.retain(|path| digests.contains_key(path));
+        asked.files = digests.iter().map(|(path, digest)| format!("{digest}  {path}")).collect();
         Ok(Some(Change::new(source_name, Some(came), &asked, local)))
     }
 }

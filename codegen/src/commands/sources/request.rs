@@ -18,11 +18,11 @@ pub struct Request {
 impl Request {
     /// What a source is asked for, with this too. `earlier` has no version if the source is new.
     pub(super) fn onto(&self, address: &Address, earlier: Upstream) -> Upstream {
-        let (page_rev, page_folder) = address.page.clone().unzip();
         let mut skills =
             Vec::from_iter(self.skills.iter().map(|it| it.trim_end_matches('/').into()));
+        skills.extend(address.skill.clone());
         if skills.is_empty() && self.plugins.is_empty() {
-            skills.extend(page_folder.filter(|folder| !folder.is_empty()));
+            skills.extend(address.folder.clone());
         }
         let was_whole = earlier.version > 0 && earlier.is_whole();
         let is_whole = was_whole || (skills.is_empty() && self.plugins.is_empty());
@@ -33,7 +33,7 @@ impl Request {
         Upstream {
             version: upstream::VERSION,
             repository: address.stored.clone(),
-            rev: self.rev.clone().or(page_rev).or(earlier.rev.clone()),
+            rev: self.rev.clone().or(address.rev.clone()).or(earlier.rev.clone()),
             skills: both(&earlier.skills, &skills),
             plugins: both(&earlier.plugins, &self.plugins),
             ..earlier

@@ -59,8 +59,16 @@ impl Store {
         self.holder.join(name)
     }
 
-    /// Writes all the sources first, so that one which cannot be written changes none.
+    /// Writes all the sources first, so that one which cannot be written changes none. One that has
+    /// no files is removed.
     pub fn put(&self, sources: &[(&str, &Files)]) -> Result<(), Error> {
+        let (emptied, filled): (Vec<_>, Vec<_>) =
+            sources.iter().copied().partition(|(_, files)| files.is_empty());
+        self.replace(&filled)?;
+        emptied.iter().try_for_each(|(name, _)| self.remove(name))
+    }
+
+    fn replace(&self, sources: &[(&str, &Files)]) -> Result<(), Error> {
         let staging = self.staging()?;
         for (name, files) in sources {
             write(files, &staging.path().join(name))?;

@@ -1,31 +1,56 @@
 //! Fetches a source, picks what is asked for, and merges that with the local edits.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 
 use skillbake_files::digest::Digest;
-use skillbake_text::visible;
+use skillbake_text::{counted, one_line, shorten, visible};
 
 use super::address::Address;
 use super::change::Change;
 use super::error::Error;
 use super::fetch::{self, Fetched};
 use super::files::Files;
+use super::lfs::Pointer;
 use super::library::Sources;
-use super::{absent, choose, edits};
+use super::{absent, choose, edits, offer};
 use crate::library::content::ancestors;
 use crate::library::upstream::Upstream;
 use crate::parse::Library;
+
+/// Raise this when the same request would take other files from the same commit. Then `update`
+/// reads each source again, though its commit is unchanged.
+pub const CHOICE: u64 = 1;
 
 pub fn take(
     sources: &Sources,
     name: &str,
     address: &Address,
     rev: Option<&str>,
-    mut asked: Upstream,
+    asked: Upstream,
 ) -> Result<Change, Error> {
-    let fetched = fetch::fetch(address, rev, name)?;
-    let offered = choose::read(&fetched.folder)?;
-    let chosen = choose::entries(&offered, &asked)?;
+    let mut local = None;
+    if sources.all().any(|(own, _)| own == name) {
+        local = Some(edits::on_disk(&sources.store.folder(name))?);
+    }
+    let mut fetched = fetch::fetch(address, rev, name, local.as_ref())?;
+    let offered = offer::outline(&mut fetched)?;
+    let taken = pick(&mut fetched, offered, asked)?;
+    Ok(merge(sources, name, taken, local.unwrap_or_default()))
+}
+
+/// What a source gives, before any local edit.
+pub struct Taken {
+    pub record: Upstream,
+    pub files: Files,
+    pub notes: Vec<String>,
+}
+
+pub fn pick(
+    fetched: &mut Fetched<'_>,
+    offered: Library,
+    mut asked: Upstream,
+) -> Result<Taken, Error> {
+    let (offered, chosen) = offer::complete(fetched, offered, &asked)?;
     let mut files = choose::files(&offered, &chosen);
     for (path, file) in &mut files {
         file.executable = fetched.executable.contains(path);
@@ -38,17 +63,24 @@ pub fn take(
         .map(|(path, file)| format!("{}  {path}", Digest::of(&file.bytes).hex()))
         .collect();
 
-    let mut notes = left_out(&fetched, &offered, &chosen, asked.is_whole());
-    notes.extend(absent::notes(&offered, &chosen));
+    // A plain folder is read each time.
+    asked.choice = fetched.commit.is_some().then_some(CHOICE);
 
+    let mut notes = left_out(fetched, &offered, &chosen, &asked);
+    notes.extend(absent::notes(&offered, &chosen));
+    notes.extend(pointers(fetched, &files));
+    Ok(Taken { record: asked, files, notes })
+}
+
+/// `local` is what the source's folder holds.
+pub fn merge(sources: &Sources, name: &str, taken: Taken, mut local: Files) -> Change {
+    let Taken { record, files, mut notes } = taken;
     let came = sources.all().find(|(own, _)| *own == name).map(|(_, came)| came);
-    let mut local = Files::new();
     let mut restored = Vec::new();
-    if let Some(came) = came {
-        local = edits::on_disk(&sources.store.folder(name))?;
-        if sources.force {
-            restored = restore_deleted(&mut local, came, &files);
-        }
+    if let Some(came) = came
+        && sources.force
+    {
+        restored = restore_deleted(&mut local, came, &files);
     }
     notes.extend(restored.iter().map(|path| format!("put back {path}")));
     let merged = edits::merge(came.unwrap_or(&Upstream::default()), local, files);
@@ -57,17 +89,17 @@ pub fn take(
         merged.conflicts.iter().map(|path| format!("your edit of {path} is beside it, as `.orig`")),
     );
     let notes = notes.iter().map(|note| visible(note)).collect();
-    let change = Change::new(name, came, &asked, merged.files);
+    let change = Change::new(name, came, &record, merged.files);
     let is_new = change.is_new || !restored.is_empty();
-    Ok(Change { notes, conflicts: merged.conflicts, is_new, ..change })
+    Change { notes, conflicts: merged.conflicts, is_new, ..change }
 }
 
 /// A note on each path of the chosen entries, or of a whole source, that cannot be taken.
 fn left_out(
-    fetched: &Fetched,
+    fetched: &Fetched<'_>,
     offered: &Library,
     chosen: &BTreeSet<usize>,
-    is_whole: bool,
+    asked: &Upstream,
 ) -> Vec<String> {
     let mut left_out = fetched.left_out.clone();
     for (folder, _) in &offered.broken {
@@ -76,11 +108,38 @@ fn left_out(
     for (origin, flaw) in &offered.flaws {
         left_out.push((origin.relative.clone(), flaw.in_short()));
     }
-    if !is_whole {
-        let folders = choose::folders(offered, chosen);
-        left_out.retain(|(path, _)| ancestors(path).any(|it| folders.contains(it)));
+    let mut submodules = Vec::from_iter(&fetched.submodules);
+    if !asked.is_whole() {
+        let is_in =
+            |folders: &HashSet<&str>, path: &str| ancestors(path).any(|it| folders.contains(it));
+        let mut folders = choose::folders(offered, chosen);
+        left_out.retain(|(path, _)| is_in(&folders, path));
+        // A submodule may hold more skills of a folder or a plugin that is asked for.
+        folders.extend(asked.skills.iter().map(String::as_str));
+        let plugins = offered.plugins.iter().filter(|it| asked.plugins.contains(&it.name));
+        folders.extend(plugins.map(|plugin| plugin.root.as_str()));
+        submodules.retain(|submodule| is_in(&folders, &submodule.path));
     }
-    left_out.iter().map(|(path, reason)| format!("left out: {path} ({reason})")).collect()
+    let submodules = submodules.iter().map(|submodule| {
+        format!("left out: {} (a submodule; {})", submodule.path, submodule.how_to_take())
+    });
+    let others = left_out.iter().map(|(path, reason)| format!("left out: {path} ({reason})"));
+    submodules.chain(others).collect()
+}
+
+/// One note on all the files that Git LFS did not give.
+fn pointers(fetched: &Fetched<'_>, files: &Files) -> Option<String> {
+    let said = one_line(fetched.lfs_failure.as_deref()?);
+    let count = files.values().filter(|file| Pointer::read(&file.bytes).is_some()).count();
+    let cause = if said.contains("is not a git command") {
+        "it is not installed".into()
+    } else {
+        shorten(&said, 200)
+    };
+    let files = counted(count, "file");
+    (count > 0).then(|| {
+        format!("Git LFS did not give {files} ({cause}); mend that, then run `skillbake update`")
+    })
 }
 
 /// Puts back each file that came with the source and was deleted here, and returns their paths.

@@ -1,28 +1,137 @@
-//! `update`.
+//! `update`. One source's fault stops no other.
 
-use super::address::Address;
+use skillbake_text::visible;
+
+use super::address::{Address, Place};
 use super::change::Change;
 use super::error::Error;
+use super::fetch::{self, Fetched};
+use super::files::Files;
+use super::lfs::Pointer;
 use super::library::Sources;
-use super::take::take;
+use super::take::{self, CHOICE, Taken};
+use super::{choose, edits, offer};
+use crate::check::Outcome;
+use crate::commands::diff::Diff;
+use crate::library::content::file_name;
 use crate::library::upstream::Upstream;
+use crate::parse::Library;
+
+#[derive(Default)]
+pub struct Updates {
+    pub changes: Vec<Change>,
+    /// Each source that stays as it is, with the reason.
+    pub faults: Vec<(String, Error)>,
+}
 
 impl Sources {
     /// The newest of one source, or of all.
-    pub fn update(&self, name: Option<&str>) -> Result<Vec<Change>, Error> {
+    pub fn update(&self, name: Option<&str>) -> Result<Updates, Error> {
         let chosen = match name {
             Some(name) => vec![self.find(name)?],
             None => self.all().collect(),
         };
-        let newest = |(name, came): (&str, &Upstream)| {
-            let address = Address::stored(&came.repository, &self.store.library)?;
-            take(self, name, &address, came.rev.as_deref(), came.clone()).map_err(|mut error| {
-                if let Error::Missing { name: gone, help, .. } = &mut error {
-                    *help = format!("it is gone, so `skillbake remove {gone}` first");
-                }
-                error
-            })
-        };
-        chosen.into_iter().map(newest).collect()
+        let mut updates = Updates::default();
+        for (name, came) in chosen {
+            match self.newest(name, came) {
+                Ok(change) => updates.changes.push(change),
+                Err(error) => updates.faults.push((name.into(), error)),
+            }
+        }
+        Ok(updates)
     }
+
+    /// Puts in place those changes that can be, if any, and makes faults of the others.
+    pub fn apply_updates(&self, updates: &mut Updates) -> Result<Option<(Diff, Outcome)>, Error> {
+        while !updates.changes.is_empty() {
+            let error = match self.apply(&updates.changes) {
+                Ok(applied) => return Ok(Some(applied)),
+                Err(error) => error,
+            };
+            let is_at_fault = |change: &Change| error.source_name() == Some(&change.name);
+            let Some(at) = updates.changes.iter().position(is_at_fault) else { return Err(error) };
+            updates.faults.push((updates.changes.remove(at).name, error));
+        }
+        Ok(None)
+    }
+
+    fn newest(&self, name: &str, came: &Upstream) -> Result<Change, Error> {
+        let address = Address::stored(&came.repository, &self.store.library)?;
+        let local = edits::on_disk(&self.store.folder(name))?;
+        if !self.needs_reading(came, &local) && is_at_same_commit(&address, came)? {
+            return Ok(Change::new(name, Some(came), came, local));
+        }
+        let mut fetched = fetch::fetch(&address, came.rev.as_deref(), name, Some(&local))?;
+        let offered = offer::outline(&mut fetched)?;
+        let mut asked = came.clone();
+        let gone = take_out_gone(&offered, &mut asked);
+        let notes = why_gone(&fetched, &offered, &gone);
+        // A record that asks for nothing would ask for everything.
+        let is_all_gone = !gone.is_empty() && asked.is_whole();
+        let mut taken = if is_all_gone {
+            let (commit, files, executable) = (fetched.commit.clone(), Vec::new(), Vec::new());
+            let record = Upstream { commit, files, executable, choice: None, ..came.clone() };
+            Taken { record, files: Files::new(), notes: Vec::new() }
+        } else {
+            take::pick(&mut fetched, offered, asked)?
+        };
+        taken.notes.splice(..0, notes);
+        let only_choice_differs = Upstream { choice: came.choice, ..taken.record.clone() } == *came;
+        drop(fetched);
+        let mut change = take::merge(self, name, taken, local);
+        change.gone = gone.iter().map(|name| visible(name)).collect();
+        change.is_same_version = only_choice_differs;
+        // Only the record is left, unless the user put files there.
+        if is_all_gone && change.files.len() == 1 {
+            change.files.clear();
+            change.is_new = true;
+            change
+                .notes
+                .push("nothing that you asked for is left, so the source is removed".into());
+        }
+        Ok(change)
+    }
+
+    /// Whether the commit that a source has could give other files than its folder holds.
+    fn needs_reading(&self, came: &Upstream, local: &Files) -> bool {
+        let has_lost_a_file = came.paths().any(|path| !local.contains_key(path));
+        came.choice != Some(CHOICE)
+            || (self.force && has_lost_a_file)
+            || local.values().any(|file| Pointer::read(&file.bytes).is_some())
+    }
+}
+
+fn is_at_same_commit(address: &Address, came: &Upstream) -> Result<bool, Error> {
+    let (Place::Repository(url), Some(commit)) = (&address.place, &came.commit) else {
+        return Ok(false);
+    };
+    let rev = came.rev.as_deref().unwrap_or("HEAD");
+    Ok(match address.refs(url)?.commit(rev) {
+        Some(newest) => newest == commit,
+        None => commit.starts_with(&rev.to_ascii_lowercase()),
+    })
+}
+
+/// Takes the skills and plugins that the source no longer has out of a request, and returns them.
+fn take_out_gone(offered: &Library, asked: &mut Upstream) -> Vec<String> {
+    let is_gone = |skills: &[String], plugins: &[String]| {
+        let one =
+            Upstream { skills: skills.into(), plugins: plugins.into(), ..Upstream::default() };
+        choose::entries(offered, &one).is_err()
+    };
+    let mut gone = Vec::from_iter(
+        asked.skills.extract_if(.., |name| is_gone(std::slice::from_ref(name), &[])),
+    );
+    gone.extend(asked.plugins.extract_if(.., |name| is_gone(&[], std::slice::from_ref(name))));
+    gone
+}
+
+/// Notes on what may only seem to be gone.
+fn why_gone(fetched: &Fetched<'_>, offered: &Library, gone: &[String]) -> Vec<String> {
+    let Some(first) = gone.first() else { return Vec::new() };
+    let broken = offered.broken.iter().map(|(folder, _)| folder.origin.relative.as_str());
+    let broken =
+        broken.filter(|path| gone.iter().any(|name| name == path || name == file_name(path)));
+    let notes = broken.map(|path| format!("left out: {path} (its SKILL.md cannot be read)"));
+    notes.chain(offer::submodules(fetched, first)).collect()
 }

@@ -1,25 +1,14 @@
-//! Reads a repository through the user's own git. Nothing is checked out, so no hook, filter or
-//! submodule of that repository is run.
+//! Runs git in one repository.
 
+use std::collections::HashMap;
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Child, ChildStdout, Command, Stdio};
 
+use skillbake_files::scratch;
+
+use super::error::Error;
 use crate::discover::checkout::{Kind, git_in};
-
-const WANTED: &str = "refs/skillbake/wanted";
-
-#[derive(Debug, thiserror::Error)]
-pub enum Error {
-    #[error("cannot run git ({0}); install it, and put it on the PATH")]
-    Start(#[source] io::Error),
-    #[error("{0}")]
-    Failed(String),
-    #[error("`{0}` is no branch, tag or commit there")]
-    NoRevision(String),
-    #[error("git did not give a file's content: {0}")]
-    Object(#[source] io::Error),
-}
 
 pub struct Repository(PathBuf);
 
@@ -44,11 +33,13 @@ impl Repository {
         Self(folder.into())
     }
 
-    /// A new one without a work tree, in an empty folder.
-    pub fn create(folder: &Path) -> Result<Self, Error> {
-        let repository = Self::at(folder);
-        repository.run(&["init", "--quiet", "--bare", "--template="])?;
-        Ok(repository)
+    /// A new one without a work tree, which lasts as long as its folder.
+    pub(super) fn temporary(object_format: &str) -> Result<(Self, scratch::Folder), Error> {
+        let folder = scratch::Folder::new(&std::env::temp_dir()).map_err(Error::Folder)?;
+        let repository = Self::at(folder.path());
+        let format = format!("--object-format={object_format}");
+        repository.run(&["init", "--quiet", "--bare", "--template=", &format])?;
+        Ok((repository, folder))
     }
 
     /// Makes a repository of a folder, whose index alone says which of these files are links, and
@@ -84,35 +75,6 @@ impl Repository {
         Ok(())
     }
 
-    /// Fetches a branch, a tag or a commit, and returns the commit. The URL is written nowhere.
-    pub fn fetch(&self, url: &str, rev: &str) -> Result<String, Error> {
-        let fetch = |options: &[&str], refspec: &str| {
-            let usual = [
-                "-c",
-                "protocol.ext.allow=never",
-                "fetch",
-                "--quiet",
-                "--no-write-fetch-head",
-                "--no-auto-gc",
-            ];
-            self.run(&[&usual, options, &["--", url, refspec]].concat())
-        };
-        let refspec = format!("+{rev}:{WANTED}");
-        let is_hexadecimal = rev.bytes().all(|byte| byte.is_ascii_hexdigit());
-        let fetched = match fetch(&["--depth=1", "--no-tags"], &refspec) {
-            Ok(_) => WANTED,
-            // A server need not give a commit by its id, and none gives one by a short id.
-            Err(_) if is_hexadecimal => {
-                fetch(&["--tags"], "+refs/heads/*:refs/heads/*").map(|_| rev)?
-            }
-            Err(Error::Failed(said)) if said.contains("shallow") => {
-                fetch(&[], &refspec).map(|_| WANTED)?
-            }
-            Err(error) => return Err(error),
-        };
-        self.commit(fetched).map_err(|_| Error::NoRevision(rev.into()))
-    }
-
     /// The id of the commit that a revision means.
     pub fn commit(&self, rev: &str) -> Result<String, Error> {
         let peeled = format!("{rev}^{{commit}}");
@@ -126,14 +88,46 @@ impl Repository {
 
     /// Everything in a commit, with its path from the repository's root.
     pub fn list(&self, commit: &str) -> Result<Vec<(String, Item)>, Error> {
-        let listing = self.run(&["ls-tree", "-r", "-z", "--long", "--full-tree", commit])?;
+        self.list_with(&["--long", commit])
+    }
+
+    /// Git is slow to find that it has not got a file whose size it is asked for.
+    pub(super) fn list_without_sizes(&self, commit: &str) -> Result<Vec<(String, Item)>, Error> {
+        self.list_with(&[commit])
+    }
+
+    fn list_with(&self, args: &[&str]) -> Result<Vec<(String, Item)>, Error> {
+        let listing = self.run(&[&["ls-tree", "-r", "-z", "--full-tree"], args].concat())?;
         let item = |line: &str| {
             let (about, path) = line.split_once('\t')?;
-            let [mode, _, id, size] = Vec::from_iter(about.split_whitespace()).try_into().ok()?;
-            let kind = Kind::of_mode(mode);
-            Some((path.into(), Item { kind, size: size.parse().unwrap_or(0), id: id.into() }))
+            let mut words = about.split_whitespace();
+            let (kind, id) = (Kind::of_mode(words.next()?), words.nth(1)?.into());
+            let size = words.next().and_then(|size| size.parse().ok()).unwrap_or(0);
+            Some((path.into(), Item { kind, size, id }))
         };
         Ok(listing.split('\0').filter_map(item).collect())
+    }
+
+    /// The size of each file's content that it holds, by its id.
+    pub(super) fn sizes(&self) -> Result<HashMap<String, u64>, Error> {
+        let listing =
+            self.run(&["cat-file", "--batch-check", "--batch-all-objects", "--buffer"])?;
+        let size = |line: &str| {
+            let (id, size) = line.split_once(" blob ")?;
+            Some((id.into(), size.parse().ok()?))
+        };
+        Ok(listing.lines().filter_map(size).collect())
+    }
+
+    /// Puts files' contents into it.
+    pub(super) fn store<'c>(&self, contents: impl Iterator<Item = &'c [u8]>) -> Result<(), Error> {
+        let mut stream = Vec::new();
+        for content in contents {
+            stream.extend(format!("blob\ndata {}\n", content.len()).bytes());
+            stream.extend(content);
+        }
+        let import = ["-c", "pack.compression=0", "fast-import", "--quiet", "--depth=0"];
+        self.run_with(&import, &stream).map(drop)
     }
 
     pub fn objects(&self) -> Result<Objects, Error> {
@@ -143,8 +137,21 @@ impl Repository {
         Ok(Objects { output: BufReader::new(git.stdout.take().expect("it was piped")), git })
     }
 
-    fn run(&self, args: &[&str]) -> Result<String, Error> {
-        let output = self.command(args).output().map_err(Error::Start)?;
+    pub(super) fn run(&self, args: &[&str]) -> Result<String, Error> {
+        self.run_with(args, &[])
+    }
+
+    pub(super) fn run_with(&self, args: &[&str], input: &[u8]) -> Result<String, Error> {
+        let mut command = self.command(args);
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        let mut git = command.spawn().map_err(Error::Start)?;
+        let mut stdin = git.stdin.take().expect("it was piped");
+        let output = std::thread::scope(|scope| {
+            // If git stops reading, its status says why.
+            scope.spawn(move || stdin.write_all(input));
+            git.wait_with_output()
+        });
+        let output = output.map_err(Error::Start)?;
         if !output.status.success() {
             return Err(Error::Failed(String::from_utf8_lossy(&output.stderr).trim().into()));
         }
@@ -153,7 +160,8 @@ impl Repository {
 
     fn command(&self, args: &[&str]) -> Command {
         let mut command = git_in(&self.0);
-        command.args(args);
+        // Some of git's messages are told apart by their English words.
+        command.args(["-c", "protocol.ext.allow=never"]).args(args).env("LANGUAGE", "en");
         // The user may forbid git to take a folder for a bare repository unless it is told so.
         if self.0.join("HEAD").is_file() && self.0.join("objects").is_dir() {
             command.env("GIT_DIR", ".");
