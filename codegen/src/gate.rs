@@ -26,6 +26,18 @@ pub fn read_unchecked(selection: &Selection) -> Result<Library, Error> {
     on_threads(|| read(selection, &[]))
 }
 
+/// Reads a source that was just fetched: what it publishes, and what else is asked of it.
+#[cfg(feature = "cli")]
+pub fn read_source(
+    selection: &Selection,
+    asked: &crate::library::upstream::Upstream,
+) -> Result<Library, Error> {
+    on_threads(|| {
+        let discovered = discover::discover(selection, RULES, &[], Some(asked)).map_err(explain)?;
+        Ok(parse::parse(discovered, selection))
+    })
+}
+
 /// Reads some skills of a library that has passed, which were written out as a library.
 #[cfg(feature = "cli")]
 pub fn read_part(
@@ -57,7 +69,7 @@ fn vectors_of(library: &Library) -> Result<Vec<Vec<i8>>, Error> {
 }
 
 fn read(selection: &Selection, trials: &[Trial]) -> Result<Library, Error> {
-    let discovered = discover::discover(selection, RULES, trials).map_err(explain)?;
+    let discovered = discover::discover(selection, RULES, trials, None).map_err(explain)?;
     Ok(parse::parse(discovered, selection))
 }
 

@@ -25,16 +25,19 @@ pub fn add(options: Add) -> Result<ExitStatus> {
         return terminal::finish(&sources::list(&request, &into.library)?);
     }
     let sources = Sources::open(&into.library, false)?;
-    let change = sources.add(&request)?;
-    if !change.is_new {
+    let mut changes = sources.add(&request)?;
+    for change in changes.extract_if(.., |change| !change.is_new) {
         let name = &change.name;
         if verbose {
             terminal::print(&(sources.content_of(name).to_text() + "\n"))?;
             print_notes(&change)?;
         }
-        return terminal::finish(&format!(
+        terminal::print(&format!(
             "`{name}` has that already; `skillbake update {name}` takes what is newer\n"
-        ));
+        ))?;
+    }
+    if changes.is_empty() {
+        return Ok(ExitStatus::Success);
     }
     terminal::step("checking the library");
     let before = sources.check()?.report;

@@ -8,7 +8,7 @@ use skillbake_files::paths::SHARED;
 use crate::library::content::{Content, Origin, below, join};
 use crate::library::diagnostic::LeftOut;
 use crate::library::name::slug;
-use crate::library::plugin::{Plugin, Surroundings};
+use crate::library::plugin::{Plugin, Remote, Surroundings};
 
 #[derive(Default)]
 pub struct Found {
@@ -20,6 +20,7 @@ pub struct Found {
     pub plugins: Vec<Arc<Plugin>>,
     /// For each layer with plugins, a `marketplace.json` that describes them.
     pub plugin_lists: Vec<Arc<Content>>,
+    pub passed_over: PassedOver,
     /// The files outside any skill that could be embedded, if a plugin or a skill asked for them.
     pub(super) loose: Vec<Origin>,
     pub flaws: Vec<(Origin, Flaw)>,
@@ -29,6 +30,17 @@ pub struct Found {
     pub aliases: Vec<Alias>,
     /// The paths whose change calls for a new build.
     pub inputs: Vec<PathBuf>,
+}
+
+/// What a repository holds or lists, and does not give unasked.
+#[derive(Default)]
+pub struct PassedOver {
+    pub skills: Vec<(Origin, Unpublished)>,
+    pub plugins: Vec<Plugin>,
+    /// The plugins that a marketplace lists, and that lie in other repositories.
+    pub remote: Vec<Remote>,
+    /// The words of a request for which something was taken all the same.
+    pub granted: Vec<String>,
 }
 
 /// A link to a folder that is counted under another path of the same layer.
@@ -83,6 +95,34 @@ pub enum Flaw {
     BadManifest(String),
 }
 
+/// Why a skill is passed over.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Unpublished {
+    Undeclared,
+    Hidden,
+    Translation,
+    Sample,
+    Copy,
+    Internal,
+    InRootSkill,
+    Replaced,
+}
+
+impl Unpublished {
+    pub fn in_words(self) -> &'static str {
+        match self {
+            Self::Undeclared => "no manifest publishes it",
+            Self::Hidden => "in a hidden folder, beside the published skills",
+            Self::Translation => "a translation",
+            Self::Sample => "a sample",
+            Self::Copy => "`skills/` has a skill of its name",
+            Self::Internal => "marked `metadata.internal`",
+            Self::InRootSkill => "it lies in the skill at the root",
+            Self::Replaced => "another of its name was asked for",
+        }
+    }
+}
+
 impl Flaw {
     /// For a source, whose flaws no rule reports, since they are not copied.
     #[cfg(feature = "cli")]
@@ -90,7 +130,6 @@ impl Flaw {
         match self {
             Self::KeyStore(kind) => kind,
             Self::TooLarge { .. } | Self::LibraryTooLarge => "too large",
-            Self::BeneathRootSkill => "it lies in the skill at the source's root",
             _ => "it cannot be read",
         }
     }
@@ -125,6 +164,10 @@ impl Found {
         self.licences.extend(other.licences);
         self.plugins.extend(other.plugins);
         self.plugin_lists.extend(other.plugin_lists);
+        self.passed_over.skills.extend(other.passed_over.skills);
+        self.passed_over.plugins.extend(other.passed_over.plugins);
+        self.passed_over.remote.extend(other.passed_over.remote);
+        self.passed_over.granted.extend(other.passed_over.granted);
         self.loose.extend(other.loose);
         self.flaws.extend(other.flaws);
         self.left_out.extend(other.left_out);

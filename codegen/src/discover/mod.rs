@@ -16,6 +16,7 @@ mod added;
 mod gitignore;
 mod loose;
 mod model;
+mod published;
 
 mod listing;
 mod plugins;
@@ -29,7 +30,7 @@ use std::collections::HashSet;
 pub use added::Trial;
 pub use error::Error;
 use exclude::Excludes;
-pub use found::{Alias, Flaw, Folder, Found, Member};
+pub use found::{Alias, Flaw, Folder, Found, Member, PassedOver, Unpublished};
 pub use layer::Layer;
 pub use model::Model;
 pub use setup::{REGISTRY, Setup};
@@ -39,6 +40,7 @@ pub use {admit::is_licence, plugins::manifests::summary as plugin_list};
 
 use crate::library::rule::Rule;
 use crate::library::selection::Selection;
+use crate::library::upstream::Upstream;
 
 /// Everything that was read.
 pub struct Discovered {
@@ -49,11 +51,13 @@ pub struct Discovered {
     pub unused_excludes: Vec<usize>,
 }
 
-/// `rules` are those that the config may name.
+/// `rules` are those that the config may name. With `asked`, the folder is a source that was just
+/// fetched.
 pub fn discover(
     selection: &Selection,
     rules: &[&Rule],
     trials: &[Trial],
+    asked: Option<&Upstream>,
 ) -> Result<Discovered, Error> {
     let setup = Setup::read(selection, rules, trials)?;
     let config = &setup.config;
@@ -61,7 +65,7 @@ pub fn discover(
     let exclude = Excludes::new(&Vec::from_iter(patterns.map(String::as_str)))?;
     let (table, mut found) = rayon::join(
         || skillbake_secrets::build_table(&config.secret_formats()),
-        || walk::read_layers(&setup, &exclude, selection),
+        || walk::read_layers(&setup, &exclude, selection, asked),
     );
     let secret_table = table.map_err(|error| match &setup.config_file {
         Some(file) => Error::Config { file: file.clone(), fault: config.blame_format(&error) },

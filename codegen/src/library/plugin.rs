@@ -1,15 +1,51 @@
-//! A plugin of Claude Code, and what a skill has from the one that it lies in.
+//! A plugin, and what a skill has from the one that it lies in.
 
 use std::ops::Range;
 use std::sync::Arc;
 
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
 use super::content::Content;
 
 pub const FOLDER: &str = ".claude-plugin";
 pub const MANIFEST: &str = ".claude-plugin/plugin.json";
+/// Other kinds of program have a file of this name too.
+pub const NEUTRAL_MANIFEST: &str = "plugin.json";
 pub const MARKETPLACE: &str = ".claude-plugin/marketplace.json";
+
+/// How one client lays a plugin out.
+pub struct Form {
+    pub manifest: &'static str,
+    pub marketplace: Option<&'static str>,
+    /// Whether `commands/` and `agents/` belong to the plugin.
+    pub has_commands: bool,
+    /// Whether the manifest's `skills` come beside those in `skills/`, and not in their place.
+    pub adds_skills: bool,
+}
+
+/// Claude Code's, that of Agent Plugins, Codex's and Cursor's. Where a folder has several, the
+/// first decides, since the others tend to name copies.
+pub static FORMS: [Form; 4] = [
+    Form {
+        manifest: MANIFEST,
+        marketplace: Some(MARKETPLACE),
+        has_commands: true,
+        adds_skills: true,
+    },
+    Form { manifest: NEUTRAL_MANIFEST, marketplace: None, has_commands: false, adds_skills: true },
+    Form {
+        manifest: ".codex-plugin/plugin.json",
+        marketplace: Some(".agents/plugins/marketplace.json"),
+        has_commands: false,
+        adds_skills: false,
+    },
+    Form {
+        manifest: ".cursor-plugin/plugin.json",
+        marketplace: Some(".cursor-plugin/marketplace.json"),
+        has_commands: true,
+        adds_skills: false,
+    },
+];
 
 /// What a plugin may have and a server never runs: its key, its usual files, and what it is.
 pub const NEVER_RUN: [(&str, &str, &str); 9] = [
@@ -46,6 +82,13 @@ pub struct Plugin {
     pub agents: Vec<String>,
     /// The keys of what it has and a server never runs, such as `hooks`.
     pub left_out: Vec<&'static str>,
+}
+
+/// A marketplace's entry for a plugin that lies elsewhere.
+#[derive(Clone)]
+pub struct Remote {
+    pub name: String,
+    pub entry: Map<String, Value>,
 }
 
 /// What a skill, a command or an agent has from around its own files.

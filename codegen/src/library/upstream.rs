@@ -13,6 +13,9 @@ pub const RESERVED: &str = ".skillbake-";
 /// While a source is replaced, its old folder has this before its name. If no new one is there,
 /// the change was cut short, and the old one still counts.
 pub const SET_ASIDE: &str = ".skillbake-old-";
+/// Stands for all that a source publishes, where more than that was asked for.
+#[cfg(feature = "cli")]
+pub const PUBLISHED: &str = ".";
 pub const VERSION: u64 = 1;
 /// The most bytes that a record may have.
 pub const MAX_RECORD: u64 = 32 << 20;
@@ -33,14 +36,31 @@ pub struct Upstream {
     pub choice: Option<u64>,
     /// A source that was added later is a lower layer, so that it takes no earlier one's name.
     pub order: u64,
-    /// What was asked for. With neither skills nor plugins, it is all that there is.
+    /// What was asked for. With neither skills nor plugins, it is all that is published.
     pub skills: Vec<String>,
     pub plugins: Vec<String>,
+    /// Where its one plugin is listed, if `add` was led here by a marketplace.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub listed: Option<Listed>,
     /// Each file as it came, by path, in the form of `sha256sum`.
     pub files: Vec<String>,
     /// The paths of those that came executable, in order. Not every system can say so itself.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub executable: Vec<String>,
+}
+
+/// A marketplace's entry for a plugin in another repository.
+#[derive(Clone, PartialEq, Deserialize, Serialize)]
+pub struct Listed {
+    /// The marketplace's address, in the form of a source's.
+    pub marketplace: String,
+    /// The marketplace's branch, tag or commit, if one was asked for.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rev: Option<String>,
+    /// The plugin's folder in its own repository.
+    pub folder: String,
+    /// What the entry says of the plugin's facts and files.
+    pub entry: serde_json::Map<String, serde_json::Value>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -73,10 +93,11 @@ impl Upstream {
         Ok(upstream)
     }
 
-    /// Whether all that the source has was asked for.
+    /// Whether all that the source publishes was asked for.
     #[cfg(feature = "cli")]
     pub fn is_whole(&self) -> bool {
-        self.skills.is_empty() && self.plugins.is_empty()
+        (self.skills.is_empty() && self.plugins.is_empty())
+            || self.skills.iter().any(|skill| skill == PUBLISHED)
     }
 
     /// The paths of the files that came.

@@ -11,7 +11,7 @@ use super::teams::{Team, Unmatched};
 use super::withdrawn::Withdrawn;
 use super::{naming, registry};
 use crate::config::Invalid;
-use crate::discover::{Flaw, Folder, Layer, Setup};
+use crate::discover::{Flaw, Folder, Layer, PassedOver, Setup};
 use crate::library::content::{Content, Origin, ancestors, below};
 use crate::library::diagnostic::LeftOut;
 use crate::library::plugin::Plugin;
@@ -43,6 +43,7 @@ pub struct Library {
     pub plugins: Vec<Arc<Plugin>>,
     /// For each layer with plugins, a `marketplace.json` that describes them.
     pub plugin_lists: Vec<Arc<Content>>,
+    pub passed_over: PassedOver,
     pub flaws: Vec<(Origin, Flaw)>,
     pub left_out: Vec<LeftOut>,
     pub withdrawn: Withdrawn,

@@ -127,6 +127,7 @@ pub fn parse(discovered: Discovered, selection: &Selection) -> Library {
         licences: found.licences,
         plugins: found.plugins,
         plugin_lists: found.plugin_lists,
+        passed_over: found.passed_over,
         setup,
         secret_table,
         unused_excludes,

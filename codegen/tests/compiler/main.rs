@@ -12,6 +12,7 @@ mod frontmatter;
 mod growth;
 mod licences;
 mod plugins;
+mod published;
 mod reports;
 mod reviews;
 mod risks;

@@ -72,10 +72,14 @@ pub fn counted(count: usize, noun: &str) -> String {
     format!("{} {noun}{}", groups.join(","), if count == 1 { "" } else { "s" })
 }
 
-/// `a, b and 7 more`: the first `most` items, and a count of the others.
-pub fn listed(items: &[impl AsRef<str>], most: usize) -> String {
-    let first = Vec::from_iter(items.iter().take(most).map(AsRef::as_ref)).join(", ");
-    if items.len() > most { format!("{first} and {} more", items.len() - most) } else { first }
+/// `a, b, c and 12 more`, naming at most `most`.
+pub fn some_of<T: AsRef<str>>(names: impl IntoIterator<Item = T>, most: usize) -> String {
+    let names = Vec::from_iter(names);
+    let named = Vec::from_iter(names.iter().take(most).map(AsRef::as_ref)).join(", ");
+    match names.len().saturating_sub(most) {
+        0 => named,
+        more => format!("{named} and {more} more"),
+    }
 }
 
 /// A number of bytes, for people.

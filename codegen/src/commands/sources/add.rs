@@ -4,33 +4,88 @@ use skillbake_text::visible;
 
 use super::address::Address;
 use super::change::Change;
-use super::choose;
 use super::error::Error;
 use super::library::Sources;
+use super::marketplace::Marketplace;
 use super::request::Request;
 use super::take::take;
-use crate::library::upstream::Upstream;
+use crate::library::name::{self, slug};
+use crate::library::upstream::{self, Upstream};
 
 impl Sources {
-    /// A source that is there already gains what is asked for, and stays at its commit.
-    pub fn add(&self, request: &Request) -> Result<Change, Error> {
+    /// A plugin that a marketplace lists in another repository becomes a source of its own.
+    pub fn add(&self, request: &Request) -> Result<Vec<Change>, Error> {
         let address = Address::typed(&request.source, &self.store.library)?;
-        let is_meant = |name: &str| request.name.as_ref().is_none_or(|asked| asked == name);
-        let known = self.all().find(|(name, came)| address.is(&came.repository) && is_meant(name));
-        if let Some((name, came)) = known {
-            return self.add_more(name, came, &address, request);
+        let order = self.all().map(|(_, came)| came.order).max().unwrap_or(0).saturating_add(1);
+        let remote = match self.add_from(&address, request, order) {
+            Err(Error::Elsewhere(remote)) => remote,
+            change => return Ok(vec![change?]),
+        };
+        let mut rest = request.clone();
+        rest.plugins.retain(|plugin| !remote.contains(plugin));
+        let mut changes = Vec::new();
+        if !rest.plugins.is_empty() || !rest.skills.is_empty() {
+            changes.push(self.add_from(&address, &rest, order)?);
+        }
+        if request.name.is_some() && changes.len() + remote.len() > 1 {
+            return Err(Error::OneName);
+        }
+        let rev = request.onto(&address, Upstream::default()).rev;
+        let marketplace = Marketplace::fetch(&address, rev, &self.store.library)?;
+        for plugin in remote {
+            let name = request.name.clone().unwrap_or(slug(&plugin));
+            if changes.iter().any(|change| change.name == name) {
+                return Err(Error::SourceNameTaken(name));
+            }
+            let order = order.saturating_add(changes.len() as u64);
+            changes.push(self.follow(&marketplace, &plugin, &name, order)?);
+        }
+        Ok(changes)
+    }
+
+    /// A source that is there already gains what is asked for, and stays at its commit.
+    fn add_from(&self, address: &Address, request: &Request, order: u64) -> Result<Change, Error> {
+        let is_meant = |(name, came): &(&str, &Upstream)| {
+            address.is(&came.repository)
+                && came.listed.is_none()
+                && request.name.as_ref().is_none_or(|asked| asked == name)
+        };
+        if let Some((name, came)) = self.all().find(is_meant) {
+            return self.add_more(name, came, address, request);
         }
         let name = request.name.clone().unwrap_or(address.name());
-        if !crate::library::name::is_valid(&name) || name == "skills" {
-            return Err(Error::BadName(name));
+        self.require_free(&name)?;
+        let asked = request.onto(address, Upstream { order, ..Upstream::default() });
+        take(self, &name, address, asked.rev.clone().as_deref(), asked)
+    }
+
+    fn follow(
+        &self,
+        marketplace: &Marketplace<'_>,
+        plugin: &str,
+        name: &str,
+        order: u64,
+    ) -> Result<Change, Error> {
+        let is_meant = |(own, came): &(&str, &Upstream)| *own == name && marketplace.led_to(came);
+        if let Some((_, came)) = self.all().find(is_meant) {
+            let address = Address::stored(&came.repository, &self.store.library)?;
+            return take(self, name, &address, came.commit.as_deref(), came.clone());
+        }
+        self.require_free(name)?;
+        let new = Upstream { version: upstream::VERSION, order, ..Upstream::default() };
+        let (address, asked) = marketplace.locate(plugin, new)?;
+        take(self, name, &address, asked.rev.clone().as_deref(), asked)
+    }
+
+    fn require_free(&self, name: &str) -> Result<(), Error> {
+        if !name::is_valid(name) || name == "skills" {
+            return Err(Error::BadName(name.into()));
         }
         let is_layer = self.before.setup.layers.iter().any(|layer| layer.qualifier() == name);
-        if is_layer || self.store.folder(&name).symlink_metadata().is_ok() {
-            return Err(Error::SourceNameTaken(name));
+        if is_layer || self.store.folder(name).symlink_metadata().is_ok() {
+            return Err(Error::SourceNameTaken(name.into()));
         }
-        let order = self.all().map(|(_, came)| came.order).max().unwrap_or(0).saturating_add(1);
-        let asked = request.onto(&address, Upstream { order, ..Upstream::default() });
-        take(self, &name, &address, asked.rev.clone().as_deref(), asked)
+        Ok(())
     }
 
     fn add_more(
@@ -53,12 +108,6 @@ impl Sources {
             }
             error
         };
-        // Nothing is picked out of a source that is taken whole, so a wrong name would pass.
-        if came.is_whole() {
-            let named = request.onto(address, Upstream::default());
-            choose::entries(&choose::read(&self.store.folder(name))?, &named)
-                .map_err(with_commit)?;
-        }
         take(self, name, address, came.commit.as_deref(), asked).map_err(with_commit)
     }
 }

@@ -8,29 +8,47 @@ use skillbake_files::paths;
 
 use super::error::Error;
 use super::files::{File, Files};
+use super::passed_over;
 use crate::discover::plugin_list;
 use crate::gate;
 use crate::library::content::{Content, ancestors, below, join};
 use crate::library::selection::{Profile, Selection};
-use crate::library::upstream::Upstream;
+use crate::library::upstream::{self, Upstream};
 use crate::parse::Library;
 use crate::parse::entry::Entry;
 use crate::syntax::references::references;
 
-/// A source's folder, read as the library of a stranger.
-pub fn read(folder: &Path) -> Result<Library, Error> {
+/// What a source that was just fetched publishes, and what else is asked of it.
+pub fn read(folder: &Path, asked: &Upstream) -> Result<Library, Error> {
+    Ok(gate::read_source(&of_stranger(folder), asked)?)
+}
+
+/// All that the library's copy of a source holds.
+pub fn read_stored(folder: &Path) -> Result<Library, Error> {
+    Ok(gate::read_unchecked(&of_stranger(folder))?)
+}
+
+fn of_stranger(folder: &Path) -> Selection {
     let (dirs, profile) = (vec![folder.into()], Some(Profile::Standard));
-    Ok(gate::read_unchecked(&Selection { dirs, profile, confined: true, ..Selection::default() })?)
+    Selection { dirs, profile, confined: true, ..Selection::default() }
 }
 
 /// The entries that were asked for, and those that they need, by index.
 pub fn entries(offered: &Library, asked: &Upstream) -> Result<BTreeSet<usize>, Error> {
     let all = 0..offered.entries.len();
-    if all.is_empty() {
-        return Err(Error::Empty(asked.repository.clone()));
+    let is_remote = |name: &&String| {
+        !offered.plugins.iter().any(|it| names::same(&it.name, name))
+            && offered.passed_over.remote.iter().any(|it| names::same(&it.name, name))
+    };
+    let remote = Vec::from_iter(asked.plugins.iter().filter(is_remote).cloned());
+    if !remote.is_empty() {
+        return Err(Error::Elsewhere(remote));
     }
-    if asked.is_whole() {
-        return Ok(all.collect());
+    if all.is_empty() && asked.plugins.is_empty() {
+        return Err(Error::Empty {
+            address: asked.repository.clone(),
+            notes: passed_over::notes(offered, asked),
+        });
     }
     let missing = |kind, name: &str, known: Vec<&str>| Error::Missing {
         kind,
@@ -38,8 +56,8 @@ pub fn entries(offered: &Library, asked: &Upstream) -> Result<BTreeSet<usize>, E
         address: asked.repository.clone(),
         help: names::suggestion(name, known).unwrap_or("`add --list` shows what it has".into()),
     };
-    let mut pending = Vec::new();
-    for name in &asked.skills {
+    let mut pending = if asked.is_whole() { Vec::from_iter(all.clone()) } else { Vec::new() };
+    for name in asked.skills.iter().filter(|name| *name != upstream::PUBLISHED) {
         let named = named(offered, name);
         if named.is_empty() {
             let entries = offered.entries.iter();
@@ -52,13 +70,15 @@ pub fn entries(offered: &Library, asked: &Upstream) -> Result<BTreeSet<usize>, E
             |entry: &Entry| entry.around.plugins.iter().any(|it| names::same(&it.name, name));
         let before = pending.len();
         pending.extend(all.clone().filter(|at| with_copies(&offered.entries[*at]).any(is_in_it)));
-        if pending.len() == before {
-            return Err(missing(
-                "plugin",
-                name,
-                offered.plugins.iter().map(|it| &*it.name).collect(),
-            ));
+        if pending.len() > before {
+            continue;
         }
+        if offered.plugins.iter().any(|it| names::same(&it.name, name)) {
+            return Err(Error::EmptyPlugin(name.clone()));
+        }
+        let remote = offered.passed_over.remote.iter().map(|it| &*it.name);
+        let known = offered.plugins.iter().map(|it| &*it.name).chain(remote);
+        return Err(missing("plugin", name, known.collect()));
     }
     let mut chosen = BTreeSet::new();
     while let Some(at) = pending.pop() {
@@ -67,6 +87,27 @@ pub fn entries(offered: &Library, asked: &Upstream) -> Result<BTreeSet<usize>, E
         }
     }
     Ok(chosen)
+}
+
+/// Leaves in the record of a request only what tells its choice from another.
+pub fn settle(asked: &mut Upstream, offered: &Library, chosen: &BTreeSet<usize>) {
+    if asked.is_whole() {
+        let granted = &offered.passed_over.granted;
+        asked.skills.retain(|skill| granted.contains(skill));
+        asked.plugins.retain(|plugin| granted.contains(plugin));
+        if !granted.is_empty() {
+            asked.skills.push(upstream::PUBLISHED.into());
+        }
+    }
+    // Beside a skill at the root, a folder is a skill only if the record names it.
+    let folders = folders(offered, chosen);
+    if folders.contains("") {
+        let skills = chosen.iter().map(|at| &offered.entries[*at]);
+        let skills = skills.filter(|it| !it.around.is_one_file && !it.origin.relative.is_empty());
+        asked.skills.extend(skills.map(|skill| skill.origin.relative.clone()));
+    }
+    asked.skills.sort();
+    asked.skills.dedup();
 }
 
 /// Their files, their licences and their plugins' facts, each where it lies in the source.

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use skillbake_files::disk;
-use skillbake_text::visible;
+use skillbake_text::{some_of, visible};
 
 use super::limits::{MAX_BYTES, MAX_FILES};
 
@@ -39,8 +39,26 @@ pub enum Error {
     Fetch { address: String, said: String },
     #[error("the source has more than {MAX_FILES} files or {} MiB; clone it, and add the folder that has the skills", MAX_BYTES >> 20)]
     TooLarge,
-    #[error("`{0}` has no skill that can be read; a skill is a folder with a SKILL.md")]
-    Empty(String),
+    #[error(
+        "`{address}` has no skill that can be read; a skill is a folder with a SKILL.md{}",
+        below(notes)
+    )]
+    Empty { address: String, notes: Vec<String> },
+    #[error("the plugin `{0}` has no skill, command or agent, and skillbake serves nothing else")]
+    EmptyPlugin(String),
+    #[error("its marketplace lists {} in another repository; `skillbake add --plugin` follows it there, as a source of its own", listed(.0))]
+    Elsewhere(Vec<String>),
+    #[error(
+        "the marketplace no longer lists `{0}` in another repository; `skillbake remove` it, and add it again if it has moved"
+    )]
+    Unlisted(String),
+    #[error(
+        "the marketplace gives no git repository for the plugin `{plugin}`, but {}; get its files yourself, and add their folder",
+        visible(given)
+    )]
+    NoRepository { plugin: String, given: String },
+    #[error("these plugins become several sources, and --name names one; add them one at a time")]
+    OneName,
     #[error("`{address}` has no {kind} `{name}`; {help}")]
     Missing { kind: &'static str, name: String, address: String, help: String },
     #[error(
@@ -93,9 +111,9 @@ fn lines(said: &str) -> String {
 }
 
 fn listed(paths: &[String]) -> String {
-    let shown = Vec::from_iter(paths.iter().take(MAX_LISTED).map(|path| visible(path))).join(", ");
-    match paths.len().saturating_sub(MAX_LISTED) {
-        0 => shown,
-        more => format!("{shown} and {more} more"),
-    }
+    visible(&some_of(paths, MAX_LISTED))
+}
+
+fn below(notes: &[String]) -> String {
+    notes.iter().map(|note| format!("\n  {}", visible(note))).collect()
 }

@@ -19,7 +19,7 @@ pub fn list(request: &Request, library: &Path) -> Result<String, Error> {
     let address = Address::typed(&request.source, &library)?;
     let asked = request.onto(&address, Upstream::default());
     let mut fetched = fetch::fetch(&address, asked.rev.as_deref(), &address.name(), None)?;
-    let offered = offer::outline(&mut fetched)?;
+    let offered = offer::outline(&mut fetched, &asked)?;
     let mask = Mask::of_library(&offered, &Selection::default());
     let line = |at: usize| {
         let entry = &offered.entries[at];

@@ -12,6 +12,7 @@ mod login;
 
 mod change;
 mod error;
+mod passed_over;
 mod pasted;
 mod store;
 mod submodules;
@@ -33,6 +34,7 @@ mod review;
 mod offer;
 
 mod list;
+mod marketplace;
 mod take;
 
 mod add;

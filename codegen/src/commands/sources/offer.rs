@@ -16,9 +16,9 @@ const MAX_ROUNDS: usize = 3;
 const MAX_SUBMODULES: usize = 5;
 
 /// What the source has. Each entry's main file and licence are real, and its other files need not be.
-pub fn outline(fetched: &mut Fetched<'_>) -> Result<Library, Error> {
+pub fn outline(fetched: &mut Fetched<'_>, asked: &Upstream) -> Result<Library, Error> {
     loop {
-        let offered = choose::read(&fetched.folder)?;
+        let offered = choose::read(&fetched.folder, asked)?;
         if !fetched.fill(&main_files(&offered))? {
             return Ok(offered);
         }
@@ -44,7 +44,7 @@ pub fn complete(
         if !fetched.fill(&needed)? {
             return Ok((offered, chosen));
         }
-        offered = outline(fetched)?;
+        offered = outline(fetched, asked)?;
         rounds += 1;
     }
 }

@@ -37,7 +37,7 @@ impl Sources {
         let mut staying = Files::new();
         let mut deleted = Vec::new();
         if source_name != name && !asked.is_whole() {
-            let offered = choose::read(&folder)?;
+            let offered = choose::read_stored(&folder)?;
             let chosen = choose::entries(&offered, &asked)?;
             staying = choose::files(&offered, &chosen);
             let folders = choose::folders(&offered, &chosen);

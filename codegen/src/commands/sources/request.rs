@@ -6,6 +6,7 @@ use super::address::Address;
 use crate::library::upstream::{self, Upstream};
 
 /// What `add` is asked for.
+#[derive(Clone)]
 pub struct Request {
     /// A git URL, `owner/repo` or a folder.
     pub source: String,
@@ -26,9 +27,11 @@ impl Request {
         }
         let was_whole = earlier.version > 0 && earlier.is_whole();
         let is_whole = was_whole || (skills.is_empty() && self.plugins.is_empty());
+        if is_whole {
+            skills.push(upstream::PUBLISHED.into());
+        }
         let both = |old: &[String], new: &[String]| {
-            let all: BTreeSet<_> = old.iter().chain(new).cloned().collect();
-            if is_whole { Vec::new() } else { Vec::from_iter(all) }
+            Vec::from_iter(BTreeSet::from_iter(old.iter().chain(new).cloned()))
         };
         Upstream {
             version: upstream::VERSION,

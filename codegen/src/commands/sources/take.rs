@@ -12,7 +12,8 @@ use super::fetch::{self, Fetched};
 use super::files::Files;
 use super::lfs::Pointer;
 use super::library::Sources;
-use super::{absent, choose, edits, offer};
+use super::{absent, choose, edits, offer, passed_over};
+use crate::discover::Flaw;
 use crate::library::content::ancestors;
 use crate::library::upstream::Upstream;
 use crate::parse::Library;
@@ -33,7 +34,7 @@ pub fn take(
         local = Some(edits::on_disk(&sources.store.folder(name))?);
     }
     let mut fetched = fetch::fetch(address, rev, name, local.as_ref())?;
-    let offered = offer::outline(&mut fetched)?;
+    let offered = offer::outline(&mut fetched, &asked)?;
     let taken = pick(&mut fetched, offered, asked)?;
     Ok(merge(sources, name, taken, local.unwrap_or_default()))
 }
@@ -51,6 +52,7 @@ pub fn pick(
     mut asked: Upstream,
 ) -> Result<Taken, Error> {
     let (offered, chosen) = offer::complete(fetched, offered, &asked)?;
+    choose::settle(&mut asked, &offered, &chosen);
     let mut files = choose::files(&offered, &chosen);
     for (path, file) in &mut files {
         file.executable = fetched.executable.contains(path);
@@ -67,6 +69,7 @@ pub fn pick(
     asked.choice = fetched.commit.is_some().then_some(CHOICE);
 
     let mut notes = left_out(fetched, &offered, &chosen, &asked);
+    notes.extend(passed_over::notes(&offered, &asked));
     notes.extend(absent::notes(&offered, &chosen));
     notes.extend(pointers(fetched, &files));
     Ok(Taken { record: asked, files, notes })
@@ -105,7 +108,7 @@ fn left_out(
     for (folder, _) in &offered.broken {
         left_out.push((folder.origin.relative.clone(), "its SKILL.md cannot be read"));
     }
-    for (origin, flaw) in &offered.flaws {
+    for (origin, flaw) in offered.flaws.iter().filter(|it| it.1 != Flaw::BeneathRootSkill) {
         left_out.push((origin.relative.clone(), flaw.in_short()));
     }
     let mut submodules = Vec::from_iter(&fetched.submodules);

@@ -62,7 +62,7 @@ impl Sources {
             return Ok(Change::new(name, Some(came), came, local));
         }
         let mut fetched = fetch::fetch(&address, came.rev.as_deref(), name, Some(&local))?;
-        let offered = offer::outline(&mut fetched)?;
+        let offered = offer::outline(&mut fetched, came)?;
         let mut asked = came.clone();
         let gone = take_out_gone(&offered, &mut asked);
         let notes = why_gone(&fetched, &offered, &gone);

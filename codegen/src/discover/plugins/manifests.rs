@@ -5,38 +5,72 @@ use std::sync::Arc;
 
 use serde_json::{Map, Value, json};
 use skillbake_files::paths;
-use skillbake_text::{one_line, shorten};
+use skillbake_text::{one_line, shorten, some_of};
 
 use crate::discover::loose::Loose;
+use crate::discover::published::{Choice, Declared, Scope};
 use crate::discover::reader::{self, MAX_ENTRY};
 use crate::discover::{Flaw, Found};
-use crate::library::content::{Content, Origin, file_name, join};
-use crate::library::plugin::{MANIFEST, MARKETPLACE, NEVER_RUN, NEVER_SHARED, Plugin};
+use crate::library::content::{Content, Origin, ancestors, file_name, join};
+use crate::library::plugin::{
+    FORMS, Form, MARKETPLACE, NEUTRAL_MANIFEST, NEVER_RUN, NEVER_SHARED, Plugin, Remote,
+};
+use crate::library::upstream::Listed;
+
+const MAX_NAMED: usize = 8;
 
 type Fields = Map<String, Value>;
 
 struct Reader<'r> {
     layer: &'r Origin,
     loose: &'r Loose<'r>,
+    forms: &'static [Form],
     found: &'r mut Found,
 }
 
-pub fn read(layer: &Origin, loose: &Loose<'_>, found: &mut Found) -> Vec<Plugin> {
+/// A marketplace's entry for a plugin.
+#[derive(Clone, Copy)]
+struct Listing<'l> {
+    entry: &'l Fields,
+    /// Of the marketplace, unless that is another repository.
+    root: Option<&'l str>,
+    form: &'static Form,
+}
+
+pub fn read(
+    layer: &Origin,
+    loose: &Loose<'_>,
+    choice: &Choice<'_>,
+    found: &mut Found,
+) -> Vec<Declared> {
+    // What skillbake has stored is described by its `summary`.
+    let forms = if choice.scope == Scope::Stored { &FORMS[..1] } else { &FORMS[..] };
     let roots_of = |file: &'static str| {
         let roots = loose.under("").filter_map(move |path| path.strip_suffix(file));
         roots
             .filter(|root| root.is_empty() || root.ends_with('/'))
             .map(|root| root.trim_end_matches('/'))
     };
-    let mut reader = Reader { layer, loose, found };
-    let mut plugins: Vec<_> =
-        roots_of(MARKETPLACE).flat_map(|root| reader.marketplace(root)).collect();
-    let listed: HashSet<_> = plugins.iter().map(|plugin| plugin.root.clone()).collect();
-    for root in roots_of(MANIFEST).filter(|root| !listed.contains(*root)) {
-        plugins.push(reader.plugin(root, &Fields::new(), None));
+    let mut reader = Reader { layer, loose, forms, found };
+    if let Some(Listed { folder, entry, .. }) = choice.listed {
+        return vec![reader.declared(folder, Some(Listing { entry, root: None, form: &FORMS[0] }))];
     }
-    plugins.sort_by(|a, b| (&a.name, &a.root).cmp(&(&b.name, &b.root)));
-    plugins.dedup_by(|a, b| (&a.name, &a.root) == (&b.name, &b.root));
+    let (mut plugins, mut seen) = (Vec::new(), HashSet::new());
+    for form in forms {
+        let Some(file) = form.marketplace else { continue };
+        for root in roots_of(file).filter(|root| seen.insert(*root)) {
+            plugins.extend(reader.marketplace(root, file, form));
+        }
+    }
+    let mut seen: HashSet<_> = plugins.iter().map(|it| it.plugin.root.clone()).collect();
+    for root in forms.iter().flat_map(|form| roots_of(form.manifest)) {
+        if seen.insert(root.into()) && reader.form_of(root).is_some() {
+            plugins.push(reader.declared(root, None));
+        }
+    }
+    let key = |it: &Declared| (it.plugin.name.clone(), it.plugin.root.clone());
+    plugins.sort_by_cached_key(key);
+    plugins.dedup_by_key(|it| key(it));
     plugins
 }
 
@@ -67,49 +101,89 @@ pub fn summary(layer: &Origin, plugins: &[Arc<Plugin>]) -> Arc<Content> {
 }
 
 impl Reader<'_> {
-    fn marketplace(&mut self, root: &str) -> Vec<Plugin> {
-        let file = join(root, MARKETPLACE);
+    fn marketplace(&mut self, root: &str, file: &str, form: &'static Form) -> Vec<Declared> {
+        let file = join(root, file);
         let fields = self.fields(&file);
         let entries = fields.get("plugins").and_then(Value::as_array).into_iter().flatten();
         let base = fields.get("metadata").and_then(|metadata| metadata["pluginRoot"].as_str());
         let (mut plugins, mut elsewhere) = (Vec::new(), Vec::new());
         for entry in entries.filter_map(Value::as_object) {
-            let folder = match entry.get("source").and_then(Value::as_str) {
-                Some(content) if content.starts_with('.') => Some(join(root, content)),
-                Some(name) if !name.contains(':') => {
-                    Some(join(&join(root, base.unwrap_or(".")), name))
-                }
-                _ => None,
+            let folder = match local_source(entry) {
+                Some(path) if path.starts_with('.') => Some(join(root, path)),
+                Some(name) => Some(join(&join(root, base.unwrap_or(".")), name)),
+                None => None,
             };
             match folder.map(|folder| paths::normalise(&folder)) {
                 Some(folder) if !paths::escapes(&folder) => {
-                    plugins.push(self.plugin(&folder, entry, Some(root)))
+                    let listing = Listing { entry, root: Some(root), form };
+                    plugins.push(self.declared(&folder, Some(listing)))
                 }
-                _ => elsewhere.extend(text(entry.get("name"))),
+                _ => elsewhere.extend(
+                    text(entry.get("name")).map(|name| Remote { name, entry: entry.clone() }),
+                ),
             }
         }
         if !elsewhere.is_empty() {
-            let reason =
-                format!("plugins that lie in other repositories: {}", elsewhere.join(", "));
+            let names = some_of(elsewhere.iter().map(|remote| &remote.name), MAX_NAMED);
+            let reason = format!("plugins that lie in other repositories: {names}");
             self.found.leave_out(&self.layer.join(&file), &reason);
         }
+        self.found.passed_over.remote.extend(elsewhere);
         plugins
     }
 
-    /// `entry` is what the marketplace at `listed_in` says of it.
-    fn plugin(&mut self, root: &str, entry: &Fields, listed_in: Option<&str>) -> Plugin {
-        let manifest_file = join(root, MANIFEST);
-        let manifest = self.fields(&manifest_file);
+    /// The form of the manifest that decides for a folder.
+    fn form_of(&self, root: &str) -> Option<&'static Form> {
+        self.forms.iter().find(|form| match self.loose.get(&join(root, form.manifest)) {
+            Some(file) if form.manifest == NEUTRAL_MANIFEST => is_of_agent_plugin(file),
+            file => file.is_some(),
+        })
+    }
+
+    fn declared(&self, root: &str, listing: Option<Listing<'_>>) -> Declared {
+        let mut findings = Found::default();
+        let form = self.form_of(root).or(listing.map(|it| it.form)).unwrap_or(&FORMS[0]);
+        let mut reader = Reader { found: &mut findings, ..*self };
+        let manifest = reader.fields(&join(root, form.manifest));
+        let plugin = reader.plugin(root, form, &manifest, listing);
+
+        let in_entry = listing.and_then(|listing| listing.entry.get("skills"));
+        let named = in_entry.into_iter().chain(manifest.get("skills")).flat_map(items);
+        let named = named.filter_map(Value::as_str).map(|path| skills_folder(root, path));
+        let (folders, has_usual_too) = match (&plugin.only_skills, Vec::from_iter(named)) {
+            (Some(only), _) => (only.iter().map(|path| skills_folder("", path)).collect(), false),
+            (None, named) if named.is_empty() => (vec![join(root, "skills")], false),
+            (None, named) => (named, form.adds_skills),
+        };
+        let marketplace = listing.and_then(|listing| listing.root).map(str::to_owned);
+        Declared { plugin, folders, has_usual_too, marketplace, findings }
+    }
+
+    fn plugin(
+        &mut self,
+        root: &str,
+        form: &Form,
+        manifest: &Fields,
+        listing: Option<Listing<'_>>,
+    ) -> Plugin {
+        let manifest_file = join(root, form.manifest);
+        let unlisted = Fields::new();
+        let entry = listing.map_or(&unlisted, |listing| listing.entry);
         let is_strict = entry.get("strict") != Some(&Value::Bool(false));
-        let declarations = if is_strict { vec![entry, &manifest] } else { vec![entry] };
+        let declarations = if is_strict { vec![entry, manifest] } else { vec![entry] };
         let fact = |key: &str| manifest.get(key).or(entry.get(key));
         let mut listed = |key: &str| {
             let values: Vec<_> = declarations.iter().filter_map(|fields| fields.get(key)).collect();
-            if values.is_empty() { None } else { Some(self.paths(root, key, &values)) }
+            if values.is_empty() {
+                None
+            } else {
+                Some(self.paths(root, &manifest_file, key, &values))
+            }
         };
         let (commands, agents) = (listed("commands"), listed("agents"));
         // Plugins that share the marketplace's own folder have only the skills that they list.
-        let shares_root = listed_in == Some(root) && entry.contains_key("skills");
+        let shares_root =
+            listing.is_some_and(|it| it.root == Some(root)) && entry.contains_key("skills");
         let only_skills = listed(if shares_root { "skills" } else { "only_skills" });
 
         let folder_name = match file_name(root) {
@@ -135,14 +209,16 @@ impl Reader<'_> {
                 );
             }
         }
+        let has_commands = form.has_commands || listing.is_some_and(|it| it.form.has_commands);
+        let usual = |folder| if has_commands { vec![join(root, folder)] } else { Vec::new() };
         Plugin {
             layer: self.layer.layer,
             root: root.into(),
             version: text(fact("version")),
             license: text(fact("license")),
             author: text(fact("author").map(|author| author.get("name").unwrap_or(author))),
-            commands: commands.unwrap_or(vec![join(root, "commands")]),
-            agents: agents.unwrap_or(vec![join(root, "agents")]),
+            commands: commands.unwrap_or(usual("commands")),
+            agents: agents.unwrap_or(usual("agents")),
             name,
             only_skills,
             left_out,
@@ -150,22 +226,16 @@ impl Reader<'_> {
     }
 
     /// A key's paths, from the layer's root.
-    fn paths(&mut self, root: &str, key: &str, values: &[&Value]) -> Vec<String> {
+    fn paths(&mut self, root: &str, manifest: &str, key: &str, values: &[&Value]) -> Vec<String> {
         let mut paths = Vec::new();
-        let items = values.iter().flat_map(|value| match value {
-            Value::Array(items) => items.iter().collect(),
-            Value::Object(named) => named.values().map(|item| &item["source"]).collect(),
-            single => vec![*single],
-        });
-        for item in items {
+        for item in values.iter().copied().flat_map(items) {
             match item.as_str().map(paths::normalise) {
                 Some(path) if !paths::escapes(&path) => {
                     paths.push(paths::normalise(&join(root, &path)))
                 }
                 _ => {
                     let cause = format!("an item of `{key}` is no path inside the plugin");
-                    self.found
-                        .flaw(&self.layer.join(&join(root, MANIFEST)), Flaw::BadManifest(cause));
+                    self.found.flaw(&self.layer.join(manifest), Flaw::BadManifest(cause));
                 }
             }
         }
@@ -175,18 +245,56 @@ impl Reader<'_> {
     /// A file that is not there, or is no JSON object, has no fields.
     fn fields(&mut self, path: &str) -> Fields {
         let Some(origin) = self.loose.get(path) else { return Fields::new() };
-        let parsed = reader::read(origin, MAX_ENTRY).and_then(|file| {
-            let text = file
-                .intact_text()
-                .ok_or(Flaw::BadManifest("it is not Unicode text; save it as UTF-8".into()))?;
-            match serde_json::from_str(text) {
-                Ok(Value::Object(fields)) => Ok(fields),
-                Ok(_) => Err(Flaw::BadManifest("it is not a JSON object".into())),
-                Err(error) => Err(Flaw::BadManifest(format!("it is not valid JSON: {error}"))),
-            }
-        });
-        parsed.map_err(|flaw| self.found.flaw(origin, flaw)).unwrap_or_default()
+        parse(origin).map_err(|flaw| self.found.flaw(origin, flaw)).unwrap_or_default()
     }
+}
+
+fn parse(origin: &Origin) -> Result<Fields, Flaw> {
+    let file = reader::read(origin, MAX_ENTRY)?;
+    let text = file
+        .intact_text()
+        .ok_or(Flaw::BadManifest("it is not Unicode text; save it as UTF-8".into()))?;
+    match serde_json::from_str(text) {
+        Ok(Value::Object(fields)) => Ok(fields),
+        Ok(_) => Err(Flaw::BadManifest("it is not a JSON object".into())),
+        Err(error) => Err(Flaw::BadManifest(format!("it is not valid JSON: {error}"))),
+    }
+}
+
+/// Whether a `plugin.json` names that schema, or has a name and skills.
+fn is_of_agent_plugin(file: &Origin) -> bool {
+    let fields = parse(file).unwrap_or_default();
+    let schema = fields.get("$schema").and_then(Value::as_str).unwrap_or_default();
+    let has_skills = fields.contains_key("skills") || file.disk.with_file_name("skills").is_dir();
+    // The manifests of the other forms, and Copilot's, lie in hidden folders of their plugin.
+    let is_of_other_form = ancestors(&file.relative).nth(1).is_some_and(|folder| {
+        file_name(folder).starts_with('.') || folder.ends_with(".github/plugin")
+    });
+    !is_of_other_form
+        && (schema.contains("agent-plugins") || (fields.contains_key("name") && has_skills))
+}
+
+/// The path that an entry gives, if its plugin is in the same repository.
+fn local_source(entry: &Fields) -> Option<&str> {
+    let source = entry.get("source")?;
+    let is_local = source.get("source").is_none_or(|kind| kind == "local");
+    let path = if is_local { source.get("path").unwrap_or(source) } else { source };
+    path.as_str().filter(|path| !path.contains(':'))
+}
+
+/// A key holds one path, a list of them, or a table of them by name.
+fn items(value: &Value) -> Vec<&Value> {
+    match value {
+        Value::Array(items) => items.iter().collect(),
+        Value::Object(named) => named.values().map(|item| &item["source"]).collect(),
+        single => vec![single],
+    }
+}
+
+/// The folder that an item of `skills` means. It may be a glob, or name the `SKILL.md` itself.
+fn skills_folder(root: &str, item: &str) -> String {
+    let parts = item.split('/').take_while(|part| !part.contains('*') && *part != "SKILL.md");
+    paths::normalise(&join(root, &Vec::from_iter(parts).join("/")))
 }
 
 fn text(value: Option<&Value>) -> Option<String> {

@@ -8,6 +8,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 
 use crate::discover::loose::Loose;
+use crate::discover::published::{Choice, Declared};
 use crate::discover::reader::MAX_ENTRY;
 use crate::discover::{Folder, Found, Member};
 use crate::library::content::{Origin, ancestors, below, file_name};
@@ -20,11 +21,20 @@ struct OneFile {
     plugins: Vec<Arc<Plugin>>,
 }
 
-/// `found` is what the walk of one layer found.
-pub fn read(layer: &Origin, loose: &mut Loose<'_>, found: &mut Found) {
+/// `found` is what the walk of one layer found. What is not chosen is taken out of it.
+pub fn read(layer: &Origin, choice: &Choice<'_>, loose: &mut Loose<'_>, found: &mut Found) {
     let mut of_manifests = Found::default();
-    let plugins = manifests::read(layer, loose, &mut of_manifests);
-    let plugins: Vec<_> = plugins.into_iter().map(Arc::new).collect();
+    let mut declared = manifests::read(layer, loose, choice, &mut of_manifests);
+    choice.apply(&mut declared, found);
+    for plugin in &found.passed_over.plugins {
+        let reason = format!("the plugin `{}`, which no manifest publishes", plugin.name);
+        of_manifests.leave_out(&layer.join(&plugin.root), &reason);
+    }
+    let mut plugins = Vec::new();
+    for Declared { plugin, findings, .. } in declared {
+        of_manifests.append(findings);
+        plugins.push(Arc::new(plugin));
+    }
     assign(&plugins, &mut found.skills);
     // A report shows only the first of what was left out.
     found.left_out.splice(..0, std::mem::take(&mut of_manifests.left_out));

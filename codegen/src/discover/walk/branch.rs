@@ -27,6 +27,8 @@ pub struct Round<'r> {
     pub setup: &'r Setup,
     pub filter: &'r Filter<'r>,
     pub selection: &'r Selection,
+    /// Whether a `SKILL.md` at the root makes the layer one skill.
+    pub has_root_skill: bool,
     pub budget: &'r Budget,
     pub reader: &'r Reader<'r>,
     /// The real folders that earlier rounds searched for skills, with their paths in the layer.
@@ -144,6 +146,9 @@ impl<'b> Branch<'b> {
         let outer = self.open_skills().last().map(|outer| outer.origin.relative.as_str());
         let inside_outer = outer.and_then(|outer| below(&folder.relative, outer));
         if inside_outer.is_some_and(admit::holds_samples) {
+            return Opened::Plain;
+        }
+        if folder.relative.is_empty() && !self.round.has_root_skill {
             return Opened::Plain;
         }
         let Some(at) = find_main_file(children) else { return Opened::Plain };

@@ -7,28 +7,52 @@ use std::collections::{HashMap, HashSet, VecDeque};
 
 use branch::{Branch, Round};
 
+use crate::config;
 use crate::discover::exclude::Excludes;
 use crate::discover::gitignore::{Honour, Ignores};
 use crate::discover::listing::Filter;
 use crate::discover::loose::Loose;
+use crate::discover::published::{Choice, Scope};
 use crate::discover::reader::{Budget, Reader};
-use crate::discover::{Alias, Flaw, Found, Setup, plugins};
+use crate::discover::{Alias, Flaw, Found, Layer, Setup, plugins};
 use crate::library::content::Origin;
+use crate::library::plugin::FORMS;
 use crate::library::selection::Selection;
+use crate::library::upstream::Upstream;
 
-pub fn read_layers(setup: &Setup, exclude: &Excludes, selection: &Selection) -> Found {
+/// What the walks of all layers share.
+struct Walk<'w> {
+    setup: &'w Setup,
+    exclude: &'w Excludes,
+    selection: &'w Selection,
+    budget: &'w Budget,
+}
+
+/// `asked` is what is wanted of a source that was just fetched.
+pub fn read_layers(
+    setup: &Setup,
+    exclude: &Excludes,
+    selection: &Selection,
+    asked: Option<&Upstream>,
+) -> Found {
     let budget = Budget::default();
+    let walk = Walk { setup, exclude, selection, budget: &budget };
     let mut found = Found::default();
     for layer in &setup.layers {
-        let read = |honour| read_layer(&layer.root, setup, exclude, honour, selection, &budget);
-        let mut in_layer = read(if setup.is_checkout { Honour::All } else { Honour::Nothing });
+        let mut honour = if setup.is_checkout { Honour::All } else { Honour::Nothing };
+        let mut in_layer = read_layer(&layer.root, &walk, honour, true);
         // A folder that was named as a layer is wanted, even if git ignores all that it holds.
         if setup.is_checkout && in_layer.skills.is_empty() {
-            in_layer = read(Honour::AllButBlankets);
+            honour = Honour::AllButBlankets;
+            in_layer = read_layer(&layer.root, &walk, honour, true);
+        }
+        let choice = choice_in(layer, setup, asked);
+        if in_layer.flaws.iter().any(|(_, flaw)| *flaw == Flaw::BeneathRootSkill) {
+            in_layer = beneath_root_skill(&layer.root, &walk, honour, &choice, in_layer);
         }
         let mut loose =
             Loose::new(std::mem::take(&mut in_layer.loose), &budget, setup.modes(layer.root.layer));
-        plugins::read(&layer.root, &mut loose, &mut in_layer);
+        plugins::read(&layer.root, &choice, &mut loose, &mut in_layer);
         licences::inherit(&layer.root, setup, &mut loose, &mut in_layer);
         // How far each thread had come is a matter of chance, so none of it is kept.
         if budget.is_spent() {
@@ -49,14 +73,58 @@ pub fn read_layers(setup: &Setup, exclude: &Excludes, selection: &Selection) -> 
     found
 }
 
-fn read_layer(
+fn choice_in<'c>(layer: &'c Layer, setup: &Setup, asked: Option<&'c Upstream>) -> Choice<'c> {
+    let has_config = if layer.vendored {
+        layer.root.disk.join(config::FILE).is_file()
+    } else {
+        setup.config_file.is_some()
+    };
+    let scope = if asked.is_some() {
+        Scope::Repository
+    } else if layer.upstream.is_some() || !setup.is_checkout {
+        Scope::Stored
+    } else if has_config {
+        Scope::Library
+    } else {
+        Scope::Repository
+    };
+    let listed = asked.and_then(|asked| asked.listed.as_ref());
+    let asked = asked.or(layer.upstream.as_ref());
+    Choice {
+        scope,
+        listed,
+        skills: asked.map_or(&[], |asked| &asked.skills),
+        plugins: asked.map_or(&[], |asked| &asked.plugins),
+    }
+}
+
+/// The skill at the root has all other files for its own. If a manifest or the user wants one of the
+/// skills among them, this finds those too, with the licences and shared files around them.
+fn beneath_root_skill(
     root: &Origin,
-    setup: &Setup,
-    exclude: &Excludes,
+    walk: &Walk<'_>,
     honour: Honour,
-    selection: &Selection,
-    budget: &Budget,
+    choice: &Choice<'_>,
+    mut whole: Found,
 ) -> Found {
+    let mut manifests =
+        FORMS.iter().flat_map(|form| form.marketplace.into_iter().chain([form.manifest]));
+    let has_manifest = choice.scope != Scope::Stored
+        && (!choice.plugins.is_empty() || manifests.any(|file| root.disk.join(file).is_file()));
+    if !has_manifest && choice.skills.is_empty() {
+        return whole;
+    }
+    // The first walk has counted the same files.
+    let mut found = read_layer(root, &Walk { budget: &Budget::default(), ..*walk }, honour, false);
+    found.skills.splice(..0, whole.skills);
+    whole.flaws.retain(|flawed| flawed.1 != Flaw::BeneathRootSkill);
+    found.flaws.extend(whole.flaws);
+    report_once(&mut found);
+    found
+}
+
+fn read_layer(root: &Origin, walk: &Walk<'_>, honour: Honour, has_root_skill: bool) -> Found {
+    let Walk { setup, exclude, selection, budget } = *walk;
     let reader = Reader::new(budget, setup.modes(root.layer));
     let ignores = Ignores::new(root, honour);
     // `add` copies what a link leads to, so in a source a file that reads like a link is none.
@@ -87,6 +155,7 @@ fn read_layer(
             setup,
             filter: &filter,
             selection,
+            has_root_skill,
             budget,
             reader: &reader,
             searched: &searched,
@@ -98,8 +167,12 @@ fn read_layer(
         starts.extend(walked.links);
     }
     found.append(ignores.finish());
-    // A file that several links lead to is reported once.
+    report_once(&mut found);
+    found
+}
+
+/// Several links may lead to one file.
+fn report_once(found: &mut Found) {
     let mut reported = HashSet::new();
     found.flaws.retain(|(origin, flaw)| reported.insert((origin.relative.clone(), flaw.clone())));
-    found
 }
