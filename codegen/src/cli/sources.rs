@@ -11,8 +11,8 @@ use super::review::Review;
 use super::{files, terminal};
 use crate::check::Outcome;
 use crate::commands::diff::{self, Diff};
-use crate::library::diagnostic::Report;
 use crate::commands::sources::{self, Change, Request, Sources, Updates};
+use crate::library::diagnostic::Report;
 
 /// Beyond so many, the sources that are up to date are only counted.
 const MAX_UP_TO_DATE: usize = 3;

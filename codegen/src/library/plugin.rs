@@ -88,6 +88,7 @@ pub struct Plugin {
 #[derive(Clone)]
 pub struct Remote {
     pub name: String,
+    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only `add` reads it"))]
     pub entry: Map<String, Value>,
 }
 

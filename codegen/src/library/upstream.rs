@@ -16,7 +16,7 @@ pub const SET_ASIDE: &str = ".skillbake-old-";
 /// Stands for all that a source publishes, where more than that was asked for.
 #[cfg(feature = "cli")]
 pub const PUBLISHED: &str = ".";
-pub const VERSION: u64 = 1;
+pub const VERSION: u64 = 2;
 /// The most bytes that a record may have.
 pub const MAX_RECORD: u64 = 32 << 20;
 
@@ -57,6 +57,9 @@ pub struct Listed {
     /// The marketplace's branch, tag or commit, if one was asked for.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub rev: Option<String>,
+    /// The marketplace's commit when it was last read.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub commit: Option<String>,
     /// The plugin's folder in its own repository.
     pub folder: String,
     /// What the entry says of the plugin's facts and files.
@@ -83,7 +86,7 @@ impl Upstream {
         let json = decode::readable(bytes);
         let head = serde_json::from_slice::<Head>(&json).ok();
         match head.map(|head| head.version) {
-            Some(VERSION) => {}
+            Some(1..=VERSION) => {}
             Some(later) if later > VERSION => return Err(Unreadable::Newer(later)),
             _ => return Err(Unreadable::Damaged),
         }
@@ -104,6 +107,16 @@ impl Upstream {
     #[cfg(feature = "cli")]
     pub fn paths(&self) -> impl Iterator<Item = &str> {
         self.files.iter().map(|line| split(line).1)
+    }
+
+    /// Whether two records differ only in how and when they were made.
+    #[cfg(feature = "cli")]
+    pub fn is_same_version(&self, other: &Self) -> bool {
+        let bare = |record: &Self| {
+            let listed = record.listed.clone().map(|listed| Listed { commit: None, ..listed });
+            Self { version: 0, choice: None, listed, ..record.clone() }
+        };
+        bare(self) == bare(other)
     }
 
     /// Whether a file of its folder is as it came.

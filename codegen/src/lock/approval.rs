@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use skillbake_catalog::lock;
 use skillbake_catalog::lock::{Change, Difference, Lock, Provenance};
 use skillbake_files::digest::Digest;
-use skillbake_text::listed;
+use skillbake_text::some_of;
 
 use super::origins::{OriginChanges, follows_from_new_repository};
 use crate::analysis::capability::Weight;
@@ -47,7 +47,7 @@ impl Approval {
         let (steps, new_repositories): (Vec<_>, Vec<_>) =
             moves.of_sources.iter().partition(|([old, new], _)| old.repository == new.repository);
         for ([old, new], names) in new_repositories {
-            let names = listed(names, 3);
+            let names = some_of(names, 3);
             approval.add(format!("what came from {old} now comes from {new}: {names}"), REVIEW);
         }
         for (name, origins) in moves.of_entries {

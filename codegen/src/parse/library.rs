@@ -43,6 +43,7 @@ pub struct Library {
     pub plugins: Vec<Arc<Plugin>>,
     /// For each layer with plugins, a `marketplace.json` that describes them.
     pub plugin_lists: Vec<Arc<Content>>,
+    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only `add` reads it"))]
     pub passed_over: PassedOver,
     pub flaws: Vec<(Origin, Flaw)>,
     pub left_out: Vec<LeftOut>,

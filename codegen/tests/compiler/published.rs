@@ -186,6 +186,8 @@ fn a_plugin_is_followed_to_its_repository_folder_and_commit() {
         folder.write(&format!("up/{MARKETPLACE}"), market(plugins).1.to_string());
     };
     list(&pinned);
+    folder.run("add up --list").expect(0, &["own:tea", "payments                          plugin"]);
+    folder.run("add up --list --plugin payments").expect(0, &["payments:refund"]);
     folder.run("add up --plugin own --plugin payments --name x").expect(2, &["one at a time"]);
     folder.run("add up --plugin own --plugin payments").expect(0, &[]);
     assert_eq!(served(&folder, "skills"), "own/skills/tea tools/kit/skills/refund");

@@ -263,7 +263,7 @@ fn a_change_that_was_cut_short_counts_for_nothing() {
     assert_eq!(folder.files("skills"), before);
 
     let record = "skills/.sources/up/.skillbake-source.json";
-    folder.write(record, folder.read(record).replace("\"version\": 1", "\"version\": 9"));
+    folder.write(record, folder.read(record).replace("\"version\": 2", "\"version\": 9"));
     folder.run("check").expect(2, &["update skillbake"]);
 }
 

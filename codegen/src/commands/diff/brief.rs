@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use skillbake_text::{counted, listed, shorten};
+use skillbake_text::{counted, shorten, some_of};
 
 use super::changes::{Capability, Diff, Listed};
 use super::render::NO_LICENCE;
@@ -52,11 +52,11 @@ impl Diff {
             } else {
                 format!("was {}, now {}", named(old), named(new))
             };
-            lines.push(Line::new("changed", format!("{what}: {}", listed(&names, NAMED))));
+            lines.push(Line::new("changed", format!("{what}: {}", some_of(&names, NAMED))));
         }
         for (licence, names) in added {
             let kind = if licence.is_some() { "known" } else { "unknown" };
-            lines.push(Line::new(kind, format!("{}: {}", named(licence), listed(&names, NAMED))));
+            lines.push(Line::new(kind, format!("{}: {}", named(licence), some_of(&names, NAMED))));
         }
         lines
     }
@@ -80,7 +80,7 @@ impl Diff {
             ("Changed", Vec::from_iter(changed)),
         ] {
             if !names.is_empty() {
-                lines.push(Line::new(kind, format!("{kind}: {}", listed(&names, 2 * NAMED))));
+                lines.push(Line::new(kind, format!("{kind}: {}", some_of(&names, 2 * NAMED))));
             }
         }
         lines.extend(self.teams.iter().map(|change| Line::new("teams", change.to_string())));
@@ -99,7 +99,7 @@ fn by_capability(capabilities: &[&Capability]) -> Vec<Line> {
         holders.entry((Weight::of(capability), capability)).or_default().push(name);
     }
     let line = |((_, capability), names): ((Weight, &String), Vec<&String>)| {
-        let text = format!("{}, in {}", shorten(capability, MAX_TEXT), listed(&names, NAMED));
+        let text = format!("{}, in {}", shorten(capability, MAX_TEXT), some_of(&names, NAMED));
         Line::new(parts(capability).0, text)
     };
     holders.into_iter().map(line).collect()
@@ -114,7 +114,7 @@ fn by_label(capabilities: &[&Capability]) -> Vec<Line> {
     }
     let line = |((_, label), objects): ((Weight, &str), BTreeSet<&str>)| {
         let objects = Vec::from_iter(objects.into_iter().map(|it| shorten(it, MAX_TEXT / 2)));
-        Line::new(label, format!("{label}: {}", listed(&objects, NAMED)))
+        Line::new(label, format!("{label}: {}", some_of(&objects, NAMED)))
     };
     objects.into_iter().map(line).collect()
 }

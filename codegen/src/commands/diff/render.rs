@@ -2,7 +2,7 @@
 
 use skillbake_catalog::lock::Provenance;
 use skillbake_text::invisible::spelled_out;
-use skillbake_text::{counted, listed, push_fenced, visible};
+use skillbake_text::{counted, push_fenced, some_of, visible};
 
 use super::changes::{Capability, Diff, LicenceChange, Listed};
 use crate::lock::origins::OriginChanges;
@@ -165,7 +165,7 @@ impl Diff {
                 let step = format!("{skills} moved from {from:.12} to {to:.12}");
                 steps.push((new.repository.into(), vec![step]));
             } else {
-                let lines = vec![format!("now {new}"), format!("for {}", listed(&names, 3))];
+                let lines = vec![format!("now {new}"), format!("for {}", some_of(&names, 3))];
                 groups.push((old.to_string(), lines));
             }
         }

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use skillbake_text::some_of;
+
 use crate::library::plugin::{NEVER_RUN, first_user_setting};
 use crate::parse::Library;
 
@@ -14,22 +16,18 @@ pub fn notes(offered: &Library, chosen: &BTreeSet<usize>) -> Vec<String> {
     for (key, _, what) in NEVER_RUN {
         let plugins = entries().flat_map(|entry| &entry.around.plugins);
         let having = plugins.filter(|plugin| plugin.left_out.contains(&key));
-        if let Some(names) = some_of(having.map(|plugin| plugin.name.as_str()).collect()) {
+        if let Some(names) = quoted(having.map(|plugin| plugin.name.as_str()).collect()) {
             notes.push(format!("left out: the {what} of {names}"));
         }
     }
     let needing = entries().filter(|entry| first_user_setting(entry.text()).is_some());
-    if let Some(names) = some_of(needing.map(|entry| entry.name.as_str()).collect()) {
+    if let Some(names) = quoted(needing.map(|entry| entry.name.as_str()).collect()) {
         notes.push(format!("`${{user_config.…}}` is not filled in, and is needed by {names}"));
     }
     notes
 }
 
-fn some_of(names: BTreeSet<&str>) -> Option<String> {
-    let named = Vec::from_iter(names.iter().copied().take(MAX_NAMED)).join("`, `");
-    match names.len() {
-        0 => None,
-        1..=MAX_NAMED => Some(format!("`{named}`")),
-        count => Some(format!("`{named}` and {} more", count - MAX_NAMED)),
-    }
+fn quoted(names: BTreeSet<&str>) -> Option<String> {
+    let quoted = names.iter().map(|name| format!("`{name}`"));
+    (!names.is_empty()).then(|| some_of(quoted, MAX_NAMED))
 }

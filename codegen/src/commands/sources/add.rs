@@ -10,7 +10,7 @@ use super::marketplace::Marketplace;
 use super::request::Request;
 use super::take::take;
 use crate::library::name::{self, slug};
-use crate::library::upstream::{self, Upstream};
+use crate::library::upstream::Upstream;
 
 impl Sources {
     /// A plugin that a marketplace lists in another repository becomes a source of its own.
@@ -72,7 +72,7 @@ impl Sources {
             return take(self, name, &address, came.commit.as_deref(), came.clone());
         }
         self.require_free(name)?;
-        let new = Upstream { version: upstream::VERSION, order, ..Upstream::default() };
+        let new = Upstream { order, ..Upstream::default() };
         let (address, asked) = marketplace.locate(plugin, new)?;
         take(self, name, &address, asked.rev.clone().as_deref(), asked)
     }

@@ -35,6 +35,17 @@ fn of_stranger(folder: &Path) -> Selection {
 
 /// The entries that were asked for, and those that they need, by index.
 pub fn entries(offered: &Library, asked: &Upstream) -> Result<BTreeSet<usize>, Error> {
+    Ok(with_needs(offered, asked_for(offered, asked)?))
+}
+
+/// All entries but those that a request names, unless another needs them.
+pub fn all_but(offered: &Library, unwanted: &Upstream) -> Result<BTreeSet<usize>, Error> {
+    let unwanted = HashSet::<_>::from_iter(asked_for(offered, unwanted)?);
+    let wanted = (0..offered.entries.len()).filter(|at| !unwanted.contains(at));
+    Ok(with_needs(offered, wanted.collect()))
+}
+
+fn asked_for(offered: &Library, asked: &Upstream) -> Result<Vec<usize>, Error> {
     let all = 0..offered.entries.len();
     let is_remote = |name: &&String| {
         !offered.plugins.iter().any(|it| names::same(&it.name, name))
@@ -80,13 +91,17 @@ pub fn entries(offered: &Library, asked: &Upstream) -> Result<BTreeSet<usize>, E
         let known = offered.plugins.iter().map(|it| &*it.name).chain(remote);
         return Err(missing("plugin", name, known.collect()));
     }
+    Ok(pending)
+}
+
+fn with_needs(offered: &Library, mut pending: Vec<usize>) -> BTreeSet<usize> {
     let mut chosen = BTreeSet::new();
     while let Some(at) = pending.pop() {
         if chosen.insert(at) {
             pending.extend(needs(offered, &offered.entries[at]));
         }
     }
-    Ok(chosen)
+    chosen
 }
 
 /// Leaves in the record of a request only what tells its choice from another.

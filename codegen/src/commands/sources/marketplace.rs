@@ -19,6 +19,7 @@ const RECORDED: [&str; 8] =
 pub struct Marketplace<'m> {
     address: &'m Address,
     rev: Option<String>,
+    commit: Option<String>,
     library: &'m Path,
     remote: Vec<Remote>,
 }
@@ -31,7 +32,7 @@ impl<'m> Marketplace<'m> {
     ) -> Result<Self, Error> {
         let fetched = fetch::fetch(address, rev.as_deref(), &address.name(), None)?;
         let remote = choose::read(&fetched.folder, &Upstream::default())?.passed_over.remote;
-        Ok(Self { address, rev, library, remote })
+        Ok(Self { address, rev, commit: fetched.commit.clone(), library, remote })
     }
 
     pub fn led_to(&self, source: &Upstream) -> bool {
@@ -68,8 +69,13 @@ impl<'m> Marketplace<'m> {
             return Err(refuse("a path that leads out of the repository"));
         }
 
-        let marketplace = self.address.stored.clone();
-        let listed = Listed { marketplace, rev: self.rev.clone(), folder, entry: recorded(entry) };
+        let listed = Listed {
+            marketplace: self.address.stored.clone(),
+            rev: self.rev.clone(),
+            commit: self.commit.clone(),
+            folder,
+            entry: recorded(entry),
+        };
         let asked = Upstream {
             repository: address.stored.clone(),
             rev: text("sha").or(text("ref")).map(str::to_owned),

@@ -25,12 +25,13 @@ pub fn notes(offered: &Library, asked: &Upstream) -> Vec<String> {
 
     let mut by_reason = BTreeMap::<_, Vec<_>>::new();
     for (folder, reason) in skills {
-        let path = if folder.relative.is_empty() { "SKILL.md" } else { &folder.relative };
-        by_reason.entry(reason.in_words()).or_default().push(path);
+        by_reason.entry(reason.in_words()).or_default().push(&folder.relative);
     }
     for (reason, paths) in by_reason {
         let count = counted(paths.len(), "skill");
-        let example = shell_word(paths[0]);
+        // The skill at the root has no path.
+        let example = paths.iter().find(|path| !path.is_empty());
+        let example = example.map_or("NAME".into(), |path| shell_word(path));
         notes.push(format!("passed over {count} ({reason}); `--skill {example}` takes one"));
     }
 

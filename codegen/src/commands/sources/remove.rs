@@ -11,6 +11,7 @@ use super::library::Sources;
 use super::{choose, edits};
 use crate::library::content::ancestors;
 use crate::library::plugin::MARKETPLACE;
+use crate::library::upstream::{PUBLISHED, Upstream};
 
 impl Sources {
     /// Removes a source, or a skill or a plugin that was asked for by name. Returns what is left of
@@ -25,8 +26,14 @@ impl Sources {
             skill == name
                 || served.is_some_and(|it| skill == it.folder_name || skill == it.origin.relative)
         };
-        asked.skills.retain(|skill| !is_meant(skill));
-        asked.plugins.retain(|plugin| plugin != name);
+        let unwanted = Upstream {
+            skills: asked
+                .skills
+                .extract_if(.., |skill| skill != PUBLISHED && is_meant(skill))
+                .collect(),
+            plugins: asked.plugins.extract_if(.., |plugin| plugin == name).collect(),
+            ..Upstream::default()
+        };
         if source_name != name && asked == *came {
             return Err(Error::NotAskedFor { skill: name.into(), source_name: source_name.into() });
         }
@@ -36,9 +43,16 @@ impl Sources {
         let is_list_edited = edited.iter().any(|path| path == MARKETPLACE);
         let mut staying = Files::new();
         let mut deleted = Vec::new();
-        if source_name != name && !asked.is_whole() {
+        if asked.skills == [PUBLISHED] && asked.plugins.is_empty() {
+            asked.skills.clear();
+        }
+        if source_name != name && (came.is_whole() || !asked.is_whole()) {
             let offered = choose::read_stored(&folder)?;
-            let chosen = choose::entries(&offered, &asked)?;
+            let chosen = if came.is_whole() {
+                choose::all_but(&offered, &unwanted)?
+            } else {
+                choose::entries(&offered, &asked)?
+            };
             staying = choose::files(&offered, &chosen);
             let folders = choose::folders(&offered, &chosen);
             // What the user added to a skill that stays must stay with it.

@@ -15,7 +15,7 @@ use super::library::Sources;
 use super::{absent, choose, edits, offer, passed_over};
 use crate::discover::Flaw;
 use crate::library::content::ancestors;
-use crate::library::upstream::Upstream;
+use crate::library::upstream::{self, Upstream};
 use crate::parse::Library;
 
 /// Raise this when the same request would take other files from the same commit. Then `update`
@@ -59,6 +59,7 @@ pub fn pick(
     }
     asked.executable =
         files.keys().filter(|path| fetched.executable.contains(*path)).cloned().collect();
+    asked.version = upstream::VERSION;
     asked.commit = fetched.commit.clone();
     asked.files = files
         .iter()

@@ -9,12 +9,13 @@ use super::fetch::{self, Fetched};
 use super::files::Files;
 use super::lfs::Pointer;
 use super::library::Sources;
+use super::marketplace::Marketplace;
 use super::take::{self, CHOICE, Taken};
 use super::{choose, edits, offer};
 use crate::check::Outcome;
 use crate::commands::diff::Diff;
 use crate::library::content::file_name;
-use crate::library::upstream::Upstream;
+use crate::library::upstream::{PUBLISHED, Upstream};
 use crate::parse::Library;
 
 #[derive(Default)]
@@ -56,18 +57,20 @@ impl Sources {
     }
 
     fn newest(&self, name: &str, came: &Upstream) -> Result<Change, Error> {
-        let address = Address::stored(&came.repository, &self.store.library)?;
+        let (address, mut asked) = self.locate(came)?;
         let local = edits::on_disk(&self.store.folder(name))?;
-        if !self.needs_reading(came, &local) && is_at_same_commit(&address, came)? {
+        if asked == *came
+            && !self.needs_reading(came, &local)
+            && is_at(&address, came.rev.as_deref(), came.commit.as_deref())?
+        {
             return Ok(Change::new(name, Some(came), came, local));
         }
-        let mut fetched = fetch::fetch(&address, came.rev.as_deref(), name, Some(&local))?;
-        let offered = offer::outline(&mut fetched, came)?;
-        let mut asked = came.clone();
+        let mut fetched = fetch::fetch(&address, asked.rev.as_deref(), name, Some(&local))?;
+        let offered = offer::outline(&mut fetched, &asked)?;
         let gone = take_out_gone(&offered, &mut asked);
         let notes = why_gone(&fetched, &offered, &gone);
         // A record that asks for nothing would ask for everything.
-        let is_all_gone = !gone.is_empty() && asked.is_whole();
+        let is_all_gone = !gone.is_empty() && asked.skills.is_empty() && asked.plugins.is_empty();
         let mut taken = if is_all_gone {
             let (commit, files, executable) = (fetched.commit.clone(), Vec::new(), Vec::new());
             let record = Upstream { commit, files, executable, choice: None, ..came.clone() };
@@ -76,11 +79,11 @@ impl Sources {
             take::pick(&mut fetched, offered, asked)?
         };
         taken.notes.splice(..0, notes);
-        let only_choice_differs = Upstream { choice: came.choice, ..taken.record.clone() } == *came;
+        let is_same_version = taken.record.is_same_version(came);
         drop(fetched);
         let mut change = take::merge(self, name, taken, local);
         change.gone = gone.iter().map(|name| visible(name)).collect();
-        change.is_same_version = only_choice_differs;
+        change.is_same_version = is_same_version;
         // Only the record is left, unless the user put files there.
         if is_all_gone && change.files.len() == 1 {
             change.files.clear();
@@ -92,6 +95,19 @@ impl Sources {
         Ok(change)
     }
 
+    /// Where a source is now, and what to ask for there. A marketplace may have moved its plugin.
+    fn locate(&self, came: &Upstream) -> Result<(Address, Upstream), Error> {
+        let library = &self.store.library;
+        if let (Some(listed), Some(plugin)) = (&came.listed, came.plugins.first()) {
+            let address = Address::stored(&listed.marketplace, library)?;
+            if !is_at(&address, listed.rev.as_deref(), listed.commit.as_deref())? {
+                let marketplace = Marketplace::fetch(&address, listed.rev.clone(), library)?;
+                return marketplace.locate(plugin, came.clone());
+            }
+        }
+        Ok((Address::stored(&came.repository, library)?, came.clone()))
+    }
+
     /// Whether the commit that a source has could give other files than its folder holds.
     fn needs_reading(&self, came: &Upstream, local: &Files) -> bool {
         let has_lost_a_file = came.paths().any(|path| !local.contains_key(path));
@@ -101,11 +117,12 @@ impl Sources {
     }
 }
 
-fn is_at_same_commit(address: &Address, came: &Upstream) -> Result<bool, Error> {
-    let (Place::Repository(url), Some(commit)) = (&address.place, &came.commit) else {
+/// Whether a revision still means a commit.
+fn is_at(address: &Address, rev: Option<&str>, commit: Option<&str>) -> Result<bool, Error> {
+    let (Place::Repository(url), Some(commit)) = (&address.place, commit) else {
         return Ok(false);
     };
-    let rev = came.rev.as_deref().unwrap_or("HEAD");
+    let rev = rev.unwrap_or("HEAD");
     Ok(match address.refs(url)?.commit(rev) {
         Some(newest) => newest == commit,
         None => commit.starts_with(&rev.to_ascii_lowercase()),
@@ -120,7 +137,9 @@ fn take_out_gone(offered: &Library, asked: &mut Upstream) -> Vec<String> {
         choose::entries(offered, &one).is_err()
     };
     let mut gone = Vec::from_iter(
-        asked.skills.extract_if(.., |name| is_gone(std::slice::from_ref(name), &[])),
+        asked
+            .skills
+            .extract_if(.., |name| name != PUBLISHED && is_gone(std::slice::from_ref(name), &[])),
     );
     gone.extend(asked.plugins.extract_if(.., |name| is_gone(&[], std::slice::from_ref(name))));
     gone
@@ -133,5 +152,9 @@ fn why_gone(fetched: &Fetched<'_>, offered: &Library, gone: &[String]) -> Vec<St
     let broken =
         broken.filter(|path| gone.iter().any(|name| name == path || name == file_name(path)));
     let notes = broken.map(|path| format!("left out: {path} (its SKILL.md cannot be read)"));
-    notes.chain(offer::submodules(fetched, first)).collect()
+    let moved = offered.passed_over.remote.iter().filter(|plugin| gone.contains(&plugin.name));
+    let moved = moved.map(|plugin| {
+        format!("`{}` has moved to another repository; `add --plugin` follows it", plugin.name)
+    });
+    notes.chain(moved).chain(offer::submodules(fetched, first)).collect()
 }

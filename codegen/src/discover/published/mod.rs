@@ -7,3 +7,5 @@ mod candidates;
 mod choice;
 
 pub use choice::{Choice, Declared, Scope};
+#[cfg(feature = "cli")]
+pub use place::Place;

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use serde_json::Value;
-use skillbake_text::{listed, one_line};
+use skillbake_text::{one_line, some_of};
 
 const MAX_DETAILS: usize = 4;
 /// A longer value is not cut but left out, since a mask would not know a part of a secret.
@@ -49,7 +49,7 @@ fn compare(path: &str, old: &Value, new: &Value, details: &mut Vec<String>) {
             let only_ours = ours.iter().filter(|item| !theirs.contains(item));
             let only_ours = Vec::from_iter(only_ours.map(shown));
             if !only_ours.is_empty() {
-                details.push(format!("{subject}{verb} {}", listed(&only_ours, MAX_DETAILS)));
+                details.push(format!("{subject}{verb} {}", some_of(&only_ours, MAX_DETAILS)));
             }
         }
     }

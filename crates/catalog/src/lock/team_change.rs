@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::fmt;
 
 use serde::Serialize;
+use skillbake_text::some_of;
 
 use super::content::Lock;
 
@@ -53,7 +54,7 @@ impl TeamChange {
     /// The teams, in a few words.
     pub fn who(&self) -> String {
         let kind = if self.teams.len() == 1 { "team" } else { "teams" };
-        format!("{kind} {}", briefly(&self.teams))
+        format!("{kind} {}", some_of(&self.teams, NAMED))
     }
 
     /// What happens to each of them, a short phrase for each kind of change.
@@ -64,7 +65,7 @@ impl TeamChange {
         }
         for (verb, names) in [("gained", &self.gains), ("lost", &self.loses)] {
             if !names.is_empty() {
-                phrases.push(format!("{verb} {}", briefly(names)));
+                phrases.push(format!("{verb} {}", some_of(names, NAMED)));
             }
         }
         phrases
@@ -75,11 +76,4 @@ impl fmt::Display for TeamChange {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}: {}", self.who(), self.what().join("; "))
     }
-}
-
-fn briefly(names: &[String]) -> String {
-    if names.len() <= NAMED {
-        return names.join(", ");
-    }
-    format!("{} and {} more", names[..NAMED].join(", "), names.len() - NAMED)
 }
