@@ -12,6 +12,11 @@ pub const MANIFEST: &str = ".claude-plugin/plugin.json";
 /// Other kinds of program have a file of this name too.
 pub const NEUTRAL_MANIFEST: &str = "plugin.json";
 pub const MARKETPLACE: &str = ".claude-plugin/marketplace.json";
+/// What `publish` leaves beside its marketplace.
+pub const PUBLISH_RECORD: &str = ".claude-plugin/skillbake-published.json";
+/// Holds the skills of a plugin of `publish` that are not native, for `add` and for reviewers. No
+/// client looks there.
+pub const SERVED_SKILLS: &str = "served";
 
 /// How one client lays a plugin out.
 pub struct Form {

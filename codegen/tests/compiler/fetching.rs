@@ -290,6 +290,8 @@ fn a_repository_may_use_sha_256_and_lie_on_a_plain_web_server() {
         }
     });
     finish(add.env("GIT_ALLOW_PROTOCOL", "http").env("no_proxy", "*")).expect(0, &["juice", "tea"]);
+    // One is partial and one shallow. Git has started none by itself.
+    assert_eq!(folder.read("commands").matches("built-in: git fetch").count(), 3);
 }
 
 #[test]

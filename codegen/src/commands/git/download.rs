@@ -141,6 +141,10 @@ impl Download {
         let refspec = format!("+{rev}:{WANTED}\n");
         let fetched = match self.fetch(&["--depth=1", "--no-tags"], &refspec) {
             Ok(()) => WANTED,
+            // That is a plain web server, from which a partial fetch never ends.
+            Err(Error::Failed(said)) if self.is_partial && said.contains("shallow") => {
+                return Err(Error::Failed(said));
+            }
             // A server need not give a commit by its id, and none gives one by a short id.
             Err(_) if is_hexadecimal(rev) => {
                 self.fetch(&["--tags"], "+refs/heads/*:refs/heads/*\n").map(|()| rev)?
@@ -167,7 +171,7 @@ impl Download {
         let settings = Vec::from_iter(settings.iter().flat_map(|setting| ["-c", setting]));
         let rest = ["--recurse-submodules=no", "--stdin", REMOTE];
         let args = [&settings[..], &fetch, options, &rest].concat();
-        self.repository.run_with(&args, wanted.as_bytes()).map(drop)
+        self.repository.fetch(&args, wanted)
     }
 
     fn setting(&self, key: &str, value: &str) -> String {

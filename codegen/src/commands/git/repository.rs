@@ -142,7 +142,17 @@ impl Repository {
     }
 
     pub(super) fn run_with(&self, args: &[&str], input: &[u8]) -> Result<String, Error> {
+        Self::finish(self.command(args), input)
+    }
+
+    /// Git would start another fetch for each object that it misses, and each of those one more.
+    pub(super) fn fetch(&self, args: &[&str], wanted: &str) -> Result<(), Error> {
         let mut command = self.command(args);
+        command.env("GIT_NO_LAZY_FETCH", "1");
+        Self::finish(command, wanted.as_bytes()).map(drop)
+    }
+
+    fn finish(mut command: Command, input: &[u8]) -> Result<String, Error> {
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let mut git = command.spawn().map_err(Error::Start)?;
         let mut stdin = git.stdin.take().expect("it was piped");

@@ -18,11 +18,10 @@ use super::{hooks, launcher, native};
 use crate::commands::build::Server;
 use crate::emit::Image;
 use crate::library::name::slug;
+use crate::library::plugin::SERVED_SKILLS;
 use crate::parse::Library;
 use crate::template::Template;
 
-/// Holds the skills that are not native, for `add` and for reviewers. No client looks there.
-const SERVED_SKILLS: &str = "served";
 const VERSION_DIGITS: usize = 12;
 
 /// What gives a plugin's user the skills that are not native.

@@ -10,10 +10,10 @@ use skillbake_files::{disk, untrusted};
 use skillbake_text::decode;
 
 use super::error::Error;
+use crate::library::plugin::PUBLISH_RECORD;
 
 /// The folder that holds a folder for each plugin.
 pub const PLUGINS: &str = "plugins";
-const FILE: &str = ".claude-plugin/skillbake-published.json";
 const VERSION: u64 = 1;
 
 /// One file of a plugin.
@@ -45,7 +45,7 @@ impl<'b> File<'b> {
 impl Record {
     /// An empty one, if nothing was published in the folder.
     pub fn read(folder: &Path) -> Result<Self, Error> {
-        let path = folder.join(FILE);
+        let path = folder.join(PUBLISH_RECORD);
         let Some(bytes) = disk::read_if_there(&path)? else { return Ok(Self::default()) };
         let value: Value = serde_json::from_slice(&decode::readable(&bytes)).unwrap_or_default();
         match value["version"].as_u64() {
@@ -65,7 +65,11 @@ impl Record {
         let Self { library, plugins, files } = self;
         let value =
             json!({"version": VERSION, "library": library, "plugins": plugins, "files": files});
-        disk::replace(&folder.join(FILE), &File::json(FILE, &value).bytes, disk::Mode::Plain)
+        disk::replace(
+            &folder.join(PUBLISH_RECORD),
+            &File::json(PUBLISH_RECORD, &value).bytes,
+            disk::Mode::Plain,
+        )
     }
 
     /// Each path, and its digest in hexadecimal.

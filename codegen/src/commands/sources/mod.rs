@@ -31,10 +31,10 @@ mod remove;
 mod request;
 mod review;
 
+mod marketplace;
 mod offer;
 
 mod list;
-mod marketplace;
 mod take;
 
 mod add;

@@ -13,7 +13,8 @@ use crate::discover::reader::{self, MAX_ENTRY};
 use crate::discover::{Flaw, Found};
 use crate::library::content::{Content, Origin, ancestors, file_name, join};
 use crate::library::plugin::{
-    FORMS, Form, MARKETPLACE, NEUTRAL_MANIFEST, NEVER_RUN, NEVER_SHARED, Plugin, Remote,
+    FORMS, Form, MARKETPLACE, NEUTRAL_MANIFEST, NEVER_RUN, NEVER_SHARED, PUBLISH_RECORD, Plugin,
+    Remote, SERVED_SKILLS,
 };
 use crate::library::upstream::Listed;
 
@@ -150,12 +151,18 @@ impl Reader<'_> {
         let in_entry = listing.and_then(|listing| listing.entry.get("skills"));
         let named = in_entry.into_iter().chain(manifest.get("skills")).flat_map(items);
         let named = named.filter_map(Value::as_str).map(|path| skills_folder(root, path));
-        let (folders, has_usual_too) = match (&plugin.only_skills, Vec::from_iter(named)) {
+        let (mut folders, has_usual_too) = match (&plugin.only_skills, Vec::from_iter(named)) {
             (Some(only), _) => (only.iter().map(|path| skills_folder("", path)).collect(), false),
             (None, named) if named.is_empty() => (vec![join(root, "skills")], false),
             (None, named) => (named, form.adds_skills),
         };
         let marketplace = listing.and_then(|listing| listing.root).map(str::to_owned);
+        if marketplace
+            .as_ref()
+            .is_some_and(|it| self.loose.get(&join(it, PUBLISH_RECORD)).is_some())
+        {
+            folders.push(join(root, SERVED_SKILLS));
+        }
         Declared { plugin, folders, has_usual_too, marketplace, findings }
     }
 
