@@ -101,6 +101,11 @@ impl Review<'_> {
             return "\nThe same command with `--verbose` shows all of it.\n".into();
         }
         let lock = self.library.join(LOCK_FILE);
+        let library = std::path::absolute(self.library).unwrap_or_default();
+        let is_in_repository = library.ancestors().any(|folder| folder.join(".git").exists());
+        if !lock.is_file() && !is_in_repository {
+            return "\nWith a lock file, `skillbake diff` would list each change, as `--verbose` does.\n".into();
+        }
         let old = if lock.is_file() { files::word(&lock) } else { "HEAD".into() };
         let library = files::word(self.library);
         format!("\n`skillbake diff {old} {library}` lists each change, as `--verbose` does.\n")

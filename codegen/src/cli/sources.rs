@@ -14,8 +14,8 @@ use crate::commands::diff::{self, Diff};
 use crate::commands::sources::{self, Change, Request, Sources, Updates};
 use crate::library::diagnostic::Report;
 
-/// Beyond so many, the sources that are up to date are only counted.
-const MAX_UP_TO_DATE: usize = 3;
+/// Beyond so many, the sources that are up to date or have lost a skill get no line each.
+const MAX_NAMED: usize = 3;
 
 pub fn add(options: Add) -> Result<ExitStatus> {
     let Add { source, skill, plugin, rev, name, list, verbose, into } = options;
@@ -63,7 +63,7 @@ pub fn update(options: &Update) -> Result<ExitStatus> {
 fn carry_out(sources: &Sources, updates: &mut Updates, options: &Update) -> Result<ExitStatus> {
     let is_current = |change: &Change| !change.is_new || (options.check && change.is_same_version);
     let up_to_date = updates.changes.iter().filter(|change| is_current(change)).count();
-    let names_each = options.verbose || up_to_date <= MAX_UP_TO_DATE;
+    let names_each = options.verbose || up_to_date <= MAX_NAMED;
     if !names_each {
         terminal::print(&format!("{} are up to date\n", counted(up_to_date, "source")))?;
     }
@@ -82,11 +82,15 @@ fn carry_out(sources: &Sources, updates: &mut Updates, options: &Update) -> Resu
                 format!("`{name}` has moved on{commits}, but nothing that you took has changed\n");
             terminal::print(&news)?;
         }
-        if !change.gone.is_empty() {
-            terminal::print(&format!("`{name}` no longer has {}\n", change.gone.join(", ")))?;
-        }
     }
     updates.changes.retain(|change| change.is_new);
+    let losses = Vec::from_iter(updates.changes.iter().filter(|change| !change.gone.is_empty()));
+    // The review of an update names the skills that leave.
+    if options.check || options.verbose || losses.len() <= MAX_NAMED {
+        for Change { name, gone, .. } in losses {
+            terminal::print(&format!("`{name}` no longer has {}\n", gone.join(", ")))?;
+        }
+    }
     if options.check {
         return Ok(ExitStatus::of_check(!updates.changes.iter().any(|it| it.has_new_files)));
     }

@@ -33,8 +33,6 @@ use exclude::Excludes;
 pub use found::{Alias, Flaw, Folder, Found, Member, PassedOver, Unpublished};
 pub use layer::Layer;
 pub use model::Model;
-#[cfg(feature = "cli")]
-pub use published::Place;
 pub use setup::{REGISTRY, Setup};
 pub use walk::licences::FROM_ABOVE as LICENCE_FROM_ABOVE;
 #[cfg(feature = "cli")]

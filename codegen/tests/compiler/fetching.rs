@@ -295,6 +295,52 @@ fn a_repository_may_use_sha_256_and_lie_on_a_plain_web_server() {
 }
 
 #[test]
+fn a_second_address_keeps_to_its_folder_and_moves_no_pin() {
+    if !has_git() {
+        return eprintln!("skipped: there is no git");
+    }
+    let folder = hosted(&[
+        ("up/skills/tea/SKILL.md", skill("tea")),
+        ("up/skills/jam/SKILL.md", skill("jam")),
+        ("up/v2/hot/tea/SKILL.md", skill("tea") + "Second.\n"),
+    ]);
+    folder.git("up", "tag v1");
+    run(&folder, "add acme/kit/v2 --skill jam").expect(2, &["has no skill `v2/jam`"]);
+    run(&folder, "add https://github.com/acme/kit/releases/tag/v1 --list").expect(0, &["jam"]);
+    run(&folder, "add acme/kit/v2@tea --rev v1").expect(0, &[]);
+    assert!(folder.read("skills/.sources/acme-kit/v2/hot/tea/SKILL.md").contains("Second"));
+    let page = "add https://github.com/acme/kit/tree/main/skills/jam";
+    run(&folder, page).expect(0, &["jam"]);
+    assert_eq!(record(&folder, RECORD)["rev"], "v1");
+    folder.write("up/later.txt", "Later.");
+    folder.commit("up");
+    run(&folder, page).expect(2, &["follows another revision"]);
+    run(&folder, "remove tea").expect(0, &[]);
+    assert_eq!(record(&folder, RECORD)["skills"], json!(["skills/jam"]));
+}
+
+#[test]
+fn an_update_brings_back_a_replaced_skill_and_sees_a_new_mode() {
+    if !has_git() {
+        return eprintln!("skipped: there is no git");
+    }
+    let folder = hosted(&[
+        ("up/skills/tea/SKILL.md", skill("tea")),
+        ("up/skills/jam/SKILL.md", skill("jam")),
+        ("up/skills/jam/stir.sh", "echo\n".into()),
+        ("up/.cursor/skills/tea/SKILL.md", skill("tea") + "Old.\n"),
+    ]);
+    for line in ["add acme/kit", "add acme/kit --skill .cursor/skills/tea", "remove tea", "update"]
+    {
+        run(&folder, line).expect(0, &[]);
+    }
+    assert!(folder.path("skills/.sources/acme-kit/skills/tea/SKILL.md").exists());
+    folder.git("up", "update-index --chmod=+x skills/jam/stir.sh");
+    folder.git("up", "-c user.name=Test -c user.email=test@git.test commit -m Mode");
+    run(&folder, "update --check").expect(1, &["is behind"]);
+}
+
+#[test]
 fn one_sources_fault_stops_no_other_and_a_skill_that_is_gone_leaves() {
     let folder = Folder::with(&[("skills/skillbake.toml", "profile = \"standard\"\n")]);
     let write = |path: &str, text: String| folder.write(&format!("{path}/SKILL.md"), text);

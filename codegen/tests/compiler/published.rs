@@ -62,6 +62,7 @@ fn add_and_check_agree_on_what_is_published() {
         (vec![market(json!([{"name": "kit", "source": "./", "skills": ["./skills/tea"]}]))], "skills/tea skills/jam template", "skills/tea"),
         (vec![(".agents/plugins/marketplace.json", json!({"plugins": codex}))], "kit/skills/tea tools/jam", "kit/skills/tea"),
         (vec![plain(MANIFEST)], ". skills/tea", "skills/tea"),
+        (vec![market(json!([{"name": "kit", "source": "./", "skills": ["./skills/t*"]}]))], "skills/tea skills/jam", "skills/tea"),
         // A manifest that leads to no skill, a sample's, and another program's decide nothing.
         (vec![plain(MANIFEST)], "tea jam .claude/skills/release", "jam tea"),
         (vec![plain(MANIFEST)], ".", "."),
@@ -74,6 +75,7 @@ fn add_and_check_agree_on_what_is_published() {
         (vec![], ".cursor/skills/tea .agents/skills/tea .claude/skills/tea .claude/skills/jam", ".agents/skills/tea .claude/skills/jam"),
         (vec![], "tea tea/examples/rum .claude/skills/tea .claude/skills/jam", ".claude/skills/jam tea tea/examples/rum"),
         (vec![], ". skills/tea", "."),
+        (vec![], "skills/tea it/tea it/helpdesk docs/it/te", "it/helpdesk skills/tea"),
     ];
     for (manifests, skills, published) in cases {
         let folder = source(&manifests, skills);
@@ -124,6 +126,49 @@ fn what_is_passed_over_is_counted_and_can_be_asked_for() {
 }
 
 #[test]
+fn neither_a_stale_copy_nor_a_slip_upstream_decides_what_a_source_holds() {
+    let folder = source(&[], "skills/tea skills/jam .cursor/skills/tea");
+    folder.run("add up --skill tea --skill jam").expect(0, &[]);
+    let jam = folder.read("up/skills/jam/SKILL.md");
+    folder.write("up/skills/jam/SKILL.md", "---\ndescription: [broken\n---\n");
+    folder.run("update").expect(2, &["`skills/jam` cannot be read"]);
+    folder.write("up/skills/jam/SKILL.md", jam);
+    std::fs::remove_dir_all(folder.path("up/skills/tea")).unwrap();
+    folder.run("update").expect(0, &["no longer has tea"]);
+    assert_eq!(served(&folder, "skills"), "skills/jam");
+}
+
+#[test]
+fn a_source_that_loses_every_skill_leaves_only_edits_behind() {
+    for is_edited in [false, true] {
+        let folder = source(&[], "skills/tea");
+        folder.write("skills/own/SKILL.md", skill("own"));
+        folder.run("add up").expect(0, &[]);
+        if is_edited {
+            folder.write("skills/.sources/up/skills/tea/SKILL.md", skill("tea"));
+        }
+        std::fs::remove_dir_all(folder.path("up/skills")).unwrap();
+        folder.run("update --force").expect(0, &["no longer has any skill"]);
+        assert_eq!(served(&folder, "skills"), "own");
+        assert_eq!(folder.path("skills/.sources/up").exists(), is_edited);
+    }
+}
+
+#[test]
+fn an_earlier_record_keeps_its_skills_until_an_update() {
+    let folder = source(&[], "skills/tea examples/rum .claude/skills/jam");
+    folder.run("add up --skill . --skill examples/rum --skill jam").expect(0, &[]);
+    let path = "skills/.sources/up/.skillbake-source.json";
+    let mut record: Value = serde_json::from_str(&folder.read(path)).unwrap();
+    (record["version"], record["skills"]) = (json!(1), json!([]));
+    folder.write(path, record.to_string());
+    folder.run("add up --skill examples/rum").expect(2, &["`skillbake update up` first"]);
+    assert_eq!(served(&folder, "skills"), ".claude/skills/jam examples/rum skills/tea");
+    folder.run("update").expect(0, &["Removed", "jam", "rum"]);
+    assert_eq!(served(&folder, "skills"), "skills/tea");
+}
+
+#[test]
 fn a_skill_below_a_root_skill_can_be_added() {
     let folder = source(&[], ". skills/tea skills/jam");
     folder.write("up/LICENSE", "Apache License, Version 2.0");
@@ -133,6 +178,9 @@ fn a_skill_below_a_root_skill_can_be_added() {
     folder.run("add up --skill root").expect(0, &[]);
     assert_eq!(served(&folder, "skills"), ". skills/tea");
     folder.run("update --check").expect(0, &["up to date"]);
+    folder.run("add up").expect(0, &[]);
+    folder.run("remove tea").expect(0, &[]);
+    assert_eq!(served(&folder, "skills"), ".");
 }
 
 #[cfg(unix)]
@@ -143,6 +191,14 @@ fn a_link_in_the_usual_folder_publishes_what_it_leads_to() {
     assert_eq!(served(&folder, "up"), ".agents/skills/jam skills/tea");
     folder.run("add up").expect(0, &[]);
     assert_eq!(served(&folder, "skills"), "skills/jam skills/tea");
+
+    let kit = json!([{"name": "kit", "source": "./plugins/kit", "strict": false}]);
+    let folder = source(&[market(kit)], "real/skills/tea shared/jam shared/rum");
+    std::fs::create_dir(folder.path("up/plugins")).unwrap();
+    std::os::unix::fs::symlink("../real", folder.path("up/plugins/kit")).unwrap();
+    std::os::unix::fs::symlink("../../shared/jam", folder.path("up/real/skills/jam")).unwrap();
+    folder.run("add up").expect(0, &[]);
+    assert_eq!(served(&folder, "skills"), "plugins/kit/skills/jam plugins/kit/skills/tea");
 }
 
 #[test]
@@ -181,7 +237,7 @@ fn a_plugin_is_followed_to_its_repository_folder_and_commit() {
         let far = json!({"source": "git-subdir", "url": url, "path": "tools/kit", "ref": "main", "sha": sha});
         let plugins = json!([
             {"name": "own", "source": "./own"},
-            {"name": "payments", "source": far, "mcpServers": {"db": {"command": "private-command"}}},
+            {"name": "Payments", "source": far, "mcpServers": {"db": {"command": "private-command"}}},
         ]);
         folder.write(&format!("up/{MARKETPLACE}"), market(plugins).1.to_string());
     };
@@ -196,17 +252,27 @@ fn a_plugin_is_followed_to_its_repository_folder_and_commit() {
     assert_eq!((&refund["origin"], &refund["license"]), (&origin, &json!("Apache-2.0")));
     let record = folder.read("skills/.sources/payments/.skillbake-source.json");
     assert!(record.contains("mcpServers") && !record.contains("private-command"), "{record}");
-    folder.run("add up --plugin payments").expect(0, &["has that already"]);
+    folder.run("add up --plugin Payments").expect(0, &["has that already"]);
     folder.run("update --check").expect(0, &[]);
 
+    folder.write(&format!("up/{MARKETPLACE}"), "{");
+    folder.run("update payments").expect(2, &["not valid JSON"]);
     list(&newer);
     folder.run("update --check").expect(1, &["`payments` is behind"]);
     folder.run("update").expect(0, &["charge"]);
     assert_eq!(locked(&folder)["skills"]["charge"]["origin"]["commit"], newer);
 
-    // From a server, the same marketplace may not name a folder of this machine.
     folder.commit("up");
+    folder.git("up", "tag new");
+    list(&pinned);
+    folder.commit("up");
+    folder.git("up", "tag old");
+    for (tag, commit) in [("old", &pinned), ("new", &newer)] {
+        folder.run(&format!("add up#{tag} --plugin payments")).expect(0, &[&commit[..12]]);
+    }
     folder.run("remove payments").expect(0, &[]);
+
+    // From a server, the same marketplace may not name a folder of this machine.
     let moved = format!("url.{}.insteadOf", folder.path("up").display());
     let mut add = folder.command("add https://git.test/acme/market --plugin payments");
     add.env("GIT_CONFIG_COUNT", "1").env("GIT_CONFIG_KEY_0", moved);

@@ -10,7 +10,7 @@ use super::marketplace::Marketplace;
 use super::request::Request;
 use super::take::take;
 use crate::library::name::{self, slug};
-use crate::library::upstream::Upstream;
+use crate::library::upstream::{self, Upstream};
 
 impl Sources {
     /// A plugin that a marketplace lists in another repository becomes a source of its own.
@@ -22,9 +22,9 @@ impl Sources {
             change => return Ok(vec![change?]),
         };
         let mut rest = request.clone();
-        rest.plugins.retain(|plugin| !remote.contains(plugin));
+        rest.plugins.retain(|plugin| !remote.contains(&slug(plugin)));
         let mut changes = Vec::new();
-        if !rest.plugins.is_empty() || !rest.skills.is_empty() {
+        if !rest.plugins.is_empty() || !rest.skills.is_empty() || address.skill.is_some() {
             changes.push(self.add_from(&address, &rest, order)?);
         }
         if request.name.is_some() && changes.len() + remote.len() > 1 {
@@ -33,7 +33,7 @@ impl Sources {
         let rev = request.onto(&address, Upstream::default()).rev;
         let marketplace = Marketplace::fetch(&address, rev, &self.store.library)?;
         for plugin in remote {
-            let name = request.name.clone().unwrap_or(slug(&plugin));
+            let name = request.name.clone().unwrap_or(plugin.clone());
             if changes.iter().any(|change| change.name == name) {
                 return Err(Error::SourceNameTaken(name));
             }
@@ -67,13 +67,20 @@ impl Sources {
         order: u64,
     ) -> Result<Change, Error> {
         let is_meant = |(own, came): &(&str, &Upstream)| *own == name && marketplace.led_to(came);
-        if let Some((_, came)) = self.all().find(is_meant) {
-            let address = Address::stored(&came.repository, &self.store.library)?;
-            return take(self, name, &address, came.commit.as_deref(), came.clone());
+        let earlier = match self.all().find(is_meant) {
+            Some((_, came)) => came.clone(),
+            None => {
+                self.require_free(name)?;
+                Upstream { order, ..Upstream::default() }
+            }
+        };
+        if let Some(listed) = &earlier.listed
+            && (marketplace.rev.is_none() || marketplace.rev == listed.rev)
+        {
+            let address = Address::stored(&earlier.repository, &self.store.library)?;
+            return take(self, name, &address, earlier.commit.as_deref(), earlier.clone());
         }
-        self.require_free(name)?;
-        let new = Upstream { order, ..Upstream::default() };
-        let (address, asked) = marketplace.locate(plugin, new)?;
+        let (address, asked) = marketplace.locate(plugin, earlier)?;
         take(self, name, &address, asked.rev.clone().as_deref(), asked)
     }
 
@@ -95,7 +102,14 @@ impl Sources {
         address: &Address,
         request: &Request,
     ) -> Result<Change, Error> {
-        let asked = request.onto(address, came.clone());
+        let mut asked = request.onto(address, came.clone());
+        // A page names a revision whether or not the user means one.
+        if let (true, None, Some(page)) = (address.is_page, &request.rev, &address.rev) {
+            if asked.rev != came.rev && !address.are_one_commit(page, came.rev.as_deref())? {
+                return Err(Error::OtherRevision { name: name.into(), page: page.clone() });
+            }
+            asked.rev = came.rev.clone();
+        }
         if asked.rev != came.rev {
             return take(self, name, address, asked.rev.clone().as_deref(), asked);
         }
@@ -108,6 +122,12 @@ impl Sources {
             }
             error
         };
-        take(self, name, address, came.commit.as_deref(), asked).map_err(with_commit)
+        let change =
+            take(self, name, address, came.commit.as_deref(), asked).map_err(with_commit)?;
+        let is_lost = |path: &str| path.ends_with("/SKILL.md") && !change.files.contains_key(path);
+        if came.version < upstream::VERSION && came.paths().any(is_lost) {
+            return Err(Error::UpdateFirst(name.into()));
+        }
+        Ok(change)
     }
 }

@@ -19,6 +19,8 @@ pub struct Address {
     pub rev: Option<String>,
     pub folder: Option<String>,
     pub skill: Option<String>,
+    /// Whether it is that of a web page.
+    pub is_page: bool,
     /// What was typed, if it could have been meant as a folder.
     path_like: Option<String>,
     refs: OnceCell<Refs>,
@@ -43,6 +45,17 @@ impl Address {
             let stored = if is_absolute { typed.into() } else { relative(library, &folder) };
             return Ok(Self::of_folder(stored.trim_end_matches(['/', '\\']), folder));
         }
+        if let Some((folder, fragment)) = typed.rsplit_once('#')
+            && Path::new(folder).is_dir()
+        {
+            let (rev, skill) = fragment.split_once('@').unwrap_or((fragment, ""));
+            let given = |text: &str| (!text.is_empty()).then(|| text.to_owned());
+            return Ok(Self {
+                rev: given(rev),
+                skill: given(skill),
+                ..Self::typed(folder, library)?
+            });
+        }
         let shown = without_credentials(typed);
         let is_path_like = !is_url(typed);
         // A folder of this name makes a slip likelier than an owner of this name.
@@ -63,6 +76,7 @@ impl Address {
             let rev = address.start_of_page(&url, &page)?;
             address.folder = Some(page[rev.len()..].trim_start_matches('/').into());
             address.rev = Some(rev.into());
+            address.is_page = true;
         }
         address.folder = address.folder.as_deref().and_then(skill_folder);
         Ok(address)
@@ -97,7 +111,16 @@ impl Address {
 
     fn new(stored: String, place: Place) -> Self {
         let refs = OnceCell::new();
-        Self { stored, place, rev: None, folder: None, skill: None, path_like: None, refs }
+        Self {
+            stored,
+            place,
+            rev: None,
+            folder: None,
+            skill: None,
+            is_page: false,
+            path_like: None,
+            refs,
+        }
     }
 
     /// Many repositories are called `skills`, so the owner's name goes first.
@@ -125,6 +148,13 @@ impl Address {
             None => self.failure(&error),
         })?;
         Ok(self.refs.get_or_init(|| refs))
+    }
+
+    /// Whether two revisions mean one commit now. Without the second, it is the default branch.
+    pub fn are_one_commit(&self, rev: &str, other: Option<&str>) -> Result<bool, Error> {
+        let Place::Repository(url) = &self.place else { return Ok(false) };
+        let (refs, other) = (self.refs(url)?, other.unwrap_or("HEAD"));
+        Ok(refs.commit(rev).unwrap_or(rev) == refs.commit(other).unwrap_or(other))
     }
 
     pub fn failure(&self, error: &git::Error) -> Error {

@@ -41,7 +41,8 @@ impl Change {
             name: name.into(),
             commits: visible(&commits),
             is_new: came != Some(now),
-            has_new_files: came.is_none_or(|came| came.files != now.files),
+            has_new_files: came
+                .is_none_or(|came| came.files != now.files || came.executable != now.executable),
             is_same_version: false,
             gone: Vec::new(),
             notes: Vec::new(),

@@ -18,19 +18,12 @@ use crate::parse::Library;
 use crate::parse::entry::Entry;
 use crate::syntax::references::references;
 
-/// What a source that was just fetched publishes, and what else is asked of it.
+/// What a source that was just fetched publishes, and what else is asked of it. Of the library's
+/// own copy of a source, it gives all.
 pub fn read(folder: &Path, asked: &Upstream) -> Result<Library, Error> {
-    Ok(gate::read_source(&of_stranger(folder), asked)?)
-}
-
-/// All that the library's copy of a source holds.
-pub fn read_stored(folder: &Path) -> Result<Library, Error> {
-    Ok(gate::read_unchecked(&of_stranger(folder))?)
-}
-
-fn of_stranger(folder: &Path) -> Selection {
     let (dirs, profile) = (vec![folder.into()], Some(Profile::Standard));
-    Selection { dirs, profile, confined: true, ..Selection::default() }
+    let selection = Selection { dirs, profile, confined: true, ..Selection::default() };
+    Ok(gate::read_source(&selection, asked)?)
 }
 
 /// The entries that were asked for, and those that they need, by index.
@@ -164,21 +157,31 @@ pub fn folders<'l>(offered: &'l Library, chosen: &BTreeSet<usize>) -> HashSet<&'
     chosen.iter().map(|at| &*offered.entries[*at].origin.relative).collect()
 }
 
-/// The entry with a name, or else those in a folder.
-fn named(offered: &Library, name: &str) -> Vec<usize> {
-    let qualified = name.split_once(':').map(|(plugin, name)| names::qualified(plugin, name));
-    let alias = offered.index.aliases().get(qualified.as_deref().unwrap_or(name)).copied();
+/// The entry with a name, or else those in a folder, or else those that `FOLDER/NAME` means.
+pub fn named(offered: &Library, word: &str) -> Vec<usize> {
     let entries = &offered.entries;
-    if let Some(at) = alias.or(entries.iter().position(|entry| names::same(&entry.name, name))) {
+    let by_name = |name: &str| {
+        let qualified = name.split_once(':').map(|(plugin, name)| names::qualified(plugin, name));
+        let alias = offered.index.aliases().get(qualified.as_deref().unwrap_or(name)).copied();
+        alias.or(entries.iter().position(|entry| names::same(&entry.name, name)))
+    };
+    if let Some(at) = by_name(word) {
         return vec![at];
     }
-    let folder = paths::normalise(name);
-    let is_meant = |entry: &Entry| {
-        entry.own_name == name
-            || entry.folder_name == name
-            || below(&entry.origin.relative, &folder).is_some()
+    let all_where = |is_meant: &dyn Fn(&Entry) -> bool| {
+        Vec::from_iter((0..entries.len()).filter(|at| with_copies(&entries[*at]).any(is_meant)))
     };
-    (0..entries.len()).filter(|at| with_copies(&entries[*at]).any(is_meant)).collect()
+    let is_called = |entry: &Entry, name: &str| entry.own_name == name || entry.folder_name == name;
+    let is_in = |entry: &Entry, folder: &str| below(&entry.origin.relative, folder).is_some();
+    let path = paths::normalise(word);
+    let meant = all_where(&|entry| is_called(entry, word) || is_in(entry, &path));
+    match path.rsplit_once('/') {
+        Some((folder, name)) if meant.is_empty() => {
+            let name = name.rsplit(':').next().unwrap_or(name);
+            all_where(&|entry| is_called(entry, name) && is_in(entry, folder))
+        }
+        _ => meant,
+    }
 }
 
 /// Its dependencies, and the skills that hold a file which it names. A link to another skill's

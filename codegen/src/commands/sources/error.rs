@@ -57,6 +57,16 @@ pub enum Error {
         visible(given)
     )]
     NoRepository { plugin: String, given: String },
+    #[error("the marketplace's manifest cannot be used, so `{0}` is not found in it: {cause}", cause = visible(.1))]
+    BadMarketplace(String, String),
+    #[error("the SKILL.md of `{}` cannot be read in the newest version; try again when that is mended, or `skillbake remove` the skill", visible(.0))]
+    Broken(String),
+    #[error(
+        "`{0}` holds skills that it does not publish; run `skillbake update {0}` first, which shows those that leave"
+    )]
+    UpdateFirst(String),
+    #[error("that page is of `{page}`, and the source `{name}` follows another revision; move all of it with `--rev {page}`, or add a second source with --name", page = visible(page))]
+    OtherRevision { name: String, page: String },
     #[error("these plugins become several sources, and --name names one; add them one at a time")]
     OneName,
     #[error("`{address}` has no {kind} `{name}`; {help}")]

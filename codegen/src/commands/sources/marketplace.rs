@@ -9,6 +9,7 @@ use skillbake_files::paths;
 use super::address::{Address, Place};
 use super::error::Error;
 use super::{choose, fetch};
+use crate::discover::Flaw;
 use crate::library::plugin::{NEVER_RUN, Remote};
 use crate::library::upstream::{Listed, Upstream};
 
@@ -18,10 +19,12 @@ const RECORDED: [&str; 8] =
 
 pub struct Marketplace<'m> {
     address: &'m Address,
-    rev: Option<String>,
+    pub rev: Option<String>,
     commit: Option<String>,
     library: &'m Path,
     remote: Vec<Remote>,
+    /// Why its manifest cannot be used.
+    fault: Option<String>,
 }
 
 impl<'m> Marketplace<'m> {
@@ -31,8 +34,15 @@ impl<'m> Marketplace<'m> {
         library: &'m Path,
     ) -> Result<Self, Error> {
         let fetched = fetch::fetch(address, rev.as_deref(), &address.name(), None)?;
-        let remote = choose::read(&fetched.folder, &Upstream::default())?.passed_over.remote;
-        Ok(Self { address, rev, commit: fetched.commit.clone(), library, remote })
+        let offered = choose::read(&fetched.folder, &Upstream::default())?;
+        let fault = offered.flaws.into_iter().find_map(|(origin, flaw)| match flaw {
+            Flaw::BadManifest(cause) if origin.relative.ends_with("marketplace.json") => {
+                Some(cause)
+            }
+            _ => None,
+        });
+        let (commit, remote) = (fetched.commit.clone(), offered.passed_over.remote);
+        Ok(Self { address, rev, commit, library, remote, fault })
     }
 
     pub fn led_to(&self, source: &Upstream) -> bool {
@@ -42,7 +52,11 @@ impl<'m> Marketplace<'m> {
     /// Where a plugin is now, and `earlier` as the request for it there.
     pub fn locate(&self, plugin: &str, earlier: Upstream) -> Result<(Address, Upstream), Error> {
         let remote = self.remote.iter().find(|remote| names::same(&remote.name, plugin));
-        let entry = &remote.ok_or_else(|| Error::Unlisted(plugin.into()))?.entry;
+        let entry = match (remote, &self.fault) {
+            (Some(remote), _) => &remote.entry,
+            (None, Some(fault)) => return Err(Error::BadMarketplace(plugin.into(), fault.clone())),
+            (None, None) => return Err(Error::Unlisted(plugin.into())),
+        };
         let source = entry.get("source").unwrap_or(&Value::Null);
         let refuse =
             |given: &str| Error::NoRepository { plugin: plugin.into(), given: given.into() };

@@ -48,6 +48,10 @@ impl Pasted {
         let usual_length = 3;
         let page = if host == GITHUB_RAW && segments.len() > usual_length {
             Some((usual_length, usual_length))
+        } else if is_github && let [_, _, _, "releases", "tag", _, ..] = segments[..] {
+            Some((usual_length, usual_length + 2))
+        } else if is_github && let [_, _, _, "commit", _] = segments[..] {
+            Some((usual_length, usual_length + 1))
         } else {
             find_page(&segments)
         };

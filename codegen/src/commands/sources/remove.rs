@@ -9,7 +9,7 @@ use super::error::Error;
 use super::files::Files;
 use super::library::Sources;
 use super::{choose, edits};
-use crate::library::content::ancestors;
+use crate::library::content::{ancestors, file_name};
 use crate::library::plugin::MARKETPLACE;
 use crate::library::upstream::{PUBLISHED, Upstream};
 
@@ -23,7 +23,8 @@ impl Sources {
         // The config may have given it another name than it was asked for by.
         let served = self.before.entries.iter().find(|entry| entry.name == name);
         let is_meant = |skill: &str| {
-            skill == name
+            file_name(skill) == name
+                || skill == name
                 || served.is_some_and(|it| skill == it.folder_name || skill == it.origin.relative)
         };
         let unwanted = Upstream {
@@ -47,8 +48,10 @@ impl Sources {
             asked.skills.clear();
         }
         if source_name != name && (came.is_whole() || !asked.is_whole()) {
-            let offered = choose::read_stored(&folder)?;
+            let offered = choose::read(&folder, came)?;
             let chosen = if came.is_whole() {
+                // What goes may have taken the place of a published skill, which `update` brings back.
+                asked.choice = None;
                 choose::all_but(&offered, &unwanted)?
             } else {
                 choose::entries(&offered, &asked)?

@@ -5,10 +5,8 @@ use std::collections::{BTreeMap, HashMap};
 use super::error::Error;
 use super::limits::{MAX_BYTES, MAX_FILE, MAX_FILES, MAX_LINK, TOO_LARGE};
 use crate::commands::git::Item;
-use crate::discover::Place;
 use crate::discover::checkout::Kind;
 use crate::library::content::{ancestors, below, join};
-use crate::library::plugin::FORMS;
 
 /// Links may lead in a circle.
 const MAX_HOPS: usize = 40;
@@ -93,15 +91,10 @@ impl Tree {
     }
 
     /// Whether a link only shows a folder a second time, as `.claude/skills` does for one agent.
-    /// One in `skills/` that leads to a hidden folder publishes it.
     fn is_mirror(&self, link: &str, target: &str) -> bool {
-        let has = |folder: &str, file| self.items.contains_key(&join(folder, file));
-        let is_plugin = |folder: &str| FORMS.iter().any(|form| has(folder, form.manifest));
-        let is_needed =
-            |folder: &str| has(folder, "SKILL.md") || (is_plugin(folder) && !link.starts_with('.'));
-        let place = |folder: &str| Place::of(&join(folder, "SKILL.md"));
-        let publishes = place(link) <= Place::Plain && place(target) > Place::Plain;
-        !self.items.contains_key(target) && !publishes && !ancestors(link).skip(1).any(is_needed)
+        let is_hidden = link.split('/').any(|part| part.starts_with('.'));
+        let is_skill = |folder: &str| self.items.contains_key(&join(folder, "SKILL.md"));
+        is_hidden && !self.items.contains_key(target) && !ancestors(link).skip(1).any(is_skill)
     }
 
     fn under<'t>(&'t self, path: &str) -> impl Iterator<Item = (&'t String, &'t Item)> + use<'t> {

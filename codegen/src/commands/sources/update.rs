@@ -14,7 +14,8 @@ use super::take::{self, CHOICE, Taken};
 use super::{choose, edits, offer};
 use crate::check::Outcome;
 use crate::commands::diff::Diff;
-use crate::library::content::file_name;
+use crate::discover::Flaw;
+use crate::library::content::{below, file_name};
 use crate::library::upstream::{PUBLISHED, Upstream};
 use crate::parse::Library;
 
@@ -66,11 +67,18 @@ impl Sources {
             return Ok(Change::new(name, Some(came), came, local));
         }
         let mut fetched = fetch::fetch(&address, asked.rev.as_deref(), name, Some(&local))?;
-        let offered = offer::outline(&mut fetched, &asked)?;
-        let gone = take_out_gone(&offered, &mut asked);
+        let mut offered = offer::outline(&mut fetched, &asked)?;
+        let mut gone = take_out_gone(&offered, &mut asked, came);
+        refuse_broken(&offered, &gone)?;
         let notes = why_gone(&fetched, &offered, &gone);
         // A record that asks for nothing would ask for everything.
-        let is_all_gone = !gone.is_empty() && asked.skills.is_empty() && asked.plugins.is_empty();
+        let mut is_all_gone = !came.is_whole() && asked.is_whole();
+        if !gone.is_empty() && !is_all_gone {
+            offered = offer::outline(&mut fetched, &asked)?;
+        }
+        if came.is_whole() && is_bare(&offered) {
+            (is_all_gone, gone) = (true, vec!["any skill".into()]);
+        }
         let mut taken = if is_all_gone {
             let (commit, files, executable) = (fetched.commit.clone(), Vec::new(), Vec::new());
             let record = Upstream { commit, files, executable, choice: None, ..came.clone() };
@@ -130,31 +138,57 @@ fn is_at(address: &Address, rev: Option<&str>, commit: Option<&str>) -> Result<b
 }
 
 /// Takes the skills and plugins that the source no longer has out of a request, and returns them.
-fn take_out_gone(offered: &Library, asked: &mut Upstream) -> Vec<String> {
+fn take_out_gone(offered: &Library, asked: &mut Upstream, came: &Upstream) -> Vec<String> {
     let is_gone = |skills: &[String], plugins: &[String]| {
         let one =
             Upstream { skills: skills.into(), plugins: plugins.into(), ..Upstream::default() };
         choose::entries(offered, &one).is_err()
     };
-    let mut gone = Vec::from_iter(
-        asked
-            .skills
-            .extract_if(.., |name| name != PUBLISHED && is_gone(std::slice::from_ref(name), &[])),
-    );
+    // An unpublished copy does not stand in for a skill that was deleted.
+    let is_only_a_copy = |name: &String| {
+        let has_come = |at: &usize| {
+            came.digest_of(&offered.entries[*at].main.content.origin.relative).is_some()
+        };
+        offered.passed_over.granted.contains(name)
+            && !choose::named(offered, name).iter().any(has_come)
+    };
+    let mut gone = Vec::from_iter(asked.skills.extract_if(.., |name| {
+        name != PUBLISHED && (is_gone(std::slice::from_ref(name), &[]) || is_only_a_copy(name))
+    }));
     gone.extend(asked.plugins.extract_if(.., |name| is_gone(&[], std::slice::from_ref(name))));
     gone
+}
+
+/// A skill that cannot be read is not gone, and may be mended tomorrow.
+fn refuse_broken(offered: &Library, gone: &[String]) -> Result<(), Error> {
+    for (folder, _) in &offered.broken {
+        let path = &folder.origin.relative;
+        let is_meant = |word: &String| {
+            below(path, word).is_some()
+                || file_name(word) == file_name(path)
+                || folder.around.plugins.iter().any(|plugin| plugin.name == *word)
+        };
+        if gone.iter().any(is_meant) {
+            return Err(Error::Broken(path.clone()));
+        }
+    }
+    Ok(())
+}
+
+/// Whether a source has no skill, and no fault that could hide one.
+fn is_bare(offered: &Library) -> bool {
+    offered.entries.is_empty()
+        && offered.broken.is_empty()
+        && offered.passed_over.skills.is_empty()
+        && offered.flaws.iter().all(|(_, flaw)| *flaw == Flaw::NoSkills)
 }
 
 /// Notes on what may only seem to be gone.
 fn why_gone(fetched: &Fetched<'_>, offered: &Library, gone: &[String]) -> Vec<String> {
     let Some(first) = gone.first() else { return Vec::new() };
-    let broken = offered.broken.iter().map(|(folder, _)| folder.origin.relative.as_str());
-    let broken =
-        broken.filter(|path| gone.iter().any(|name| name == path || name == file_name(path)));
-    let notes = broken.map(|path| format!("left out: {path} (its SKILL.md cannot be read)"));
     let moved = offered.passed_over.remote.iter().filter(|plugin| gone.contains(&plugin.name));
     let moved = moved.map(|plugin| {
         format!("`{}` has moved to another repository; `add --plugin` follows it", plugin.name)
     });
-    notes.chain(moved).chain(offer::submodules(fetched, first)).collect()
+    moved.chain(offer::submodules(fetched, first)).collect()
 }

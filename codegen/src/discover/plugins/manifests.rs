@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
+use fast_glob::glob_match;
 use serde_json::{Map, Value, json};
 use skillbake_files::paths;
 use skillbake_text::{one_line, shorten, some_of};
@@ -10,8 +11,9 @@ use skillbake_text::{one_line, shorten, some_of};
 use crate::discover::loose::Loose;
 use crate::discover::published::{Choice, Declared, Scope};
 use crate::discover::reader::{self, MAX_ENTRY};
-use crate::discover::{Flaw, Found};
+use crate::discover::{Flaw, Folder, Found};
 use crate::library::content::{Content, Origin, ancestors, file_name, join};
+use crate::library::name::slug;
 use crate::library::plugin::{
     FORMS, Form, MARKETPLACE, NEUTRAL_MANIFEST, NEVER_RUN, NEVER_SHARED, PUBLISH_RECORD, Plugin,
     Remote, SERVED_SKILLS,
@@ -25,6 +27,7 @@ type Fields = Map<String, Value>;
 struct Reader<'r> {
     layer: &'r Origin,
     loose: &'r Loose<'r>,
+    skills: &'r [Folder],
     forms: &'static [Form],
     found: &'r mut Found,
 }
@@ -42,6 +45,7 @@ pub fn read(
     layer: &Origin,
     loose: &Loose<'_>,
     choice: &Choice<'_>,
+    skills: &[Folder],
     found: &mut Found,
 ) -> Vec<Declared> {
     // What skillbake has stored is described by its `summary`.
@@ -52,7 +56,7 @@ pub fn read(
             .filter(|root| root.is_empty() || root.ends_with('/'))
             .map(|root| root.trim_end_matches('/'))
     };
-    let mut reader = Reader { layer, loose, forms, found };
+    let mut reader = Reader { layer, loose, skills, forms, found };
     if let Some(Listed { folder, entry, .. }) = choice.listed {
         return vec![reader.declared(folder, Some(Listing { entry, root: None, form: &FORMS[0] }))];
     }
@@ -120,7 +124,8 @@ impl Reader<'_> {
                     plugins.push(self.declared(&folder, Some(listing)))
                 }
                 _ => elsewhere.extend(
-                    text(entry.get("name")).map(|name| Remote { name, entry: entry.clone() }),
+                    text(entry.get("name"))
+                        .map(|name| Remote { name: slug(&name), entry: entry.clone() }),
                 ),
             }
         }
@@ -150,9 +155,9 @@ impl Reader<'_> {
 
         let in_entry = listing.and_then(|listing| listing.entry.get("skills"));
         let named = in_entry.into_iter().chain(manifest.get("skills")).flat_map(items);
-        let named = named.filter_map(Value::as_str).map(|path| skills_folder(root, path));
+        let named = named.filter_map(Value::as_str).flat_map(|path| self.skill_folders(root, path));
         let (mut folders, has_usual_too) = match (&plugin.only_skills, Vec::from_iter(named)) {
-            (Some(only), _) => (only.iter().map(|path| skills_folder("", path)).collect(), false),
+            (Some(only), _) => (only.clone(), false),
             (None, named) if named.is_empty() => (vec![join(root, "skills")], false),
             (None, named) => (named, form.adds_skills),
         };
@@ -192,13 +197,15 @@ impl Reader<'_> {
         let shares_root =
             listing.is_some_and(|it| it.root == Some(root)) && entry.contains_key("skills");
         let only_skills = listed(if shares_root { "skills" } else { "only_skills" });
+        let only_skills = only_skills
+            .map(|paths| paths.iter().flat_map(|path| self.skill_folders("", path)).collect());
 
         let folder_name = match file_name(root) {
             "" => &self.layer.disk.file_name().unwrap_or_default().to_string_lossy(),
             name => name,
         };
         let name = text(entry.get("name").or(manifest.get("name"))).unwrap_or(folder_name.into());
-        let name = crate::library::name::slug(&name);
+        let name = slug(&name);
         let mut left_out = Vec::new();
         for (key, usual, what) in NEVER_RUN {
             let file = self.loose.first_like(&join(root, usual)).cloned();
@@ -230,6 +237,16 @@ impl Reader<'_> {
             only_skills,
             left_out,
         }
+    }
+
+    /// The folders that an item of `skills` means. It may be a glob, or name the `SKILL.md` itself.
+    fn skill_folders(&self, root: &str, item: &str) -> Vec<String> {
+        let path = paths::normalise(&join(root, item.trim_end_matches("SKILL.md")));
+        if !path.contains('*') {
+            return vec![path];
+        }
+        let is_meant = |folder: &&String| ancestors(folder).any(|it| glob_match(&path, it));
+        self.skills.iter().map(|skill| &skill.origin.relative).filter(is_meant).cloned().collect()
     }
 
     /// A key's paths, from the layer's root.
@@ -296,12 +313,6 @@ fn items(value: &Value) -> Vec<&Value> {
         Value::Object(named) => named.values().map(|item| &item["source"]).collect(),
         single => vec![single],
     }
-}
-
-/// The folder that an item of `skills` means. It may be a glob, or name the `SKILL.md` itself.
-fn skills_folder(root: &str, item: &str) -> String {
-    let parts = item.split('/').take_while(|part| !part.contains('*') && *part != "SKILL.md");
-    paths::normalise(&join(root, &Vec::from_iter(parts).join("/")))
 }
 
 fn text(value: Option<&Value>) -> Option<String> {

@@ -24,7 +24,7 @@ struct OneFile {
 /// `found` is what the walk of one layer found. What is not chosen is taken out of it.
 pub fn read(layer: &Origin, choice: &Choice<'_>, loose: &mut Loose<'_>, found: &mut Found) {
     let mut of_manifests = Found::default();
-    let mut declared = manifests::read(layer, loose, choice, &mut of_manifests);
+    let mut declared = manifests::read(layer, loose, choice, &found.skills, &mut of_manifests);
     choice.apply(&mut declared, found);
     for plugin in &found.passed_over.plugins {
         let reason = format!("the plugin `{}`, which no manifest publishes", plugin.name);

@@ -128,7 +128,12 @@ impl Choice<'_> {
         };
         let others = Vec::from_iter(plugins.extract_if(.., is_unpublished).map(|it| it.plugin));
         let roots = others.iter().map(|plugin| plugin.root.clone()).collect();
-        found.passed_over.plugins.extend(others);
+        // One that has a published plugin's name is a copy of that.
+        let published: HashSet<_> = plugins.iter().map(|it| &it.plugin.name).collect();
+        found
+            .passed_over
+            .plugins
+            .extend(others.into_iter().filter(|it| !published.contains(&it.name)));
         roots
     }
 
@@ -210,11 +215,10 @@ impl Choice<'_> {
     ) -> bool {
         let folder = paths::normalise(asked);
         let in_folder = candidates.under(&folder);
-        let name = slug(asked.rsplit(':').next().unwrap_or(asked));
-        let mut named = candidates.under("");
-        named.retain(|(at, _)| {
-            !asked.contains('/') && found.skills[*at].likely_names().any(|it| it == name)
-        });
+        let (within, name) = folder.rsplit_once('/').unwrap_or(("", asked));
+        let name = slug(name.rsplit(':').next().unwrap_or(name));
+        let mut named = candidates.under(within);
+        named.retain(|(at, _)| found.skills[*at].likely_names().any(|it| it == name));
         let is_answered = match candidates.at(&folder) {
             Some(at) => verdicts[at].is_none(),
             None => in_folder.iter().chain(&named).any(|(at, _)| verdicts[*at].is_none()),

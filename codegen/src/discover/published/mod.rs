@@ -7,5 +7,3 @@ mod candidates;
 mod choice;
 
 pub use choice::{Choice, Declared, Scope};
-#[cfg(feature = "cli")]
-pub use place::Place;

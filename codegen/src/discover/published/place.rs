@@ -45,7 +45,9 @@ impl Place {
             let readers = WIDELY_READ.iter().position(|known| *known == above[at]);
             return Self::Mirror(readers.unwrap_or(WIDELY_READ.len()));
         }
-        if above.iter().any(|part| is_translation(part)) {
+        // At the top, `it` is likelier a department than Italian.
+        let may_be_languages = above.strip_prefix(&["it"]).unwrap_or(&above);
+        if may_be_languages.iter().any(|part| is_translation(part)) {
             Self::Translation
         } else if is_usual(folder) {
             Self::Usual

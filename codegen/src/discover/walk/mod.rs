@@ -18,7 +18,7 @@ use crate::discover::{Alias, Flaw, Found, Layer, Setup, plugins};
 use crate::library::content::Origin;
 use crate::library::plugin::FORMS;
 use crate::library::selection::Selection;
-use crate::library::upstream::Upstream;
+use crate::library::upstream::{self, Upstream};
 
 /// What the walks of all layers share.
 struct Walk<'w> {
@@ -59,8 +59,10 @@ pub fn read_layers(
             found.flaw(&layer.root, Flaw::LibraryTooLarge);
             break;
         }
-        // The first folder may hold only a config, whose layers have the skills.
-        let may_be_empty = layer.root.layer == 0 && setup.layers.iter().any(|it| it.vendored);
+        // The first folder may hold only a config, whose layers have the skills. A source may hold
+        // only the user's edits of skills that it has lost.
+        let may_be_empty = layer.upstream.is_some()
+            || (layer.root.layer == 0 && setup.layers.iter().any(|it| it.vendored));
         if in_layer.skills.is_empty()
             && in_layer.agents.is_empty()
             && in_layer.flaws.is_empty()
@@ -79,16 +81,18 @@ fn choice_in<'c>(layer: &'c Layer, setup: &Setup, asked: Option<&'c Upstream>) -
     } else {
         setup.config_file.is_some()
     };
-    let scope = if asked.is_some() {
+    // No record is fetched along with a source.
+    let is_fetched = asked.is_some() && !layer.root.disk.join(upstream::FILE).is_file();
+    let scope = if is_fetched {
         Scope::Repository
-    } else if layer.upstream.is_some() || !setup.is_checkout {
+    } else if asked.is_some() || layer.upstream.is_some() || !setup.is_checkout {
         Scope::Stored
     } else if has_config {
         Scope::Library
     } else {
         Scope::Repository
     };
-    let listed = asked.and_then(|asked| asked.listed.as_ref());
+    let listed = if is_fetched { asked.and_then(|asked| asked.listed.as_ref()) } else { None };
     let asked = asked.or(layer.upstream.as_ref());
     Choice {
         scope,
