@@ -256,6 +256,7 @@ fn a_plugin_is_followed_to_its_repository_folder_and_commit() {
     folder.run("update --check").expect(0, &[]);
 
     folder.write(&format!("up/{MARKETPLACE}"), "{");
+    folder.run("add up --list").expect(0, &["marketplace.json cannot be used: it is not valid"]);
     folder.run("update payments").expect(2, &["not valid JSON"]);
     list(&newer);
     folder.run("update --check").expect(1, &["`payments` is behind"]);

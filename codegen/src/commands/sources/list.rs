@@ -12,6 +12,7 @@ use super::marketplace::Marketplace;
 use super::request::Request;
 use super::{fetch, offer, passed_over};
 use crate::check::mask::Mask;
+use crate::discover::Flaw;
 use crate::library::selection::Selection;
 use crate::library::upstream::Upstream;
 
@@ -67,7 +68,12 @@ fn offers(address: &Address, asked: &Upstream) -> Result<String, Error> {
         lines.extend(offer::entries(&fetched, &offered, asked)?.into_iter().map(line));
     }
     lines.sort();
-    lines
-        .extend(passed_over::notes(&offered, asked).iter().map(|note| mask.printable(note) + "\n"));
+    let mut notes = passed_over::notes(&offered, asked);
+    for (origin, flaw) in &offered.flaws {
+        if let Flaw::BadManifest(cause) = flaw {
+            notes.push(format!("{} cannot be used: {cause}", origin.relative));
+        }
+    }
+    lines.extend(notes.iter().map(|note| mask.printable(note) + "\n"));
     Ok(lines.concat())
 }
