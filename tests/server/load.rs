@@ -125,16 +125,18 @@ fn a_socket_answers_a_long_batch_within_the_limit() {
 fn clients_that_do_not_read_hold_little_and_only_their_own_share() {
     let (host, greedy, modest) = with_two_callers("load-readers", &[]);
     let body = read_of("atlas/world.bin").to_string();
-    let mut held = Vec::new();
-    let refusal = loop {
-        match head_of(&host, "POST /mcp", &greedy, &body) {
-            (head, stream) if head.starts_with("http/1.1 200") => held.push(stream),
-            (head, _) => break head,
-        }
-        assert!(held.len() < 900, "nothing was refused");
+    let held = Vec::from_iter((0..50).map(|_| head_of(&host, "POST /mcp", &greedy, &body)));
+    assert!(held.iter().all(|(head, _)| head.starts_with("http/1.1 200")));
+    // These go at once, since on a busy machine the first would be dropped before the last is sent.
+    let send = |_| {
+        let mut stream = host.begin("POST /mcp", &greedy, body.len());
+        stream.write_all(body.as_bytes()).unwrap();
+        stream
     };
+    let more = Vec::from_iter((0..300).map(send));
+    let mut heads = more.iter().rev().map(|it| read_head(&mut BufReader::with_capacity(1, it)));
+    let refusal = heads.find(|head| !head.starts_with("http/1.1 200")).expect("one is refused");
     assert_has(&refusal, &["429", "retry-after: 1"]);
-    assert!(held.len() >= 50);
     assert_in_time(&host, "GET /skills/maps/archive", &modest, "");
     #[cfg(target_os = "linux")]
     assert!(crate::client::status(&host.child, "RssAnon:") < 100_000);
