@@ -138,7 +138,8 @@ impl Plugin {
 
 /// Where a text first has a `${user_config.KEY}`, whose value Claude Code asks a plugin's user for.
 pub fn first_user_setting(text: &str) -> Option<Range<usize>> {
-    text.match_indices("${user_config.").find_map(|(start, opening)| {
+    let opening = "${user_config.";
+    memchr::memmem::find_iter(text.as_bytes(), opening).find_map(|start| {
         let rest = &text[start + opening.len()..];
         let key_length = rest.find(|c: char| !c.is_ascii_alphanumeric() && c != '_')?;
         let is_whole = key_length > 0 && rest[key_length..].starts_with('}');

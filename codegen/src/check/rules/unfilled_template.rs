@@ -45,11 +45,12 @@ fn unfilled_line(skill: &Entry) -> Option<Range<usize>> {
     let mut found = Vec::new();
     for part in &skill.document.body {
         let mut start = part.start;
-        for line in text[part.clone()].split('\n') {
-            if placeholder::is_line(line) {
-                found.push(start..start + line.len());
+        let breaks = memchr::memchr_iter(b'\n', &text.as_bytes()[part.clone()]);
+        for end in breaks.map(|at| part.start + at).chain([part.end]) {
+            if placeholder::is_line(&text[start..end]) {
+                found.push(start..end);
             }
-            start += line.len() + 1;
+            start = end + 1;
         }
     }
     if found.is_empty() {

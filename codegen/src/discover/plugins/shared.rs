@@ -49,8 +49,10 @@ struct Search<'s, 'l> {
 pub fn attach(loose: &mut Loose<'_>, found: &mut Found) {
     let (mut skills, mut agents) =
         (std::mem::take(&mut found.skills), std::mem::take(&mut found.agents));
-    let concerned =
-        |skill: &Folder| !skill.around.plugins.is_empty() || skill.text().contains("CLAUDE_");
+    let concerned = |skill: &Folder| {
+        !skill.around.plugins.is_empty()
+            || memchr::memmem::find(skill.text().as_bytes(), b"CLAUDE_").is_some()
+    };
     let mut in_skills = HashSet::new();
     if skills.iter().chain(&agents).any(concerned) {
         for skill in skills.iter().filter(|skill| !skill.around.is_one_file) {

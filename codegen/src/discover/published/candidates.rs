@@ -8,6 +8,8 @@ use crate::library::content::{ancestors, below, join};
 use crate::library::flag;
 use crate::syntax::frontmatter::Frontmatter;
 
+const INTERNAL: &str = "internal";
+
 pub struct Candidates<'c> {
     skills: &'c [Folder],
     by_path: BTreeMap<String, usize>,
@@ -55,11 +57,14 @@ impl<'c> Candidates<'c> {
 
     pub fn is_internal(&self, at: usize) -> bool {
         let text = self.skills[at].text();
-        if !text.contains("internal") {
+        let is_key = |at: usize| {
+            text[at + INTERNAL.len()..].trim_start_matches(['"', '\'', ' ']).starts_with(':')
+        };
+        if !memchr::memmem::find_iter(text.as_bytes(), INTERNAL).any(is_key) {
             return false;
         }
         let fields = Frontmatter::parse(text).unwrap_or_default().fields;
-        let mark = fields.get("metadata").and_then(|metadata| metadata.get("internal"));
+        let mark = fields.get("metadata").and_then(|metadata| metadata.get(INTERNAL));
         mark.and_then(flag::of) == Some(true)
     }
 
