@@ -67,12 +67,15 @@ impl<'e> Identity<'e> {
     }
 }
 
-/// A file as a key that is compared whole, but hashed only by its start.
+/// A file as a key that is compared whole, but hashed only by its ends.
 #[derive(PartialEq, Eq)]
 struct Compared<'f>(&'f str, &'f [u8]);
 
 impl std::hash::Hash for Compared<'_> {
     fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
-        (self.1.len(), &self.1[..self.1.len().min(1024)]).hash(state);
+        const END: usize = 96;
+
+        let (bytes, end) = (self.1, self.1.len().min(END));
+        (bytes.len(), &bytes[..end], &bytes[bytes.len() - end..]).hash(state);
     }
 }

@@ -73,38 +73,36 @@ impl<'t> Bare<'t> {
 
 /// The runs that are taken out.
 fn gaps(text: &[u8], mut from: usize) -> impl Iterator<Item = Range<usize>> {
-    std::iter::from_fn(move || {
-        loop {
-            let start = next_opening(text, from)?;
-            let mut end = start;
-            while let Some(length) = ignored_length(&text[end..]) {
-                end += length;
-            }
-            from = end.max(start + 1);
-            if end > start {
-                return Some(start..end);
-            }
+    openings(text, from).filter_map(move |start| {
+        if start < from {
+            return None;
         }
+        from = start;
+        while let Some(length) = ignored_length(&text[from..]) {
+            from += length;
+        }
+        (from > start).then_some(start..from)
     })
 }
 
-/// The next byte after ASCII with which an ignored character may start.
-fn next_opening(text: &[u8], mut from: usize) -> Option<usize> {
-    /// In an image, most bytes are unusual, and a test of each is quicker than a search.
-    const NEARBY: usize = 48;
-
-    let mut after_ascii = from == 0 || text[from - 1].is_ascii();
-    loop {
-        let end = text.len().min(from + NEARBY);
-        for (at, byte) in (from..).zip(&text[from..end]) {
-            if after_ascii & MAY_OPEN[usize::from(*byte)] {
-                return Some(at);
+/// Each byte after ASCII with which an ignored character may start. In an image there are many,
+/// so they are found a block at a time, with no branch to mispredict.
+fn openings(text: &[u8], from: usize) -> impl Iterator<Item = usize> {
+    let (mut block, mut marks) = (from..from, 0u64);
+    std::iter::from_fn(move || {
+        while marks == 0 {
+            let start = next_unusual(text, block.end)?;
+            block = start..text.len().min(start + u64::BITS as usize);
+            let mut after_ascii = start == 0 || text[start - 1].is_ascii();
+            for (at, byte) in text[block.clone()].iter().enumerate() {
+                marks |= u64::from(after_ascii & MAY_OPEN[usize::from(*byte)]) << at;
+                after_ascii = byte.is_ascii();
             }
-            after_ascii = byte.is_ascii();
         }
-        from = next_unusual(text, end)?;
-        after_ascii |= from > end;
-    }
+        let at = block.start + marks.trailing_zeros() as usize;
+        marks &= marks - 1;
+        Some(at)
+    })
 }
 
 /// Whether some ignored character starts with each byte.
