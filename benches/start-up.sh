@@ -33,7 +33,7 @@ without_handshake() {
 functions() {
     for conversation in with_handshake without_handshake; do
         "$conversation" | qemu-x86_64-static -cpu max -d in_asm "$server" 2>&1 >/dev/null
-    done | sed -n -E 's/^IN: (_ZN.*17h)[0-9a-f]{16}E.*/\1/p; /^IN: _R/ { s/Cs[0-9A-Za-z]{8,11}_/Cs*/g; s/^IN: //p }' |
+    done | sed -n -E 's/^IN: (_ZN.*17h)[0-9a-f]{16}E.*/\1/p; /^IN: _R/ { s/\.[0-9]+$/.*/; s/Cs[0-9A-Za-z]{8,11}_/Cs*/g; s/^IN: //p }' |
         LC_ALL=C sort --unique
 }
 
