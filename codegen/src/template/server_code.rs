@@ -48,7 +48,10 @@ impl ServerCode {
                 if path.ends_with(PACKAGED_MANIFEST) {
                     path.set_file_name("Cargo.toml");
                 }
-                files.push((path, bytes));
+                // A package of skillbake has no crate's examples, and must have the same digest.
+                if path.iter().nth(2).is_none_or(|part| part != "examples") {
+                    files.push((path, bytes));
+                }
             }
         }
         files
