@@ -166,17 +166,18 @@ for (const [name, setUp] of Object.entries(platforms)) {
     }
 
     test("a hook is registered once, in a form that its shell runs, and is removed", () => {
-      for (const [client, config] of [
-        ["claude-code", ".claude/settings.json"],
-        ["gemini", ".gemini/settings.json"],
+      // Claude Code has one event for tools, and one for slash commands.
+      for (const [client, config, events] of [
+        ["claude-code", ".claude/settings.json", 2],
+        ["gemini", ".gemini/settings.json", 1],
       ]) {
         const settings = () => (existsSync(join(project, config)) ? readFileSync(join(project, config), "utf8") : "");
         const commands = () => [...settings().matchAll(/skillbake_hook\(\) \{ (.*? hook [\w-]+)/g)].map((found) => found[1]);
         const install = ["install", client, "--scope", "project", "--hook"];
         run(install);
         run(install);
-        assert.deepEqual(commands(), [`'${ownPath(server).replaceAll("\\", "/")}' hook ${client}`]);
-        assert.equal(settings().match(/; skillbake_hook /g).length, 2, "one hook for tools, and one for prompts");
+        assert.deepEqual(commands(), Array(events).fill(`'${ownPath(server).replaceAll("\\", "/")}' hook ${client}`));
+        assert.equal(settings().match(/; skillbake_hook /g).length, events + 1, "one more is for prompts");
         run([...install, "--remove"]);
         assert.doesNotMatch(settings(), /skillbake_hook/);
       }

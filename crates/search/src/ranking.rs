@@ -12,7 +12,7 @@ pub const MAX_SUGGESTIONS: usize = 3;
 const RUNNER_UP: f32 = 0.5;
 
 /// Whoever searches wants a skill, so a few words are enough.
-const CLOSE: Bar = Bar { unsaid: 0.3, evidence: 0.81, with_model: 0.55 };
+const CLOSE: Bar = Bar { unsaid: 0.3, evidence: 0.81, with_model: 0.75 };
 /// Most prompts want none, and a short one is mostly a reply.
 const SUGGESTED: Bar = Bar { unsaid: 1.5, evidence: 1.055, with_model: 1.05 };
 /// No skill covers all of a long query, so the evidence that is asked for grows with this power of
