@@ -7,7 +7,9 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
-use crate::client::{Client, LEGACY, Ran, assert_has, column, command, run};
+#[cfg(target_os = "linux")]
+use crate::client::{Client, LEGACY, command};
+use crate::client::{Ran, assert_has, column, run};
 use crate::fixture::{ROOT, fresh, read, skill, skillbake, write};
 
 const CONFIG: &str = r#"profile = "standard"
