@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use serde_json::{Value, json};
 
 use crate::client::{command, run};
-use crate::fixture::{KITCHEN, build, fresh, open, read, skill, write};
+use crate::fixture::{KITCHEN_ON_HTTP, build, fresh, open, read, skill, write};
 
 fn logged(folder: &Path) -> Vec<String> {
     let arguments = |line: &str| {
@@ -88,12 +88,8 @@ fn what_is_stored_is_its_owners_or_a_prepared_groups() {
         std::fs::set_permissions(&top, PermissionsExt::from_mode(prepared)).unwrap();
         let goal =
             r#"--audit . --state goals --agent host call create_agent_goal {"description":"x"}"#;
-        let mut lines = vec![goal, goal, "audit report ."];
-        if cfg!(feature = "http") {
-            lines.push("token ci --tokens keys/tokens");
-        }
-        for line in lines {
-            run(command(&*KITCHEN, &Vec::from_iter(line.split(' '))).current_dir(&top), "")
+        for line in [goal, goal, "audit report .", "token ci --tokens keys/tokens"] {
+            run(command(&*KITCHEN_ON_HTTP, &Vec::from_iter(line.split(' '))).current_dir(&top), "")
                 .expect(0, "");
         }
         let (mut pending, mut seen) = (vec![top], 0);
