@@ -52,6 +52,13 @@ fn the_second_lock_file_and_the_first_source_record_and_sync_manifest_still_open
 }
 
 #[test]
+fn the_third_lock_file_and_the_record_of_a_followed_plugin_still_open() {
+    let folder = samples("formats-followed").join("sources-2");
+    run(&mut skillbake(&folder, &["check", "--locked"]), "").expect(0, "passed: 1 skill");
+    run(&mut skillbake(&folder, &["remove", "payments"]), "").expect(0, "refund");
+}
+
+#[test]
 fn a_sync_manifest_with_roles_still_opens() {
     let folder = samples("formats-roles");
     let server = build(&folder.join("release-2/skills"), "formats-roles-server", &[]);
