@@ -4,6 +4,7 @@ pub mod calendar;
 pub mod content;
 pub mod diagnostic;
 pub mod flag;
+pub mod lfs;
 pub mod licence;
 pub mod name;
 pub mod selection;

@@ -15,7 +15,6 @@ use super::address::{Address, Place};
 use super::error::Error;
 use super::files::{Files, temporary_folder};
 use super::folder;
-use super::lfs::Pointer;
 use super::limits::{MAX_BYTES, MAX_FILE, MAX_FILES, TOO_LARGE};
 use super::submodules::{self, Submodule};
 use super::tree::{Plan, Tree};
@@ -24,6 +23,7 @@ use crate::config;
 use crate::discover::checkout::Kind;
 use crate::discover::{REGISTRY, is_licence};
 use crate::library::content::file_name;
+use crate::library::lfs::Pointer;
 use crate::library::upstream;
 
 /// The files whose content may decide which entries a source has, in lower case.

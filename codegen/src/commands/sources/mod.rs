@@ -5,7 +5,6 @@
 
 mod absent;
 mod files;
-mod lfs;
 mod licences;
 mod limits;
 mod login;

@@ -10,11 +10,11 @@ use super::change::Change;
 use super::error::Error;
 use super::fetch::{self, Fetched};
 use super::files::Files;
-use super::lfs::Pointer;
 use super::library::Sources;
 use super::{absent, choose, edits, offer, passed_over};
 use crate::discover::Flaw;
 use crate::library::content::ancestors;
+use crate::library::lfs::Pointer;
 use crate::library::upstream::{self, Upstream};
 use crate::parse::Library;
 

@@ -7,7 +7,6 @@ use super::change::Change;
 use super::error::Error;
 use super::fetch::{self, Fetched};
 use super::files::Files;
-use super::lfs::Pointer;
 use super::library::Sources;
 use super::marketplace::Marketplace;
 use super::take::{self, CHOICE, Taken};
@@ -16,6 +15,7 @@ use crate::check::Outcome;
 use crate::commands::diff::Diff;
 use crate::discover::Flaw;
 use crate::library::content::{below, file_name};
+use crate::library::lfs::Pointer;
 use crate::library::upstream::{PUBLISHED, Upstream};
 use crate::parse::Library;
 
