@@ -80,6 +80,11 @@ pub enum PhaseText {
 }
 
 impl Entry {
+    /// Itself, then the copies that it stands for.
+    pub fn with_copies(&self) -> impl Iterator<Item = &Entry> {
+        std::iter::once(self).chain(&self.copies)
+    }
+
     pub fn plugin(&self) -> Option<&Plugin> {
         Some(self.around.plugins.first()?)
     }

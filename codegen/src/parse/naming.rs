@@ -108,7 +108,7 @@ pub fn settle(
 /// Returns the folders of those that it took out.
 fn take_withdrawn(entries: &mut Vec<Entry>, withdrawn: &Withdrawn) -> Vec<Origin> {
     let is_withdrawn = |entry: &mut Entry| {
-        let mut all = std::iter::once(&*entry).chain(&entry.copies);
+        let mut all = entry.with_copies();
         entry.is_skill() && all.any(|copy| withdrawn.has(&entry.name, &copy.origin))
     };
     let mut folders = Vec::new();

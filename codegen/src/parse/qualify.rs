@@ -104,7 +104,7 @@ fn comes_before(a: &Entry, b: &Entry) -> bool {
 pub fn aliases(entries: &[Entry]) -> BTreeMap<String, usize> {
     let mut holders = BTreeMap::new();
     for (at, entry) in entries.iter().enumerate() {
-        for own in std::iter::once(entry).chain(&entry.copies) {
+        for own in entry.with_copies() {
             for (choice, name) in names_of(own, &entry.name).iter().enumerate() {
                 let rank = AliasRank {
                     is_fallback: choice > 0,

@@ -65,7 +65,7 @@ impl Key {
             Self::Tag => entry.tags.iter().map(String::as_str).collect(),
             Self::Category if entry.category().is_empty() => Vec::new(),
             Self::Category => vec![entry.category()],
-            Self::Source => std::iter::once(entry).chain(&entry.copies).map(source).collect(),
+            Self::Source => entry.with_copies().map(source).collect(),
         }
     }
 

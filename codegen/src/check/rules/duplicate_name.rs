@@ -7,7 +7,7 @@ use skillbake_text::quoted;
 use super::{Advice, Findings, Rule, Subject, Weight};
 use crate::check::advice::FreeNames;
 use crate::library::content::{Origin, ancestors};
-use crate::library::glob;
+use crate::library::{glob, name};
 use crate::parse::Library;
 use crate::parse::naming::{Clash, ClashKind};
 
@@ -42,7 +42,7 @@ pub(super) fn check(subject: &Subject<'_>, findings: &mut Findings) {
         let winner = clash.winner.as_ref().map_or("", |winner| &winner.shown);
         let message = format!("the name `{}` is also declared by `{winner}`", clash.name);
         if !variants.contains_key(clash.name.as_str()) {
-            let name = free_names.near(&clash.name, MAX_NAME);
+            let name = free_names.near(&clash.name, name::MAX_LENGTH);
             findings
                 .add(clash.place.clone(), message, "rename one of them in its frontmatter")
                 .advise("if it is not yours to edit", Advice::Rename(clash.loser.clone(), name));
@@ -58,7 +58,6 @@ pub(super) fn check(subject: &Subject<'_>, findings: &mut Findings) {
     }
 }
 
-const MAX_NAME: usize = 64;
 /// Longer advice is given once.
 const MAX_REPEATED: usize = 400;
 
@@ -95,7 +94,7 @@ fn exclude_advice(library: &Library, variants: &BTreeMap<&str, Vec<&Origin>>) ->
     let needed: HashSet<_> =
         kept.iter().flat_map(|skill| ancestors(&skill.origin.relative)).collect();
     let mut folders = BTreeSet::new();
-    for skill in dropped.into_iter().flat_map(|skill| std::iter::once(skill).chain(&skill.copies)) {
+    for skill in dropped.into_iter().flat_map(|skill| skill.with_copies()) {
         let own = skill.origin.relative.as_str();
         // The folder of all that agent's skills goes as a whole, unless one is found only there.
         let parent = ancestors(own).nth(1).filter(|parent| !needed.contains(parent));

@@ -51,8 +51,7 @@ pub fn fixes(outcome: &Outcome) -> Result<Vec<Change>, BadEpoch> {
     let mut seen = std::collections::HashSet::new();
     for skill in &library.entries {
         // Copies are repaired alike, so that they stay one skill.
-        let files =
-            std::iter::once(skill).chain(&skill.copies).map(|skill| &skill.main.content.origin);
+        let files = skill.with_copies().map(|skill| &skill.main.content.origin);
         let own: Vec<_> =
             files.filter(|file| !is_vendored(library, file) && seen.insert(&file.disk)).collect();
         if own.is_empty() {

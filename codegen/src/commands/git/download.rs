@@ -62,13 +62,9 @@ impl Download {
         Ok(download)
     }
 
-    /// Everything in the commit. What is not here yet has the size 0.
+    /// Everything in the commit, without sizes.
     pub fn list(&self) -> Result<Vec<(String, Item)>, Error> {
-        let mut items = self.repository.list_without_sizes(&self.commit)?;
-        for (_, item) in &mut items {
-            item.size = self.size(&item.id).unwrap_or(0);
-        }
-        Ok(items)
+        self.repository.list_without_sizes(&self.commit)
     }
 
     /// The size of a file's content, if that is here.

@@ -43,7 +43,7 @@ impl Change {
             is_new: came != Some(now),
             has_new_files: came
                 .is_none_or(|came| came.files != now.files || came.executable != now.executable),
-            is_same_version: false,
+            is_same_version: came.is_some_and(|came| came.is_same_version(now)),
             gone: Vec::new(),
             notes: Vec::new(),
             conflicts: Vec::new(),

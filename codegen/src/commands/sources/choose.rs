@@ -73,7 +73,7 @@ fn asked_for(offered: &Library, asked: &Upstream) -> Result<Vec<usize>, Error> {
         let is_in_it =
             |entry: &Entry| entry.around.plugins.iter().any(|it| names::same(&it.name, name));
         let before = pending.len();
-        pending.extend(all.clone().filter(|at| with_copies(&offered.entries[*at]).any(is_in_it)));
+        pending.extend(all.clone().filter(|at| offered.entries[*at].with_copies().any(is_in_it)));
         if pending.len() > before {
             continue;
         }
@@ -169,7 +169,7 @@ pub fn named(offered: &Library, word: &str) -> Vec<usize> {
         return vec![at];
     }
     let all_where = |is_meant: &dyn Fn(&Entry) -> bool| {
-        Vec::from_iter((0..entries.len()).filter(|at| with_copies(&entries[*at]).any(is_meant)))
+        Vec::from_iter((0..entries.len()).filter(|at| entries[*at].with_copies().any(is_meant)))
     };
     let is_called = |entry: &Entry, name: &str| entry.own_name == name || entry.folder_name == name;
     let is_in = |entry: &Entry, folder: &str| below(&entry.origin.relative, folder).is_some();
@@ -199,8 +199,4 @@ fn needs(offered: &Library, entry: &Entry) -> Vec<usize> {
         }
     });
     entry.references().filter_map(|reference| reference.target).chain(holders).collect()
-}
-
-fn with_copies(entry: &Entry) -> impl Iterator<Item = &Entry> {
-    std::iter::once(entry).chain(&entry.copies)
 }

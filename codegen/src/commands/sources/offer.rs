@@ -83,7 +83,7 @@ pub fn submodules(fetched: &Fetched<'_>, name: &str) -> Vec<String> {
 
 /// A manifest may put its commands and agents anywhere, so only a reading finds them all.
 fn main_files(offered: &Library) -> Vec<String> {
-    let entries = offered.entries.iter().flat_map(|it| std::iter::once(it).chain(&it.copies));
+    let entries = offered.entries.iter().flat_map(|it| it.with_copies());
     let origins = (entries.map(|entry| &entry.origin))
         .chain(offered.broken.iter().map(|(folder, _)| &folder.origin))
         .chain(offered.clashes.iter().map(|clash| &clash.loser));

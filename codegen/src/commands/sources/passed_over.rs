@@ -35,7 +35,7 @@ pub fn notes(offered: &Library, asked: &Upstream) -> Vec<String> {
         notes.push(format!("passed over {count} ({reason}); `--skill {example}` takes one"));
     }
 
-    let entries = offered.entries.iter().flat_map(|it| std::iter::once(it).chain(&it.copies));
+    let entries = offered.entries.iter().flat_map(|it| it.with_copies());
     let served: HashSet<_> = entries.flat_map(|it| &it.around.plugins).map(|it| &it.name).collect();
     let empty = offered.plugins.iter().map(|it| &it.name).filter(|name| !served.contains(name));
     let follow = "; `--plugin NAME` takes one";

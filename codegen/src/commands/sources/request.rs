@@ -41,7 +41,6 @@ impl Request {
             Vec::from_iter(BTreeSet::from_iter(old.iter().chain(new).cloned()))
         };
         Upstream {
-            version: upstream::VERSION,
             repository: address.stored.clone(),
             rev: self.rev.clone().or(address.rev.clone()).or(earlier.rev.clone()),
             skills: both(&earlier.skills, &skills),

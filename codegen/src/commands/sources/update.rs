@@ -87,11 +87,9 @@ impl Sources {
             take::pick(&mut fetched, offered, asked)?
         };
         taken.notes.splice(..0, notes);
-        let is_same_version = taken.record.is_same_version(came);
         drop(fetched);
         let mut change = take::merge(self, name, taken, local);
         change.gone = gone.iter().map(|name| visible(name)).collect();
-        change.is_same_version = is_same_version;
         // Only the record is left, unless the user put files there.
         if is_all_gone && change.files.len() == 1 {
             change.files.clear();

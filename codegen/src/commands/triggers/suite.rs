@@ -109,7 +109,7 @@ pub fn ask(checked: &CheckedLibrary, chosen: &Chosen, top: usize) -> Result<Resu
 
 /// Whether a skill, or a copy that it stands for, is in the folder with this real path.
 pub fn lies_in(skill: &Entry, folder: &Path) -> bool {
-    std::iter::once(skill).chain(&skill.copies).any(|it| it.origin.disk.starts_with(folder))
+    skill.with_copies().any(|it| it.origin.disk.starts_with(folder))
 }
 
 /// The chosen skills, less those that only their user may invoke, which no search finds.

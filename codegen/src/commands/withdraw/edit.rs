@@ -25,7 +25,7 @@ pub fn set_folders<'o>(
 /// Records all by which the library knows a skill. `approved` is its digest in the lock file.
 pub fn describe(config: &mut DocumentMut, library: &Library, at: usize, approved: Option<&str>) {
     let skill = &library.entries[at];
-    let copies = std::iter::once(skill).chain(&skill.copies);
+    let copies = skill.with_copies();
     set_folders(config, library, &skill.name, copies.map(|copy| &copy.origin));
     let withdrawal = table(config, WITHDRAWN, &skill.name);
     let aliases = library.index.aliases().into_iter().filter(|(_, entry)| *entry == at);
