@@ -51,13 +51,7 @@ impl Folder {
     }
 
     pub fn run(&self, line: &str) -> Ran {
-        let output = self.command(line).output().unwrap();
-        let text = |bytes| String::from_utf8(bytes).unwrap();
-        Ran {
-            status: output.status.code().unwrap(),
-            out: text(output.stdout),
-            err: text(output.stderr),
-        }
+        finish(&mut self.command(line))
     }
 
     /// Commits all that a folder holds, in a new repository if need be, and returns the commit.
@@ -167,4 +161,14 @@ pub fn is_as_expected(file: &Path, text: &str) -> bool {
 pub fn locked(folder: &Folder) -> Value {
     folder.run("lock").expect(0, &[]);
     serde_json::from_str(&folder.read("skills/skillbake.lock")).unwrap()
+}
+
+pub fn finish(command: &mut Command) -> Ran {
+    let output = command.output().unwrap();
+    let text = |bytes| String::from_utf8(bytes).unwrap();
+    Ran {
+        status: output.status.code().unwrap(),
+        out: text(output.stdout),
+        err: text(output.stderr),
+    }
 }
