@@ -191,6 +191,12 @@ fn a_submodule_is_named_with_the_command_that_takes_it() {
     run(&folder, &format!("add {URL} --skill db")).expect(2, &["no skill `db`", &db, "far"]);
     let ran = run(&folder, &format!("add {URL} --skill more")).expect(0, &["more/db", &db]);
     assert!(!ran.out.contains("far.test"));
+
+    let source = json!({"source": "git-subdir", "url": URL, "path": "more"});
+    let listing = json!({"plugins": [{"name": "kit", "source": source}]});
+    folder.write("up/.claude-plugin/marketplace.json", listing.to_string());
+    folder.commit("up");
+    run(&folder, &format!("add {URL} --plugin kit --library other")).expect(0, &["added `kit`"]);
 }
 
 #[test]

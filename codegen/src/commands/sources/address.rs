@@ -200,3 +200,30 @@ fn relative(from: &Path, to: &Path) -> String {
     let parts = up.chain(to.components().skip(shared));
     Vec::from_iter(parts.map(|part| part.as_os_str().to_string_lossy())).join("/")
 }
+
+#[cfg(test)]
+mod tests {
+    use super::Address;
+
+    #[test]
+    fn an_address_is_stored_without_its_credentials() {
+        for (typed, stored, name) in [
+            ("acme/skills", "https://github.com/acme/skills", "acme-skills"),
+            (
+                "https://me:pw@git.test/acme/tea.git?t=x",
+                "https://git.test/acme/tea.git",
+                "acme-tea",
+            ),
+            ("https://me:p/w@git.test/acme/tea/", "https://git.test/acme/tea", "acme-tea"),
+            ("https://only@git.test/a/b", "https://git.test/a/b", "a-b"),
+            ("git@git.test:acme/tea.git", "git@git.test:acme/tea.git", "acme-tea"),
+            ("ssh://git:pw@git.test/acme/tea", "ssh://git@git.test/acme/tea", "acme-tea"),
+        ] {
+            let address = Address::typed(typed, "/nowhere".as_ref()).unwrap();
+            assert_eq!((&*address.stored, &*address.name()), (stored, name));
+        }
+        for typed in ["ext::true", "-u:x", "./no/such/folder"] {
+            assert!(Address::typed(typed, "/nowhere".as_ref()).is_err(), "{typed}");
+        }
+    }
+}

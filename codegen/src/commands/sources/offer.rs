@@ -60,10 +60,12 @@ pub fn entries(
             help.extend(submodules(fetched, name).iter().map(|line| format!("\n{line}")));
             return error;
         }
-        match submodules(fetched, "") {
-            none if none.is_empty() => error,
-            lines => Error::WithSubmodules(Box::new(error), lines.join("\n")),
+        let lines = submodules(fetched, "");
+        // A plugin that is listed elsewhere is not missing, and `add` follows it.
+        if lines.is_empty() || matches!(error, Error::Elsewhere(_)) {
+            return error;
         }
+        Error::WithSubmodules(Box::new(error), lines.join("\n"))
     })
 }
 
