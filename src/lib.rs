@@ -84,5 +84,5 @@ pub fn converse(catalog: &'static Catalog, input: &[u8]) -> Vec<u8> {
 #[cfg(feature = "fuzz")]
 pub fn answer_prompt(catalog: &'static Catalog, event: &[u8]) -> Option<String> {
     let hook = install::PromptHook::bare(clients::PromptClient::ClaudeCode);
-    Some(suggest::suggest(view::View::whole(catalog), &hook, event)?.output)
+    Some(suggest::suggest(view::View::whole(catalog), &hook, &suggest::Event::read(event)?)?.output)
 }

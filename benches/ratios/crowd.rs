@@ -1,7 +1,7 @@
 //! An ordinary caller of the HTTP host, alone and beside callers who take all that they can.
 
 use std::io::{BufRead, BufReader, Read, Write};
-use std::net::{TcpListener, TcpStream};
+use std::net::TcpStream;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::atomic::AtomicBool;
@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 
 use crate::bench::Bench;
 use crate::library::{self, MEASURED};
-use crate::load::Running;
+use crate::load::{Running, free_port};
 use crate::measure::{peak_memory, seconds, shown};
 use crate::serving::skill_call;
 
@@ -22,15 +22,17 @@ const IDLE: Duration = Duration::from_secs(4);
 const PAUSE: Duration = Duration::from_millis(2);
 
 /// Each load is a caller of its own.
-const CALLERS: [&str; 5] = ["ordinary", "batches", "readers", "searches", "uploads"];
+const CALLERS: [&str; 7] =
+    ["ordinary", "batches", "readers", "searches", "uploads", "values", "flood"];
+const FLOOD_CONNECTIONS: usize = 64;
 
 pub fn crowd(bench: &Bench) {
     let server = bench.server(&heavy_library(bench), &["--http"]);
     let file = bench.folder.join("tokens");
     let _ = std::fs::remove_file(&file);
-    let [ordinary, batches, readers, searches, uploads] =
+    let [ordinary, batches, readers, searches, uploads, values, flood] =
         CALLERS.map(|name| token(&server, &file, name));
-    let port = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
+    let port = free_port();
     let mut command = Command::new(&server);
     command.args(["serve", "--http", &port.to_string(), "--tokens"]).arg(&file);
     let running = Running::start(&mut command, port);
@@ -41,7 +43,14 @@ pub fn crowd(bench: &Bench) {
     let call = post(&ordinary, &message("tools/call", skill_call()).to_string());
     let mut stalled_upload = post(&uploads, &" ".repeat(4 << 20));
     stalled_upload.pop();
+    let of_values = |count: usize| {
+        let mut call = skill_call();
+        call["arguments"]["options"] = json!({"k": vec![[0]; count]});
+        post(&values, &message("tools/call", call).to_string())
+    };
     let repeated = [
+        (of_values(830_000), 2),
+        (of_values(24_000), 2),
         (post(&batches, &json!(vec![&read; 100]).to_string()), 2),
         (post(&searches, &json!(vec![message("tools/call", search); 100]).to_string()), 4),
     ];
@@ -56,6 +65,13 @@ pub fn crowd(bench: &Bench) {
                 scope.spawn(move || repeat(port, request, is_over));
             }
         }
+        scope.spawn(|| {
+            send_flood(
+                port,
+                &post(&flood, &message("tools/call", skill_call()).to_string()),
+                is_over,
+            )
+        });
         for (request, clients) in &stalling {
             scope.spawn(move || stall(port, request, *clients, is_over));
         }
@@ -94,30 +110,34 @@ fn heavy_library(bench: &Bench) -> PathBuf {
     folder
 }
 
-fn token(server: &Path, file: &Path, name: &str) -> String {
+pub fn token(server: &Path, file: &Path, name: &str) -> String {
     let issued = Command::new(server).args(["token", name, "--tokens"]).arg(file).output().unwrap();
     String::from_utf8(issued.stdout).unwrap().trim().into()
 }
 
-fn message(method: &str, params: Value) -> Value {
+pub fn message(method: &str, params: Value) -> Value {
     json!({"jsonrpc": "2.0", "id": 1, "method": method, "params": params})
 }
 
-fn post(token: &str, body: &str) -> Vec<u8> {
+pub fn post(token: &str, body: &str) -> Vec<u8> {
     let headers = "Host: localhost\r\nContent-Type: application/json\r\nAccept: application/json";
     let length = body.len();
     format!("POST /mcp HTTP/1.1\r\n{headers}\r\nAuthorization: Bearer {token}\r\nContent-Length: {length}\r\n\r\n{body}").into()
 }
 
-fn connect(port: u16) -> BufReader<TcpStream> {
+pub fn connect(port: u16) -> BufReader<TcpStream> {
     let stream = TcpStream::connect(("127.0.0.1", port)).unwrap();
     stream.set_nodelay(true).unwrap();
     BufReader::with_capacity(64 << 10, stream)
 }
 
-/// The body of a reply that states its length.
-fn ask(stream: &mut BufReader<TcpStream>, request: &[u8]) -> String {
+pub fn ask(stream: &mut BufReader<TcpStream>, request: &[u8]) -> String {
     stream.get_mut().write_all(request).unwrap();
+    reply(stream)
+}
+
+/// The body of a reply that states its length.
+fn reply(stream: &mut BufReader<TcpStream>) -> String {
     let head =
         Vec::from_iter(stream.lines().map(Result::unwrap).take_while(|line| !line.is_empty()));
     let length = head.iter().find_map(|line| line.strip_prefix("content-length: ")?.parse().ok());
@@ -147,6 +167,20 @@ fn repeat(port: u16, request: &[u8], is_over: &AtomicBool) {
     let mut stream = connect(port);
     while !is_over.load(Relaxed) {
         ask(&mut stream, request);
+    }
+}
+
+/// Keeps a plain call waiting on each of many connections. One thread does it, as in wrk.
+fn send_flood(port: u16, request: &[u8], is_over: &AtomicBool) {
+    let mut streams = Vec::from_iter((0..FLOOD_CONNECTIONS).map(|_| connect(port)));
+    for stream in &mut streams {
+        stream.get_mut().write_all(request).unwrap();
+    }
+    while !is_over.load(Relaxed) {
+        for stream in &mut streams {
+            assert!(reply(stream).contains(MEASURED));
+            stream.get_mut().write_all(request).unwrap();
+        }
     }
 }
 

@@ -29,9 +29,7 @@ pub fn http(bench: &Bench) {
         return;
     }
     let library = bench.library(44);
-    let [ours, nginx, python] = [(); 3]
-        .map(|()| TcpListener::bind("127.0.0.1:0").unwrap())
-        .map(|socket| socket.local_addr().unwrap().port());
+    let [ours, nginx, python] = [(); 3].map(|()| free_port());
     let mut running = vec![Running::start(
         Command::new(bench.server(&library, &["--http"])).args([
             "serve",
@@ -119,6 +117,10 @@ pub fn http(bench: &Bench) {
             rates.get(4).map_or(String::new(), |python| format!("{:.0}", rate / python));
         println!("| {} | {rate:.0} | {:.2} | {over_python} |", load.name, rate / rates[0]);
     }
+}
+
+pub fn free_port() -> u16 {
+    TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port()
 }
 
 impl Load {

@@ -3,6 +3,7 @@
 #![expect(clippy::print_stdout, reason = "the figures are the result")]
 
 mod bench;
+mod credentials;
 mod crowd;
 mod growth;
 mod library;
@@ -17,7 +18,7 @@ use bench::Bench;
 
 type Section = (&'static str, fn(&Bench));
 
-const SECTIONS: [Section; 14] = [
+const SECTIONS: [Section; 15] = [
     ("check", tooling::check),
     ("build", tooling::build),
     ("publish", tooling::publish),
@@ -31,6 +32,7 @@ const SECTIONS: [Section; 14] = [
     ("dev", serving::dev),
     ("scan", tooling::scan),
     ("http", load::http),
+    ("credentials", credentials::credentials),
     ("crowd", crowd::crowd),
 ];
 

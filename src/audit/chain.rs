@@ -22,6 +22,7 @@ const ROTATE_AT: u64 = 10 << 20;
 /// No record is half as long.
 pub const MAX_LINE: u64 = 32 << 10;
 
+#[derive(Clone)]
 pub struct Log {
     folder: PathBuf,
 }
@@ -65,7 +66,45 @@ impl Log {
     }
 
     pub fn append(&self, record: &Value) -> Result<(), Unwritable> {
-        self.try_append(record).map_err(|error| self.unwritable(error))
+        self.locked(|head, file| self.write(head, file, record))
+    }
+
+    /// `is_there` is given the end of the log, under the lock.
+    pub fn append_unless(
+        &self,
+        is_there: impl Fn(&[u8]) -> bool,
+        record: &Value,
+    ) -> Result<(), Unwritable> {
+        self.locked(|head, mut file| {
+            if is_there(&read_tail(&mut file, MAX_LINE)?) {
+                Ok(())
+            } else {
+                self.write(head, file, record)
+            }
+        })
+    }
+
+    /// Past the deadline, the call has been refused, and a record would say that it was served.
+    #[cfg(feature = "http")]
+    pub fn append_by(
+        &self,
+        deadline: std::time::Instant,
+        record: &Value,
+    ) -> Result<(), Unwritable> {
+        self.locked(|head, file| {
+            if deadline < std::time::Instant::now() {
+                Err(self.stalled().source)
+            } else {
+                self.write(head, file, record)
+            }
+        })
+    }
+
+    #[cfg(feature = "http")]
+    pub fn stalled(&self) -> Unwritable {
+        self.unwritable(io::Error::other(
+            "its disk has stalled, or another program keeps it locked",
+        ))
     }
 
     pub fn check_writable(&self) -> Result<(), Unwritable> {
@@ -75,10 +114,17 @@ impl Log {
             .map_err(|error| self.unwritable(error))
     }
 
-    fn try_append(&self, record: &Value) -> io::Result<()> {
-        let mut head = self.open(HEAD)?;
-        head.lock()?;
-        let mut file = self.open(CURRENT)?;
+    /// `work` gets the head and the current file.
+    fn locked(&self, work: impl FnOnce(File, File) -> io::Result<()>) -> Result<(), Unwritable> {
+        let open_and_work = || {
+            let head = self.open(HEAD)?;
+            head.lock()?;
+            work(head, self.open(CURRENT)?)
+        };
+        open_and_work().map_err(|error| self.unwritable(error))
+    }
+
+    fn write(&self, mut head: File, mut file: File, record: &Value) -> io::Result<()> {
         let logged = self.recover(&mut file)?;
         let last =
             match [read_head(&mut head)?, logged].into_iter().flatten().max_by_key(|link| link.seq)

@@ -1,38 +1,41 @@
 //! A record of every call: the last thousand in memory, and all of them on disk when asked.
 
-use std::borrow::Cow;
 use std::collections::VecDeque;
 use std::path::PathBuf;
-use std::sync::{Arc, LazyLock, Mutex, PoisonError};
+use std::sync::{Mutex, PoisonError};
 use std::time::Instant;
 
 use jiff::Timestamp;
-use serde_json::{Map, Value, json};
+use serde_json::{Map, Value};
 use skillbake_catalog::Catalog;
-use skillbake_catalog::blob::Span;
-use skillbake_files::digest::Digest;
-use skillbake_text::shorten;
 
 use crate::call::reply::{Outcome, Refusal, Reply};
-use crate::call::view::{Caller, View};
-use crate::process;
+use crate::call::view::Caller;
 use crate::process::log;
 use crate::process::log::Level;
 
 pub mod chain;
+mod load;
 mod mask;
-mod tool;
+mod record;
+pub mod tool;
+
 #[cfg(feature = "http")]
 pub mod usage;
-
 pub mod verify;
+#[cfg(feature = "http")]
+mod writer;
+
+mod gathered;
+
+pub mod logs;
 
 pub mod report;
 
-pub use tool::SUGGESTED;
+pub use load::Load;
+use record::Record;
 
 const IN_MEMORY: usize = 1000;
-const MAX_NAME: usize = 200;
 
 #[derive(Default)]
 pub struct Recorder {
@@ -40,6 +43,8 @@ pub struct Recorder {
     log: Option<chain::Log>,
     #[cfg(feature = "http")]
     usage: std::sync::OnceLock<usage::Usage>,
+    #[cfg(feature = "http")]
+    writer: std::sync::OnceLock<writer::Writer>,
 }
 
 /// A call, whose arguments the guard has redacted.
@@ -48,20 +53,6 @@ pub struct Event<'e> {
     pub tool: &'e str,
     pub arguments: &'e Map<String, Value>,
     pub started: Instant,
-}
-
-struct Record {
-    time: Timestamp,
-    user: Arc<str>,
-    client: Arc<str>,
-    tool: String,
-    entry: Option<usize>,
-    /// Set where one file was served, and not the skill.
-    file: Option<&'static [u8; 32]>,
-    arguments: String,
-    micros: u64,
-    outcome: Outcome,
-    rule: Option<Cow<'static, str>>,
 }
 
 impl Recorder {
@@ -75,26 +66,22 @@ impl Recorder {
         self.usage.get_or_init(Default::default)
     }
 
+    /// From now on, a call is refused if the log takes no record within some seconds.
+    #[cfg(feature = "http")]
+    pub fn give_up_on_stalls(&self) -> std::io::Result<()> {
+        if let Some(log) = &self.log {
+            let _ = self.writer.set(writer::Writer::start(log.clone())?);
+        }
+        Ok(())
+    }
+
     pub fn is_on_disk(&self) -> bool {
         self.log.is_some()
     }
 
     /// The reply may be sent only if this succeeds.
     pub fn record(&self, event: &Event<'_>, reply: &Reply) -> Result<(), Refusal> {
-        let omits_arguments = event.caller.view.catalog.root().omits_arguments.get();
-        let arguments = if omits_arguments { "{}".into() } else { mask::summary(event.arguments) };
-        let record = Record {
-            time: Timestamp::now(),
-            user: event.caller.user.clone(),
-            client: event.caller.client.clone(),
-            tool: event.tool.into(),
-            entry: reply.entry,
-            file: reply.file.map(|file| &file.digest),
-            arguments,
-            micros: event.started.elapsed().as_micros() as u64,
-            outcome: reply.outcome,
-            rule: reply.rule.clone(),
-        };
+        let record = record_of(event, reply);
         log::write(Level::Info, || {
             format!(
                 "{} {} {} in {} µs",
@@ -105,17 +92,13 @@ impl Recorder {
             )
         });
         if let Some(log) = &self.log {
-            log.append(&record.with_origin(event.caller.view)).map_err(unwritable)?;
+            self.append(log, record.lines(event.caller, &reply.included)).map_err(unwritable)?;
         }
         #[cfg(feature = "http")]
         if let Some(usage) = self.usage.get() {
-            usage.count(
-                event.caller.view,
-                record.entry,
-                record.outcome.name(),
-                record.time.as_second(),
-                record.micros,
-            );
+            // A download is one use, whatever comes with it.
+            let included = if reply.is_prompt { &reply.included[..] } else { &[] };
+            usage.count(event.caller.view, &record, included);
         }
         let mut recent = self.recent.lock().unwrap_or_else(PoisonError::into_inner);
         if recent.len() == IN_MEMORY {
@@ -125,7 +108,7 @@ impl Recorder {
         Ok(())
     }
 
-    /// Records that these skills are handed out or named, each by itself.
+    /// Records that these skills are copied or named, each by itself.
     pub fn record_each(
         &self,
         caller: &Caller,
@@ -139,7 +122,36 @@ impl Recorder {
         })
     }
 
+    /// Records a client's load, unless another hook that had the same `event` has done so.
+    pub fn record_load(
+        &self,
+        caller: &Caller,
+        load: &Load,
+        event: &[u8],
+        outcome: Outcome,
+    ) -> Result<(), Refusal> {
+        let Some(log) = &self.log else { return Ok(()) };
+        // Another library's copy may be of any version.
+        let entry =
+            if load.copy_of.is_none() { caller.view.catalog.find(&load.skill) } else { None };
+        let loaded =
+            Event { caller, tool: tool::LOADED, arguments: &Map::new(), started: Instant::now() };
+        let mut line =
+            record_of(&loaded, &Reply { entry, outcome, ..Reply::default() }).with_origin(caller);
+        line["skill"] = load.skill.as_str().into();
+        line["event"] = load::event_id(event, &load.skill).into();
+        if let Some(library) = &load.copy_of {
+            line["copy_of"] = library.as_str().into();
+        }
+        let is_repeat = |latest: &[u8]| outcome == Outcome::Ok && load::is_repeat(&line, latest);
+        log.append_unless(is_repeat, &line).map_err(unwritable)
+    }
+
     pub fn check_writable(&self) -> Result<(), Refusal> {
+        #[cfg(feature = "http")]
+        if let Some(writer) = self.writer.get() {
+            writer.check_moving().map_err(unwritable)?;
+        }
         self.log.as_ref().map_or(Ok(()), |log| log.check_writable().map_err(unwritable))
     }
 
@@ -152,51 +164,29 @@ impl Recorder {
             .map(|record| record.to_json(catalog))
             .collect()
     }
+
+    fn append(&self, log: &chain::Log, lines: Vec<Value>) -> Result<(), chain::Unwritable> {
+        #[cfg(feature = "http")]
+        if let Some(writer) = self.writer.get() {
+            return writer.append(lines);
+        }
+        lines.iter().try_for_each(|line| log.append(line))
+    }
 }
 
-impl Record {
-    /// As a log on disk has it, which other libraries and other machines may share.
-    fn with_origin(&self, view: View) -> Value {
-        static HOST: LazyLock<Option<String>> = LazyLock::new(process::host_name);
-        let catalog = view.catalog;
-        let (mut record, root) = (self.to_json(catalog), catalog.root());
-        let entry = self.entry.map(|entry| &catalog.entries()[entry]);
-        let text = |span: Span| {
-            if span.is_empty() { None } else { Some(shorten(catalog.str(span), MAX_NAME)) }
-        };
-        record["skill_version"] = json!(entry.and_then(|entry| text(entry.version)));
-        record["skill_digest"] = json!(entry.and_then(|entry| text(entry.digest)));
-        record["library"] = json!(text(root.name));
-        record["library_version"] = json!(text(root.version));
-        record["library_digest"] = json!(text(root.digest));
-        if root.unapproved.get() {
-            record["library_status"] = json!("unapproved");
-        }
-        if !view.teams.is_empty() {
-            record["teams"] = Value::from_iter(view.team_names());
-        }
-        record["host"] = json!(*HOST);
-        record
-    }
-
-    fn to_json(&self, catalog: &Catalog) -> Value {
-        let entry = self.entry.map(|entry| &catalog.entries()[entry]);
-        let digest = self
-            .file
-            .map(|digest| Digest(*digest).to_string())
-            .or(entry.map(|entry| catalog.str(entry.digest).into()));
-        json!({
-            "time": format!("{:.6}", self.time),
-            "user": shorten(&self.user, MAX_NAME),
-            "client": &*self.client,
-            "tool": self.tool,
-            "skill": entry.map(|entry| catalog.str(entry.name)),
-            "digest": if self.outcome == Outcome::Refused { None } else { digest },
-            "arguments": self.arguments,
-            "duration_us": self.micros,
-            "outcome": self.outcome.name(),
-            "rule": self.rule,
-        })
+fn record_of(event: &Event<'_>, reply: &Reply) -> Record {
+    let omits_arguments = event.caller.view.catalog.root().omits_arguments.get();
+    Record {
+        time: Timestamp::now(),
+        user: event.caller.user.clone(),
+        client: event.caller.client.clone(),
+        tool: event.tool.into(),
+        entry: reply.entry,
+        file: reply.file.map(|file| &file.digest),
+        arguments: if omits_arguments { "{}".into() } else { mask::summary(event.arguments) },
+        micros: event.started.elapsed().as_micros() as u64,
+        outcome: reply.outcome,
+        rule: reply.rule.clone(),
     }
 }
 

@@ -1,6 +1,11 @@
-//! The `tool` of the records that are no use of their skill.
+//! The `tool` of the records that no call of a tool makes. No skill's name has a `/`.
 
 /// `sync` copies every skill, whether anyone wants it or not.
 pub const SYNC: &str = "sync";
-/// The prompt hook named the skill. A skill's own tool cannot have this name.
+pub const SYNC_REMOVED: &str = "sync/remove";
+/// The prompt hook named the skill.
 pub const SUGGESTED: &str = "hook/suggest";
+/// A client loaded its own copy of the skill.
+pub const LOADED: &str = "hook/load";
+pub const ARCHIVE: &str = "archive";
+pub const EXTRACT: &str = "extract";

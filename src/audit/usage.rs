@@ -5,6 +5,7 @@ use std::sync::{Mutex, PoisonError};
 
 use skillbake_catalog::teams::TeamSet;
 
+use super::record::Record;
 use crate::call::view::View;
 
 /// The histogram's bounds, in microseconds.
@@ -24,20 +25,17 @@ pub struct Usage(Mutex<BTreeMap<Scope, Tally>>);
 pub struct Tally {
     /// By entry and outcome.
     pub calls: BTreeMap<(Option<usize>, &'static str), u64>,
+    /// How often each skill was served as a phase or by an agent.
+    pub included: BTreeMap<usize, u64>,
     pub by_minute: BTreeMap<i64, u64>,
     pub by_duration: [u64; BOUNDS.len()],
     pub micros: u64,
 }
 
 impl Usage {
-    pub fn count(
-        &self,
-        view: View,
-        entry: Option<usize>,
-        outcome: &'static str,
-        second: i64,
-        micros: u64,
-    ) {
+    pub(super) fn count(&self, view: View, record: &Record, included: &[usize]) {
+        let Record { entry, micros, .. } = *record;
+        let (outcome, second) = (record.outcome.name(), record.time.as_second());
         let mut tallies = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         let mut scope = (view.agent, view.teams);
         if tallies.len() >= MAX_TALLIES
@@ -48,6 +46,9 @@ impl Usage {
         }
         let tally = tallies.entry(scope).or_default();
         *tally.calls.entry((entry, outcome)).or_default() += 1;
+        for skill in included {
+            *tally.included.entry(*skill).or_default() += 1;
+        }
         *tally.by_minute.entry(second / 60).or_default() += 1;
         if tally.by_minute.len() > MINUTES as usize {
             tally.by_minute.pop_first();
@@ -64,6 +65,9 @@ impl Usage {
         for (_, tally) in tallies.iter().filter(|(scope, _)| is_within(scope)) {
             for (key, count) in &tally.calls {
                 *sum.calls.entry(*key).or_default() += count;
+            }
+            for (skill, count) in &tally.included {
+                *sum.included.entry(*skill).or_default() += count;
             }
             for (minute, count) in &tally.by_minute {
                 *sum.by_minute.entry(*minute).or_default() += count;

@@ -13,6 +13,13 @@ pub enum Error {
         folder.display()
     )]
     Unreadable { folder: PathBuf, source: io::Error },
+    #[error("cannot read `{}`: {source}", file.display())]
+    UnreadableFile { file: PathBuf, source: io::Error },
+    #[error(
+        "`{}` holds no audit record; name a collector's file of plain lines in UTF-8, unpacked, or the folder that was given to --audit",
+        .0.display()
+    )]
+    NoRecords(PathBuf),
     #[error(
         "the audit log has format version {0}, and this server reads up to {VERSION}; use a newer one"
     )]
@@ -38,6 +45,8 @@ enum Break {
 
 /// The result of reading a whole log.
 pub struct Verified {
+    /// Its folder, or the machine whose lines were gathered.
+    pub place: String,
     pub records: u64,
     /// The last link before any break.
     pub head: Link,
@@ -45,6 +54,18 @@ pub struct Verified {
     pub fault: Option<String>,
     /// Whether the log ends in a line that a killed writer left unfinished.
     pub torn: bool,
+}
+
+impl Verified {
+    pub fn new(place: impl ToString) -> Self {
+        Self {
+            place: place.to_string(),
+            records: 0,
+            head: Link::origin(),
+            fault: None,
+            torn: false,
+        }
+    }
 }
 
 /// What the one who verifies knows from elsewhere.
@@ -83,7 +104,7 @@ pub fn verify(
         return Err(unreadable(io::ErrorKind::NotFound.into()));
     }
 
-    let mut state = Verified { records: 0, head: Link::origin(), fault: None, torn: false };
+    let mut state = Verified::new(dir.display());
     let (mut line, mut has_head) = (Vec::new(), expected.head.is_none());
     for path in &segments {
         let is_current = path.ends_with(chain::CURRENT);

@@ -4,6 +4,7 @@ pub mod role;
 
 pub mod reply;
 pub mod surrogates;
+pub mod values;
 pub mod view;
 
 pub mod guard;

@@ -20,6 +20,8 @@ pub struct Reply {
     /// The skill or agent that it concerns, and the file of it that it serves.
     pub(crate) entry: Option<usize>,
     pub(crate) file: Option<&'static File>,
+    /// The other skills that it hands out: a phase's, an agent's, or those in a download.
+    pub(crate) included: Vec<usize>,
     /// Whether it is an execution prompt, to which a note may be added.
     pub(crate) is_prompt: bool,
     /// Whether it passes on the reply to an inner call, which has its own record.

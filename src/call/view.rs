@@ -33,6 +33,9 @@ pub trait Remote: Send + Sync {
 
     /// A short text that the transport replaces with this file's content, as it sends the reply.
     fn defer(&self, file: &File) -> String;
+
+    /// The issuer's id of the caller, if they have signed in.
+    fn subject(&self) -> Option<&str>;
 }
 
 #[derive(Clone, Copy)]

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand};
 use skillbake_catalog::ToolsMode;
+use skillbake_catalog::oauth::ClientId;
 
 use crate::call::view::View;
 use crate::clients::{Client, HookClient, PromptClient, Scope};
@@ -188,9 +189,12 @@ pub struct Install {
     /// The variable from which the client takes the host's token
     #[arg(long, value_name = "NAME", requires = "url", default_value = USUAL_VARIABLE)]
     pub token_env: String,
-    /// The host asks for no token
+    /// The host asks for no token, or its issuer lets clients register themselves
     #[arg(long, requires = "url", conflicts_with = "token_env")]
     pub no_token: bool,
+    /// Sign in at the host's issuer as this client, in place of sending a token
+    #[arg(long, value_name = "ID", requires = "url", conflicts_with_all = ["token_env", "no_token"])]
+    pub client_id: Option<ClientId>,
     /// Show the entry and its file, and write nothing
     #[arg(long)]
     pub print: bool,
@@ -252,7 +256,7 @@ pub enum Audit {
     Report {
         #[command(flatten)]
         log: AuditLog,
-        /// The folder to write into [default: the first DIR]
+        /// The folder to write into [default: the first DIR, or that file's folder]
         #[arg(short, long, value_name = "DIR")]
         output: Option<PathBuf>,
         /// Replace those files even if they are not earlier reports
@@ -263,7 +267,7 @@ pub enum Audit {
 
 #[derive(Args)]
 pub struct AuditLog {
-    /// The folders that were given to --audit
+    /// The folders that were given to --audit, or files in which a collector has gathered their lines
     #[arg(value_name = "DIR", required = true)]
     pub dirs: Vec<PathBuf>,
     /// A head that you kept from an earlier run, which the chain must pass through
@@ -298,7 +302,7 @@ pub struct Serve {
     /// The address to listen on: HOST:PORT, or a port on loopback
     #[arg(long, value_name = "ADDR")]
     pub http: Option<String>,
-    /// Admit only the holders of these tokens; any address but loopback needs it
+    /// Admit the holders of these tokens; any address but loopback needs it, or --issuer
     #[arg(long, value_name = "FILE", requires = "http")]
     pub tokens: Option<PathBuf>,
     /// A DNS name that clients reach it by; may be repeated
@@ -310,6 +314,34 @@ pub struct Serve {
     /// The most connections at once [default: 1000]
     #[arg(long, value_name = "N", requires = "http", value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
     pub max_connections: Option<u32>,
+    #[command(flatten)]
+    pub sign_in: SignIn,
+}
+
+#[derive(Default, Args)]
+#[command(next_help_heading = "Sign-in")]
+pub struct SignIn {
+    /// Admit the people who sign in at this OpenID or OAuth issuer
+    #[arg(long, value_name = "URL", requires_all = ["http", "audience"])]
+    pub issuer: Option<String>,
+    /// What this host's tokens have in `aud`: its address with /mcp, or an application's id
+    #[arg(long, value_name = "VALUE", requires = "issuer")]
+    pub audience: Option<String>,
+    /// Take the issuer's keys from this file, and connect to nothing
+    #[arg(long, value_name = "FILE", requires = "issuer")]
+    pub jwks: Option<PathBuf>,
+    /// The claim that lists a person's groups, such as realm_access.roles [default: groups]
+    #[arg(long, value_name = "NAME", requires = "issuer")]
+    pub groups_claim: Option<String>,
+    /// A scope that clients ask for, and that a token must have; may be repeated
+    #[arg(long, value_name = "SCOPE", requires = "issuer")]
+    pub require_scope: Vec<String>,
+    /// The client that the web page signs in as, and writes into its configs
+    #[arg(long, value_name = "ID", requires = "issuer")]
+    pub client_id: Option<ClientId>,
+    /// A file of 32 or more random bytes, by which copies of the host accept each other's download links
+    #[arg(long, value_name = "FILE", requires = "issuer")]
+    pub signing_key: Option<PathBuf>,
 }
 
 fn modes() -> impl TypedValueParser<Value = ToolsMode> {

@@ -1,26 +1,37 @@
-//! Records that a command put skills on a disk, where no later use of them is seen.
+//! Records that a command put skills on a disk.
 
 use std::path::Path;
+use std::time::Instant;
 
 use anyhow::{Result, anyhow};
 use serde_json::Map;
 
-use crate::audit::Recorder;
+use crate::audit::{Event, Recorder};
+use crate::call::reply::Reply;
 use crate::call::view::{Caller, View, quotable};
 
-/// Nothing may be written unless this succeeds.
+/// Each reply gives a record. Nothing may be written unless this succeeds.
 pub fn record(
     recorder: &Recorder,
     view: View,
     command: &str,
-    skills: impl IntoIterator<Item = usize>,
-    folder: &Path,
+    replies: impl IntoIterator<Item = Reply>,
+    folder: Option<&Path>,
 ) -> Result<()> {
     let caller = Caller { client: "command line".into(), ..Caller::local(view) };
-    let folder = std::path::absolute(folder).unwrap_or(folder.into());
-    let arguments =
-        Map::from_iter([("dir".into(), quotable(view.catalog, &folder.to_string_lossy()).into())]);
-    recorder
-        .record_each(&caller, command, skills, &arguments)
-        .map_err(|refusal| anyhow!(refusal.message))
+    let mut arguments = Map::new();
+    if let Some(folder) = folder {
+        let folder = std::path::absolute(folder).unwrap_or(folder.into());
+        arguments.insert("dir".into(), quotable(view.catalog, &folder.to_string_lossy()).into());
+    }
+    for reply in replies {
+        let event = Event {
+            caller: &caller,
+            tool: command,
+            arguments: &arguments,
+            started: Instant::now(),
+        };
+        recorder.record(&event, &reply).map_err(|refusal| anyhow!(refusal.message))?;
+    }
+    Ok(())
 }

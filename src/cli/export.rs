@@ -8,13 +8,22 @@ use skillbake_catalog::bundle;
 use skillbake_exit::ExitStatus;
 use skillbake_files::disk::{self, Mode};
 
+use super::copies;
 use super::output::{note, print_bytes};
+use crate::audit::Recorder;
+use crate::call::reply::Reply;
 use crate::call::view::View;
 use crate::render::archive::{self, Original};
 
 const STANDARD_OUTPUT: [&str; 4] = ["-", "/dev/stdout", "/dev/fd/1", "/proc/self/fd/1"];
 
-pub fn export(view: View, output: Option<&Path>, as_code: bool, force: bool) -> Result<ExitStatus> {
+pub fn export(
+    view: View,
+    output: Option<&Path>,
+    as_code: bool,
+    force: bool,
+    recorder: &Recorder,
+) -> Result<ExitStatus> {
     if !view.is_whole() {
         bail!("a bundle holds the whole library; leave --agent and --team out");
     }
@@ -44,13 +53,16 @@ pub fn export(view: View, output: Option<&Path>, as_code: bool, force: bool) -> 
         .into();
     }
     let is_file = |path: &&Path| !STANDARD_OUTPUT.iter().any(|name| *path == Path::new(name));
+    let record = |folder| copies::record(recorder, view, "export", [Reply::default()], folder);
     let Some(path) = output.filter(is_file) else {
+        record(None)?;
         print_bytes(&packed)?;
         return Ok(ExitStatus::Success);
     };
     if !force && disk::read_if_there(path)?.is_some_and(|old| !old.is_empty() && old != packed) {
         bail!("`{}` exists; name another file, or pass --force to overwrite it", path.display());
     }
+    record(Some(disk::folder_of(path)))?;
     disk::rewrite(path, &packed, Mode::Plain)?;
     note(&format!("wrote {}, which `skillbake import` unpacks", path.display()));
     Ok(ExitStatus::Success)

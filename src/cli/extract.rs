@@ -10,6 +10,7 @@ use skillbake_files::disk::{self, Mode};
 use super::copies;
 use super::output::{finish, note};
 use crate::audit::Recorder;
+use crate::audit::tool::EXTRACT;
 use crate::call::view::View;
 use crate::process;
 use crate::render::archive;
@@ -63,7 +64,7 @@ pub fn extract(
         ));
         return Ok(ExitStatus::Failure);
     }
-    copies::record(recorder, view, "extract", archive::needed_by(view, skill), dir)?;
+    copies::record(recorder, view, EXTRACT, [archive::as_reply(view, skill)], Some(dir))?;
     for (path, file) in &to_write {
         disk::replace(
             path,

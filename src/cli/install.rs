@@ -7,7 +7,7 @@ use super::args::{Install, Settings};
 use super::output::{note, print, tell};
 use crate::call::view::View;
 use crate::clients::{HookClient, PromptClient, spelling};
-use crate::install::{Action, Entry, Flag, PromptHook, Remote, Request};
+use crate::install::{Access, Action, Entry, Flag, PromptHook, Remote, Request};
 use crate::policy::hook;
 use crate::{assemble, install};
 
@@ -39,8 +39,12 @@ pub fn install(view: View, settings: &Settings, options: &Install) -> Result<Exi
         if !entry.args.is_empty() {
             note("note: the host has its own options, so these apply only to the hooks");
         }
-        let variable = if options.no_token { None } else { Some(options.token_env.as_str()) };
-        entry.remote = Some(Remote::new(url, variable)?);
+        let access = match &options.client_id {
+            Some(id) => Access::Client(id.clone()),
+            None if options.no_token => Access::AsAsked,
+            None => Access::Token(options.token_env.clone()),
+        };
+        entry.remote = Some(Remote::new(url, access)?);
     }
     let action = match options {
         Install { print: true, .. } => Action::Show,

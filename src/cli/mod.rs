@@ -112,7 +112,7 @@ fn dispatch(catalog: &'static Catalog, tools: Vec<Box<dyn Tool>>, cli: Cli) -> R
             extract::extract(view, &skill, &dir, force, &recorder())
         }
         Command::Export { output, code, force } => {
-            export::export(view, output.as_deref(), code, force)
+            export::export(view, output.as_deref(), code, force, &recorder())
         }
         Command::Verify { lock } => verify::verify(catalog, lock.as_deref()),
         Command::Install(options) => install::install(view, &settings, &options),

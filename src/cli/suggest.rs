@@ -10,6 +10,7 @@ use super::output::{note, print};
 use crate::call::view::{Caller, View};
 use crate::clients::{PromptClient, spelling};
 use crate::install::{PromptHook, SUGGEST};
+use crate::policy::hook::record_loads;
 use crate::process::log;
 use crate::{assemble, audit, process, suggest};
 
@@ -42,15 +43,25 @@ pub fn run(catalog: &'static Catalog, hook: &PromptHook) {
         Ok(view) => view,
         Err(unknown) => return note(&format!("error: {unknown}")),
     };
-    let Some(suggestion) = suggest::suggest(view, hook, process::streams().0) else { return };
+    let Some(event) = suggest::Event::read(process::streams().0) else { return };
+    let recorder = || assemble::recorder(catalog, hook.audit.as_deref());
+    if event.prompt().is_none() {
+        let recorder = recorder();
+        if recorder.is_on_disk() {
+            record_loads(view, hook.client.hook_client(), event.bytes, &recorder);
+        }
+        return;
+    }
+    let Some(suggestion) = suggest::suggest(view, hook, &event) else { return };
     // It is printed first, so that a stalled log does not keep it from the model.
     if print(&suggestion.output).is_err() {
         return;
     }
-    let recorder = assemble::recorder(catalog, hook.audit.as_deref());
+    let recorder = recorder();
     if recorder.is_on_disk() {
         let caller = Caller { client: spelling(&suggestion.client).into(), ..Caller::local(view) };
         // The recorder logs its own failure.
-        let _ = recorder.record_each(&caller, audit::SUGGESTED, suggestion.skills, &Map::new());
+        let _ =
+            recorder.record_each(&caller, audit::tool::SUGGESTED, suggestion.skills, &Map::new());
     }
 }

@@ -8,6 +8,8 @@ use super::args::{Settings, SyncSkills};
 use super::copies;
 use super::output::{note, print, tell};
 use crate::audit::Recorder;
+use crate::audit::tool::{SYNC, SYNC_REMOVED};
+use crate::call::reply::Reply;
 use crate::call::view::View;
 use crate::clients::{self, PromptClient, spelling};
 use crate::install::{Action, Delivery, PromptHook, Registration};
@@ -111,7 +113,7 @@ fn sync_target(run: &Run<'_>, target: &Target) -> Result<bool> {
 }
 
 fn sync_role(run: &Run<'_>, view: View, target: &Target, bans: &Bans) -> Result<bool> {
-    let Run { settings, options, recorder, .. } = *run;
+    let Run { options, recorder, .. } = *run;
     let (client, folder, name) = (target.client, &target.folder, &target.name);
     let readers = clients::readers(client, folder);
     let wanted = if options.remove { None } else { Some(wanted_files(view, &readers, bans)) };
@@ -122,7 +124,7 @@ fn sync_role(run: &Run<'_>, view: View, target: &Target, bans: &Bans) -> Result<
     };
     let plan = Plan::new(view, folder, name, wanted.as_deref(), mode)?;
     let shown = folder.display();
-    let hook = prompt_hook(view, settings, options, name)?;
+    let hook = prompt_hook(run, view, name)?;
     let suggests = !options.no_suggest && !options.remove;
     if options.check {
         list(&plan, plan.drift.iter())?;
@@ -135,9 +137,15 @@ fn sync_role(run: &Run<'_>, view: View, target: &Target, bans: &Bans) -> Result<
         }
         return Ok(plan.drift.is_empty());
     }
-    if !options.remove {
+    if options.remove {
+        // Another team's or agent's skills may stay.
+        if plan.skills_of_others() == 0 {
+            copies::record(recorder, view, SYNC_REMOVED, [Reply::default()], Some(folder))?;
+        }
+    } else {
         let copied = view.skills().filter(|skill| !bans.contains_key(view.name(*skill)));
-        copies::record(recorder, view, "sync", copied, folder)?;
+        let replies = copied.map(|skill| Reply::default().about(skill, None));
+        copies::record(recorder, view, SYNC, replies, Some(folder))?;
     }
     let (written, removed) = plan.apply(view.catalog)?;
     list(&plan, plan.drift.iter().filter(|(_, drift)| plan.leaves(*drift)))?;
@@ -187,12 +195,8 @@ fn sync_role(run: &Run<'_>, view: View, target: &Target, bans: &Bans) -> Result<
 }
 
 /// With no client, each hook stays as it is.
-fn prompt_hook(
-    view: View,
-    settings: &Settings,
-    options: &SyncSkills,
-    name: &str,
-) -> Result<Option<Registration>> {
+fn prompt_hook(run: &Run<'_>, view: View, name: &str) -> Result<Option<Registration>> {
+    let Run { settings, options, recorder, .. } = *run;
     let Some(client) = options.client.and_then(PromptClient::of) else { return Ok(None) };
     let scope = client.client().scope(options.scope);
     let hook = PromptHook {
@@ -201,7 +205,9 @@ fn prompt_hook(
         tools: None,
         ..settings.prompt_hook(view, client)
     };
-    Ok(Some(Registration::new(hook, scope)?))
+    let mut registration = Registration::new(hook, scope)?;
+    registration.records_loads = recorder.is_on_disk();
+    Ok(Some(registration))
 }
 
 fn note_unlisted(view: View, client: PromptClient, has_hook: bool) {

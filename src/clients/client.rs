@@ -87,6 +87,17 @@ impl Client {
         })
     }
 
+    /// How its user signs in at the host of this name.
+    pub fn sign_in_step(self, server: &str) -> String {
+        match self {
+            Self::ClaudeCode | Self::Copilot => format!("type /mcp in it, and choose {server}"),
+            Self::Codex => format!("run `codex mcp login {server}`"),
+            Self::Gemini => format!("type `/mcp auth {server}` in it"),
+            Self::Opencode => format!("run `opencode mcp auth {server}`"),
+            _ => "let it open your browser when it first connects".into(),
+        }
+    }
+
     /// Whether it keeps its model from a native skill that is for the user alone.
     pub fn knows_user_only_skills(self) -> bool {
         !matches!(self, Self::Gemini | Self::Opencode | Self::Windsurf)

@@ -40,14 +40,30 @@ impl PromptClient {
         }
     }
 
+    /// The events before a native skill is loaded, each with the pattern of its tool's name.
+    pub fn load_events(self) -> &'static [(&'static str, &'static str)] {
+        match self {
+            Self::ClaudeCode => &[("PreToolUse", "Skill"), ("UserPromptExpansion", "*")],
+            Self::Codex => &[("PreToolUse", "Bash")],
+            Self::Gemini => &[("BeforeTool", "activate_skill")],
+            Self::Copilot => &[("PreToolUse", "skill")],
+            Self::Opencode => &[],
+        }
+    }
+
+    pub fn hook_client(self) -> HookClient {
+        match self {
+            Self::ClaudeCode => HookClient::ClaudeCode,
+            Self::Codex => HookClient::Codex,
+            Self::Gemini => HookClient::Gemini,
+            Self::Copilot => HookClient::Vscode,
+            Self::Opencode => HookClient::Opencode,
+        }
+    }
+
     /// The folder that the client was opened in, if it tells its hooks.
     pub fn opened_folder(self) -> Option<PathBuf> {
-        match self {
-            Self::ClaudeCode => HookClient::ClaudeCode.opened_folder(),
-            Self::Gemini => HookClient::Gemini.opened_folder(),
-            Self::Copilot => HookClient::Vscode.opened_folder(),
-            Self::Codex | Self::Opencode => None,
-        }
+        self.hook_client().opened_folder()
     }
 
     /// What its model calls a server's tool.

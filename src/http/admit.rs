@@ -1,120 +1,85 @@
-//! Who may ask: the Host, the Origin and the token of every request.
+//! Who may ask: the Host, the Origin and the credential of every request.
 
 use std::net::IpAddr;
 use std::sync::Arc;
 
-use axum::http::header::{AUTHORIZATION, CONNECTION, HOST, ORIGIN, USER_AGENT, WWW_AUTHENTICATE};
+use axum::http::header::{HOST, ORIGIN, USER_AGENT};
 use axum::http::uri::Authority;
-use axum::http::{HeaderMap, HeaderValue, StatusCode, Uri};
-use axum::response::{IntoResponse, Response};
+use axum::http::{HeaderMap, StatusCode, Uri};
 use skillbake_catalog::File;
 
-use super::auth::tokens::Token;
-use super::auth::{signed_url, tokens};
+use super::auth::holder::Holder;
+use super::authenticate::{Refused, authenticate};
 use super::headers::only;
 use super::host::Host;
 use super::problem::Problem;
-use super::routes::assets;
+use super::routes::{assets, sign_in};
 use crate::call::view::{Caller, Remote};
-use crate::process::log::{self, Level};
 
 /// The host as one request reached it.
-struct Visit {
+pub struct Visit {
     host: Arc<Host>,
     authority: String,
+    /// Nobody, if the host asks for no credential.
+    pub holder: Option<Arc<Holder>>,
 }
 
 /// Who asks, or nobody for a route that is open to all.
-pub fn admit(host: &Arc<Host>, uri: &Uri, headers: &HeaderMap) -> Result<Option<Caller>, Problem> {
-    let forbidden = |message: &str| Err(Problem(StatusCode::FORBIDDEN, message.into()));
+pub async fn admit(
+    host: &Arc<Host>,
+    uri: &Uri,
+    headers: &HeaderMap,
+) -> Result<Option<(Caller, Arc<Visit>)>, Refused> {
+    let forbidden = |message: &str| Err(Problem(StatusCode::FORBIDDEN, message.into()).into());
     let Some(authority) = only(headers, HOST.as_str()).filter(|authority| is_ours(host, authority))
     else {
         return forbidden(
             "this server does not answer to that Host; its operator can add the name with --allow-host",
         );
     };
+    if sign_in::METADATA.contains(&uri.path()) {
+        return Ok(None);
+    }
     let origin = only(headers, ORIGIN.as_str())
         .and_then(|origin| origin.strip_prefix("http://").or(origin.strip_prefix("https://")));
     let is_same_origin = origin.is_some_and(|origin| origin.eq_ignore_ascii_case(authority));
     if headers.contains_key(ORIGIN) && !is_same_origin {
         return forbidden("a page of another Origin may not call this server");
     }
-    if uri.path() == "/healthz" || assets::has(uri.path()) {
+    if ["/healthz", sign_in::FOR_THE_PAGE].contains(&uri.path()) || assets::has(uri.path()) {
         return Ok(None);
     }
     let mut caller = host.anyone.clone();
     if let Some(agent) = only(headers, USER_AGENT.as_str()) {
         caller.client = host.server.quotable(agent).into();
     }
-    caller.remote = Some(Arc::new(Visit { host: host.clone(), authority: authority.into() }));
-    if host.options.tokens_file.is_some() {
-        let known = host.tokens.borrow();
-        let token = authenticate(&known, uri, headers)
-            .map_err(|denied| Problem(StatusCode::UNAUTHORIZED, denied.to_string()))?;
-        caller.user = token.name.clone();
-        caller.view = token.view;
-        caller.private = true;
+    let mut visit = Visit { host: host.clone(), authority: authority.into(), holder: None };
+    if host.is_private() {
+        let holder = authenticate(host, authority, uri, headers).await?;
+        (caller.user, caller.view, caller.private) = (holder.name.clone(), holder.view, true);
+        visit.holder = Some(holder);
     }
-    Ok(Some(caller))
-}
-
-pub fn refuse(problem: Problem) -> Response {
-    log::write(Level::Info, || format!("refused a request: {}", problem.1));
-    let mut response = problem.into_response();
-    let (name, value) = match response.status() {
-        StatusCode::UNAUTHORIZED => (WWW_AUTHENTICATE, "Bearer"),
-        StatusCode::TOO_MANY_REQUESTS => (CONNECTION, "close"),
-        _ => return response,
-    };
-    response.headers_mut().insert(name, HeaderValue::from_static(value));
-    response
-}
-
-#[derive(Debug, thiserror::Error)]
-enum Denied {
-    #[error("this address has expired or is not valid; ask for the skill again to get a new one")]
-    BadSignedUrl,
-    #[error("the token is missing or wrong; send `Authorization: Bearer TOKEN`")]
-    BadToken,
-    #[error("the token has expired; ask whoever runs this server for a new one")]
-    Expired,
-}
-
-fn authenticate<'t>(
-    known: &'t [Token],
-    uri: &Uri,
-    headers: &HeaderMap,
-) -> Result<&'t Token, Denied> {
-    let bearer = only(headers, AUTHORIZATION.as_str())
-        .and_then(|value| value.split_once(' '))
-        .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"));
-    let token = match (bearer, signed_url::split(uri.path(), uri.query())) {
-        (None, Some((skill, grant))) => {
-            signed_url::holder(known, skill, &grant).ok_or(Denied::BadSignedUrl)?
-        }
-        _ => bearer
-            .and_then(|(_, token)| tokens::find(known, token.trim()))
-            .ok_or(Denied::BadToken)?,
-    };
-    if token.has_expired() {
-        return Err(Denied::Expired);
-    }
-    Ok(token)
+    let visit = Arc::new(visit);
+    caller.remote = Some(visit.clone());
+    Ok(Some((caller, visit)))
 }
 
 impl Remote for Visit {
     fn archive_url(&self, caller: &Caller, skill: usize) -> String {
-        let base = self.host.options.public_url.clone();
-        let base = base.unwrap_or_else(|| format!("http://{}", self.authority));
+        let base = self.host.base_url(&self.authority);
         let url = format!("{base}/skills/{}/archive", caller.view.name(skill));
-        match self.host.token_of(caller) {
-            Some(token) => format!("{url}?{}", signed_url::query(&token, skill)),
+        match &self.holder {
+            Some(holder) => format!("{url}?{}", self.host.signer.query(holder, skill)),
             None => url,
         }
     }
 
     fn defer(&self, file: &File) -> String {
         self.host.replies.deferred_files.of(file)
+    }
+
+    fn subject(&self) -> Option<&str> {
+        self.holder.as_ref()?.subject.as_deref()
     }
 }
 

@@ -10,6 +10,7 @@ use std::time::Duration;
 use axum::Router;
 use axum::http::HeaderValue;
 use axum::http::header::X_CONTENT_TYPE_OPTIONS;
+use axum::response::IntoResponse;
 use hyper::body::Incoming;
 use hyper::server::conn::http1;
 use hyper_util::rt::{TokioIo, TokioTimer};
@@ -17,12 +18,12 @@ use tokio::net::TcpListener;
 use tokio::time::{sleep, timeout};
 use tower_service::Service;
 
+use super::authenticate::Refused;
 use super::error::Error;
 use super::host::Host;
 use super::limits::connection::Connection;
 use super::limits::patience::PATIENCE;
 use super::limits::slots::{self, Slot, Slots};
-use super::problem::Problem;
 use super::{admit, reload};
 use crate::process::log::Level;
 use crate::process::{self, log};
@@ -73,12 +74,12 @@ pub async fn listen(
 async fn converse(host: Arc<Host>, router: Router, connection: Connection) {
     let (mut stopping, slot) = (host.stopping.subscribe(), connection.slot.clone());
     let service = hyper::service::service_fn(move |mut request: hyper::Request<Incoming>| {
-        // Outside the router, so that no route can be added without it.
-        let routed = let_in(&host, &slot, &mut request).map(|()| router.clone().call(request));
+        let (host, slot, mut router) = (host.clone(), slot.clone(), router.clone());
         async move {
-            let mut response = match routed {
-                Ok(routed) => routed.await?,
-                Err(problem) => admit::refuse(problem),
+            // Outside the router, so that no route can be added without it.
+            let mut response = match let_in(&host, &slot, &mut request).await {
+                Ok(()) => router.call(request).await?,
+                Err(refused) => refused.into_response(),
             };
             response
                 .headers_mut()
@@ -99,16 +100,22 @@ async fn converse(host: Arc<Host>, router: Router, connection: Connection) {
 }
 
 /// Tells the request's route who asks.
-fn let_in(
+async fn let_in(
     host: &Arc<Host>,
     slot: &Arc<Slot>,
     request: &mut hyper::Request<Incoming>,
-) -> Result<(), Problem> {
-    let Some(caller) = admit::admit(host, request.uri(), request.headers())? else { return Ok(()) };
+) -> Result<(), Refused> {
+    let admitted = admit::admit(host, request.uri(), request.headers()).await?;
+    let Some((caller, visit)) = admitted else { return Ok(()) };
     slot.claim(&caller.user)?;
+    // Without credentials, all clients are one caller.
+    if caller.private {
+        host.turnstile.pass(&caller.user).await;
+    }
     request.extensions_mut().insert(caller);
     if request.uri().path() == "/ws" {
         request.extensions_mut().insert(slot.clone());
+        request.extensions_mut().insert(visit.holder.clone());
     }
     Ok(())
 }

@@ -14,6 +14,8 @@ mod host;
 mod reload;
 mod routes;
 
+mod authenticate;
+
 mod admit;
 
 mod listen;
@@ -21,19 +23,20 @@ mod listen;
 use std::net::SocketAddr;
 use std::sync::Arc;
 
-use auth::tokens::Token;
+use auth::signed_url::Signer;
 use axum::Router;
 use axum::http::StatusCode;
 use axum::routing::{any, get, post};
 pub use error::Error;
 use host::Host;
-pub use host::Options;
+pub use host::{Credentials, Options};
 use limits::deferred::DeferredFiles;
 use limits::fair_share::Pool;
 use limits::outgoing::Replies;
-use limits::workers::Workers;
+use limits::workers::{Priority, Workers};
 use problem::Problem;
-use routes::{assets, browse, mcp, metrics, rest, socket};
+use routes::{assets, browse, mcp, metrics, rest, sign_in, socket};
+use skillbake_files::digest::Digest;
 use tokio::sync::watch;
 
 use crate::call::view::Caller;
@@ -51,25 +54,38 @@ pub fn serve(
     server: Server,
     caller: Caller,
     options: Options,
-    tokens: Vec<Token>,
+    credentials: Credentials,
     ready: impl FnOnce(SocketAddr),
 ) -> Result<(), Error> {
     // From here on, calls are counted.
     server.recorder.usage();
+    let start = |name, priority| Workers::start(name, priority).map_err(Error::Runtime);
+    let mut recorded_calls = None;
+    if server.recorder.is_on_disk() {
+        server.recorder.give_up_on_stalls().map_err(Error::Runtime)?;
+        recorded_calls = Some(start("recorded calls", Priority::Usual)?);
+    }
+    let mut made_up_key = Digest([0; 32]);
+    getrandom::fill(&mut made_up_key.0).map_err(Error::Random)?;
+    let own_key = credentials.signing_key.unwrap_or(made_up_key);
     let replies = Replies {
         memory: Pool::new(REPLY_BYTES, "the memory for replies"),
-        workers: Workers::start("streams").map_err(Error::Runtime)?,
+        workers: start("streams", Priority::Low)?,
         deferred_files: DeferredFiles::new(server.catalog.blob).map_err(Error::Random)?,
     };
     let host = Arc::new(Host {
+        signer: Signer { catalog: server.catalog, own_key },
         server: Arc::new(server),
         anyone: Caller { user: "anonymous".into(), client: "http".into(), ..caller },
-        tokens: watch::Sender::new(tokens),
+        tokens: watch::Sender::new(credentials.tokens),
+        sign_in: credentials.sign_in.map(Arc::new),
+        turnstile: Default::default(),
         uploads: Pool::new(UPLOAD_BYTES, "the memory for requests"),
         replies,
         turns: Pool::new(COSTLY_REQUESTS, "the costly requests"),
         sockets: Pool::new(SOCKETS, "the WebSockets"),
-        calls: Workers::start("calls").map_err(Error::Runtime)?,
+        calls: start("calls", Priority::Low)?,
+        recorded_calls,
         stopping: watch::Sender::new(false),
         options,
     });
@@ -93,6 +109,9 @@ fn router(host: Arc<Host>) -> Router {
         .route("/openapi.json", get(rest::openapi))
         .route("/skills/{name}/archive", get(rest::archive))
         .route("/healthz", get(|| async { "ok\n" }))
+        .route(sign_in::METADATA[0], get(sign_in::metadata))
+        .route(sign_in::METADATA[1], get(sign_in::metadata))
+        .route(sign_in::FOR_THE_PAGE, get(sign_in::for_the_page))
         .route("/metrics", get(metrics::prometheus))
         .route("/api/usage", get(metrics::chart))
         .route("/api/library", get(browse::library))

@@ -1,21 +1,28 @@
-//! Takes in changes to the tokens file while the host runs.
+//! Takes in changes to the files of tokens and of keys while the host runs.
 
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
 use skillbake_files::disk;
 use skillbake_text::counted;
 
-use super::auth::tokens;
+use super::auth::{sign_in, tokens};
 use super::host::Host;
 use crate::process::log::{self, Level};
 
 const INTERVAL: Duration = Duration::from_millis(500);
 
-/// What one look at the file found.
-#[derive(Clone, PartialEq)]
+struct Watched {
+    file: PathBuf,
+    /// What it holds, in a word.
+    what: &'static str,
+    limit: u64,
+}
+
+/// What one look at a file found.
+#[derive(PartialEq)]
 enum Reading {
     Content(Vec<u8>),
     Gone,
@@ -27,49 +34,70 @@ pub fn start(host: Arc<Host>) -> io::Result<()> {
     // Operators send it to have a server read its files again, which this one does unasked.
     #[cfg(unix)]
     drop(tokio::signal::unix::signal(tokio::signal::unix::SignalKind::hangup())?);
-    // A pipe from a store of secrets can be read only once.
-    if let Some(file) = host.options.tokens_file.clone()
-        && file.is_file()
-    {
-        std::thread::Builder::new().name("tokens".into()).spawn(move || watch(&host, &file))?;
+    if let Some(sign_in) = host.sign_in.clone() {
+        tokio::spawn(sign_in.clone().follow());
+        if let Some(file) = sign_in.settings.keys_file.clone() {
+            let watched = Watched { file, what: "keys", limit: sign_in::MAX_KEYS_FILE };
+            watched.start(move |file, content| sign_in.take_file(file, content))?;
+        }
+    }
+    if let Some(file) = host.options.tokens_file.clone() {
+        let watched = Watched { file, what: "tokens", limit: tokens::MAX_FILE };
+        watched.start(move |file, content| take_tokens(&host, file, content))?;
     }
     Ok(())
 }
 
-/// Polls the content, because the modification time misses a swapped link and a quick second edit.
-fn watch(host: &Host, file: &Path) {
-    let mut last = None;
-    let mut taken = None;
-    loop {
-        let now = match disk::read_if_there_within(file, tokens::MAX_FILE) {
-            Ok(Some(bytes)) => Reading::Content(bytes),
-            Ok(None) => Reading::Gone,
-            Err(error) => Reading::Unreadable(error.to_string()),
-        };
-        // An editor may be halfway through writing it, so it must read the same twice.
-        if last.as_ref() == Some(&now) && taken != last {
-            take(host, file, now.clone());
-            taken = Some(now.clone());
-        }
-        last = Some(now);
-        std::thread::sleep(INTERVAL);
-    }
-}
-
-fn take(host: &Host, file: &Path, reading: Reading) {
-    let cause = match reading {
-        Reading::Content(bytes) => match tokens::read(file, &bytes, host.anyone.view) {
-            Ok(new) => return replace(host, file, new),
-            Err(error) => error.to_string(),
-        },
-        Reading::Gone => format!("`{}` is gone", file.display()),
-        Reading::Unreadable(cause) => cause,
-    };
-    log::write(Level::Error, || format!("the earlier tokens stay in force: {cause}"));
-}
-
-fn replace(host: &Host, file: &Path, new: Vec<tokens::Token>) {
-    let level = if new.is_empty() { Level::Warn } else { Level::Info };
-    log::write(level, || format!("`{}` now has {}", file.display(), counted(new.len(), "token")));
+fn take_tokens(host: &Host, file: &Path, content: &[u8]) -> Result<(), tokens::Error> {
+    let new = tokens::read(file, content, host.anyone.view)?;
+    let count = new.all().len();
+    let level = if count == 0 { Level::Warn } else { Level::Info };
+    log::write(level, || format!("`{}` now has {}", file.display(), counted(count, "token")));
     host.tokens.send_replace(new);
+    Ok(())
+}
+
+impl Watched {
+    fn start<E: ToString>(
+        self,
+        take: impl Fn(&Path, &[u8]) -> Result<(), E> + Send + 'static,
+    ) -> io::Result<()> {
+        // A pipe from a store of secrets can be read only once.
+        if self.file.is_file() {
+            std::thread::Builder::new().name(self.what.into()).spawn(move || self.watch(take))?;
+        }
+        Ok(())
+    }
+
+    /// Polls the content, because the modification time misses a swapped link and a quick second edit.
+    fn watch<E: ToString>(&self, take: impl Fn(&Path, &[u8]) -> Result<(), E>) {
+        let (mut last, mut is_taken) = (None, false);
+        loop {
+            let now = match disk::read_if_there_within(&self.file, self.limit) {
+                Ok(Some(bytes)) => Reading::Content(bytes),
+                Ok(None) => Reading::Gone,
+                Err(error) => Reading::Unreadable(error.to_string()),
+            };
+            // An editor may be halfway through writing it, so it must read the same twice.
+            if last.as_ref() != Some(&now) {
+                (last, is_taken) = (Some(now), false);
+            } else if !is_taken {
+                is_taken = true;
+                let taken = match now {
+                    Reading::Content(bytes) => {
+                        take(&self.file, &bytes).map_err(|it| it.to_string())
+                    }
+                    Reading::Gone => Err(format!("`{}` is gone", self.file.display())),
+                    Reading::Unreadable(cause) => Err(cause),
+                };
+                if let Err(cause) = taken {
+                    let what = self.what;
+                    log::write(Level::Error, || {
+                        format!("the earlier {what} stay in force: {cause}")
+                    });
+                }
+            }
+            std::thread::sleep(INTERVAL);
+        }
+    }
 }

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use serde_json::{Map, Value};
 use skillbake_catalog::Catalog;
 use skillbake_catalog::names::UNNAMED_SERVER;
+use skillbake_catalog::oauth::{CALLBACK, CALLBACK_PORT};
 use skillbake_files::disk;
 
 use super::error::{Error, Obstacle};
@@ -83,7 +84,10 @@ impl Entry {
             let is_same = self.remote.as_ref().is_some_and(|remote| remote.url == url);
             // Only the entry's name says which library a host has.
             let is_named = self.name != UNNAMED_SERVER;
-            return if is_same || (is_named && old.to_string().contains(USUAL_VARIABLE)) {
+            let is_as_we_write =
+                [USUAL_VARIABLE, CALLBACK].iter().any(|it| old.to_string().contains(it))
+                    || old["oauth"]["callbackPort"] == CALLBACK_PORT;
+            return if is_same || (is_named && is_as_we_write) {
                 Ok(Owner::Skillbake)
             } else {
                 refuse(Obstacle::NameTaken)

@@ -32,6 +32,10 @@ pub enum Error {
     )]
     NoRemote(String),
     #[error(
+        "the config of {0} cannot name a client to sign in as; if the issuer lets clients register themselves, pass --no-token in place of --client-id"
+    )]
+    NoClientId(String),
+    #[error(
         "the config of {0} cannot name a host; add the host in its settings, or install without --url"
     )]
     NoHost(String),

@@ -1,16 +1,18 @@
 //! A server's entry, in the form that each client's config has.
 
 use serde_json::{Value, json};
+use skillbake_catalog::oauth::{CALLBACK, CALLBACK_PORT, ClientId};
 
 use super::entry::{Entry, Fields};
 use super::error::Error;
-use super::remote::Remote;
+use super::remote::{Access, Remote};
 use super::travel::{self, WORKSPACE, Written};
 use crate::clients::{Client, Scope, spelling};
 
 /// The keys that say how a server is reached. Any other key of an entry is the user's.
-const OWN_KEYS: [&str; 7] =
-    ["type", "command", "args", "url", "serverUrl", "headers", "bearer_token_env_var"];
+const OWN_KEYS: [&str; 5] = ["type", "command", "args", "url", "serverUrl"];
+const TOKEN_KEYS: [&str; 2] = ["headers", "bearer_token_env_var"];
+const SIGN_IN_KEYS: [&str; 4] = ["oauth", "auth", "oauthClientId", "oauthPublicClient"];
 
 /// The key under which a config has its servers.
 pub fn section(client: Client) -> &'static str {
@@ -31,15 +33,26 @@ pub fn of(entry: &Entry, client: Client, scope: Scope) -> Result<Fields, Error> 
     Ok(fields.as_object().cloned().unwrap_or_default())
 }
 
-/// The keys that an entry must lose, if it changes from stdio to HTTP or back, or to another host.
-/// One host's token must not be sent to the next.
+/// The keys that an entry must lose, if it changes from stdio to HTTP or back, to another host, or
+/// between a token and sign-in. One host's token must not be sent to the next.
 pub fn outdated(old: &Value, new: &Fields) -> Vec<&'static str> {
     let has_same_transport = old.get("command").is_some() == new.contains_key("command");
     let has_same_host = ["url", "serverUrl"].iter().all(|key| old.get(*key) == new.get(*key));
-    if has_same_transport && has_same_host {
-        return Vec::new();
+    let mut keys = Vec::new();
+    if !has_same_transport || !has_same_host {
+        keys = [&OWN_KEYS[..], &TOKEN_KEYS, &SIGN_IN_KEYS].concat();
+    } else if signs_in(new) {
+        keys.push("bearer_token_env_var");
+    } else if TOKEN_KEYS.iter().any(|key| new.contains_key(*key)) {
+        keys.extend(SIGN_IN_KEYS);
     }
-    OWN_KEYS.into_iter().filter(|key| !new.contains_key(*key)).collect()
+    keys.retain(|key| !new.contains_key(*key));
+    keys
+}
+
+/// Whether an entry signs in, and so may not keep a header with a token.
+pub fn signs_in(fields: &Fields) -> bool {
+    SIGN_IN_KEYS.iter().any(|key| fields.contains_key(*key))
 }
 
 fn on_stdio(entry: &Entry, client: Client, scope: Scope) -> Value {
@@ -62,7 +75,7 @@ fn on_stdio(entry: &Entry, client: Client, scope: Scope) -> Value {
     }
 }
 
-fn over_http(Remote { url, variable }: &Remote, client: Client) -> Result<Value, Error> {
+fn over_http(Remote { url, access }: &Remote, client: Client) -> Result<Value, Error> {
     let mut fields = match client {
         Client::ClaudeDesktop | Client::Git => return Err(Error::NoHost(spelling(&client))),
         Client::Codex | Client::Cursor | Client::Zed => json!({"url": url}),
@@ -70,7 +83,11 @@ fn over_http(Remote { url, variable }: &Remote, client: Client) -> Result<Value,
         Client::Opencode => json!({"type": "remote", "url": url}),
         _ => json!({"type": "http", "url": url}),
     };
-    let Some(variable) = variable else { return Ok(fields) };
+    let variable = match access {
+        Access::AsAsked => return Ok(fields),
+        Access::Client(id) => return with_sign_in(fields, client, id),
+        Access::Token(variable) => variable,
+    };
     let reference = match client {
         Client::Codex => {
             fields["bearer_token_env_var"] = variable.as_str().into();
@@ -82,5 +99,31 @@ fn over_http(Remote { url, variable }: &Remote, client: Client) -> Result<Value,
         _ => format!("${{{variable}}}"),
     };
     fields["headers"] = json!({"Authorization": format!("Bearer {reference}")});
+    Ok(fields)
+}
+
+fn with_sign_in(mut fields: Value, client: Client, id: &ClientId) -> Result<Value, Error> {
+    match client {
+        Client::ClaudeCode => fields["oauth"] = id.for_claude_code(),
+        Client::Codex => {
+            fields["oauth"] =
+                json!({"client_id": id, "callback_url": CALLBACK, "callback_port": CALLBACK_PORT});
+        }
+        Client::Gemini => {
+            fields["oauth"] = json!({"enabled": true, "clientId": id, "redirectUri": CALLBACK});
+        }
+        Client::Opencode => fields["oauth"] = json!({"clientId": id, "redirectUri": CALLBACK}),
+        Client::Copilot => {
+            fields["oauthClientId"] = json!(id);
+            fields["oauthPublicClient"] = true.into();
+            fields["auth"] = json!({"redirectPort": CALLBACK_PORT});
+        }
+        Client::Vscode => fields["oauth"] = json!({"clientId": id}),
+        Client::Zed => fields["oauth"] = json!({"client_id": id}),
+        Client::Cursor => fields["auth"] = json!({"CLIENT_ID": id}),
+        Client::Windsurf | Client::ClaudeDesktop | Client::Git => {
+            return Err(Error::NoClientId(spelling(&client)));
+        }
+    }
     Ok(fields)
 }

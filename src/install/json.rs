@@ -42,6 +42,12 @@ pub fn set_server(
             field.remove();
         }
     }
+    if fields::signs_in(fields)
+        && let Some(headers) = server.object_value("headers")
+        && let Some(token) = headers.get("Authorization")
+    {
+        token.remove();
+    }
     for (key, value) in fields {
         let mut value = value.clone();
         // The user may have added a header.

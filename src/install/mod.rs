@@ -27,7 +27,7 @@ pub use entry::{Entry, Flag, entry_name};
 pub use error::Error;
 use error::Obstacle;
 pub use prompt_hook::{Delivery, PromptHook, SUGGEST};
-pub use remote::{Remote, USUAL_VARIABLE};
+pub use remote::{Access, Remote, USUAL_VARIABLE};
 pub use request::{Action, Message, Request};
 pub use suggestions::{Registered, Registration, registered};
 pub use travel::locate;
@@ -150,10 +150,13 @@ fn warnings(entry: &Entry, scope: Scope, with_hook: bool) -> Vec<String> {
 fn next_steps(entry: &Entry, client: Client, scope: Scope, with_hook: bool) -> Vec<String> {
     let (name, program) = (&entry.name, spelling(&client));
     let mut steps = vec![format!("`{name}` is registered; restart {program} to connect it")];
-    if let Some(Remote { variable: Some(variable), .. }) = &entry.remote {
+    if let Some(Remote { access: Access::Token(variable), .. }) = &entry.remote {
         steps.push(format!(
             "It takes your token from the variable {variable}, so set that where you start it"
         ));
+    }
+    if let Some(Remote { access: Access::Client(_), .. }) = &entry.remote {
+        steps.push(format!("To sign in, {}", client.sign_in_step(name)));
     }
     let is_in_project = matches!(travel::program(&entry.command), travel::Written::InProject(_));
     if scope == Scope::Project

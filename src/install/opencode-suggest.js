@@ -1,5 +1,6 @@
 // Written by skillbake's `install opencode` or `sync opencode`.
 // It asks a skillbake server which skills fit each prompt, and adds the answer, if any, for the model.
+// It also tells the server when a skill is loaded, for its audit log.
 
 import { execFile } from "node:child_process";
 import { randomUUID } from "node:crypto";
@@ -17,18 +18,18 @@ const timeout = 5000;
 const project = fileURLToPath(new URL("../..", import.meta.url));
 
 /**
- * @param {string} prompt
+ * @param {object} event
  * @param {string} directory
  * @returns {Promise<string>}
  */
-function ask(prompt, directory) {
+function ask(event, directory) {
   const [written, ...args] = words;
   const program = written.startsWith("./") ? resolve(project, written) + (process.platform === "win32" ? ".exe" : "") : written;
   const cwd = args[args.indexOf("--scope") + 1] === "project" ? project : directory;
   return new Promise((answer) => {
     const server = execFile(program, args, { cwd, timeout, windowsHide: true }, (error, output) => answer(error ? "" : output.trim()));
     server.stdin?.on("error", () => {});
-    server.stdin?.end(JSON.stringify({ prompt }));
+    server.stdin?.end(JSON.stringify(event));
   });
 }
 
@@ -40,13 +41,20 @@ export const SkillbakeSuggest = async ({ directory }) => {
     /** @param {{ sessionID: string }} command */
     "command.execute.before": async ({ sessionID }) => void commanded.add(sessionID),
     /**
+     * @param {{ tool: string, callID: string }} call
+     * @param {{ args: unknown }} input
+     */
+    "tool.execute.before": async ({ tool, callID }, { args }) => {
+      if (tool === "skill") await ask({ cwd: directory, tool_name: tool, tool_input: args, tool_use_id: callID }, directory).catch(() => "");
+    },
+    /**
      * @param {{ sessionID: string }} input
      * @param {{ parts: Part[] }} output
      */
     "chat.message": async ({ sessionID }, { parts }) => {
       const typed = parts.filter((part) => part.type === "text" && !part.synthetic);
       if (commanded.delete(sessionID) || typed.length === 0) return;
-      const text = await ask(typed.map((part) => part.text).join("\n"), directory).catch(() => "");
+      const text = await ask({ prompt: typed.map((part) => part.text).join("\n") }, directory).catch(() => "");
       if (!text) return;
       // Parts are kept in the order of their ids.
       const id = parts[parts.length - 1].id + randomUUID().slice(0, 8);

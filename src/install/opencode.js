@@ -24,7 +24,7 @@ function locate(written) {
 }
 
 /**
- * @param {{ cwd: string, tool_name: string, tool_input: unknown }} call
+ * @param {{ cwd: string, tool_name: string, tool_input: unknown, tool_use_id: string }} call
  * @returns {Promise<void>}
  */
 function judge(call) {
@@ -43,8 +43,8 @@ function judge(call) {
 /** @param {{ directory: string }} session */
 export const SkillbakePolicy = async ({ directory }) => ({
   /**
-   * @param {{ tool: string }} call
+   * @param {{ tool: string, callID: string }} call
    * @param {{ args: unknown }} input
    */
-  "tool.execute.before": ({ tool }, { args }) => judge({ cwd: directory, tool_name: tool, tool_input: args }),
+  "tool.execute.before": ({ tool, callID }, { args }) => judge({ cwd: directory, tool_name: tool, tool_input: args, tool_use_id: callID }),
 });

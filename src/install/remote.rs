@@ -1,6 +1,7 @@
 //! A team's HTTP host, as `--url` names it.
 
 use skillbake_catalog::clients::{host_url, is_in_the_clear};
+use skillbake_catalog::oauth::ClientId;
 
 use super::error::Error;
 
@@ -8,25 +9,35 @@ pub const USUAL_VARIABLE: &str = "SKILLBAKE_TOKEN";
 
 pub struct Remote {
     pub url: String,
-    /// The variable that holds the token. The token itself is never written.
-    pub variable: Option<String>,
+    pub access: Access,
+}
+
+/// How a client gets in.
+#[derive(Clone)]
+pub enum Access {
+    /// With no credential, or by registering itself at the issuer that the host names.
+    AsAsked,
+    /// With the token in this variable. The token itself is never written.
+    Token(String),
+    /// By signing in as a client that the issuer knows.
+    Client(ClientId),
 }
 
 impl Remote {
-    pub fn new(url: &str, variable: Option<&str>) -> Result<Self, Error> {
+    pub fn new(url: &str, access: Access) -> Result<Self, Error> {
         let url = host_url(url).ok_or(Error::Url)?;
         let is_name = |name: &str| {
             name.starts_with(|c: char| c.is_ascii_alphabetic())
                 && name.chars().all(|c| c.is_ascii_uppercase() || c.is_ascii_digit() || c == '_')
         };
-        if !variable.is_none_or(is_name) {
+        if matches!(&access, Access::Token(variable) if !is_name(variable)) {
             return Err(Error::Variable);
         }
-        Ok(Self { url, variable: variable.map(str::to_owned) })
+        Ok(Self { url, access })
     }
 
-    /// Whether the token would cross a network in the clear.
+    /// Whether a token would cross a network in the clear.
     pub fn is_exposed(&self) -> bool {
-        self.variable.is_some() && is_in_the_clear(&self.url)
+        !matches!(self.access, Access::AsAsked) && is_in_the_clear(&self.url)
     }
 }

@@ -26,6 +26,8 @@ pub struct Registration {
     hook: PromptHook,
     call: Call,
     pub(super) file: PathBuf,
+    /// Whether it is also run before the client loads a native skill.
+    pub records_loads: bool,
 }
 
 /// A prompt hook that was found in a client's settings.
@@ -44,7 +46,7 @@ impl Registration {
             PromptClient::Opencode => clients::opencode_plugins(scope)?.join(plugin_name(&hook)),
             client => clients::hook_file(client.client(), scope)?,
         };
-        Ok(Self { hook, call, file })
+        Ok(Self { hook, call, file, records_loads: false })
     }
 
     pub fn client(&self) -> PromptClient {
@@ -85,8 +87,14 @@ impl Registration {
         let is_ours = |handler: &Value| {
             in_handler(handler).is_some_and(|found| self.hook.replaces(&found.hook))
         };
-        let group = self.group();
-        json::set_hook(text, self.hook.client.event(), is_wanted.then_some(&group), &is_ours)
+        let (client, mut group) = (self.hook.client, self.group());
+        let mut text = json::set_hook(text, client.event(), is_wanted.then_some(&group), &is_ours)?;
+        for (event, tool) in client.load_events() {
+            group["matcher"] = json!(tool);
+            let wanted = if is_wanted && self.records_loads { Some(&group) } else { None };
+            text = json::set_hook(&text, event, wanted, &is_ours)?;
+        }
+        Ok(text)
     }
 
     /// What to tell the user, once it is registered.

@@ -54,10 +54,7 @@ pub fn set_server(
             }
         }
         for (key, new) in fields.iter().filter(|(key, new)| old[key] != **new) {
-            server[key] = match new.as_array() {
-                Some(words) => value(Array::from_iter(words.iter().filter_map(Value::as_str))),
-                None => value(new.as_str().unwrap_or_default()),
-            };
+            set(&mut server[key], new);
         }
     } else if let Some(Item::Table(removed)) = servers.remove(&entry.name) {
         // The comments above a table belong to it, but they are the user's.
@@ -79,12 +76,33 @@ pub fn set_server(
     })
 }
 
-/// An entry's strings and lists of strings, as JSON.
-fn plain(entry: &Item) -> Value {
-    let fields = entry.as_table_like().into_iter().flat_map(|table| table.iter());
-    let field = |item: &Item| match item.as_array() {
-        Some(words) => words.iter().filter_map(|word| word.as_str()).collect(),
-        None => Value::from(item.as_str()),
-    };
-    fields.map(|(key, item)| (key, field(item))).collect()
+/// A table keeps the keys that the user has added to it.
+fn set(item: &mut Item, new: &Value) {
+    match new {
+        Value::Object(fields) => {
+            if !item.is_table_like() {
+                *item = value(toml_edit::InlineTable::new());
+            }
+            for (key, new) in fields {
+                set(&mut item[key], new);
+            }
+        }
+        Value::Array(words) => {
+            *item = value(Array::from_iter(words.iter().filter_map(Value::as_str)))
+        }
+        Value::Number(number) => *item = value(number.as_i64().unwrap_or_default()),
+        _ => *item = value(new.as_str().unwrap_or_default()),
+    }
+}
+
+/// An entry's tables, whole numbers, strings and lists of strings, as JSON.
+fn plain(item: &Item) -> Value {
+    if let Some(table) = item.as_table_like() {
+        return table.iter().map(|(key, item)| (key, plain(item))).collect();
+    }
+    match (item.as_array(), item.as_integer()) {
+        (Some(words), _) => words.iter().filter_map(|word| word.as_str()).collect(),
+        (_, Some(number)) => number.into(),
+        _ => item.as_str().into(),
+    }
 }

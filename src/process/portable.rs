@@ -56,6 +56,9 @@ pub fn set_executable(_: &std::path::Path, _: bool) -> std::io::Result<()> {
 pub fn lower_thread_priority() {}
 
 #[cfg(feature = "http")]
+pub fn resolve_without_plugins() {}
+
+#[cfg(feature = "http")]
 pub fn allow_open_files(_wanted: usize) {}
 
 pub fn host_name() -> Option<String> {

@@ -181,6 +181,20 @@ pub fn lower_thread_priority() {
     }
 }
 
+/// A static glibc would load the system's plugins for looking names up, which are another glibc's.
+#[cfg(feature = "http")]
+pub fn resolve_without_plugins() {
+    #[cfg(all(target_os = "linux", target_env = "gnu", target_feature = "crt-static"))]
+    {
+        use std::ffi::c_char;
+        unsafe extern "C" {
+            fn __nss_configure_lookup(database: *const c_char, services: *const c_char) -> c_int;
+        }
+        // SAFETY: both strings end in a zero, and no other thread looks a name up yet.
+        unsafe { __nss_configure_lookup(c"hosts".as_ptr(), c"files dns".as_ptr()) };
+    }
+}
+
 /// Raises the limit on open files as far as the system allows, up to `wanted`.
 #[cfg(feature = "http")]
 pub fn allow_open_files(wanted: usize) {

@@ -9,6 +9,7 @@ use flate2::write::GzEncoder;
 use skillbake_catalog::{Catalog, File};
 use skillbake_files::paths::SKILL_FOLDER;
 
+use crate::call::reply::Reply;
 use crate::call::view::View;
 
 /// The unit of a tar file.
@@ -22,8 +23,14 @@ pub struct Original<'b> {
     pub executable: bool,
 }
 
+/// What the record of a skill's download says.
+pub fn as_reply(view: View, skill: usize) -> Reply {
+    let included = needed_by(view, skill).into_iter().filter(|other| *other != skill).collect();
+    Reply { included, ..Reply::default() }.about(skill, None)
+}
+
 /// A skill and all that it needs.
-pub fn needed_by(view: View, skill: usize) -> BTreeSet<usize> {
+fn needed_by(view: View, skill: usize) -> BTreeSet<usize> {
     let catalog = view.catalog;
     let (mut skills, mut pending) = (BTreeSet::from([skill]), vec![skill]);
     while let Some(next) = pending.pop() {

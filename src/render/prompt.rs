@@ -51,6 +51,11 @@ pub fn execution_prompt(call: &Call<'_>, entry: usize, invoker: Invoker) -> Resu
     let pick = |usual, small| if limit == Limit::Small { small } else { usual };
     let prompt_of = |entry| pick(view.entry(entry).prompt, view.entry(entry).small_prompt);
     reply.baked[0] = prompt_of(entry);
+    if let Some(agent) = view.catalog.agent(entry) {
+        reply
+            .included
+            .extend(view.catalog.indexes(agent.included[usize::from(limit == Limit::Small)]));
+    }
     if let Some(name) = call.text("phase") {
         let phase = find_phase(view, entry, name)?;
         reply.baked[0] = pick(phase.prompt, phase.small_prompt);
@@ -63,6 +68,7 @@ pub fn execution_prompt(call: &Call<'_>, entry: usize, invoker: Invoker) -> Resu
                 )));
             }
             (shown, reply.baked) = (skill, [prompt_of(skill), reply.baked[0]]);
+            reply.included.push(skill);
         }
     }
     let mut task = call.text("instruction");

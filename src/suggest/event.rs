@@ -13,8 +13,12 @@ const CHUNK: usize = 8 << 10;
 
 #[derive(Deserialize)]
 pub struct Event {
-    pub prompt: String,
+    prompt: Option<String>,
+    command_name: Option<IgnoredAny>,
     cursor_version: Option<IgnoredAny>,
+    /// As it came.
+    #[serde(skip)]
+    pub bytes: Vec<u8>,
 }
 
 impl Event {
@@ -32,15 +36,20 @@ impl Event {
             let count = input.read(&mut bytes[start..]).ok()?;
             bytes.truncate(start + count);
             if count == 0 {
-                return Self::parse(&bytes);
+                return Self::parse(&bytes).map(|event| Self { bytes, ..event });
             }
             if count < CHUNK
                 && bytes.trim_ascii_end().ends_with(b"}")
                 && let Some(event) = Self::parse(&bytes)
             {
-                return Some(event);
+                return Some(Self { bytes, ..event });
             }
         }
+    }
+
+    /// Nothing, if it is the event of a tool or of a slash command, which may load a skill.
+    pub fn prompt(&self) -> Option<&str> {
+        if self.command_name.is_some() { None } else { self.prompt.as_deref() }
     }
 
     pub fn is_from_cursor(&self) -> bool {

@@ -6,9 +6,7 @@ mod rivals;
 
 mod statement;
 
-use std::io::Read;
-
-use event::Event;
+pub use event::Event;
 use loading::Loading;
 use serde_json::json;
 use skillbake_search::ranking::is_slash_command;
@@ -28,14 +26,14 @@ pub struct Suggestion {
     pub output: String,
 }
 
-/// What to answer to the event in `input`.
-pub fn suggest(view: View, hook: &PromptHook, input: impl Read) -> Option<Suggestion> {
-    let event = Event::read(input)?;
-    let client = asking_client(hook, &event)?;
-    if is_slash_command(&event.prompt) {
+/// What to answer to a prompt's event.
+pub fn suggest(view: View, hook: &PromptHook, event: &Event) -> Option<Suggestion> {
+    let prompt = event.prompt()?;
+    let client = asking_client(hook, event)?;
+    if is_slash_command(prompt) {
         return None;
     }
-    let fitting = rank(view, &event.prompt).suggestions(|skill| view.has_for_model(skill));
+    let fitting = rank(view, prompt).suggestions(|skill| view.has_for_model(skill));
     if fitting.is_empty() {
         return None;
     }

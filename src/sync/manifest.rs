@@ -30,7 +30,7 @@ pub type Bans = BTreeMap<String, Ban>;
 pub struct Manifest {
     version: u64,
     /// The digest of the library that it came from.
-    library: String,
+    pub library: String,
     /// That library's own name, which `--name` does not change.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub server: Option<String>,

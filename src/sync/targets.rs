@@ -86,11 +86,13 @@ pub fn remember(target: &Target) -> Result<(), Error> {
     Ok(())
 }
 
-/// Whether this library's `sync` wrote the skill of this name in a skills folder.
-pub fn has_copy(catalog: &Catalog, folder: &Path, skill: &str) -> bool {
-    manifest::all_in(folder).unwrap_or_default().iter().any(|(synced_as, file)| {
-        is_of(catalog, synced_as, file)
-            && Manifest::read(file).is_ok_and(|manifest| manifest.skills().contains(skill))
+/// If this library's `sync` wrote the skill of this name in a skills folder, the digest that the
+/// library had then.
+pub fn source_of_copy(catalog: &Catalog, folder: &Path, skill: &str) -> Option<String> {
+    manifest::all_in(folder).ok()?.iter().find_map(|(synced_as, file)| {
+        let manifest = Manifest::read(file).ok()?;
+        let is_ours = manifest.skills().contains(skill) && is_of(catalog, synced_as, file);
+        if is_ours { Some(manifest.library) } else { None }
     })
 }
 

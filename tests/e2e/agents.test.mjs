@@ -11,7 +11,7 @@ import { cpSync, existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { before, describe, test } from "node:test";
 
-import { agents } from "./agents/agents.mjs";
+import { agents, nativeLoad } from "./agents/agents.mjs";
 import { greeting, longLines, mooring, refusal, writeLargeLibrary, writeLibrary } from "./agents/library.mjs";
 import { serverName, Workspace } from "./agents/workspace.mjs";
 import { build, host, scratch } from "./setup.mjs";
@@ -168,13 +168,7 @@ describe("coding agents", { ...needsAgents, concurrency: 2 }, () => {
         const workspace = new Workspace(agent, scratch);
         workspace.run(server, "sync", agent.client, "--scope", "project", "--no-suggest");
         workspace.run(laterServer, ...install, "--no-suggest");
-        const load = {
-          "claude-code": { name: "Skill", input: { skill: greeting.name } },
-          gemini: { name: "activate_skill", input: { name: greeting.name } },
-          copilot: { name: "skill", input: { skill: greeting.name } },
-          opencode: { name: "skill", input: { name: greeting.name } },
-          codex: agent.shell(`cat .agents/skills/${greeting.name}/SKILL.md`),
-        }[agent.client];
+        const load = nativeLoad(agent, greeting.name);
         const { requests, results } = await workspace.converse(agent.prompt("Hello"), [load].values());
         assertHolds(results[0], withdrawalReason);
         assert.ok(!JSON.stringify(requests).includes(greeting.body), "the skill reached the model");

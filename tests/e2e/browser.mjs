@@ -11,13 +11,16 @@ const executablePath = execFileSync("sh", ["-c", "command -v chromium"], { encod
 const browser = await chromium.launch({ executablePath });
 after(() => browser.close());
 
-export async function open(t, address, options = {}) {
-  const page = await browser.newPage({ viewport: { width: 1200, height: 760 }, ...options });
+// The page may reach its own origin, and `alsoAt`.
+export async function open(t, address, { alsoAt, ...options } = {}) {
+  const context = await browser.newContext({ viewport: { width: 1200, height: 760 }, ...options });
+  const page = await context.newPage();
   const faults = [];
   page.on("pageerror", (error) => faults.push(error.message));
   page.on("dialog", (dialog) => faults.push(dialog.message()));
   page.on("console", (message) => /Content Security|Trusted/.test(message.text()) && faults.push(message.text()));
-  page.on("request", (request) => new URL(request.url()).origin === new URL(address).origin || faults.push(request.url()));
+  page.on("request", (request) => [new URL(address).origin, alsoAt].includes(new URL(request.url()).origin) || faults.push(request.url()));
+  t.after(() => context.close());
   t.after(() => assert.deepEqual(faults, []));
   page.setDefaultTimeout(15_000);
   await page.goto(address);

@@ -2,9 +2,7 @@
 
 import assert from "node:assert/strict";
 import { execFileSync, spawnSync } from "node:child_process";
-import { once } from "node:events";
 import { readFileSync, readdirSync } from "node:fs";
-import { createServer } from "node:net";
 import { join } from "node:path";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -14,7 +12,7 @@ import { Client as Client1 } from "@modelcontextprotocol/sdk/client/index.js";
 import { StreamableHTTPClientTransport as Http1 } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
 import { WebSocketClientTransport } from "@modelcontextprotocol/sdk/client/websocket.js";
 
-import { build, host, identity, root, scratch, start, text, write } from "./setup.mjs";
+import { build, freePort, host, identity, root, scratch, start, text, write } from "./setup.mjs";
 
 const server = build(join(root, "skills"), "--http");
 const { url } = await host(server);
@@ -58,10 +56,7 @@ test("of three copies behind the manual's nginx config, one is killed under load
   const tokens = join(scratch, "tokens");
   const token = execFileSync(server, ["token", "ci", "--tokens", tokens], { encoding: "utf8", stdio: "pipe" }).trim();
   const copies = await Promise.all([1, 2, 3].map(() => host(server, "--tokens", tokens)));
-  const probe = createServer().listen(0, "127.0.0.1");
-  await once(probe, "listening");
-  const { port } = probe.address();
-  probe.close();
+  const port = await freePort();
   const site = readFileSync(join(root, "docs/deploy/nginx.conf"), "utf8")
     .replace(/127\.0\.0\.1:808([123])/g, (_, number) => new URL(copies[number - 1].url).host)
     .replace("listen 443 ssl;", `listen 127.0.0.1:${port};`)

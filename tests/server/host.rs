@@ -175,3 +175,12 @@ pub fn mcp_headers(version: &str, message: &Value) -> String {
     };
     format!("{MCP}MCP-Protocol-Version: {version}\r\n{routing}")
 }
+
+#[track_caller]
+pub fn soon_gets(host: &Host, route: &str, headers: &str, status: u16) {
+    let gets = |_| {
+        std::thread::sleep(Duration::from_millis(100));
+        host.ask(route, headers, "").0 == status
+    };
+    assert!((0..200).any(gets), "{route} never got {status}");
+}

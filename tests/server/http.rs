@@ -87,10 +87,9 @@ fn rest_calls_tools_and_hands_out_files() {
     assert_has(
         &host.text("GET /metrics", "", "").1,
         &[
-            "{skill=\"kettle\",outcome=\"ok\"} 1",
             "{skill=\"tea\",outcome=\"ok\"} 2",
             "{skill=\"tea\",outcome=\"refused\"} 1",
-            "seconds_count 6",
+            "seconds_count 5",
         ],
     );
 }

@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 
 use crate::client::{LEGACY, assert_has, opening, request};
 use crate::fixture::{PNG, build, fresh, long_text, skill, write};
-use crate::host::{Host, MCP, finish, issue, read_head};
+use crate::host::{Host, MCP, finish, issue, read_head, soon_gets};
 
 static HEAVY: LazyLock<PathBuf> = LazyLock::new(|| {
     let folder = fresh("heavy-library");
@@ -187,4 +187,60 @@ fn idle_connections_give_way_and_health_always_gets_through() {
     assert_in_time(&host, "POST /tools/tea", &modest, CALL);
     assert!(sockets[0].exchange(&opening(LEGACY)).contains("serverInfo"));
     drop(idle);
+}
+
+#[test]
+fn a_stalled_audit_log_refuses_calls_and_holds_up_nothing_else() {
+    let folder = fresh("load-stalled-log");
+    let (host, ann, bob) = with_two_callers("load-stalled", &["--audit", folder.to_str().unwrap()]);
+    let head = std::fs::File::open(folder.join("logs/tool-calls.head")).unwrap();
+    head.lock().unwrap();
+    let read = read_of("tea/SKILL.md").to_string();
+    let routes = [("POST /tools/tea", CALL), ("GET /skills/tea/archive", ""), ("POST /mcp", &read)];
+    let waiting = [&ann, &bob].map(|caller| {
+        routes.map(|(route, body)| {
+            let mut stream = host.begin(route, caller, body.len());
+            stream.write_all(body.as_bytes()).unwrap();
+            stream
+        })
+    });
+    assert_in_time(&host, "GET /healthz", "", "");
+    assert_in_time(&host, "GET /api/skills", &ann, "");
+    assert_in_time(&host, "POST /mcp", &ann, &request(LEGACY, "tools/list", json!({})).to_string());
+    for stream in waiting.into_iter().flatten() {
+        assert_has(&String::from_utf8_lossy(&finish(stream).1), &["must be recorded", "stalled"]);
+    }
+    drop(head);
+    soon_gets(&host, "GET /skills/maps/archive", &ann, 200);
+    let log = std::fs::read_to_string(folder.join("logs/tool-calls.log")).unwrap();
+    assert!(log.lines().count() == 1 && log.contains("maps"), "{log}");
+}
+
+#[test]
+fn a_body_of_tiny_values_is_refused_unread_in_every_form() {
+    let host = Host::of(&HEAVY, &[]);
+    let options = |count: usize| format!("{{\"k\":[{}0]}}", "[0],".repeat(count));
+    let many = options(830_000);
+    let arguments = |options: &str| format!("{{\"instruction\":\"x\",\"options\":{options}}}");
+    let call = |arguments: &str| {
+        format!(
+            r#"{{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{{"name":"tea","arguments":{arguments}}}}}"#
+        )
+    };
+    let in_strings = call(&json!(arguments(&options(20_000))).to_string());
+    for (route, body) in [
+        ("POST /tools/tea", arguments(&many)),
+        ("POST /tools/tea", arguments(&json!(many).to_string())),
+        ("POST /mcp", call(&arguments(&many))),
+        ("POST /mcp", call(&json!(arguments(&many)).to_string())),
+        ("POST /mcp", format!("[{}]", vec![in_strings; 40].join(","))),
+    ] {
+        let reply = host.text(route, MCP, &body).1;
+        assert!(reply.contains("Invalid") || reply.contains("50,000"), "{route}: {reply:.300}");
+    }
+    #[cfg(target_os = "linux")]
+    assert!(crate::client::status(&host.child, "VmHWM:") < 150_000);
+    assert_has(&host.text("POST /mcp", MCP, &call(&arguments(&many))).1, &["\"id\":1", "50,000"]);
+    assert_eq!(host.ask("POST /tools/tea", "", &arguments(&options(20_000))).0, 200);
+    assert_eq!(host.ask("POST /tools/tea", "", &json!({"instruction": many}).to_string()).0, 200);
 }

@@ -7,6 +7,7 @@
 mod client;
 mod fixture;
 mod host;
+mod issuer;
 mod toy_model;
 
 mod agents;
@@ -34,6 +35,7 @@ mod publish;
 mod resources;
 mod search;
 mod sharing;
+mod sign_in;
 mod skills;
 mod sources;
 mod starter_policy;
@@ -43,4 +45,5 @@ mod sync;
 mod teams;
 mod templates;
 mod tokens;
+mod usage;
 mod withdraw;

@@ -150,12 +150,23 @@ fn without_a_policy_only_a_team_that_lost_a_skill_has_its_calls_judged() {
     bake(&folder, &["lock"]).expect(0, "");
     bake(&folder, &["withdraw", "payroll-run", "--reason", "It overpays"]).expect(0, "");
     publish(&folder, &[]).expect(0, "");
-    let events = |team: &str| {
+    let before = |team: &str, event: &str| {
         let file = parsed(&folder, &format!("out/plugins/{team}/hooks/hooks.json"));
-        Vec::from_iter(file["hooks"].as_object().unwrap().keys().cloned())
+        file["hooks"][event].to_string()
     };
-    assert_eq!(events("bar"), ["UserPromptSubmit"]);
-    assert_eq!(events("office"), ["UserPromptSubmit", "PreToolUse", "UserPromptExpansion"]);
+    for event in ["PreToolUse", "UserPromptExpansion"] {
+        // The library has an audit log, so the other team's loads are recorded.
+        assert_has(&before("bar", event), &["suggest claude-code", "|| true"]);
+        assert_has(&before("office", event), &["hook claude-code", "exit 2"]);
+    }
+}
+
+#[test]
+fn with_a_clients_id_a_plugin_signs_in_and_sends_no_token() {
+    let folder = library("publish-sign-in");
+    publish(&folder, &[&HOST[..], &["--client-id", "desk"]].concat()).expect(0, "signs in as");
+    let config = read(&folder, "out/plugins/bar/.mcp.json");
+    assert!(config.contains("\"clientId\": \"desk\"") && !config.contains("Bearer"), "{config}");
 }
 
 #[test]

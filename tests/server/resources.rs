@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use skillbake_files::digest::Digest;
 
 use crate::client::{Client, LEGACY, MODERN, assert_has, column, command};
-use crate::fixture::{CROWD, KITCHEN, open};
+use crate::fixture::{CROWD, KITCHEN, build, fresh, open, skill, write};
 
 #[test]
 fn every_listed_file_is_served_with_its_digest_in_both_eras() {
@@ -111,4 +111,16 @@ fn prompts_take_arguments_and_complete_them() {
         complete(json!({"type": "ref/resource", "uri": template}), "path", "scr"),
         json!(["scripts/timer.sh"])
     );
+}
+
+#[test]
+fn a_rewritten_frontmatter_keeps_each_number_as_it_was_written() {
+    let folder = fresh("resources-numbers");
+    write(&folder, "skillbake.toml", "profile = \"standard\"\n");
+    let more = "version: 1.10\nmetadata:\n  tried: [1.1, 1.10, 2.50] # Both.\n  size: 1e3\n";
+    write(&folder, "tea/SKILL.md", skill("Green Tea", "Use when: it rains", more, "Steep."));
+    let mut client = Client::open(command(build(&folder, "numbers", &[]), &["serve"]), LEGACY);
+    let read = client.result("resources/read", json!({"uri": "skill://tea/SKILL.md"}));
+    let served = read["contents"][0]["text"].as_str().unwrap();
+    assert_has(served, &["version: 1.10\n", "\"tried\": [1.1, 1.10, 2.50], \"size\": 1000.0"]);
 }

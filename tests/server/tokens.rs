@@ -1,7 +1,6 @@
 //! Tokens that change while the host runs, and the links that they sign.
 
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
@@ -11,7 +10,7 @@ use sha2::Sha256;
 
 use crate::client::{LEGACY, Ran, assert_has, command, lacks, opening, run};
 use crate::fixture::{KITCHEN_ON_HTTP, fresh, read, write};
-use crate::host::{Host, issue};
+use crate::host::{Host, issue, soon_gets};
 
 fn token(file: &Path, args: &[&str]) -> Ran {
     run(command(&*KITCHEN_ON_HTTP, &["token", "--tokens"]).arg(file).args(args), "")
@@ -21,15 +20,6 @@ fn host_with(name: &str, args: &[&str]) -> (Host, PathBuf, String) {
     let file = fresh(name).join("tokens");
     let ann = issue(&KITCHEN_ON_HTTP, &file, &["änn@acme"]);
     (Host::start(&[&["--tokens", file.to_str().unwrap()], args].concat()), file, ann)
-}
-
-#[track_caller]
-fn soon_gets(host: &Host, route: &str, headers: &str, status: u16) {
-    let gets = |_| {
-        std::thread::sleep(Duration::from_millis(100));
-        host.ask(route, headers, "").0 == status
-    };
-    assert!((0..200).any(gets), "{route} never got {status}");
 }
 
 /// The command in a prompt that downloads a skill.

@@ -222,6 +222,9 @@ pub struct Publish {
     /// Name this HTTP host in each plugin, in place of a program
     #[arg(long, conflicts_with = "target")]
     pub url: Option<Host>,
+    /// Sign in at the host's issuer as this client, in place of sending a token
+    #[arg(long, value_name = "ID", requires = "url")]
+    pub client_id: Option<skillbake_catalog::oauth::ClientId>,
     /// Where clients will find the marketplace: OWNER/REPO, a git URL or an absolute path
     #[arg(long, value_name = "ADDRESS")]
     pub repository: Option<Repository>,

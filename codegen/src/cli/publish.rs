@@ -22,7 +22,7 @@ pub fn publish(options: &Publish, code: &ServerCode) -> Result<ExitStatus> {
     let (model, has_policy) = (outcome.has_model(), outcome.has_policy());
     let Some(library) = outcome.passed() else { return Ok(ExitStatus::Failure) };
     let serving = match &options.url {
-        Some(host) => Serving::Host(host.clone()),
+        Some(host) => Serving::Host(host.clone(), options.client_id.clone()),
         None => {
             let wanted = Wanted {
                 targets: &options.target,
@@ -107,10 +107,15 @@ fn warn(published: &Published, request: &Request<'_>, has_policy: bool) {
             size(*bytes)
         ));
     }
-    if let Serving::Host(_) = request.serving {
-        terminal::note(
-            "note: Claude Code sends the host the token in SKILLBAKE_TOKEN. Codex and Copilot CLI take no token from a plugin; if the host needs one, use `install --url` for them",
-        );
+    if let Serving::Host(_, client) = request.serving {
+        terminal::note(match client {
+            Some(_) => {
+                "note: Claude Code signs in as that client. Codex and Copilot CLI take no client's id from a plugin; unless the issuer lets them register themselves, use `install --url --client-id` for them"
+            }
+            None => {
+                "note: Claude Code sends the host the token in SKILLBAKE_TOKEN. Codex and Copilot CLI take no token from a plugin; if the host needs one, use `install --url` for them"
+            }
+        });
         if has_policy {
             terminal::note(
                 "warning: a plugin with no program has no hook that enforces the policy",

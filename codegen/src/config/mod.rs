@@ -108,6 +108,10 @@ impl Config {
         self.audit.as_ref()?.dir.as_ref()
     }
 
+    pub fn policy_json(&self) -> String {
+        self.compiled_policy.as_ref().map_or(String::new(), |it| serde_json::json!(it).to_string())
+    }
+
     pub fn server_name(&self) -> &str {
         self.server.name.as_ref().map_or(names::UNNAMED_SERVER, |name| name.get_ref())
     }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 use serde_spanned::Spanned;
-use skillbake_catalog::teams::MAX_TEAMS;
+use skillbake_catalog::teams::{EVERYONE, MAX_TEAMS};
 
 use super::invalid::Invalid;
 use crate::library::glob::{self, Pattern};
@@ -20,6 +20,8 @@ pub struct Team {
     pub categories: Vec<Spanned<String>>,
     /// The names of sources and layers. `.` is the library's own folder.
     pub sources: Vec<Spanned<String>>,
+    /// These choose no skill, but the people who are in the team at a host with sign-in.
+    pub groups: Vec<Spanned<String>>,
 }
 
 pub(super) fn validate(teams: &BTreeMap<Spanned<String>, Team>) -> Result<(), Invalid> {
@@ -28,6 +30,18 @@ pub(super) fn validate(teams: &BTreeMap<Spanned<String>, Team>) -> Result<(), In
         return Err(Invalid::at(name, message, "merge some; a person may be in several"));
     }
     teams.keys().try_for_each(validate_name)?;
+    for (name, team) in teams {
+        if let Some(group) = team.groups.first()
+            && name.get_ref() == EVERYONE
+        {
+            let help = "all who sign in get its skills; give these groups a team of their own";
+            return Err(Invalid::at(group, "`everyone` takes no groups", help));
+        }
+        if let Some(group) = team.groups.iter().find(|it| it.get_ref().trim().is_empty()) {
+            let help = "write it as the issuer's tokens have it";
+            return Err(Invalid::at(group, "a group's name is empty", help));
+        }
+    }
     let mut globs = 0;
     for written in teams.values().flat_map(|team| &team.skills) {
         if written.get_ref().starts_with('!') {

@@ -76,9 +76,7 @@ fn all_but_the_index(checked: &CheckedLibrary, manifest: &Manifest) -> (Writer, 
         (out.bytes(config.server_name()), out.bytes(version), out.bytes(&lock.digest));
     let tools = out.bytes(config.server.tools.name());
     let audit = out.bytes(config.audit_folder().map_or("", |dir| dir.get_ref()));
-    let policy = out.bytes(
-        config.compiled_policy.as_ref().map_or(String::new(), |policy| json!(policy).to_string()),
-    );
+    let policy = out.bytes(config.policy_json());
     let whole = scope(out, library, &Vec::from_iter(0..library.entries.len()), None);
     let secrets = out.bytes(&library.secret_table);
     let names = name_table(out, library);
@@ -111,7 +109,10 @@ fn all_but_the_index(checked: &CheckedLibrary, manifest: &Manifest) -> (Writer, 
     let agents = library.entries.iter().enumerate().filter_map(|(at, skill)| {
         let Kind::Agent(agent) = &skill.kind else { return None };
         let goals = agent.goals.as_ref().map_or(String::new(), |goals| json!(goals).to_string());
+        let included =
+            |limit| render::agent::prompt(library, skill, &Served::of(skill), limit).included;
         Some(skillbake_catalog::Agent {
+            included: [Limit::Usual, Limit::Small].map(|limit| out.indexes(&included(limit))),
             scope: scope(out, library, &library.closure(at), Some(skill)),
             goals: out.bytes(goals),
         })
@@ -150,6 +151,7 @@ fn all_but_the_index(checked: &CheckedLibrary, manifest: &Manifest) -> (Writer, 
             .bytes(config.server.instructions.as_ref().map_or("", |it| it.get_ref())),
         withdrawn: withdrawals(out, library),
         restored: restored(out, library),
+        part: out.bytes(library.part_digest.as_deref().unwrap_or_default()),
     };
     (writer, root)
 }
@@ -202,7 +204,11 @@ fn teams(out: &mut Writer, library: &Library) -> List<Team> {
     let mut teams = Vec::new();
     for team in &library.teams {
         let listing = Listing::of(library, &team.members, None);
+        let written =
+            library.setup.config.team.get(team.name.as_str()).into_iter().flat_map(|it| &it.groups);
+        let groups: Vec<_> = written.map(|group| out.bytes(group.get_ref())).collect();
         teams.push(Team {
+            groups: out.list(&groups),
             name: out.bytes(&team.name),
             topics: out.bytes(listing.topics.join("\n")),
             scope: listed_scope(out, library, &team.members, listing),
@@ -255,7 +261,7 @@ fn entry(
         text
     };
     let [prompt, small_prompt] = for_each_limit(out, |limit| match skill.kind {
-        Kind::Agent(_) => render::agent::prompt(library, skill, &served, limit),
+        Kind::Agent(_) => render::agent::prompt(library, skill, &served, limit).text,
         Kind::Skill { .. } => marked(prompt::overview(library, skill, &served, limit)),
     });
     let phases = skill.phases().iter().enumerate().map(|(index, phase)| {

@@ -48,6 +48,8 @@ pub struct Library {
     pub flaws: Vec<(Origin, Flaw)>,
     pub left_out: Vec<LeftOut>,
     pub withdrawn: Withdrawn,
+    /// Set by `publish`, in one team's part of a library.
+    pub part_digest: Option<String>,
     /// The paths whose change calls for a new build.
     pub inputs: Vec<PathBuf>,
     /// For each layer, the paths that exist and are in no skill.

@@ -110,6 +110,7 @@ pub fn parse(discovered: Discovered, selection: &Selection) -> Library {
     let named_files = setup.registry.iter().chain(&setup.governance).chain(&setup.source_records);
     let named_files = named_files.chain(setup.model.iter().flat_map(Model::files));
     Library {
+        part_digest: None,
         inputs: named_files.map(|file| file.origin.disk.clone()).chain(found.inputs).collect(),
         left_out: found
             .left_out

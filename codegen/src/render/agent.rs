@@ -14,11 +14,19 @@ const PRECEDENCE: &str = "\n## Precedence\n\nThe policy's rules outrank this rol
     Where two skills disagree, the one with the lower tier wins; they are given in that order. \
     Between equals, the user decides: ask.\n";
 
-pub fn prompt(library: &Library, agent: &Entry, served: &Served<'_>, limit: Limit) -> String {
+pub struct Prompt {
+    pub text: String,
+    /// The skills whose text it holds.
+    pub included: Vec<usize>,
+}
+
+pub fn prompt(library: &Library, agent: &Entry, served: &Served<'_>, limit: Limit) -> Prompt {
     let mut out = prompt::overview(library, agent, served, limit) + PRECEDENCE;
-    let mut skills: Vec<_> =
-        super::graph::dependencies(agent).into_iter().map(|at| &library.entries[at]).collect();
-    skills.sort_by_key(|skill| (rank(skill.tier.as_deref()), rank(skill.priority.as_deref())));
+    let mut skills: Vec<_> = super::graph::dependencies(agent)
+        .into_iter()
+        .map(|at| (at, &library.entries[at]))
+        .collect();
+    skills.sort_by_key(|(_, skill)| (rank(skill.tier.as_deref()), rank(skill.priority.as_deref())));
 
     let pointer = |skill: &Entry| match skill.user_only {
         true => format!("- {}\n", prompt::mention(skill)),
@@ -30,10 +38,10 @@ pub fn prompt(library: &Library, agent: &Entry, served: &Served<'_>, limit: Limi
         ),
     };
     // Every skill is at least named, so the room for that is set aside first.
-    let named: usize = skills.iter().map(|skill| pointer(skill).len()).sum();
+    let named: usize = skills.iter().map(|(_, skill)| pointer(skill).len()).sum();
     let mut room = limit.bytes().saturating_sub(RESERVE + out.len() + named);
-    let mut rest = Vec::new();
-    for skill in skills {
+    let (mut included, mut rest) = (Vec::new(), Vec::new());
+    for (at, skill) in skills {
         let body: String = skill.overview().into_iter().map(|part| &skill.text()[part]).collect();
         let is_whole = limit.holds(&body, RESERVE);
         let mut text = format!("\n## Skill: {}{}\n\n", skill.name, standing(skill));
@@ -48,6 +56,7 @@ pub fn prompt(library: &Library, agent: &Entry, served: &Served<'_>, limit: Limi
         if !skill.user_only && is_whole && text.len() <= room {
             room -= text.len();
             out += &text;
+            included.push(at);
         } else {
             rest.push(pointer(skill));
         }
@@ -67,7 +76,7 @@ pub fn prompt(library: &Library, agent: &Entry, served: &Served<'_>, limit: Limi
             );
         }
     }
-    out
+    Prompt { text: out, included }
 }
 
 fn standing(skill: &Entry) -> String {

@@ -45,7 +45,9 @@ impl<'s> Served<'s> {
         }
         let lines: String = fields
             .iter()
-            .map(|(key, value)| format!("{}: {}\n", yaml_key(key), flow(value)))
+            .map(|(key, value)| {
+                format!("{}: {}\n", yaml_key(key), flow_as(value, &written.spellings[key]))
+            })
             .collect();
         let head = format!("---\n{lines}---\n");
         let text = [&head, &text[..written.range.start], &text[written.range.end..]].concat();
@@ -137,14 +139,32 @@ fn yaml_key(key: &str) -> String {
 
 /// A value on one line, in the part of YAML that is also JSON.
 pub fn flow(value: &Value) -> String {
+    flow_as(value, &Value::Null)
+}
+
+/// A fraction keeps its spelling, if all parsers read that alike.
+fn flow_as(value: &Value, spelled: &Value) -> String {
     match value {
+        Value::Number(_) => match spelled.as_str() {
+            Some(written)
+                if is_portable_value(written)
+                    && !written.ends_with('.')
+                    && !written.starts_with('.') =>
+            {
+                written.into()
+            }
+            _ => value.to_string(),
+        },
         Value::Array(items) => {
-            format!("[{}]", items.iter().map(flow).collect::<Vec<_>>().join(", "))
+            let items = items.iter().enumerate().map(|(at, item)| flow_as(item, &spelled[at]));
+            format!("[{}]", items.collect::<Vec<_>>().join(", "))
         }
         Value::Object(fields) => {
             let entries: Vec<_> = fields
                 .iter()
-                .map(|(key, value)| format!("{}: {}", flow(&key.as_str().into()), flow(value)))
+                .map(|(key, value)| {
+                    format!("{}: {}", flow(&key.as_str().into()), flow_as(value, &spelled[key]))
+                })
                 .collect();
             format!("{{{}}}", entries.join(", "))
         }

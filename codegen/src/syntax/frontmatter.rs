@@ -19,6 +19,8 @@ pub struct Frontmatter {
     /// What stands between the fences.
     pub yaml: Range<usize>,
     pub fields: Map<String, Value>,
+    /// See [`yaml::spellings`].
+    pub spellings: Value,
     /// What had to be assumed to read it.
     pub repairs: Vec<Repair>,
 }
@@ -32,18 +34,26 @@ impl Frontmatter {
             return Err(Failure::Limit(first_line, "it is larger than 64 KiB"));
         }
         let block = &text[found.yaml.clone()];
+        let mut mended_text = None;
         let parsed = match yaml::parse(block) {
             Ok(value) if repair::is_sound(block, &value) => Ok(value),
             Err(yaml::Error::Limit(limit)) => Err(yaml::Error::Limit(limit)),
             unsound => {
                 let repairs = repair::repair(text, found.yaml.clone());
-                let mended = yaml::parse(&repair::apply(text, found.yaml.clone(), &repairs));
+                let repaired = repair::apply(text, found.yaml.clone(), &repairs);
+                let mended = yaml::parse(&repaired);
+                if mended.is_ok() {
+                    mended_text = Some(repaired);
+                }
                 found.repairs.extend(repairs);
                 mended.or_else(|error| {
                     if matches!(error, yaml::Error::Limit(_)) { Err(error) } else { unsound }
                 })
             }
         };
+        if let Ok(value) = &parsed {
+            found.spellings = yaml::spellings(mended_text.as_deref().unwrap_or(block), value);
+        }
         found.fields = match parsed {
             Ok(Value::Object(fields)) => fields,
             Ok(Value::Null) => Map::new(),
@@ -249,6 +259,7 @@ fn locate(text: &str) -> Option<Frontmatter> {
         certain: true,
     };
     Some(Frontmatter {
+        spellings: Value::Null,
         range: start..end,
         yaml: yaml_start..end,
         fields: Map::new(),

@@ -2,8 +2,10 @@
 
 use std::cell::Cell;
 use std::fmt;
+use std::marker::PhantomData;
 
-use serde::de::{self, DeserializeSeed, MapAccess, SeqAccess, Visitor};
+use serde::Deserialize;
+use serde::de::{self, DeserializeSeed, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde_json::{Map, Value};
 
 const MAX_DEPTH: usize = 64;
@@ -45,6 +47,63 @@ pub fn parse(text: &str) -> Result<Value, Error> {
         let message = message.split(" at line ").next().unwrap_or_default().to_owned();
         Error::Syntax { offset: error.location().map_or(0, |at| at.index()), message }
     })
+}
+
+/// The value that [`parse`] gave for a text, with each fraction as the string that was written,
+/// since `1.10` is not `1.1` to a reader. It is null if there is no fraction.
+pub fn spellings(text: &str, value: &Value) -> Value {
+    if !has_fraction(value) {
+        return Value::Null;
+    }
+    Spelling(value).deserialize(serde_yaml::Deserializer::from_str(text)).unwrap_or_default()
+}
+
+fn has_fraction(value: &Value) -> bool {
+    match value {
+        Value::Array(items) => items.iter().any(has_fraction),
+        Value::Object(fields) => fields.values().any(has_fraction),
+        other => other.is_f64(),
+    }
+}
+
+/// Reads a value again whose shape is known.
+struct Spelling<'v>(&'v Value);
+
+impl<'de> DeserializeSeed<'de> for Spelling<'_> {
+    type Value = Value;
+
+    fn deserialize<D: de::Deserializer<'de>>(self, deserializer: D) -> Result<Value, D::Error> {
+        match self.0 {
+            Value::Array(_) | Value::Object(_) => deserializer.deserialize_any(self),
+            number if number.is_f64() => String::deserialize(deserializer).map(Value::from),
+            _ => IgnoredAny::deserialize(deserializer).map(|_| Value::Null),
+        }
+    }
+}
+
+impl<'de> Visitor<'de> for Spelling<'_> {
+    type Value = Value;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("what it was before")
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Value, A::Error> {
+        let known = self.0.as_array().into_iter().flatten();
+        known.map(|item| Ok(items.next_element_seed(Spelling(item))?.unwrap_or_default())).collect()
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut entries: A) -> Result<Value, A::Error> {
+        let mut spelled = Map::new();
+        for (key, value) in self.0.as_object().into_iter().flatten() {
+            if let Some((_, written)) =
+                entries.next_entry_seed(PhantomData::<IgnoredAny>, Spelling(value))?
+            {
+                spelled.insert(key.clone(), written);
+            }
+        }
+        Ok(spelled.into())
+    }
 }
 
 #[derive(Clone, Copy)]

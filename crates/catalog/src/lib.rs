@@ -4,6 +4,7 @@ pub mod blob;
 pub mod bundle;
 pub mod goals;
 pub mod names;
+pub mod oauth;
 pub mod paging;
 pub mod placeholders;
 pub mod schema;
@@ -222,6 +223,8 @@ pub struct Root {
     pub withdrawn: List<Withdrawal>,
     /// See [`Catalog::times_restored`].
     pub restored: List<Restored>,
+    /// In a published plugin, its [`teams::part_digest`].
+    pub part: Span,
 }
 
 /// A name that no tool can have: `plugin:name`, or one that a skill gives itself, such as `紅茶`.
@@ -298,6 +301,8 @@ pub struct Team {
     pub scope: Scope,
     /// The topics of its skills, a line each, from which those of several teams are merged.
     pub topics: Span,
+    /// The groups at a host's issuer whose people are in it.
+    pub groups: List<Span>,
 }
 
 /// What an agent has that a skill does not.
@@ -308,6 +313,8 @@ pub struct Agent {
     pub scope: Scope,
     /// Its [goal settings](crate::goals::Settings) as JSON, or nothing if it tracks no goals.
     pub goals: Span,
+    /// The skills whose text its prompt holds, and those in its prompt for a small limit.
+    pub included: [List<Int>; 2],
 }
 
 /// [`goals::Settings`](crate::goals::Settings), with strings in place of its enums.

@@ -1,11 +1,18 @@
 //! Teams, and sets of them.
 
 use bytemuck::{Pod, Zeroable};
+use skillbake_files::digest::Digest;
 
 /// The team whose skills every other team has too.
 pub const EVERYONE: &str = "everyone";
 /// The most teams that a library may have.
 pub const MAX_TEAMS: usize = u128::BITS as usize;
+
+/// What a team gets, from the policy and the digests of its entries. A plugin has a library of its
+/// own, and by this a server of the whole library knows whether the plugin is current.
+pub fn part_digest<'d>(policy: &str, entries: impl Iterator<Item = &'d str>) -> String {
+    Digest::of_json(&(policy, Vec::from_iter(entries))).to_string()
+}
 
 /// Some of a library's teams, by their indexes.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Pod, Zeroable)]

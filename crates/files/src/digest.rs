@@ -19,6 +19,17 @@ impl Digest {
         Self::of(&serde_json::to_vec(value).expect("our own types have string keys"))
     }
 
+    /// Reads what [`Digest::hex`] writes, in either case.
+    pub fn from_hex(hex: &str) -> Option<Self> {
+        let digits: &[u8; 64] = hex.as_bytes().try_into().ok()?;
+        let nibble = |digit: u8| char::from(digit).to_digit(16);
+        let mut bytes = [0; 32];
+        for (byte, pair) in bytes.iter_mut().zip(digits.chunks(2)) {
+            *byte = (nibble(pair[0])? * 16 + nibble(pair[1])?) as u8;
+        }
+        Some(Self(bytes))
+    }
+
     /// The 64 hex digits alone.
     pub fn hex(&self) -> String {
         let digit = |nibble: u8| char::from(b"0123456789abcdef"[usize::from(nibble)]);

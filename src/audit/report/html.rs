@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use jiff::civil::Date;
-use skillbake_text::visible;
+use skillbake_text::{counted, visible};
 
 use super::sections::{Chart, Page, Table};
 
@@ -44,7 +44,12 @@ pub fn render(page: &Page) -> String {
         if is_open {
             out += &grid(table);
         } else {
-            let _ = writeln!(out, "<details><summary>The table</summary>{}</details>", grid(table));
+            let _ = writeln!(
+                out,
+                "<details><summary>The table, of {}</summary>{}</details>",
+                counted(table.rows.len(), "row"),
+                grid(table)
+            );
         }
     }
     out += "<h2>Skills never used</h2>\n";
@@ -56,15 +61,20 @@ pub fn render(page: &Page) -> String {
 }
 
 fn grid(table: &Table) -> String {
-    let mut out = "<div class=\"wide\"><table>\n<tr>".to_owned();
+    let mut out = "<table class=\"grid\">\n<tr>".to_owned();
     out.extend(table.labels.iter().map(|label| format!("<th>{label}")));
     out.extend(table.figures.iter().map(|label| format!("<th class=\"number\">{label}")));
+    // On a narrow screen, each cell stands beside its column's heading.
     for (words, numbers) in &table.rows {
         out += "\n<tr>";
-        out.extend(words.iter().map(|word| format!("<td>{}", escaped(word))));
-        out.extend(numbers.iter().map(|number| format!("<td class=\"number\">{number}")));
+        for (label, word) in table.labels.iter().zip(words) {
+            let _ = write!(out, "<td data-label=\"{label}\">{}", escaped(word));
+        }
+        for (label, number) in table.figures.iter().zip(numbers) {
+            let _ = write!(out, "<td data-label=\"{label}\" class=\"number\">{number}");
+        }
     }
-    out + "\n</table></div>\n"
+    out + "\n</table>\n"
 }
 
 fn points(table: &Table) -> impl Iterator<Item = (&str, u64)> {

@@ -1,25 +1,32 @@
 //! Sums audit logs up: as metrics, and as a page in Markdown and in HTML.
 
+mod record;
+
+mod releases;
+mod sections;
+mod suggestions;
 mod totals;
 
-mod sections;
-
 mod html;
+mod machines;
 mod markdown;
 
 use std::collections::HashSet;
 use std::path::Path;
 
+use machines::Machines;
+use releases::Releases;
 use serde_json::{Value, json};
 use skillbake_catalog::Catalog;
 use skillbake_text::decode;
+use suggestions::Suggestions;
 use totals::Totals;
 
-use super::verify::{Error, Expected, Verified, verify};
+use super::logs;
+use super::verify::{Error, Expected, Verified};
 
 pub struct Report {
     pub files: [Output; 3],
-    /// In the order of the folders.
     pub chains: Vec<Verified>,
 }
 
@@ -31,18 +38,25 @@ pub struct Output {
     pub is_earlier: fn(&[u8]) -> bool,
 }
 
-/// `catalog` is needed only to say which of its skills nobody used.
-pub fn report(catalog: &Catalog, dirs: &[&Path], expected: &Expected<'_>) -> Result<Report, Error> {
-    let mut totals = Totals::default();
-    let mut add = |line: &[u8]| {
+/// `catalog` says which skills nobody used, which are withdrawn, and which library is the current one.
+pub fn report(
+    catalog: &Catalog,
+    paths: &[&Path],
+    expected: &Expected<'_>,
+) -> Result<Report, Error> {
+    let (mut totals, mut machines) = (Totals::default(), Machines::default());
+    let (mut releases, mut suggestions) = (Releases::new(catalog), Suggestions::default());
+    let chains = logs::read(paths, expected, |line| {
         if let Ok(record) = serde_json::from_slice(line) {
-            totals.add(record);
+            totals.add(&record);
+            machines.add(&record);
+            releases.add(&record);
+            suggestions.add(&record);
         }
-    };
-    let chains: Result<Vec<_>, _> =
-        dirs.iter().map(|dir| verify(dir, expected, &mut add)).collect();
-    let chains = chains?;
-    let metrics = metrics(catalog, &totals, dirs, &chains);
+    })?;
+    let mut metrics = metrics(catalog, &totals, &chains);
+    metrics["machines"] = machines.to_json(&releases);
+    metrics["suggestions"] = suggestions.into_json();
     let page = sections::of(&metrics);
     let files = [
         Output {
@@ -64,15 +78,15 @@ pub fn report(catalog: &Catalog, dirs: &[&Path], expected: &Expected<'_>) -> Res
     Ok(Report { files, chains })
 }
 
-fn metrics(catalog: &Catalog, totals: &Totals, dirs: &[&Path], chains: &[Verified]) -> Value {
+fn metrics(catalog: &Catalog, totals: &Totals, chains: &[Verified]) -> Value {
     let [name, version, digest] =
         [catalog.root().name, catalog.root().version, catalog.root().digest]
             .map(|it| catalog.str(it));
     let used: HashSet<_> = totals.used_of(name).collect();
     let skills = catalog.skills().iter().map(|skill| catalog.str(skill.name));
     let fault = chains.iter().find_map(|chain| chain.fault.as_ref());
-    let each = dirs.iter().zip(chains).map(|(dir, chain)| {
-        json!({"folder": dir.to_string_lossy(), "records": chain.records, "intact": chain.fault.is_none(), "fault": chain.fault, "head": chain.head.hash})
+    let each = chains.iter().map(|chain| {
+        json!({"folder": chain.place, "records": chain.records, "intact": chain.fault.is_none(), "fault": chain.fault, "head": chain.head.hash})
     });
     let mut metrics = json!({
         "version": 1,

@@ -3,10 +3,12 @@
 use serde_json::Value;
 use skillbake_text::{counted, prefix};
 
-use super::totals::UNKNOWN;
+use super::record::UNKNOWN;
 
 /// The characters of a digest that tell versions apart. The metrics have all of it.
 const SHORT_DIGEST: usize = "sha256:".len() + 12;
+/// The sentences on more logs than this would hide the tables. The metrics have all.
+const MAX_CHAINS: usize = 3;
 
 pub struct Page {
     pub library: String,
@@ -50,7 +52,34 @@ pub fn of(metrics: &Value) -> Page {
         })),
         chart,
     };
-    let mut tables = vec![tallies("In all", "", vec![("All", &metrics["total"])], Chart::None)];
+    let mut tables = vec![
+        Table {
+            title: "People and machines",
+            labels: vec!["User", "Machine", "Library", "Last seen (UTC)", "Status"],
+            figures: Vec::new(),
+            rows: items("machines").map(row_of_machine).collect(),
+            chart: Chart::None,
+        },
+        Table {
+            title: "Behind, withdrawn or unapproved",
+            labels: vec!["User", "Machine", "Last seen (UTC)", "What is wrong"],
+            figures: Vec::new(),
+            rows: items("machines").filter_map(row_of_trouble).collect(),
+            chart: Chart::None,
+        },
+        Table {
+            title: "Suggested, and then loaded",
+            labels: vec!["Skill"],
+            figures: vec!["Suggested", "Then loaded"],
+            rows: items("suggestions")
+                .map(|it| {
+                    (vec![text(&it["skill"]).into()], numbers(it, &["suggested", "then_loaded"]))
+                })
+                .collect(),
+            chart: Chart::None,
+        },
+        tallies("In all", "", vec![("All", &metrics["total"])], Chart::None),
+    ];
     for (title, label, key, chart) in [
         ("By day (UTC)", "Day", "by_day", Chart::OverDays),
         ("By library", "Name, version and digest", "by_library", Chart::None),
@@ -65,7 +94,7 @@ pub fn of(metrics: &Value) -> Page {
     tables.push(Table {
         title: "Who used which version",
         labels: vec!["Skill", "User", "Version", "Library", "First", "Last"],
-        figures: vec!["Calls", "Syncs"],
+        figures: vec!["Calls", "Syncs", "As a dependency"],
         rows: items("uses").map(row_of_use).collect(),
         chart: Chart::None,
     });
@@ -82,7 +111,7 @@ pub fn of(metrics: &Value) -> Page {
     let library = &metrics["library"];
     let name = text(&library["name"]);
     Page {
-        chains: items("chains").map(sentence_on_chain).collect(),
+        chains: sentences_on_chains(&Vec::from_iter(items("chains"))),
         tables,
         about_unused: format!(
             "These skills are in {name} {}, which made this report.",
@@ -91,6 +120,26 @@ pub fn of(metrics: &Value) -> Page {
         unused: items("unused_skills").map(|name| text(name).into()).collect(),
         library: name.into(),
     }
+}
+
+fn sentences_on_chains(chains: &[&Value]) -> Vec<(String, bool)> {
+    let (intact, broken): (Vec<&Value>, Vec<&Value>) =
+        chains.iter().partition(|it| it["intact"] == true);
+    let mut sentences =
+        Vec::from_iter(broken.iter().take(MAX_CHAINS).map(|it| sentence_on_chain(it)));
+    if broken.len() > MAX_CHAINS {
+        let more = broken.len() - MAX_CHAINS;
+        sentences.push((format!("The metrics list {}.", counted(more, "more break")), true));
+    }
+    if intact.len() > MAX_CHAINS {
+        sentences.push((
+            format!("{} chains are intact. The metrics have their heads.", intact.len()),
+            false,
+        ));
+    } else {
+        sentences.extend(intact.into_iter().map(sentence_on_chain));
+    }
+    sentences
 }
 
 fn sentence_on_chain(chain: &Value) -> (String, bool) {
@@ -108,20 +157,61 @@ fn sentence_on_chain(chain: &Value) -> (String, bool) {
     }
 }
 
+fn row_of_machine(it: &Value) -> (Vec<String>, Vec<u64>) {
+    let mut status = text(&it["status"]).to_owned();
+    if it["copies"] == "behind" && status != "behind" {
+        status += ", but its synced skills are behind";
+    }
+    let user = text(&it["user"]).into();
+    (vec![user, machine(it), library(it), minute(&it["last_seen"]), status], Vec::new())
+}
+
+fn row_of_trouble(it: &Value) -> Option<(Vec<String>, Vec<u64>)> {
+    let mut troubles = Vec::new();
+    if it["status"] == "behind" {
+        troubles.push(format!("Behind, with {}.", library(it)));
+    } else if it["copies"] == "behind" {
+        troubles.push("Its synced skills are behind.".into());
+    }
+    let withdrawn = Vec::from_iter(it["withdrawn"].as_array().into_iter().flatten().map(text));
+    if !withdrawn.is_empty() {
+        troubles.push(format!("Still has the withdrawn {}.", withdrawn.join(", ")));
+    }
+    if it["unapproved"] == true {
+        troubles.push("Has skills that its lock file did not approve.".into());
+    }
+    if troubles.is_empty() {
+        return None;
+    }
+    let user = text(&it["user"]).into();
+    Some((vec![user, machine(it), minute(&it["last_seen"]), troubles.join(" ")], Vec::new()))
+}
+
 fn row_of_use(it: &Value) -> (Vec<String>, Vec<u64>) {
-    let library = match it["library"].as_str() {
-        Some(name) => {
-            format!("{name} {}", versioned(&it["library_version"], &it["library_digest"]))
-        }
-        None => UNKNOWN.into(),
-    };
-    let minute = |key: &str| prefix(text(&it[key]), "2030-06-30T12:00".len()).replace('T', " ");
     let [skill, user] = ["skill", "user"].map(|key| text(&it[key]).to_owned());
     let version = versioned(&it["version"], &it["digest"]);
     (
-        vec![skill, user, version, library, minute("first"), minute("last")],
-        numbers(it, &["calls", "syncs"]),
+        vec![skill, user, version, library(it), minute(&it["first"]), minute(&it["last"])],
+        numbers(it, &["calls", "syncs", "as_dependency"]),
     )
+}
+
+fn machine(row: &Value) -> String {
+    let host = text(&row["host"]);
+    if row["remote"] == true { format!("through the host on {host}") } else { host.into() }
+}
+
+fn library(row: &Value) -> String {
+    match row["library"].as_str() {
+        None | Some(UNKNOWN) => UNKNOWN.into(),
+        Some(name) => {
+            format!("{name} {}", versioned(&row["library_version"], &row["library_digest"]))
+        }
+    }
+}
+
+fn minute(time: &Value) -> String {
+    prefix(text(time), "2030-06-30T12:00".len()).replace('T', " ")
 }
 
 fn versioned(version: &Value, digest: &Value) -> String {

@@ -2,35 +2,15 @@
 
 use std::collections::BTreeMap;
 
-use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::audit::tool::{SUGGESTED, SYNC};
+use super::record::{Record, UNKNOWN};
+use crate::audit::tool::{ARCHIVE, EXTRACT, LOADED, SUGGESTED, SYNC, SYNC_REMOVED};
 
 /// Callers choose some keys, so past this many the rest share a row.
 const MAX_KEYS: usize = 20_000;
 const MAX_USES: usize = 200_000;
 const OTHERS: &str = "(others)";
-/// For what a record of an earlier skillbake does not say.
-pub const UNKNOWN: &str = "(not recorded)";
-
-#[derive(Deserialize)]
-pub struct Record {
-    time: String,
-    user: String,
-    tool: String,
-    skill: Option<String>,
-    digest: Option<String>,
-    duration_us: u64,
-    outcome: String,
-    rule: Option<String>,
-    skill_version: Option<String>,
-    skill_digest: Option<String>,
-    library: Option<String>,
-    library_version: Option<String>,
-    library_digest: Option<String>,
-    host: Option<String>,
-}
 
 #[derive(Default)]
 pub struct Tally {
@@ -56,6 +36,8 @@ struct Use {
 struct Times {
     calls: u64,
     syncs: u64,
+    /// How often it came with another skill's download.
+    as_dependency: u64,
     first: String,
     last: String,
 }
@@ -71,14 +53,22 @@ pub struct Totals {
 
 pub const GROUPS: [&str; 6] = ["by_day", "by_skill", "by_user", "by_tool", "by_library", "by_host"];
 
+const BY_SKILL: usize = 1;
+
 impl Totals {
-    pub fn add(&mut self, record: Record) {
-        let is_refusal = ["refused", "denied"].contains(&record.outcome.as_str());
-        if record.tool == SUGGESTED && !is_refusal {
+    pub fn add(&mut self, record: &Record) {
+        let is_refusal = record.is_refusal();
+        // A load that was denied also has the record of the hook's verdict.
+        if [SUGGESTED, SYNC_REMOVED].contains(&record.tool.as_str())
+            || (record.tool == LOADED && is_refusal)
+        {
             return;
         }
-        if record.tool == SYNC && !is_refusal {
-            return self.add_use(record);
+        if !is_refusal {
+            self.add_uses(record);
+        }
+        if record.tool == SYNC || record.continued {
+            return;
         }
         let tool =
             if record.rule.as_deref() == Some("unknown-tool") { OTHERS } else { &record.tool };
@@ -90,21 +80,15 @@ impl Totals {
             Some(&record.user),
             Some(tool),
             Some(if library.is_empty() { UNKNOWN } else { &library }),
-            Some(record.host.as_deref().unwrap_or(UNKNOWN)),
+            Some(record.host()),
         ];
         let groups =
             self.groups.iter_mut().zip(keys).filter_map(|(group, key)| Some(slot(group, key?)));
-        let scale = 10u64.pow(record.duration_us.max(10).ilog10() - 1);
-        let duration = record.duration_us.div_ceil(scale).saturating_mul(scale);
         for tally in groups.chain([&mut self.all]) {
-            tally.calls += 1;
-            tally.refusals += u64::from(is_refusal);
-            *tally.durations.entry(duration).or_default() += 1;
+            tally.add(record);
         }
         if is_refusal {
             *slot(&mut self.rules, record.rule.as_deref().unwrap_or(OTHERS)) += 1;
-        } else {
-            self.add_use(record);
         }
     }
 
@@ -121,48 +105,79 @@ impl Totals {
             json!({
                 "skill": it.skill, "user": it.user, "version": it.version, "digest": it.digest,
                 "library": it.library, "library_version": it.library_version, "library_digest": it.library_digest,
-                "calls": times.calls, "syncs": times.syncs, "first": times.first, "last": times.last,
+                "calls": times.calls, "syncs": times.syncs, "as_dependency": times.as_dependency,
+                "first": times.first, "last": times.last,
             })
         };
         self.uses.iter().map(to_json).collect()
     }
 
-    /// The skills that were called, read or extracted from any version of this library.
+    /// The skills that were called, loaded, read or downloaded from any version of this library.
     pub fn used_of<'t>(&'t self, library: &str) -> impl Iterator<Item = &'t str> {
         let uses = self.uses.iter().filter(move |(it, times)| {
-            times.calls > 0 && it.library.as_deref().is_none_or(|name| name == library)
+            times.calls + times.as_dependency > 0
+                && it.library.as_deref().is_none_or(|name| name == library)
         });
         uses.map(|(it, _)| it.skill.as_str())
     }
 
-    fn add_use(&mut self, record: Record) {
-        let Some(skill) = record.skill else { return };
-        // An earlier record has only `digest`, which for a read is the file's.
-        let is_of_file = ["resources/read", "skill_read", "mcp"].contains(&record.tool.as_str());
-        let mut key = Use {
-            skill,
-            user: record.user,
-            version: record.skill_version,
-            digest: if is_of_file {
-                record.skill_digest
+    fn add_uses(&mut self, record: &Record) {
+        if let Some(skill) = &record.skill
+            && !record.continued
+        {
+            // An earlier record has only `digest`, which for a read is the file's.
+            let is_of_file =
+                ["resources/read", "skill_read", "mcp"].contains(&record.tool.as_str());
+            let digest = if record.skill_digest.is_some() || is_of_file {
+                &record.skill_digest
             } else {
-                record.skill_digest.or(record.digest)
-            },
-            library: record.library,
-            library_version: record.library_version,
-            library_digest: record.library_digest,
+                &record.digest
+            };
+            let times = self.seen(record, skill, &record.skill_version, digest);
+            *(if record.tool == SYNC { &mut times.syncs } else { &mut times.calls }) += 1;
+        }
+        for other in &record.includes {
+            let times = self.seen(record, &other.skill, &other.version, &other.digest);
+            if [ARCHIVE, EXTRACT].contains(&record.tool.as_str()) {
+                times.as_dependency += 1;
+            } else {
+                times.calls += 1;
+                slot(&mut self.groups[BY_SKILL], &other.skill).add(record);
+            }
+        }
+    }
+
+    /// The row for this version of a skill, with the record's time in it.
+    fn seen(
+        &mut self,
+        record: &Record,
+        skill: &str,
+        version: &Option<String>,
+        digest: &Option<String>,
+    ) -> &mut Times {
+        let mut key = Use {
+            skill: skill.into(),
+            user: record.user.clone(),
+            version: version.clone(),
+            digest: digest.clone(),
+            library: record.library.clone(),
+            library_version: record.library_version.clone(),
+            library_digest: record.library_digest.clone(),
         };
+        if record.copy_of.is_some() {
+            (key.library_version, key.library_digest) = (None, record.copy_of.clone());
+        }
         if self.uses.len() >= MAX_USES && !self.uses.contains_key(&key) {
             key = Use { skill: key.skill, user: OTHERS.into(), ..Use::default() };
         }
         let times = self.uses.entry(key).or_default();
-        *(if record.tool == SYNC { &mut times.syncs } else { &mut times.calls }) += 1;
         if times.first.is_empty() || record.time < times.first {
             times.first.clone_from(&record.time);
         }
         if record.time > times.last {
-            times.last = record.time;
+            times.last.clone_from(&record.time);
         }
+        times
     }
 }
 
@@ -172,6 +187,14 @@ fn slot<'m, T: Default>(map: &'m mut BTreeMap<String, T>, key: &str) -> &'m mut 
 }
 
 impl Tally {
+    fn add(&mut self, record: &Record) {
+        let scale = 10u64.pow(record.duration_us.max(10).ilog10() - 1);
+        let duration = record.duration_us.div_ceil(scale).saturating_mul(scale);
+        self.calls += 1;
+        self.refusals += u64::from(record.is_refusal());
+        *self.durations.entry(duration).or_default() += 1;
+    }
+
     pub fn to_json(&self) -> Value {
         let percentile = |share: u64| {
             let mut below = 0;

@@ -6,6 +6,7 @@ use skillbake_catalog::schema::{Kind, Param};
 use skillbake_text::{prefix, shorten};
 
 use crate::call::reply::Refusal;
+use crate::call::values;
 
 /// The key under which arguments that are no object are scanned and recorded.
 pub const UNREAD: &str = "arguments";
@@ -19,6 +20,7 @@ pub fn coerce(params: &[Param], given: &mut Map<String, Value>) {
         let is_blank = value.as_str().is_some_and(|text| text.trim().is_empty());
         if let (Value::String(text), false) =
             (&*value, matches!(param.kind, Kind::Text | Kind::Choice(_)))
+            && !values::are_too_many(text.as_bytes())
             && let Some(read) = serde_json::from_str(text)
                 .ok()
                 .filter(|read: &Value| read.is_null() || fits(param.kind, read))
@@ -35,9 +37,14 @@ pub fn validate(params: &[Param], given: &Map<String, Value>) -> Result<(), Refu
     let refuse = |message: String| {
         Err(Refusal::by_rule("arguments", format!("Invalid arguments: {message}.")))
     };
+    let is_left_unread =
+        |value: &Value| value.as_str().is_some_and(|text| values::are_too_many(text.as_bytes()));
     // Clients add arguments of their own, so an unknown one is refused only if it may be a slip.
     for key in given.keys().filter(|key| params.iter().all(|param| param.name != *key)) {
         let known = || Vec::from_iter(params.iter().map(|param| param.name)).join("`, `");
+        if key == UNREAD && is_left_unread(&given[key]) {
+            return refuse(values::TOO_MANY.into());
+        }
         if key == UNREAD {
             return refuse(format!("they must be a JSON object, with the keys `{}`", known()));
         }
@@ -57,6 +64,9 @@ pub fn validate(params: &[Param], given: &Map<String, Value>) -> Result<(), Refu
                     "`{name}` is required. Give it as {} ({description})",
                     expected(*kind)
                 ));
+            }
+            Some(value) if !fits(*kind, value) && is_left_unread(value) => {
+                return refuse(values::TOO_MANY.into());
             }
             Some(value) if !fits(*kind, value) => {
                 return refuse(format!("`{name}` must be {} ({description})", expected(*kind)));

@@ -1,7 +1,7 @@
 //! Named bearer tokens. The file holds only their hashes: a line is
 //! `NAME sha256:HEX [AGENT] [teams=A,B] [expires=TIME]`.
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -13,8 +13,8 @@ use skillbake_files::digest::Digest;
 use skillbake_files::disk::Mode;
 use skillbake_files::{disk, private};
 use skillbake_text::decode;
-use subtle::ConstantTimeEq;
 
+use super::holder::{Holder, Proof};
 use crate::call::role::Role;
 use crate::call::view::{UnknownRole, View};
 
@@ -24,14 +24,12 @@ const EXPIRES: &str = "expires=";
 /// A host that knows no teams finds no agent of such a name, and so admits nobody by it.
 const TEAMS: &str = "teams=";
 
-#[derive(Clone)]
-pub struct Token {
-    pub name: Arc<str>,
-    /// What its holder may see.
-    pub view: View,
-    pub expires: Option<Timestamp>,
-    /// In hex.
-    pub digest: String,
+/// A file's tokens. One is looked up by its digest, so the time taken tells nothing of any token.
+#[derive(Default)]
+pub struct Tokens {
+    all: Vec<Arc<Holder>>,
+    by_name: HashMap<Arc<str>, usize>,
+    by_digest: HashMap<Digest, usize>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -77,22 +75,40 @@ pub enum LineFault {
     Repeated,
 }
 
-impl Token {
-    pub fn has_expired(&self) -> bool {
-        self.expires.is_some_and(|expires| expires <= Timestamp::now())
+impl Tokens {
+    /// In the file's order.
+    pub fn all(&self) -> &[Arc<Holder>] {
+        &self.all
+    }
+
+    pub fn named(&self, name: &str) -> Option<&Arc<Holder>> {
+        Some(&self.all[*self.by_name.get(name)?])
+    }
+
+    pub fn with_digest(&self, digest: Digest) -> Option<&Arc<Holder>> {
+        Some(&self.all[*self.by_digest.get(&digest)?])
+    }
+
+    fn add(&mut self, digest: Digest, holder: Holder) -> Result<(), LineFault> {
+        let had_name = self.by_name.insert(holder.name.clone(), self.all.len()).is_some();
+        if had_name || self.by_digest.insert(digest, self.all.len()).is_some() {
+            return Err(LineFault::Repeated);
+        }
+        self.all.push(Arc::new(holder));
+        Ok(())
     }
 }
 
 /// Reads the file, for a server that serves `served`.
-pub fn load(path: &Path, served: View) -> Result<Vec<Token>, Error> {
+pub fn load(path: &Path, served: View) -> Result<Tokens, Error> {
     // It may be a pipe from a store of secrets.
     let stored = if path.exists() { disk::read_within(path, MAX_FILE)? } else { Vec::new() };
     let tokens = read(path, &stored, served)?;
-    if tokens.is_empty() { Err(Error::Empty(path.into())) } else { Ok(tokens) }
+    if tokens.all.is_empty() { Err(Error::Empty(path.into())) } else { Ok(tokens) }
 }
 
 /// The tokens in a file's content, which may be none.
-pub fn read(path: &Path, stored: &[u8], served: View) -> Result<Vec<Token>, Error> {
+pub fn read(path: &Path, stored: &[u8], served: View) -> Result<Tokens, Error> {
     parse(path, &text(path, stored)?, served)
 }
 
@@ -151,14 +167,6 @@ pub fn expiry(written: &str) -> Result<Timestamp, Error> {
     if time <= now { Err(Error::Past) } else { Ok(time) }
 }
 
-/// Every token is compared, each in constant time.
-pub fn find<'t>(known: &'t [Token], given: &str) -> Option<&'t Token> {
-    let digest = Digest::of(given.as_bytes()).hex();
-    known.iter().fold(None, |found, token| {
-        if token.digest.as_bytes().ct_eq(digest.as_bytes()).into() { Some(token) } else { found }
-    })
-}
-
 fn edit(path: &Path, change: impl Fn(&str) -> Result<String, Error>) -> Result<String, Error> {
     disk::refuse_special(path)
         .and_then(|()| private::create_folder(disk::folder_of(path)))
@@ -179,21 +187,17 @@ fn words(line: &str) -> Vec<&str> {
     line.split('#').next().unwrap_or_default().split_whitespace().collect()
 }
 
-fn parse(path: &Path, text: &str, served: View) -> Result<Vec<Token>, Error> {
-    let (mut tokens, mut seen) = (Vec::new(), HashSet::new());
+fn parse(path: &Path, text: &str, served: View) -> Result<Tokens, Error> {
+    let mut tokens = Tokens::default();
     for (words, number) in text.lines().map(words).zip(1..).filter(|(words, _)| !words.is_empty()) {
         let bad = |fault| Error::Line { path: path.into(), number, fault };
-        let token = parse_line(words, served).map_err(bad)?;
-        if !seen.insert(token.name.to_string()) || !seen.insert(format!("sha256:{}", token.digest))
-        {
-            return Err(bad(LineFault::Repeated));
-        }
-        tokens.push(token);
+        let (digest, holder) = parse_line(words, served).map_err(bad)?;
+        tokens.add(digest, holder).map_err(bad)?;
     }
     Ok(tokens)
 }
 
-fn parse_line(mut words: Vec<&str>, served: View) -> Result<Token, LineFault> {
+fn parse_line(mut words: Vec<&str>, served: View) -> Result<(Digest, Holder), LineFault> {
     let expires = match words.pop_if(|last| last.starts_with(EXPIRES)) {
         Some(word) => Some(moment(&word[EXPIRES.len()..]).ok_or(LineFault::Expiry)?),
         None => None,
@@ -204,11 +208,13 @@ fn parse_line(mut words: Vec<&str>, served: View) -> Result<Token, LineFault> {
         [name, digest, agent] => (name, digest, Some(agent)),
         _ => return Err(LineFault::Form),
     };
-    let digest = digest.strip_prefix("sha256:").unwrap_or_default().to_lowercase();
-    if !is_name(name) || digest.len() != 64 || !digest.bytes().all(|b| b.is_ascii_hexdigit()) {
+    let digest =
+        digest.strip_prefix("sha256:").and_then(Digest::from_hex).ok_or(LineFault::Form)?;
+    if !is_name(name) {
         return Err(LineFault::Form);
     }
-    Ok(Token { name: name.into(), view: narrowed(served, agent, teams)?, expires, digest })
+    let (view, proof) = (narrowed(served, agent, teams)?, Proof::Token(digest));
+    Ok((digest, Holder { name: name.into(), subject: None, view, expires, proof }))
 }
 
 /// A token can only narrow what the host serves.

@@ -9,13 +9,30 @@ use crate::call::view::View;
 /// Paging reads a whole file.
 const MAX_QUICK_FILE: usize = 256 << 10;
 
-pub fn is_quick_method(method: &str) -> bool {
-    ["initialize", "ping", "server/discover", "tools/list", "resources/read", "prompts/get"]
-        .contains(&method)
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Cost {
+    /// Quick, and no call.
+    Unrecorded,
+    /// Quick, but for its audit record.
+    Plain,
+    Costly,
+}
+
+/// A call of a tool is costly until [`of_call`] has seen it.
+pub fn of_method(method: &str) -> Cost {
+    match method {
+        "initialize" | "ping" | "server/discover" | "tools/list" => Cost::Unrecorded,
+        "resources/read" | "prompts/get" => Cost::Plain,
+        _ => Cost::Costly,
+    }
 }
 
 /// `arguments` is their JSON, from a [small](super::body::SMALL) body.
-pub fn is_quick_call(view: View, tool: &str, arguments: &[u8]) -> bool {
+pub fn of_call(view: View, tool: &str, arguments: &[u8]) -> Cost {
+    if is_quick_call(view, tool, arguments) { Cost::Plain } else { Cost::Costly }
+}
+
+fn is_quick_call(view: View, tool: &str, arguments: &[u8]) -> bool {
     if view.find_for_model(tool).is_some() {
         return true;
     }

@@ -4,6 +4,7 @@ pub mod cost;
 pub mod deferred;
 pub mod fair_share;
 pub mod patience;
+pub mod turnstile;
 pub mod workers;
 
 pub mod body;

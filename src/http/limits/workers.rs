@@ -23,6 +23,13 @@ pub struct Workers {
     threads: usize,
 }
 
+/// How the system weighs the threads against the listener's.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Priority {
+    Usual,
+    Low,
+}
+
 struct Queue {
     caller: Arc<str>,
     waiting: VecDeque<Job>,
@@ -30,7 +37,7 @@ struct Queue {
 }
 
 impl Workers {
-    pub fn start(name: &str) -> io::Result<Arc<Self>> {
+    pub fn start(name: &str, priority: Priority) -> io::Result<Arc<Self>> {
         let cores = std::thread::available_parallelism().map_or(1, usize::from);
         let threads = cores.clamp(2, MAX_THREADS);
         let workers =
@@ -40,7 +47,7 @@ impl Workers {
             let runtime = Builder::new_current_thread().enable_time().build()?;
             let thread =
                 std::thread::Builder::new().name(name.into()).stack_size(process::STACK_SIZE);
-            thread.spawn(move || workers.work(&runtime))?;
+            thread.spawn(move || workers.work(&runtime, priority))?;
         }
         Ok(workers)
     }
@@ -70,8 +77,10 @@ impl Workers {
         receiver
     }
 
-    fn work(&self, runtime: &Runtime) {
-        process::lower_thread_priority();
+    fn work(&self, runtime: &Runtime, priority: Priority) {
+        if priority == Priority::Low {
+            process::lower_thread_priority();
+        }
         let mut queues = self.queues();
         loop {
             let Some((caller, job)) = self.next(&mut queues) else {

@@ -1,4 +1,6 @@
-// Building the page from text alone, and asking the server.
+// Building the page from text alone, and moving within it.
+
+const MAX_UNFOLDED = 4;
 
 /**
  * @template {keyof HTMLElementTagNameMap} Tag
@@ -24,63 +26,24 @@ export function byId(id) {
   return found;
 }
 
-/** The server wants a token, or another one. */
-export class Unauthorized extends Error {}
-
-const PATIENCE_MS = 30_000;
-/** What a status means to a person, where the server's own words are for a program or are a proxy's. */
-const TROUBLES = new Map([
-  [413, "That is too much text for one call."],
-  [429, "The server is busy with your other requests. Try again in a moment."],
-]);
-
 /**
- * @param {string} path
- * @param {unknown} [body] makes it a POST
- * @returns {Promise<Response>}
+ * @param {string} text
+ * @returns {HTMLElement}
  */
-export async function request(path, body) {
-  const token = sessionStorage.getItem("token");
-  const patience = new AbortController();
-  const timer = setTimeout(() => patience.abort(), PATIENCE_MS);
-  let response;
-  try {
-    response = await fetch(path, {
-      method: body === undefined ? "GET" : "POST",
-      headers: token ? { authorization: `Bearer ${token}` } : {},
-      body: body === undefined ? null : JSON.stringify(body),
-      signal: patience.signal,
-    });
-  } catch (cause) {
-    const what = patience.signal.aborted ? "The server did not answer in time." : "The server cannot be reached.";
-    throw new Error(`${what} Check your connection, and try again.`, { cause });
-  } finally {
-    clearTimeout(timer);
-  }
-  if (response.status === 401) throw new Unauthorized("Your token is no longer accepted.");
-  return response;
+export function alert(text) {
+  return element("p", { class: "bad", role: "alert" }, text);
 }
 
 /**
- * The JSON of an answer. A refusal by a tool is an answer too, and has `content`.
- * @template Answer
- * @param {Response} response
- * @returns {Promise<Answer>}
+ * A long list would push what follows it out of sight.
+ * @param {HTMLElement[]} items
+ * @param {(items: HTMLElement[]) => HTMLElement[]} wrap
+ * @returns {HTMLElement[]} the first few, and a fold with the rest
  */
-export async function read(response) {
-  const answer = await response.json().catch(() => undefined);
-  if (answer && (response.ok || answer.content)) return answer;
-  const notOurs = `The server, or a proxy in front of it, failed with status ${response.status}. Try again in a moment.`;
-  throw new Error(TROUBLES.get(response.status) ?? (typeof answer?.error === "string" ? answer.error : notOurs));
-}
-
-/**
- * @template Answer
- * @param {string} path
- * @returns {Promise<Answer>}
- */
-export async function get(path) {
-  return read(await request(path));
+export function folded(items, wrap = (all) => all) {
+  if (items.length <= MAX_UNFOLDED + 1) return wrap(items);
+  const rest = items.slice(MAX_UNFOLDED);
+  return [...wrap(items.slice(0, MAX_UNFOLDED)), element("details", {}, element("summary", {}, `and ${rest.length} more`), ...wrap(rest))];
 }
 
 /**
@@ -99,9 +62,12 @@ export function pathOf(...segments) {
   return segments.flatMap((segment) => segment.split("/")).map(encodeURIComponent).join("/");
 }
 
-/** @returns {{path: string, parameters: URLSearchParams}} the two parts of the address's fragment */
-export function place() {
-  const [path, ...query] = location.hash.slice(2).split("?");
+/**
+ * @param {string} fragment
+ * @returns {{path: string, parameters: URLSearchParams}} its two parts
+ */
+export function place(fragment = location.hash) {
+  const [path, ...query] = fragment.slice(2).split("?");
   return { path: path || "skills", parameters: new URLSearchParams(query.join("?")) };
 }
 
@@ -116,4 +82,13 @@ export function linkTo(path, more = {}) {
   const all = { q: parameters.get("q") ?? "", category: parameters.get("category") ?? "", ...more };
   const query = String(new URLSearchParams(Object.entries(all).filter(([, value]) => value)));
   return `#/${path}${query && "?"}${query}`;
+}
+
+/**
+ * Changes the address, with no new step for Back.
+ * @param {string} link
+ * @returns {void}
+ */
+export function stayAt(link) {
+  history.replaceState(history.state, "", link);
 }

@@ -4,7 +4,7 @@ import { element, linkTo, pathOf } from "./dom.js";
 
 /** @typedef {{open: keyof HTMLElementTagNameMap, target?: string, file?: [string, string] | null, start?: number}} Opening */
 /** @typedef {string | null | Opening} Step */
-/** @typedef {{isMarkdown?: boolean, isCut?: boolean, steps?: Step[], source?: string}} Content */
+/** @typedef {{isMarkdown?: boolean, isCut?: boolean, isOriginal?: boolean, steps?: Step[], source?: string}} Content */
 
 /** Characters that a browser draws as nothing, apart from line ends, tabs and those that join an emoji. */
 const INVISIBLE = /((?![\n\r\t]|\u200d|\ufe0f)[\p{C}\p{Default_Ignorable_Code_Point}])/u;
@@ -18,12 +18,13 @@ const MAX_PARTS = 2000;
  * @param {URLSearchParams} parameters `line` or `at` name the part to scroll to
  * @returns {{heading: HTMLElement, article: HTMLElement}}
  */
-export function fileView(name, path, { isMarkdown, isCut, steps, source }, parameters) {
+export function fileView(name, path, { isMarkdown, isCut, isOriginal, steps, source }, parameters) {
   const article = element("article", { "aria-label": path });
   if (steps) render(steps, article);
   else if (source === undefined) article.append(element("p", {}, "This file is not text. It is among the files that you can download."));
   else article.append(numbered(source, Number(parameters.get("line"))));
   if (isCut) article.append(element("p", { class: "bad" }, "The file goes on. Download it to read the rest."));
+  if (isOriginal) article.prepend(element("p", { class: "quiet" }, "This is the file as its author wrote it. A model gets it with its frontmatter and its encoding made plain."));
   if (article.querySelector("mark")) {
     article.prepend(element("p", { class: "quiet" }, "A model reads the ", element("mark", {}, "marked text"), ", which a usual preview hides."));
   }

@@ -1,6 +1,6 @@
 // What the gate decided about a skill. The compiler worked all of it out.
 
-import { element, linkTo, pathOf } from "./dom.js";
+import { element, folded, linkTo, pathOf } from "./dom.js";
 
 /**
  * @typedef {object} Governance
@@ -25,7 +25,7 @@ export function governanceRows(name, { profile, open, waived, findings, waivers,
   const counted = (/** @type {number} */ count, /** @type {string} */ kind) => count && `${count} ${kind} ${count === 1 ? "finding" : "findings"}`;
   const counts = [counted(open, "open"), counted(waived, "waived")].filter(Boolean).join(" and ");
   const found = findings.map(({ rule, level, path, line, message }) => {
-    const href = linkTo(`skills/${pathOf(name, path ?? "")}`, { source: "1", line: String(line ?? "") });
+    const href = linkTo(`skills/${pathOf(name, path ?? "")}`, { source: "1", original: "1", line: String(line ?? "") });
     const where = path ? element("a", { href }, line ? `${path}:${line}` : path) : "";
     return element("li", {}, element("strong", { class: level }, level), ` ${rule}: ${message} `, where);
   });
@@ -55,5 +55,5 @@ function lifeOf(expires) {
  * @returns {HTMLElement[]}
  */
 function listOf(items) {
-  return items.length ? [element("ul", {}, ...items)] : [];
+  return items.length ? folded(items, (some) => [element("ul", {}, ...some)]) : [];
 }

@@ -1,6 +1,7 @@
 // The list of skills beside the content. Its query and category are kept in the address.
 
-import { byId, element, get, linkTo, pathOf, place } from "./dom.js";
+import { byId, element, linkTo, pathOf, place, stayAt } from "./dom.js";
+import { ask } from "./server.js";
 
 /** @typedef {{total: number, isClose: boolean, skills: {name: string, description: string, isAgent: boolean}[]}} Hits */
 
@@ -31,9 +32,22 @@ export async function showSearch() {
   const { parameters } = place();
   query.value = parameters.get("q") ?? "";
   category.value = parameters.get("category") ?? "";
-  byId("to-skills").setAttribute("href", linkTo("skills"));
+  keepSearchInLinks();
   if (listed !== linkTo("")) await load(0);
   markCurrent();
+}
+
+/**
+ * A link that was made before the last search would undo it.
+ * @returns {void}
+ */
+export function keepSearchInLinks() {
+  for (const link of document.querySelectorAll('a[href^="#/"]')) {
+    const { path, parameters } = place(link.getAttribute("href") ?? "");
+    parameters.delete("q");
+    parameters.delete("category");
+    link.setAttribute("href", linkTo(path, Object.fromEntries(parameters)));
+  }
 }
 
 /**
@@ -44,7 +58,7 @@ export function listenForSearch(watch) {
   const changed = () => {
     const { path, parameters } = place();
     const now = { ...Object.fromEntries(parameters), q: query.value, category: category.value };
-    history.replaceState(null, "", linkTo(path, now));
+    stayAt(linkTo(path, now));
     return showSearch();
   };
   query.addEventListener("input", () => watch(changed()));
@@ -71,7 +85,7 @@ async function load(from) {
   const turn = ++latest;
   listed = undefined;
   /** @type {Hits} */
-  const hits = await get(`api/skills?${new URLSearchParams({ q: query.value, category: category.value, from: String(from) })}`);
+  const hits = await ask(`api/skills?${new URLSearchParams({ q: query.value, category: category.value, from: String(from) })}`);
   if (turn !== latest) return;
   listed = linkTo("");
   const items = hits.skills.map(({ name, description, isAgent }) => {
@@ -90,7 +104,7 @@ async function load(from) {
 /** @returns {void} */
 function markCurrent() {
   for (const link of document.querySelectorAll("nav a, #hits a")) {
-    const [path] = (link.getAttribute("href") ?? "").slice(2).split("?");
+    const { path } = place(link.getAttribute("href") ?? "");
     if (`${place().path}/`.startsWith(`${path}/`)) link.setAttribute("aria-current", "page");
     else link.removeAttribute("aria-current");
   }

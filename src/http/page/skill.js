@@ -1,8 +1,9 @@
 // One skill: its facts, its governance status, and one of its files.
 
-import { element, get, linkTo, pathOf, read, request, wording } from "./dom.js";
+import { element, folded, linkTo, pathOf, wording } from "./dom.js";
 import { fileView } from "./file.js";
 import { governanceRows } from "./governance.js";
+import { archive, ask } from "./server.js";
 
 /**
  * @typedef {object} Skill
@@ -30,9 +31,9 @@ import { governanceRows } from "./governance.js";
  */
 export async function skillView(name, opened, parameters) {
   const path = opened || "SKILL.md";
-  const form = parameters.has("source") ? "?source" : "";
+  const form = ["source", "original"].filter((key) => parameters.has(key)).join("&");
   /** @type {[Skill, import("./file.js").Content]} */
-  const [skill, content] = await Promise.all([get(`api/skills/${pathOf(name)}`), get(`api/skills/${pathOf(name, path)}${form}`)]);
+  const [skill, content] = await Promise.all([ask(`api/skills/${pathOf(name)}`), ask(`api/skills/${pathOf(name, path)}${form && "?"}${form}`)]);
   const { heading, article } = fileView(name, path, content, parameters);
   if (opened && !article.querySelector(".wanted")) heading.classList.add("wanted");
   const rows = facts(skill, path).filter(([, values]) => values.length);
@@ -54,7 +55,7 @@ export async function skillView(name, opened, parameters) {
  */
 function facts(skill, shown) {
   const { governance } = skill;
-  const skills = (/** @type {string[]} */ names) => names.map((other) => element("a", { href: linkTo(`skills/${pathOf(other)}`) }, other));
+  const skills = (/** @type {string[]} */ names) => folded(names.map((other) => element("a", { href: linkTo(`skills/${pathOf(other)}`) }, other)));
   const files = skill.files.map(({ path, size, digest }) => {
     const made = element("a", { href: linkTo(`skills/${pathOf(skill.name, path)}`), title: `${size} bytes, ${digest}` }, path);
     if (path === shown) made.setAttribute("aria-current", "true");
@@ -71,7 +72,7 @@ function facts(skill, shown) {
     ["Depends on", skills(skill.dependencies)],
     ["Needed by", skills(skill.dependants)],
     ["Similar", skills(skill.neighbours)],
-    ["Files", files],
+    ["Files", folded(files)],
   ];
 }
 
@@ -87,9 +88,7 @@ function downloadButton(name) {
     said.className = "quiet";
     said.textContent = " Downloading…";
     try {
-      const response = await request(`skills/${pathOf(name)}/archive`);
-      if (!response.ok) await read(response);
-      const href = URL.createObjectURL(await response.blob());
+      const href = URL.createObjectURL(await archive(`skills/${pathOf(name)}/archive`));
       element("a", { href, download: `${name}.tar.gz` }).click();
       setTimeout(() => URL.revokeObjectURL(href), 60_000);
       said.textContent = "";

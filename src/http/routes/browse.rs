@@ -1,5 +1,6 @@
 //! What the web page reads. These routes under `/api/` are the page's own, and may change with it.
 
+use std::borrow::Cow;
 use std::cell::Cell;
 use std::collections::{BTreeSet, HashMap};
 
@@ -11,14 +12,14 @@ use percent_encoding::percent_decode_str;
 use serde_json::{Value, json};
 use skillbake_catalog::names;
 use skillbake_files::digest::Digest;
-use skillbake_text::{one_line, prefix, shorten};
+use skillbake_text::{decode, one_line, prefix, shorten};
 
 use super::markdown;
 use crate::call::view::{Caller, View};
 use crate::clients::{Client, spelling};
 use crate::http::host::{Host, State, Who};
 use crate::http::problem::Problem;
-use crate::install::{self, Remote, USUAL_VARIABLE};
+use crate::install::{self, Access, Remote, USUAL_VARIABLE};
 use crate::mcp::tools::{rank, read};
 
 /// The skills in one answer. The page asks for the next ones.
@@ -56,14 +57,23 @@ pub async fn connect(host: State, caller: Who, RawQuery(query): RawQuery) -> Ans
             None => parameters(query).remove("url").unwrap_or_default(),
         };
         let name = host.server.catalog.str(host.server.catalog.root().name);
-        let variable = if caller.private { Some(USUAL_VARIABLE) } else { None };
+        let has_signed_in = caller.remote.as_ref().is_some_and(|it| it.subject().is_some());
+        let variable = if caller.private && !has_signed_in { Some(USUAL_VARIABLE) } else { None };
+        let client_id = host.sign_in.as_ref().and_then(|it| it.settings.client_id.clone());
+        let access = match variable {
+            Some(variable) => Access::Token(variable.into()),
+            None => client_id.clone().map_or(Access::AsAsked, Access::Client),
+        };
         let clients = Client::value_variants().iter().filter_map(|client| {
             let (title, file) = client.description()?;
-            let config = Remote::new(&url, variable).and_then(|it| install::config_for(*client, name, it));
+            let config = Remote::new(&url, access.clone()).and_then(|it| install::config_for(*client, name, it));
             let then = client.trust_step(client.scope(None));
-            Some(json!({"id": spelling(client), "title": title, "file": file, "config": config.ok(), "then": then}))
+            let sign_in = if has_signed_in { Some(client.sign_in_step(name)) } else { None };
+            Some(json!({"id": spelling(client), "title": title, "file": file, "config": config.ok(), "then": then, "signIn": sign_in}))
         });
-        Ok(json!({"clients": Value::from_iter(clients), "url": url, "variable": variable}))
+        Ok(
+            json!({"clients": Value::from_iter(clients), "url": url, "variable": variable, "hasSignedIn": has_signed_in, "clientId": client_id}),
+        )
     };
     host.costly_json(&caller, describe).await
 }
@@ -101,11 +111,19 @@ pub async fn file(
         if !file.is_text.get() {
             return Ok(json!({}));
         }
-        let text = prefix(catalog.str(file.served), MAX_SHOWN);
+        let parameters = parameters(query);
+        // A finding's line is one of the file as its author wrote it.
+        let is_original = parameters.contains_key("original")
+            && catalog.blob.bytes(file.original) != catalog.blob.bytes(file.served);
+        let whole = if is_original {
+            decode::unify_newlines(&decode::decode(catalog.blob.bytes(file.original)).text).into()
+        } else {
+            Cow::Borrowed(catalog.str(file.served))
+        };
+        let text = prefix(&whole, MAX_SHOWN);
         let is_markdown = path.to_lowercase().ends_with(".md");
-        let mut shown =
-            json!({"isMarkdown": is_markdown, "isCut": text.len() < file.served.len.get()});
-        if is_markdown && !parameters(query).contains_key("source") {
+        let mut shown = json!({"isMarkdown": is_markdown, "isCut": text.len() < whole.len(), "isOriginal": is_original});
+        if is_markdown && !parameters.contains_key("source") {
             let followed = Cell::new(0);
             let follow = |target: &str| {
                 let is_in_time = followed.replace(followed.get() + 1) < MAX_LINKS;

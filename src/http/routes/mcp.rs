@@ -15,7 +15,8 @@ use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
 use crate::call::view::Caller;
 use crate::http::headers::{JSON, only, typed};
 use crate::http::host::{Host, State, Who};
-use crate::http::limits::{body, cost, outgoing};
+use crate::http::limits::cost::{self, Cost};
+use crate::http::limits::{body, outgoing};
 use crate::http::problem::Problem;
 use crate::mcp::frame::fast::{Era, Fast, Params};
 use crate::mcp::frame::message::{Fault, MAX_REQUEST, Message};
@@ -51,7 +52,8 @@ enum Answer {
 /// What a first look at a message comes to.
 enum Step {
     Done(Answer),
-    ToRmcp { is_quick: bool },
+    /// It is for rmcp, or costs more than this thread may spend.
+    Later(Cost),
     Batch(Vec<Bytes>),
 }
 
@@ -64,22 +66,23 @@ pub async fn post(host: State, caller: Who, request: Request) -> Result<Response
     let (bytes, _lease) = body::read(&host.uploads, &caller, body).await?;
     let mut posted = Posted { server: host.server.clone(), caller: caller.0.clone(), parts, bytes };
     let step;
+    let limit = host.listeners_limit();
     if posted.bytes.len() <= body::SMALL {
-        step = posted.look(true);
+        step = posted.look(limit);
     } else {
-        (step, posted) = host.costly(&caller, move |_| (posted.look(false), posted)).await?;
+        (step, posted) = host.costly(&caller, move |_| (posted.look(Cost::Costly), posted)).await?;
     }
     // The rare branches are boxed, since every request's future would be as large as theirs.
     let answer = match step {
         Step::Done(answer) => answer,
         Step::Batch(items) => Box::pin(batch(&host, &posted, items)).await?,
-        Step::ToRmcp { is_quick: true } => Box::pin(posted.by_rmcp()).await,
-        Step::ToRmcp { is_quick: false } => {
-            let answer = move |runtime: &tokio::runtime::Runtime| match posted.look(false) {
+        Step::Later(cost) if cost <= limit => Box::pin(posted.by_rmcp()).await,
+        Step::Later(cost) => {
+            let answer = move |runtime: &tokio::runtime::Runtime| match posted.look(Cost::Costly) {
                 Step::Done(answer) => answer,
                 _ => runtime.block_on(posted.by_rmcp()),
             };
-            host.costly(&caller, answer).await?
+            host.off_listener(cost, &caller, answer).await?
         }
     };
     match answer {
@@ -89,16 +92,17 @@ pub async fn post(host: State, caller: Who, request: Request) -> Result<Response
 }
 
 impl Posted {
-    /// Answers by the fast path if it can. If `on_listener`, it leaves costly calls to the workers.
-    fn look(&mut self, on_listener: bool) -> Step {
+    /// Answers by the fast path if it can, and if that costs no more than `limit`.
+    fn look(&mut self, limit: Cost) -> Step {
+        let least = if self.bytes.len() <= body::SMALL { Cost::Unrecorded } else { Cost::Costly };
         if let Some(unwrapped) = unwrap::arguments(&self.bytes) {
             self.bytes = unwrapped.into();
         }
         let (headers, view) = (&self.parts.headers, self.caller.view);
         let request = match Message::parse(&self.bytes) {
-            _ if self.parts.method != Method::POST => return Step::ToRmcp { is_quick: true },
+            _ if self.parts.method != Method::POST => return Step::Later(Cost::Unrecorded),
             Err(fault) => return Step::Done(refuse(&fault)),
-            Ok(Message::NeedsNoReply) => return Step::ToRmcp { is_quick: on_listener },
+            Ok(Message::NeedsNoReply) => return Step::Later(least),
             Ok(Message::Batch(items)) => {
                 let has_batches = only(headers, VERSION).is_none_or(|it| it == "2025-03-26");
                 if items.len() > MAX_BATCH || !has_batches {
@@ -109,18 +113,20 @@ impl Posted {
             }
             Ok(Message::Request(request)) => request,
         };
-        let is_quick = Cell::new(on_listener && cost::is_quick_method(&request.method));
+        let cost = Cell::new(cost::of_method(&request.method).max(least));
         let admits = |era, params: &Params<'_>| {
-            if on_listener && let Some(tool) = &params.name {
+            if limit < Cost::Costly
+                && let Some(tool) = &params.name
+            {
                 let arguments = params.arguments.map_or("{}", |raw| raw.get());
-                is_quick.set(cost::is_quick_call(view, &tool.0, arguments.as_bytes()));
+                cost.set(cost::of_call(view, &tool.0, arguments.as_bytes()));
             }
-            (is_quick.get() || !on_listener) && is_plain(headers, &request, era, params)
+            cost.get() <= limit && is_plain(headers, &request, era, params)
         };
         let mut out = Vec::with_capacity(outgoing::USUAL_REPLY);
         match Fast::new(self.caller.clone()).try_answer(&self.server, &request, admits, &mut out) {
             Some(()) => Step::Done(Answer::Json(out)),
-            None => Step::ToRmcp { is_quick: is_quick.get() },
+            None => Step::Later(cost.get()),
         }
     }
 

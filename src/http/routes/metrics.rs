@@ -66,9 +66,21 @@ pub async fn chart(host: State, caller: Who) -> Response {
             *skills.entry(caller.view.name(entry)).or_default() += count;
         }
     }
+    for (entry, count) in tally.included {
+        *skills.entry(caller.view.name(entry)).or_default() += count;
+    }
+    let scope = if caller.view.role() == host.anyone.view.role() {
+        None
+    } else {
+        Some(caller.view.role().to_string())
+    };
     let now = jiff::Timestamp::now().as_second() / 60;
     let minutes = Value::from_iter(
         (now + 1 - MINUTES..=now).map(|minute| tally.by_minute.get(&minute).copied().unwrap_or(0)),
     );
-    typed(JSON, json!({"skills": skills, "outcomes": outcomes, "minutes": minutes}).to_string())
+    typed(
+        JSON,
+        json!({"skills": skills, "outcomes": outcomes, "minutes": minutes, "scope": scope})
+            .to_string(),
+    )
 }

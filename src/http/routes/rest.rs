@@ -1,5 +1,7 @@
 //! The tools for a client that speaks no MCP, and a skill's files for one that cannot `extract`.
 
+use std::time::Instant;
+
 use axum::body::Body;
 use axum::extract::Path;
 use axum::http::StatusCode;
@@ -7,10 +9,14 @@ use axum::http::header::CONTENT_DISPOSITION;
 use axum::response::{IntoResponse, Response};
 use serde_json::{Map, Value, json};
 
+use crate::audit::Event;
+use crate::audit::tool::ARCHIVE;
+use crate::call::values;
 use crate::call::view::Caller;
 use crate::http::headers::JSON;
 use crate::http::host::{State, Who};
-use crate::http::limits::{body, cost, outgoing};
+use crate::http::limits::cost::{self, Cost};
+use crate::http::limits::{body, outgoing};
 use crate::http::problem::{Problem, status_of};
 use crate::mcp::route::Server;
 use crate::render::archive;
@@ -30,13 +36,14 @@ pub async fn call(
     body: Body,
 ) -> Result<Response, Problem> {
     let (bytes, _lease) = body::read(&host.uploads, &caller, body).await?;
-    let (status, reply) =
-        if bytes.len() <= body::SMALL && cost::is_quick_call(caller.view, &name, &bytes) {
-            answer(&host.server, &caller, &name, &bytes)?
-        } else {
-            let (server, asker) = (host.server.clone(), caller.0.clone());
-            host.costly(&caller, move |_| answer(&server, &asker, &name, &bytes)).await??
-        };
+    let is_small = bytes.len() <= body::SMALL;
+    let cost = if is_small { cost::of_call(caller.view, &name, &bytes) } else { Cost::Costly };
+    let (status, reply) = if cost <= host.listeners_limit() {
+        answer(&host.server, &caller, &name, &bytes)?
+    } else {
+        let (server, asker) = (host.server.clone(), caller.0.clone());
+        host.off_listener(cost, &caller, move |_| answer(&server, &asker, &name, &bytes)).await??
+    };
     Ok((status, host.replies.json(&caller, reply).await?).into_response())
 }
 
@@ -47,6 +54,9 @@ fn answer(
     body: &[u8],
 ) -> Result<(StatusCode, Vec<u8>), Problem> {
     let bad = |message: String| Err(Problem(StatusCode::BAD_REQUEST, message));
+    if values::are_too_many(body) {
+        return Err(Problem(StatusCode::PAYLOAD_TOO_LARGE, values::TOO_MANY.into()));
+    }
     let arguments = match serde_json::from_slice(if body.is_empty() { b"{}" } else { body }) {
         Ok(Value::Object(arguments)) => arguments,
         Ok(_) => return bad("the body must be the tool's arguments, as one JSON object".into()),
@@ -80,8 +90,21 @@ pub async fn archive(
     let pieces = std::iter::once(skill)
         .flat_map(move |skill| archive::tar_gz(archive::with_dependencies(view, skill)));
     let packed = host.replies.stream(&caller, "application/gzip", Box::new(pieces), PACKER).await?;
-    let handed_out = archive::needed_by(view, skill);
-    host.server.recorder.record_each(&caller, "archive", handed_out, &Map::new())?;
+    let (recorder, asker) = (host.server.recorder.clone(), caller.0.clone());
+    let record = move || {
+        let event = Event {
+            caller: &asker,
+            tool: ARCHIVE,
+            arguments: &Map::new(),
+            started: Instant::now(),
+        };
+        recorder.record(&event, &archive::as_reply(view, skill))
+    };
+    if Cost::Plain <= host.listeners_limit() {
+        record()?;
+    } else {
+        host.off_listener(Cost::Plain, &caller, move |_| record()).await??;
+    }
     let disposition = format!("attachment; filename=\"{}.tar.gz\"", view.name(skill));
     Ok(([(CONTENT_DISPOSITION, disposition)], packed).into_response())
 }

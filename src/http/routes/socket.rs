@@ -12,7 +12,7 @@ use tokio::sync::watch;
 
 use super::mcp::{BAD_BATCH, LONG_BATCH, MAX_BATCH, MAX_BATCH_REPLIES};
 use crate::call::view::Caller;
-use crate::http::auth::tokens::Token;
+use crate::http::auth::holder::Holder;
 use crate::http::host::{Host, State, Who};
 use crate::http::limits::fair_share::Lease;
 use crate::http::limits::slots::Slot;
@@ -44,10 +44,10 @@ pub async fn open(
     host: State,
     caller: Who,
     Extension(slot): Extension<Arc<Slot>>,
+    Extension(holder): Extension<Option<Arc<Holder>>>,
     upgrade: WebSocketUpgrade,
 ) -> Result<Response, Problem> {
     let (turn, stopping) = (host.sockets.lease(&caller.user, 1)?, host.stopping.subscribe());
-    let token = host.token_of(&caller);
     slot.meter(host.uploads.empty_lease(&caller.user));
     let upgrade = upgrade
         .protocols(["mcp"])
@@ -55,7 +55,7 @@ pub async fn open(
         .max_frame_size(MAX_REQUEST)
         .read_buffer_size(READ_BUFFER);
     Ok(upgrade.on_upgrade(|socket| async move {
-        let peer = Peer { host: host.0, caller: caller.0, token, socket, slot, stopping };
+        let peer = Peer { host: host.0, caller: caller.0, holder, socket, slot, stopping };
         peer.converse().await;
         drop(turn);
     }))
@@ -64,8 +64,8 @@ pub async fn open(
 struct Peer {
     host: Arc<Host>,
     caller: Caller,
-    /// The token as it was when the socket was opened.
-    token: Option<Token>,
+    /// As they were when the socket was opened.
+    holder: Option<Arc<Holder>>,
     socket: WebSocket,
     slot: Arc<Slot>,
     stopping: watch::Receiver<bool>,
@@ -102,7 +102,7 @@ impl Peer {
                 received = tokio::time::timeout(RECHECK, self.socket.recv()) => received,
                 _ = self.stopping.wait_for(|stopping| *stopping) => return Err(End::Quietly),
             };
-            if !self.is_still_admitted() {
+            if self.holder.as_ref().is_some_and(|holder| !self.host.still_admits(holder)) {
                 return Err(End::Revoked);
             }
             let message = match received {
@@ -116,17 +116,6 @@ impl Peer {
             if !matches!(message, ws::Message::Ping(_) | ws::Message::Pong(_)) {
                 return Ok(message.into_data());
             }
-        }
-    }
-
-    fn is_still_admitted(&self) -> bool {
-        match (&self.token, self.host.token_of(&self.caller)) {
-            (Some(then), Some(now)) => {
-                now.digest == then.digest
-                    && now.view.role() == self.caller.view.role()
-                    && !now.has_expired()
-            }
-            _ => !self.caller.private,
         }
     }
 

@@ -7,6 +7,7 @@ use serde_json::Value;
 use serde_json::value::RawValue;
 
 use super::skim::{Skim, is_id};
+use crate::call::values;
 use crate::process::log::{self, Level};
 
 pub const MAX_REQUEST: usize = 4 << 20;
@@ -65,6 +66,9 @@ impl<'l> Message<'l> {
                 Skim::of(line).id(),
                 "the request is nested deeper than 128 levels; flatten it",
             ));
+        }
+        if values::are_too_many(line) {
+            return Err(Fault::invalid(Skim::of(line).id(), values::TOO_MANY));
         }
         let text = str::from_utf8(line)
             .map_err(|_| Fault::unparsable(Skim::of(line).id(), "the request is not UTF-8"))?;

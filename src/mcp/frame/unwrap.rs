@@ -5,7 +5,7 @@ use memchr::memmem;
 use serde_json::{Value, json};
 
 use crate::call::guard::UNREAD;
-use crate::call::surrogates;
+use crate::call::{surrogates, values};
 
 const KEY: &[u8] = br#""arguments""#;
 
@@ -15,7 +15,7 @@ pub fn arguments(line: &[u8]) -> Option<Vec<u8>> {
         let value = line[at + KEY.len()..].trim_ascii_start().strip_prefix(b":");
         value.is_some_and(|value| value.trim_ascii_start().starts_with(b"\""))
     };
-    if !memmem::find_iter(line, KEY).any(is_before_string) {
+    if !memmem::find_iter(line, KEY).any(is_before_string) || values::are_too_many(line) {
         return None;
     }
     let mut message: Value = serde_json::from_slice(line).ok()?;
@@ -23,12 +23,16 @@ pub fn arguments(line: &[u8]) -> Option<Vec<u8>> {
         Value::Array(batch) => &mut batch[..],
         single => std::slice::from_mut(single),
     };
+    // The limit is for all the strings of a batch together.
+    let strings = requests.iter().filter_map(|it| it.pointer("/params/arguments")?.as_str());
+    let are_too_many =
+        strings.map(|it| values::count(it.as_bytes())).sum::<usize>() > values::MAX_VALUES;
     let mut has_changed = false;
     for request in requests {
         if let Some(given) = request.pointer_mut("/params/arguments")
             && let Value::String(text) = given
         {
-            *given = as_object(text);
+            *given = if are_too_many { json!({UNREAD: text}) } else { as_object(text) };
             has_changed = true;
         }
     }

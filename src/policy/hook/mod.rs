@@ -8,7 +8,7 @@ mod tools;
 mod acts;
 mod staged;
 
-mod withdrawn;
+mod copies;
 
 use std::io::Read;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -18,20 +18,20 @@ use std::time::{Duration, Instant};
 
 use acts::Act;
 pub use answer::Answer;
+use copies::Session;
 use error::Error;
-use judged::Judged;
+use judged::{Judged, Loads};
 use serde_json::{Map, Value};
 use skillbake_catalog::Catalog;
 use skillbake_judge::Shell;
 use skillbake_secrets::redact;
 use skillbake_text::{decode, visible};
-use withdrawn::Session;
 
 use super::judge::{Judge, USUAL_SHELL};
 use super::verdict::Verdict;
 use super::{project, rulebook};
 use crate::audit::{Event, Recorder};
-use crate::call::reply::{Refusal, Reply};
+use crate::call::reply::{Outcome, Refusal, Reply};
 use crate::call::view::{Caller, View};
 use crate::call::{guard, surrogates};
 use crate::clients::{HookClient, spelling};
@@ -63,6 +63,23 @@ pub fn judge(
     judged.unwrap_or_else(|_| unjudged(view.catalog, client, &Error::Panic).1)
 }
 
+/// Records the loads in a tool's event, for a hook that judges nothing.
+pub fn record_loads(
+    view: View,
+    client: HookClient,
+    event: Vec<u8>,
+    recorder: &Recorder,
+) -> Option<()> {
+    let input = parse(&event).ok()?;
+    let (_, acts) = acts::read(&input, USUAL_SHELL).ok()?;
+    let cwd = std::path::absolute(acts::working_folder(&input)).ok()?;
+    let client = asking_client(client, &input);
+    let session = Session { catalog: view.catalog, client, cwd: &cwd };
+    let loads = Loads { skills: acts.iter().flat_map(|act| session.loads(act)).collect(), event };
+    let caller = Caller { client: spelling(&client).into(), ..Caller::local(view) };
+    loads.record(recorder, &caller, Outcome::Ok).ok()
+}
+
 /// The reply for the record, and the answer, when nothing could be judged.
 fn unjudged(catalog: &Catalog, client: HookClient, cause: &Error) -> (Reply, Answer) {
     let cause = visible(&cause.to_string());
@@ -90,30 +107,31 @@ fn judge_and_record(
     let catalog = view.catalog;
     let absolute = |path: &Path| std::path::absolute(path).unwrap_or(path.into());
     let root = root.map(absolute);
+    let is_recorded = recorder.is_on_disk();
     let opened = client.opened_folder();
     let judge = move |cwd: &Path| {
         Judge::new(catalog, project::on_disk(root.as_deref(), opened.as_deref(), &absolute(cwd)))
     };
     let judged = catch_unwind(AssertUnwindSafe(|| match client {
         HookClient::Git => Ok(staged::judge(judge)?),
-        _ => in_time(DEADLINE, move || judge_call(judge, client, catalog, input)),
+        _ => in_time(DEADLINE, move || judge_call(judge, client, catalog, input, is_recorded)),
     }));
-    let (client, mut subject, reply, answer) = match judged.unwrap_or(Err(Error::Panic)) {
-        Ok(Judged { client, subject, verdict, lesser }) => {
+    let (client, mut subject, reply, answer, loads) = match judged.unwrap_or(Err(Error::Panic)) {
+        Ok(Judged { client, subject, verdict, lesser, loads }) => {
             let reply = verdict.reply(String::new());
             let answer = if subject.get("tool").is_some_and(|tool| tool == acts::SLASH_COMMAND) {
                 Answer::to_slash_command(&verdict)
             } else {
                 Answer::of(client, &verdict, &lesser)
             };
-            (client, subject, reply, answer)
+            (client, subject, reply, answer, loads)
         }
         Err(cause) => {
             let (reply, answer) = unjudged(catalog, client, &cause);
-            (client, Map::new(), reply, answer)
+            (client, Map::new(), reply, answer, Loads::default())
         }
     };
-    if !recorder.is_on_disk() {
+    if !is_recorded {
         return answer;
     }
     for value in subject.values_mut() {
@@ -122,7 +140,9 @@ fn judge_and_record(
     let caller = Caller { client: spelling(&client).into(), ..Caller::local(view) };
     let record = move || {
         let event = Event { caller: &caller, tool: "hook", arguments: &subject, started };
-        Ok(recorder.record(&event, &reply))
+        Ok(recorder
+            .record(&event, &reply)
+            .and_then(|()| loads.record(&recorder, &caller, reply.outcome)))
     };
     let recorded = match client {
         HookClient::Git => record(),
@@ -161,12 +181,12 @@ fn judge_call(
     client: HookClient,
     catalog: &'static Catalog,
     input: impl Read,
+    is_recorded: bool,
 ) -> Result<Judged, Error> {
     let mut bytes = Vec::with_capacity(4096);
     input.take(MAX_INPUT).read_to_end(&mut bytes)?;
-    let input: Value = serde_json::from_slice(&surrogates::mend(&decode::readable(&bytes)))?;
-    // Cursor also runs the hooks in Claude Code's settings.
-    let client = if input.get("cursor_version").is_some() { HookClient::Cursor } else { client };
+    let input = parse(&bytes)?;
+    let client = asking_client(client, &input);
     // On Windows, Claude Code has Git Bash, and a tool of its own for PowerShell.
     let shell = if client == HookClient::ClaudeCode { Shell::Bash } else { USUAL_SHELL };
     let (tool, acts) = acts::read(&input, shell)?;
@@ -174,7 +194,11 @@ fn judge_call(
     let (judge, has_policy) = (judge(cwd), rulebook::exists(catalog));
     let session = Session { catalog, client, cwd: &std::path::absolute(cwd)? };
     let (mut verdict, mut subjects) = (Verdict::default(), Vec::new());
+    let mut loads = Loads { event: bytes, skills: Vec::new() };
     for act in acts {
+        if is_recorded {
+            loads.skills.extend(session.loads(&act));
+        }
         verdict = verdict.or(session.judge(&act)).or(match &act {
             Act::Skill(_) => Verdict::default(),
             Act::Content { path, text } => judge.content(&format!("`{path}`"), text.as_bytes()),
@@ -189,5 +213,14 @@ fn judge_call(
         subjects.extend(act.subject());
     }
     let subject = Map::from_iter([("tool".into(), tool.into()), ("acts".into(), subjects.into())]);
-    Ok(Judged { client, subject, verdict, lesser: Vec::new() })
+    Ok(Judged { client, subject, verdict, lesser: Vec::new(), loads })
+}
+
+fn parse(event: &[u8]) -> serde_json::Result<Value> {
+    serde_json::from_slice(&surrogates::mend(&decode::readable(event)))
+}
+
+/// Cursor also runs the hooks in Claude Code's settings.
+fn asking_client(installed_for: HookClient, input: &Value) -> HookClient {
+    if input.get("cursor_version").is_some() { HookClient::Cursor } else { installed_for }
 }

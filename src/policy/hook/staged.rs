@@ -40,6 +40,7 @@ pub fn judge(judge: impl Fn(&Path) -> Judge) -> Result<Judged, git::Error> {
     verdicts.retain(|verdict| verdict.tier.is_some());
     verdicts.sort_by_key(|verdict| std::cmp::Reverse(verdict.tier));
     Ok(Judged {
+        loads: Default::default(),
         client: HookClient::Git,
         subject: Map::from_iter([("staged".into(), paths.into())]),
         verdict: verdicts.pop().unwrap_or_default(),

@@ -126,3 +126,14 @@ const copilot = {
 };
 
 export const agents = [claudeCode, codex, gemini, opencode, copilot];
+
+// The call by which a model loads a skill that was synced into its project.
+export function nativeLoad(agent, name) {
+  return {
+    "claude-code": { name: "Skill", input: { skill: name } },
+    gemini: { name: "activate_skill", input: { name } },
+    copilot: { name: "skill", input: { skill: name } },
+    opencode: { name: "skill", input: { name } },
+    codex: agent.shell(`cat .agents/skills/${name}/SKILL.md`),
+  }[agent.client];
+}

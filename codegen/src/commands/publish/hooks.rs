@@ -18,6 +18,15 @@ enum Client {
     Copilot,
 }
 
+/// What a plugin does before a client's tool runs.
+#[derive(Clone, Copy, PartialEq)]
+pub enum BeforeCalls {
+    Nothing,
+    RecordLoads,
+    /// The judge records loads too.
+    Judge,
+}
+
 /// One call of the launcher, in each shell.
 struct Line {
     sh: String,
@@ -25,12 +34,16 @@ struct Line {
 }
 
 /// Each client's file, by its path in the plugin. `options` are plain words for the program.
-pub fn files(plugin: &str, options: &[&str], judges_calls: bool) -> [(&'static str, Value); 3] {
+pub fn files(
+    plugin: &str,
+    options: &[&str],
+    before_calls: BeforeCalls,
+) -> [(&'static str, Value); 3] {
     let options: String = options.iter().flat_map(|word| [" ", word]).collect();
     let file = |client: Client| {
         let suggest = client.handler(&Line::of_prompt(client, plugin, &options));
         let mut events = json!({"UserPromptSubmit": [{"hooks": [suggest]}]});
-        if judges_calls {
+        if before_calls == BeforeCalls::Judge {
             let mut judge = client.handler(&Line::of_policy(client, plugin, &options));
             if client == Client::ClaudeCode {
                 // Otherwise a hook that is killed or times out lets the call through.
@@ -38,10 +51,18 @@ pub fn files(plugin: &str, options: &[&str], judges_calls: bool) -> [(&'static s
             }
             let matcher = if client == Client::Codex { "Bash|apply_patch" } else { "*" };
             events["PreToolUse"] = json!([{"matcher": matcher, "hooks": [judge]}]);
-            if client == Client::ClaudeCode {
-                // A slash command loads a skill without a tool's call.
-                events["UserPromptExpansion"] = events["PreToolUse"].clone();
-            }
+        } else if before_calls == BeforeCalls::RecordLoads {
+            let matcher = match client {
+                Client::ClaudeCode => "Skill",
+                Client::Codex => "Bash",
+                Client::Copilot => "skill",
+            };
+            events["PreToolUse"] = json!([{"matcher": matcher, "hooks": [suggest]}]);
+        }
+        if client == Client::ClaudeCode && before_calls != BeforeCalls::Nothing {
+            // A slash command loads a skill without a tool's call.
+            let hooks = &events["PreToolUse"][0]["hooks"];
+            events["UserPromptExpansion"] = json!([{"matcher": "*", "hooks": hooks}]);
         }
         json!({"hooks": events})
     };

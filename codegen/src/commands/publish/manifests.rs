@@ -2,6 +2,7 @@
 //! those of Agent Plugins 1.0.
 
 use serde_json::{Value, json};
+use skillbake_catalog::oauth::ClientId;
 
 use super::address::{Host, Repository};
 use super::hooks::{CODEX_FILE, LAUNCHER};
@@ -51,10 +52,17 @@ pub fn local_server(name: &str, options: &[&str]) -> [File<'static>; 2] {
     server(name, &json!({"command": command, "args": options}), &neutral)
 }
 
-/// The configs that name a host. Agent Plugins has no way to name a token.
-pub fn remote_server(name: &str, Host(url): &Host) -> [File<'static>; 2] {
-    let headers = json!({"Authorization": "Bearer ${SKILLBAKE_TOKEN:-}"});
-    let for_claude = json!({"type": "http", "url": url, "headers": headers});
+/// The configs that name a host. Agent Plugins has no way to name a token or a client.
+pub fn remote_server(
+    name: &str,
+    Host(url): &Host,
+    client: Option<&ClientId>,
+) -> [File<'static>; 2] {
+    let mut for_claude = json!({"type": "http", "url": url});
+    match client {
+        Some(client) => for_claude["oauth"] = client.for_claude_code(),
+        None => for_claude["headers"] = json!({"Authorization": "Bearer ${SKILLBAKE_TOKEN:-}"}),
+    }
     server(name, &for_claude, &json!({"type": "streamable-http", "url": url}))
 }
 

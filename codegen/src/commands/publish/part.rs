@@ -9,6 +9,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 use serde_json::{Map, Value, json};
+use skillbake_catalog::teams::part_digest;
 use skillbake_files::{disk, untrusted};
 
 use super::error::Error;
@@ -17,7 +18,6 @@ use crate::check::CheckedLibrary;
 use crate::check::remarks::{SAID_IN_GENERAL, Standing};
 use crate::config::{self, Withdrawal, folder_key};
 use crate::discover::{REGISTRY, plugin_list};
-use crate::gate;
 use crate::library::content::{ancestors, below, join};
 use crate::library::plugin::{MARKETPLACE, Plugin};
 use crate::library::selection::Selection;
@@ -25,6 +25,7 @@ use crate::library::upstream::{self, Upstream};
 use crate::parse::entry::Entry;
 use crate::parse::{Library, teams};
 use crate::render::bundle::{self, Files, Stated};
+use crate::{gate, lock};
 
 /// The keys of the config that say nothing of any one skill.
 const SHARED_KEYS: [&str; 9] =
@@ -35,6 +36,8 @@ pub struct Whole<'l> {
     checked: &'l CheckedLibrary,
     files: Files<'l>,
     stated: Stated,
+    /// Each entry's.
+    digests: Vec<String>,
 }
 
 struct Part<'p> {
@@ -49,7 +52,8 @@ struct Part<'p> {
 impl<'l> Whole<'l> {
     pub fn of(checked: &'l CheckedLibrary) -> Self {
         let library = &checked.library;
-        Self { checked, files: bundle::files(library), stated: Stated::of(library) }
+        let digests = lock::of(library).entries().map(|(_, entry)| entry.digest.clone()).collect();
+        Self { checked, files: bundle::files(library), stated: Stated::of(library), digests }
     }
 
     /// Only of the skills that this team had. What such a skill needed may now be another team's.
@@ -88,7 +92,9 @@ impl<'l> Whole<'l> {
                 .map_err(|error| disk::Error::new("write", &file, error))
         })?;
         let selection = Selection { dirs: vec![root], confined: true, ..Selection::default() };
-        let read = gate::read_part(self.checked, &selection)?;
+        let mut read = gate::read_part(self.checked, &selection)?;
+        let digests = members.iter().map(|at| self.digests[*at].as_str());
+        read.library.part_digest = Some(part_digest(&library.setup.config.policy_json(), digests));
 
         let wanted = members.iter().map(|at| library.entries[*at].name.as_str());
         let found = read.library.entries.iter().map(|entry| entry.name.as_str());

@@ -5,10 +5,12 @@ use std::path::Path;
 
 use rayon::prelude::*;
 use skillbake_catalog::clients::{PLUGIN_SKILLS, plugin_server};
+use skillbake_catalog::oauth::ClientId;
 use skillbake_files::digest::Digest;
 
 use super::address::Host;
 use super::error::Error;
+use super::hooks::BeforeCalls;
 use super::manifests::{self, Identity};
 use super::part::Whole;
 use super::platform::Platform;
@@ -27,7 +29,8 @@ const VERSION_DIGITS: usize = 12;
 /// What gives a plugin's user the skills that are not native.
 pub enum Serving {
     Programs(BTreeMap<Platform, Template>),
-    Host(Host),
+    /// With the client that people sign in as, if they send no token.
+    Host(Host, Option<ClientId>),
 }
 
 /// A plugin, as it is reported.
@@ -62,13 +65,20 @@ impl Maker<'_> {
                 small.extend(manifests::local_server(&server, options));
                 small.extend(launcher::files(name, &Vec::from_iter(templates.keys()), has_policy));
                 let judges_calls = has_policy || !self.whole.withdrawals(name).is_empty();
-                let hooks = hooks::files(name, options, judges_calls);
+                let before_calls = if judges_calls {
+                    BeforeCalls::Judge
+                } else if config.audit_folder().is_some() {
+                    BeforeCalls::RecordLoads
+                } else {
+                    BeforeCalls::Nothing
+                };
+                let hooks = hooks::files(name, options, before_calls);
                 small.extend(hooks.map(|(path, hooks)| File::json(path, &hooks)));
                 native
             }
             // A host offers every skill to the model, so a native copy would be a second offer.
-            Serving::Host(host) => {
-                small.extend(manifests::remote_server(&server, host));
+            Serving::Host(host, client) => {
+                small.extend(manifests::remote_server(&server, host, client.as_ref()));
                 native::for_the_user(self.library, members)
             }
         };

@@ -1,0 +1,313 @@
+//! What counts as a use, and the report on many machines' logs.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::LazyLock;
+
+use serde_json::{Value, json};
+
+use crate::client::{Ran, assert_has, command, run};
+use crate::fixture::{KITCHEN, build, fresh, read, skill, skillbake, write};
+
+const LOG: &str = "audit/logs/tool-calls.log";
+const BREWING: &str = "Steep the sencha leaves in a kyusu teapot";
+
+/// A library's first server, and the one after `soup` was withdrawn.
+static SERVERS: LazyLock<[PathBuf; 2]> = LazyLock::new(|| {
+    let folder = library("usage-library");
+    let first = build(&folder, "usage-first", &[]);
+    run(&mut skillbake(&folder, &["withdraw", "soup", ".", "--reason", "Too salty"]), "")
+        .expect(0, "");
+    [first, build(&folder, "usage-second", &[])]
+});
+
+fn library(name: &str) -> PathBuf {
+    let folder = fresh(name);
+    write(&folder, "skillbake.toml", "profile = \"standard\"\nserver.name = \"inn\"\n");
+    write(&folder, "tea/SKILL.md", skill("tea", BREWING, "version: 1.10\n", "Wait."));
+    for name in ["soup", "bread", "cake"] {
+        write(&folder, &format!("{name}/SKILL.md"), skill(name, name, "", "Cook."));
+    }
+    folder
+}
+
+/// One person's home, which is their project too.
+struct Laptop {
+    user: &'static str,
+    home: PathBuf,
+}
+
+impl Laptop {
+    fn new(test: &str, user: &'static str) -> Self {
+        Self { user, home: fresh(&format!("usage-{test}-{user}")) }
+    }
+
+    fn command(&self, server: &Path, args: &[&str]) -> Command {
+        let mut command = command(server, args);
+        command.arg("--audit").arg(self.home.join("audit")).current_dir(&self.home);
+        command.env_clear().env("HOME", &self.home).env("SKILLBAKE_USER", self.user);
+        command
+    }
+
+    fn run(&self, server: &Path, args: &[&str]) -> Ran {
+        run(&mut self.command(server, args), "").expect(0, "")
+    }
+
+    fn hook(&self, server: &Path, args: &[&str], mut event: Value) -> Ran {
+        event["cwd"] = json!(self.home);
+        run(&mut self.command(server, args), event.to_string())
+    }
+
+    /// Some fields of each record of a load.
+    fn loads(&self, keys: &[&str]) -> Value {
+        let log = read(&self.home, LOG);
+        let records = log.lines().map(|line| serde_json::from_str::<Value>(line).unwrap());
+        rows(&records.filter(|it| it["tool"] == "hook/load").collect(), keys)
+    }
+}
+
+fn rows(list: &Value, keys: &[&str]) -> Value {
+    let row = |item: &Value| Value::from_iter(keys.iter().map(|key| item[key].clone()));
+    list.as_array().unwrap().iter().map(row).collect()
+}
+
+fn load(skill: &str) -> Value {
+    json!({"tool_name": "Skill", "tool_input": {"skill": skill}})
+}
+
+fn metrics(server: &Path, log: &Path) -> Value {
+    let out = log.with_file_name("report");
+    run(command(server, &["audit", "report"]).arg(log).arg("-o").arg(&out), "").expect(0, "");
+    serde_json::from_str(&read(&out, "metrics/execution-metrics.json")).unwrap()
+}
+
+#[test]
+fn a_phase_and_an_agents_skill_are_used_and_a_download_is_one_call() {
+    let ann = Laptop::new("included", "ann");
+    ann.run(&KITCHEN, &["call", "party", r#"{"instruction": "x", "phase": "tea"}"#]);
+    ann.run(&KITCHEN, &["call", "host"]);
+    ann.run(&KITCHEN, &["extract", "onigiri", "out"]);
+    ann.run(&KITCHEN, &["export", "-o", "all.tgz"]);
+    let metrics = metrics(&KITCHEN, &ann.home.join("audit"));
+    // `long` does not fit into the agent's prompt, which only names it.
+    let expected = json!([
+        ["host", null, 1, 0],
+        ["kettle", null, 0, 1],
+        ["onigiri", null, 1, 0],
+        ["party", null, 2, 0],
+        ["tea", "1.10", 2, 0],
+    ]);
+    assert_eq!(rows(&metrics["uses"], &["skill", "version", "calls", "as_dependency"]), expected);
+    assert_eq!(
+        (&metrics["total"]["calls"], &metrics["by_tool"]["export"]["calls"]),
+        (&json!(4), &json!(1))
+    );
+    assert!(metrics["unused_skills"].as_array().unwrap().contains(&json!("long")));
+}
+
+#[test]
+fn an_agent_of_very_many_skills_is_one_call_in_lines_that_verify() {
+    let folder = fresh("usage-many-library");
+    write(&folder, "skillbake.toml", "profile = \"standard\"\nagents = \"agents\"\n");
+    let names = Vec::from_iter((0..200).map(|number| format!("dish-{number}")));
+    let version = format!("version: {}\n", "版".repeat(200));
+    for name in &names {
+        write(&folder, &format!("{name}/SKILL.md"), skill(name, name, &version, "Cook."));
+    }
+    write(
+        &folder,
+        "agents/cook.md",
+        skill("cook", "Cooks.", &format!("skills: {}\n", json!(names)), "Cook."),
+    );
+    let (server, ann) = (build(&folder, "usage-many", &[]), Laptop::new("many", "ann"));
+    ann.run(&server, &["call", "cook"]);
+    let metrics = metrics(&server, &ann.home.join("audit"));
+    assert_eq!((&metrics["total"]["calls"], &metrics["unused_skills"]), (&json!(1), &json!([])));
+    assert_eq!(metrics["by_skill"]["cook"]["calls"], 1);
+}
+
+#[test]
+fn a_load_of_this_librarys_copy_is_recorded_once_whichever_hooks_see_it() {
+    let ([first, second], ann) = (&*SERVERS, Laptop::new("loads", "ann"));
+    ann.run(first, &["sync", "claude-code"]);
+    ann.run(first, &["sync", "codex", "--scope", "project"]);
+    assert_has(
+        &read(&ann.home, ".claude/settings.json"),
+        &["PreToolUse", "\"Skill\"", "UserPromptExpansion"],
+    );
+    write(&ann.home, ".claude/skills/own/SKILL.md", skill("own", "Mine.", "", "Do."));
+    let (judge, watch) = (["hook", "claude-code"], ["suggest", "claude-code"]);
+    for (id, hooks) in [&[judge, watch][..], &[watch, judge], &[watch]].iter().enumerate() {
+        let mut event = load("tea");
+        event["tool_use_id"] = id.into();
+        for hook in *hooks {
+            assert_eq!(ann.hook(first, hook, event.clone()).expect(0, "").out, "");
+        }
+    }
+    let command = json!({"hook_event_name": "UserPromptExpansion", "command_name": "cake", "prompt": BREWING});
+    assert_eq!(ann.hook(first, &watch, command).out, "");
+    for other in ["own", "stranger:tea", "absent"] {
+        ann.hook(first, &judge, load(other)).expect(0, "");
+    }
+    for line in [
+        "sed -n 1,9p .agents/skills/bread/SKILL.md",
+        "git add .agents/skills/cake/SKILL.md",
+        "cat cake/SKILL.md",
+    ] {
+        ann.hook(
+            first,
+            &["suggest", "codex"],
+            json!({"tool_name": "Bash", "tool_input": {"command": line}}),
+        );
+    }
+    // The server was replaced, and the copies were not.
+    ann.hook(second, &watch, load("tea"));
+    ann.hook(second, &judge, load("soup"));
+    let old = ann.run(first, &["--version"]).out;
+    let old = old.split_whitespace().nth(2);
+    let tea = json!(["tea", "1.10", null, "ok"]);
+    let expected = json!([
+        tea,
+        tea,
+        tea,
+        ["cake", null, null, "ok"],
+        ["bread", null, null, "ok"],
+        ["tea", null, old, "ok"],
+        ["soup", null, old, "denied"]
+    ]);
+    assert_eq!(ann.loads(&["skill", "skill_version", "copy_of", "outcome"]), expected);
+
+    ann.run(first, &["sync", "claude-code", "--remove"]);
+    assert!(!read(&ann.home, ".claude/settings.json").contains("suggest"));
+}
+
+#[test]
+fn a_gathered_file_shows_who_is_behind_and_what_a_suggestion_led_to() {
+    let [first, second] = &*SERVERS;
+    let [ann, bob, cat, dan] = ["ann", "bob", "cat", "dan"].map(|user| Laptop::new("fleet", user));
+    for laptop in [&ann, &bob, &cat] {
+        laptop.run(first, &["sync", "claude-code"]);
+    }
+    ann.run(second, &["sync", "claude-code"]);
+    dan.run(first, &["call", "skill_load", r#"{"name": "cake"}"#]);
+    let suggest = |laptop: &Laptop| {
+        let args = ["suggest", "claude-code", "--after", "sync"];
+        laptop.hook(second, &args, json!({"prompt": BREWING})).expect(0, "tea");
+    };
+    [&ann, &ann, &cat].into_iter().for_each(suggest);
+    for (laptop, server) in [(&ann, second), (&ann, second), (&bob, first)] {
+        laptop.hook(server, &["hook", "claude-code"], load("tea")).expect(0, "");
+    }
+
+    let logs = [&ann, &bob, &cat, &dan].map(|laptop| read(&laptop.home, LOG));
+    let mut lines = Vec::from_iter(logs.iter().flat_map(|log| log.lines()));
+    let count = lines.len();
+    lines.extend(logs[0].lines());
+    lines.sort_by_key(|line| &line[line.len() - 9..]);
+    let mixed: String =
+        lines.iter().map(|line| format!("Jun 30 12:00:00 pc skillbake: {line}\r\n")).collect();
+    let folder = fresh("usage-fleet");
+    write(
+        &folder,
+        "all.log",
+        format!("Jun 30 12:00:00 pc cron: started\n{mixed}{}", &lines[0][..50]),
+    );
+    let metrics = metrics(second, &folder.join("all.log"));
+    assert_eq!(
+        (&metrics["chain"]["records"], metrics["chains"].as_array().unwrap().len()),
+        (&json!(count), 4)
+    );
+    let expected = json!([
+        ["ann", "current", "current", []],
+        ["bob", "behind", "behind", ["soup"]],
+        ["cat", "current", "behind", ["soup"]],
+        ["dan", "behind", null, ["soup"]],
+    ]);
+    assert_eq!(rows(&metrics["machines"], &["user", "status", "copies", "withdrawn"]), expected);
+    assert_eq!(metrics["suggestions"], json!([{"skill": "tea", "suggested": 3, "then_loaded": 1}]));
+    assert_eq!(
+        (&metrics["by_skill"]["tea"]["calls"], &metrics["unused_skills"]),
+        (&json!(3), &json!(["bread"]))
+    );
+    let page = read(&folder, "report/reports/compliance-report.md");
+    assert_has(
+        &page,
+        &[
+            "## People and",
+            "## Behind",
+            "| bob |",
+            "withdrawn soup",
+            "| tea | 3 | 1 |",
+            "## In all",
+        ],
+    );
+
+    // A folder's records that the file has too are counted once.
+    let both = [folder.join("all.log"), ann.home.join("audit")];
+    run(command(second, &["audit", "report"]).args(both), "").expect(0, "");
+    let again: Value =
+        serde_json::from_str(&read(&folder, "metrics/execution-metrics.json")).unwrap();
+    assert_eq!(again["total"], metrics["total"]);
+}
+
+#[test]
+fn verify_finds_each_kind_of_break_in_a_gathered_file() {
+    let (server, ann) = (&SERVERS[0], Laptop::new("breaks", "ann"));
+    ann.run(server, &["sync", "claude-code"]);
+    let log = read(&ann.home, LOG);
+    let lines = Vec::from_iter(log.split_inclusive('\n'));
+    write(&ann.home, LOG, lines[..2].concat());
+    write(&ann.home, "audit/logs/tool-calls.head", "");
+    ann.run(server, &["call", "skill_load", r#"{"name": "cake"}"#]);
+    let rewritten = read(&ann.home, LOG);
+    let verify = |content: &str, flags: &[&str]| {
+        write(&ann.home, "all.log", content);
+        run(command(server, &["audit", "verify"]).arg(ann.home.join("all.log")).args(flags), "")
+    };
+    for (content, says) in [
+        (log.replace("\"cake\"", "\"pies\""), "line 2 was changed"),
+        (format!("{}\n{log}", &lines[0][..99]), "line 1 was changed, or cut short"),
+        ([lines[0], lines[1], lines[3]].concat(), "record 3 was removed or lost"),
+        (lines[2..].concat(), "before 3 are missing"),
+        (format!("{log}{rewritten}"), "two versions of record 3"),
+    ] {
+        verify(&content, &[]).expect(1, says);
+    }
+    verify(&[lines[0], lines[3]].concat(), &["--pruned"]).expect(1, "record 2 was removed");
+    verify(&lines[2..].concat(), &["--pruned"]).expect(0, "2 records");
+    let head: Value = serde_json::from_str(lines[3]).unwrap();
+    let kept = ["--head", head["hash"].as_str().unwrap()];
+    verify(&log, &kept).expect(0, "4 records");
+    verify(&rewritten, &kept).expect(1, "--head");
+    verify("", &[]).expect(0, "no record yet");
+    verify("Some other log\n", &[]).expect(2, "holds no audit record");
+}
+
+#[test]
+fn a_plugin_is_current_until_its_own_teams_skills_change() {
+    let folder = library("usage-plugin-library");
+    let teams =
+        "[team.bar]\nskills = [\"tea\"]\n[team.stove]\nskills = [\"soup\", \"bread\", \"cake\"]\n";
+    write(&folder, "skillbake.toml", read(&folder, "skillbake.toml") + teams);
+    let ann = Laptop::new("plugin", "ann");
+    for args in
+        [&["lock", "."][..], &["publish", ".", "-o", ann.home.join("out").to_str().unwrap()]]
+    {
+        run(&mut skillbake(&folder, args), "").expect(0, "");
+    }
+    let programs = ann.home.join("out/plugins/bar/server").read_dir().unwrap();
+    let program = programs
+        .map(|it| it.unwrap().path())
+        .find(|it| it.file_stem().unwrap() != "launch")
+        .unwrap();
+    ann.hook(&program, &["suggest", "claude-code", "--team", "bar"], load("bar:tea"));
+    assert_eq!(ann.loads(&["skill", "skill_version", "teams"]), json!([["tea", "1.10", ["bar"]]]));
+    for (changed, status) in [("soup", "current"), ("tea", "behind")] {
+        write(&folder, &format!("{changed}/notes.md"), "New.");
+        let server = build(&folder, "usage-plugin", &[]);
+        assert_eq!(metrics(&server, &ann.home.join("audit"))["machines"][0]["status"], status);
+    }
+    let unapproved = build(&folder, "usage-plugin", &[]);
+    ann.run(&unapproved, &["call", "skill_load", r#"{"name": "cake"}"#]);
+    assert_eq!(metrics(&unapproved, &ann.home.join("audit"))["machines"][0]["unapproved"], true);
+}
