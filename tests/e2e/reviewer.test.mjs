@@ -212,7 +212,7 @@ for (const [screen, viewport] of [["desk", { width: 1200, height: 760 }], ["phon
     const page = await open(t, pathToFileURL(join(audit, "reports/compliance-report.html")).href, { viewport });
     assert.ok((await page.locator(".columns div").first().boundingBox()).height > 100);
     assert.ok((await page.locator(".bars div").first().boundingBox()).width > 50);
-    await page.getByRole("row", { name: /guide ann 2\.1\.0 sha256:/ }).waitFor();
+    await page.getByRole("row", { name: /guide.* ann.* 2\.1\.0 sha256:/ }).waitFor();
     await look(page, "report");
   });
 }

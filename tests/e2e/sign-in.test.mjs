@@ -32,8 +32,7 @@ const audit = join(scratch, "audit");
 const callback = "http://localhost:33418/callback";
 const url = `http://127.0.0.1:${await freePort()}`;
 const provider = await startProvider([callback, `${url}/`]);
-const options = (at, issuer = provider.issuer) => ["--http", new URL(at).port, "--issuer", issuer, "--audience", `${at}/mcp`];
-await host(server, ...options(url), "--require-scope", scope, "--client-id", "desk", "--audit", audit);
+await host(server, "--http", new URL(url).port, "--issuer", provider.issuer, "--audience", `${url}/mcp`, "--require-scope", scope, "--client-id", "desk", "--audit", audit);
 const lastRecord = () => JSON.parse(readFileSync(join(audit, "logs/tool-calls.log"), "utf8").trim().split("\n").at(-1));
 beforeEach(() => Object.assign(provider, { visitor: "ann", token: {} }));
 
@@ -135,10 +134,11 @@ test("the page signs in, comes back to its place, and keeps a form through an ex
   await picture(page, "sign-in-connect");
 });
 
-test("without --client-id the page registers itself, and it says why a sign-in failed", async (t) => {
-  const at = `http://127.0.0.1:${await freePort()}`;
-  await host(server, ...options(at));
-  const page = await pageAt(t, `${at}/?code=x&state=y`);
+test("the page says why a sign-in failed", async (t) => {
+  const unregistered = await pageAt(t, (await host(server, "--issuer", provider.issuer, "--audience", "x")).url);
+  await pressSignIn(unregistered);
+  await unregistered.getByRole("alert").getByText(/pass --client-id/).waitFor();
+  const page = await pageAt(t, `${url}/?code=x&state=y`);
   await page.getByRole("alert").getByText(/not begun in this tab/).waitFor();
   provider.visitor = undefined;
   await pressSignIn(page);
@@ -150,11 +150,11 @@ test("without --client-id the page registers itself, and it says why a sign-in f
 });
 
 // These have a command that signs in with no terminal.
-for (const [client, command] of [["codex", "login"], ["opencode", "auth"]]) {
+for (const [client, command] of [["claude-code", "login"], ["codex", "login"], ["opencode", "auth"]]) {
   test(`${client} signs in by what install wrote, and loads a skill`, needsAgents, async () => {
     const agent = agents.find((it) => it.client === client);
     const workspace = new Workspace(agent, scratch);
-    workspace.run(server, "install", client, "--name", serverName, "--url", url, "--client-id", "desk");
+    workspace.run(server, "install", client, "--scope", "user", "--name", serverName, "--url", url, "--client-id", "desk");
     // The agent opens the browser by this program.
     const opened = join(workspace.folder, "opened");
     write(join(workspace.folder, "bin/xdg-open"), `#!/bin/sh\necho "$1" >${opened}\n`);

@@ -178,7 +178,7 @@ fn a_load_of_this_librarys_copy_is_recorded_once_whichever_hooks_see_it() {
     assert_eq!(ann.loads(&["skill", "skill_version", "copy_of", "outcome"]), expected);
 
     ann.run(first, &["sync", "claude-code", "--remove"]);
-    assert!(!read(&ann.home, ".claude/settings.json").contains("suggest"));
+    assert!(!ann.home.join(".claude/settings.json").exists());
 }
 
 #[test]

@@ -3,7 +3,7 @@
 import { fetchWhole, jsonOf } from "./server.js";
 
 /** @typedef {{resource: string, authorization_servers: string[], scopes_supported?: string[]}} Resource */
-/** @typedef {{authorization_endpoint: string, token_endpoint: string, registration_endpoint?: string}} Endpoints */
+/** @typedef {{authorization_endpoint: string, token_endpoint: string}} Endpoints */
 /** @typedef {{state: string, issuer: string, endpoint: string, hash: string, form: Record<string, string>}} Pending */
 
 const PENDING = "sign-in";
@@ -12,14 +12,15 @@ const here = location.origin + location.pathname;
 /**
  * Leaves the page for the issuer's.
  * @param {Resource} resource
- * @param {string | null} clientId without one, the page registers itself
+ * @param {string | null} clientId
  * @returns {Promise<void>}
  */
 export async function beginSignIn({ resource, authorization_servers: [issuer], scopes_supported: scopes }, clientId) {
+  if (!clientId) throw new Error(`The issuer does not know this page. Whoever runs this server must register ${here} there, and pass --client-id.`);
   if (!isSecureContext) throw new Error("A browser signs in only on a page that it has over https://.");
   const endpoints = await discover(issuer);
   const [state, verifier] = [random(), random()];
-  const client = { client_id: clientId ?? (await register(issuer, endpoints)), redirect_uri: here, resource };
+  const client = { client_id: clientId, redirect_uri: here, resource };
   const challenge = base64url(new Uint8Array(await crypto.subtle.digest("SHA-256", new TextEncoder().encode(verifier))));
   const asked = { ...client, response_type: "code", scope: scopes?.join(" ") ?? "openid", state, code_challenge: challenge, code_challenge_method: "S256" };
   const address = new URL(endpoints.authorization_endpoint);
@@ -61,25 +62,6 @@ async function discover(issuer) {
   const found = openId?.issuer ? openId : await askIssuer(`${origin}/.well-known/oauth-authorization-server${path}`);
   if (found?.issuer !== issuer) throw new Error("The issuer does not say where to sign in. Tell whoever runs this server.");
   return found;
-}
-
-/**
- * @param {string} issuer
- * @param {Endpoints} endpoints
- * @returns {Promise<string>} the page's id as a client
- */
-async function register(issuer, { registration_endpoint: endpoint }) {
-  const key = `client of ${issuer} at ${here}`;
-  const known = sessionStorage.getItem(key);
-  if (known) return known;
-  const client = { client_name: "skillbake", redirect_uris: [here], token_endpoint_auth_method: "none", grant_types: ["authorization_code"], response_types: ["code"] };
-  const options = { method: "POST", headers: { "content-type": "application/json" }, body: JSON.stringify(client) };
-  const made = endpoint ? await askIssuer(endpoint, options).catch(() => undefined) : undefined;
-  if (typeof made?.client_id !== "string") {
-    throw new Error(`The issuer does not know this page. Whoever runs this server must register ${here} there, and pass --client-id.`);
-  }
-  sessionStorage.setItem(key, made.client_id);
-  return made.client_id;
 }
 
 /**
