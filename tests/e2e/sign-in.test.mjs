@@ -149,7 +149,7 @@ test("the page says why a sign-in failed", async (t) => {
   await picture(page, "sign-in-refused");
 });
 
-// These have a command that signs in with no terminal.
+// These have a command for it.
 for (const [client, command] of [["claude-code", "login"], ["codex", "login"], ["opencode", "auth"]]) {
   test(`${client} signs in by what install wrote, and loads a skill`, needsAgents, async () => {
     const agent = agents.find((it) => it.client === client);
@@ -161,7 +161,8 @@ for (const [client, command] of [["claude-code", "login"], ["codex", "login"], [
     execFileSync("chmod", ["+x", join(workspace.folder, "bin/xdg-open")]);
     const launch = agent.launch({ url, serverName, cache: workspace.cache });
     const env = { ...workspace.env, ...launch.env, PATH: `${workspace.folder}/bin:${workspace.env.PATH}`, BROWSER: "xdg-open" };
-    const child = spawn(launch.command[0], ["mcp", command, serverName], { cwd: workspace.project, env, timeout: 60_000 });
+    // `script` gives it the terminal that Claude Code asks for.
+    const child = spawn("script", ["-qec", `'${launch.command[0]}' mcp ${command} ${serverName}`, "/dev/null"], { cwd: workspace.project, env, timeout: 60_000 });
     const ended = once(child, "close");
     let said = "";
     for (const stream of [child.stdout, child.stderr]) stream.on("data", (chunk) => (said += chunk));
