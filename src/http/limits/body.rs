@@ -10,6 +10,7 @@ use axum::http::StatusCode;
 
 use super::fair_share::{Lease, Pool};
 use super::patience::PATIENCE;
+use super::turnstile::REST;
 use crate::call::surrogates;
 use crate::call::view::Caller;
 use crate::http::problem::Problem;
@@ -17,6 +18,8 @@ use crate::mcp::frame::message::MAX_REQUEST;
 
 /// A body up to this size takes no share of memory, and may be answered on the listener's threads.
 pub const SMALL: usize = 16 << 10;
+/// A fast upload would keep a listener's thread to itself, so it rests after so many bytes.
+const BURST: usize = 128 << 10;
 
 /// The JSON, and the lease to hold while it is in use. Only bytes that have arrived count, so an
 /// upload that stalls takes no room from another.
@@ -44,6 +47,9 @@ pub async fn read(
             }
             if size > SMALL {
                 lease.grow_to(size)?;
+            }
+            if size / BURST > bytes.len() / BURST {
+                tokio::time::sleep(REST).await;
             }
             bytes.extend_from_slice(&data);
         }
