@@ -8,6 +8,7 @@ use std::time::Instant;
 use jiff::Timestamp;
 use serde_json::{Map, Value};
 use skillbake_catalog::Catalog;
+use skillbake_files::digest::Digest;
 
 use crate::call::reply::{Outcome, Refusal, Reply};
 use crate::call::view::Caller;
@@ -36,6 +37,7 @@ pub use load::Load;
 use record::Record;
 
 const IN_MEMORY: usize = 1000;
+const SHORT_DIGEST: usize = 12;
 
 #[derive(Default)]
 pub struct Recorder {
@@ -176,7 +178,9 @@ impl Recorder {
 
 fn record_of(event: &Event<'_>, reply: &Reply) -> Record {
     let omits_arguments = event.caller.view.catalog.root().omits_arguments.get();
+    let is_of_sync = [tool::SYNC, tool::SYNC_REMOVED].contains(&event.tool);
     Record {
+        folder: is_of_sync.then(|| Digest::of_json(event.arguments).hex()[..SHORT_DIGEST].into()),
         time: Timestamp::now(),
         user: event.caller.user.clone(),
         client: event.caller.client.clone(),

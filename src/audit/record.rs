@@ -27,6 +27,8 @@ pub struct Record {
     /// Set where one file was served, and not the skill.
     pub file: Option<&'static [u8; 32]>,
     pub arguments: String,
+    /// For `sync`, a digest that tells its folders apart where their paths are not recorded.
+    pub folder: Option<String>,
     pub micros: u64,
     pub outcome: Outcome,
     pub rule: Option<Cow<'static, str>>,
@@ -58,6 +60,9 @@ impl Record {
             if let Some(subject) = remote.subject() {
                 record["subject"] = subject.into();
             }
+        }
+        if let Some(folder) = &self.folder {
+            record["folder"] = folder.as_str().into();
         }
         record["host"] = json!(*HOST);
         record

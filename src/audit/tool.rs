@@ -7,5 +7,7 @@ pub const SYNC_REMOVED: &str = "sync/remove";
 pub const SUGGESTED: &str = "hook/suggest";
 /// A client loaded its own copy of the skill.
 pub const LOADED: &str = "hook/load";
+pub const HOOK: &str = "hook";
+pub const EXPORT: &str = "export";
 pub const ARCHIVE: &str = "archive";
 pub const EXTRACT: &str = "extract";

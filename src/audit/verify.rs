@@ -9,7 +9,7 @@ use super::chain::{self, Link, MAX_LINE, VERSION};
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     #[error(
-        "cannot read the audit log in `{}`: {source}; name the folder that was given to --audit",
+        "cannot read the audit log in `{}`: {source}; name the folder that was given to --audit, or each of a collector's files",
         folder.display()
     )]
     Unreadable { folder: PathBuf, source: io::Error },

@@ -11,6 +11,7 @@ use skillbake_files::disk::{self, Mode};
 use super::copies;
 use super::output::{note, print_bytes};
 use crate::audit::Recorder;
+use crate::audit::tool::EXPORT;
 use crate::call::reply::Reply;
 use crate::call::view::View;
 use crate::render::archive::{self, Original};
@@ -53,7 +54,7 @@ pub fn export(
         .into();
     }
     let is_file = |path: &&Path| !STANDARD_OUTPUT.iter().any(|name| *path == Path::new(name));
-    let record = |folder| copies::record(recorder, view, "export", [Reply::default()], folder);
+    let record = |folder| copies::record(recorder, view, EXPORT, [Reply::default()], folder);
     let Some(path) = output.filter(is_file) else {
         record(None)?;
         print_bytes(&packed)?;

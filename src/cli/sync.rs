@@ -1,5 +1,7 @@
 //! `sync`.
 
+use std::collections::HashSet;
+
 use anyhow::{Result, bail};
 use skillbake_exit::ExitStatus;
 use skillbake_text::{counted, visible};
@@ -9,13 +11,13 @@ use super::copies;
 use super::output::{note, print, tell};
 use crate::audit::Recorder;
 use crate::audit::tool::{SYNC, SYNC_REMOVED};
-use crate::call::reply::Reply;
+use crate::call::reply::{Refusal, Reply};
 use crate::call::view::View;
 use crate::clients::{self, PromptClient, spelling};
 use crate::install::{Action, Delivery, PromptHook, Registration};
 use crate::sync::{
     Bans, Drift, Eviction, Fate, History, Mode, Plan, Target, evict, remember, remembered,
-    wanted_files,
+    vanished, wanted_files,
 };
 
 /// How many paths are named before the rest are only counted.
@@ -52,6 +54,10 @@ fn refresh_all(run: &Run<'_>) -> Result<ExitStatus> {
         bail!(
             "with no client, each folder keeps its teams and agent; name a client to change them"
         );
+    }
+    let gone = if run.options.check { Vec::new() } else { vanished()? };
+    for folder in gone {
+        copies::record(run.recorder, run.view, SYNC_REMOVED, [Reply::default()], Some(&folder))?;
     }
     let targets = remembered(run.view.catalog, run.options.name.as_deref())?;
     if targets.is_empty() {
@@ -144,7 +150,16 @@ fn sync_role(run: &Run<'_>, view: View, target: &Target, bans: &Bans) -> Result<
         }
     } else {
         let copied = view.skills().filter(|skill| !bans.contains_key(view.name(*skill)));
-        let replies = copied.map(|skill| Reply::default().about(skill, None));
+        let left =
+            plan.drift.iter().filter(|(_, drift)| plan.leaves(*drift) && *drift != Drift::Added);
+        let left: HashSet<_> = left.filter_map(|(path, _)| path.split('/').next()).collect();
+        let (kept, written): (Vec<_>, Vec<_>) =
+            copied.partition(|skill| left.contains(view.name(*skill)));
+        let written = written.into_iter().map(|skill| Reply::default().about(skill, None));
+        let kept = kept
+            .into_iter()
+            .map(|skill| Reply::from(Refusal::by_rule("edited-copy", "")).about(skill, None));
+        let replies = written.chain(kept);
         copies::record(recorder, view, SYNC, replies, Some(folder))?;
     }
     let (written, removed) = plan.apply(view.catalog)?;

@@ -5,12 +5,11 @@ use std::path::{Path, PathBuf};
 use serde_json::{Map, Value};
 use skillbake_catalog::Catalog;
 use skillbake_catalog::names::UNNAMED_SERVER;
-use skillbake_catalog::oauth::{CALLBACK, CALLBACK_PORT};
 use skillbake_files::disk;
 
 use super::error::{Error, Obstacle};
 use super::library::Library;
-use super::remote::{Remote, USUAL_VARIABLE};
+use super::remote::{Remote, USUAL_VARIABLE, has_our_client_id};
 use super::request::Message;
 use super::travel;
 use crate::call::role::Role;
@@ -84,9 +83,7 @@ impl Entry {
             let is_same = self.remote.as_ref().is_some_and(|remote| remote.url == url);
             // Only the entry's name says which library a host has.
             let is_named = self.name != UNNAMED_SERVER;
-            let is_as_we_write =
-                [USUAL_VARIABLE, CALLBACK].iter().any(|it| old.to_string().contains(it))
-                    || old["oauth"]["callbackPort"] == CALLBACK_PORT;
+            let is_as_we_write = old.to_string().contains(USUAL_VARIABLE) || has_our_client_id(old);
             return if is_same || (is_named && is_as_we_write) {
                 Ok(Owner::Skillbake)
             } else {

@@ -5,7 +5,7 @@ use skillbake_catalog::oauth::{CALLBACK, CALLBACK_PORT, ClientId};
 
 use super::entry::{Entry, Fields};
 use super::error::Error;
-use super::remote::{Access, Remote};
+use super::remote::{Access, Remote, has_our_client_id};
 use super::travel::{self, WORKSPACE, Written};
 use crate::clients::{Client, Scope, spelling};
 
@@ -41,18 +41,24 @@ pub fn outdated(old: &Value, new: &Fields) -> Vec<&'static str> {
     let mut keys = Vec::new();
     if !has_same_transport || !has_same_host {
         keys = [&OWN_KEYS[..], &TOKEN_KEYS, &SIGN_IN_KEYS].concat();
-    } else if signs_in(new) {
+    } else {
         keys.push("bearer_token_env_var");
-    } else if TOKEN_KEYS.iter().any(|key| new.contains_key(*key)) {
-        keys.extend(SIGN_IN_KEYS);
+        if TOKEN_KEYS.iter().any(|key| new.contains_key(*key)) || has_our_client_id(old) {
+            keys.extend(SIGN_IN_KEYS);
+        }
     }
     keys.retain(|key| !new.contains_key(*key));
     keys
 }
 
-/// Whether an entry signs in, and so may not keep a header with a token.
-pub fn signs_in(fields: &Fields) -> bool {
-    SIGN_IN_KEYS.iter().any(|key| fields.contains_key(*key))
+/// Whether an entry must lose its header with a token. A client that has one does not sign in. With
+/// `--no-token`, one stays that `install` cannot have written.
+pub fn loses_token(old: &Value, new: &Fields) -> bool {
+    let header = old["headers"]["Authorization"].as_str().unwrap_or_default();
+    let is_from_variable =
+        ["Bearer ${", "Bearer {env:"].iter().any(|start| header.starts_with(start));
+    !new.contains_key("headers")
+        && (is_from_variable || SIGN_IN_KEYS.iter().any(|key| new.contains_key(*key)))
 }
 
 fn on_stdio(entry: &Entry, client: Client, scope: Scope) -> Value {

@@ -42,7 +42,7 @@ pub fn set_server(
             field.remove();
         }
     }
-    if fields::signs_in(fields)
+    if fields::loses_token(&now[section][name], fields)
         && let Some(headers) = server.object_value("headers")
         && let Some(token) = headers.get("Authorization")
     {

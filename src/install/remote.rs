@@ -1,7 +1,8 @@
 //! A team's HTTP host, as `--url` names it.
 
+use serde_json::Value;
 use skillbake_catalog::clients::{host_url, is_in_the_clear};
-use skillbake_catalog::oauth::ClientId;
+use skillbake_catalog::oauth::{CALLBACK, CALLBACK_PORT, ClientId};
 
 use super::error::Error;
 
@@ -40,4 +41,18 @@ impl Remote {
     pub fn is_exposed(&self) -> bool {
         !matches!(self.access, Access::AsAsked) && is_in_the_clear(&self.url)
     }
+}
+
+/// Whether an entry has a client's id in one of the forms that `install` writes.
+pub fn has_our_client_id(entry: &Value) -> bool {
+    let is_only_key =
+        |table: &Value, key: &str| table.as_object().is_some_and(|it| it.keys().eq([key]));
+    let (oauth, auth) = (&entry["oauth"], &entry["auth"]);
+    oauth["redirectUri"] == CALLBACK
+        || [&oauth["callbackPort"], &oauth["callback_port"], &auth["redirectPort"]]
+            .iter()
+            .any(|it| **it == CALLBACK_PORT)
+        || is_only_key(oauth, "clientId")
+        || is_only_key(oauth, "client_id")
+        || is_only_key(auth, "CLIENT_ID")
 }

@@ -18,7 +18,7 @@ pub use evict::{Eviction, Fate, evict};
 pub use manifest::Bans;
 use manifest::Manifest;
 pub use plan::{Drift, Mode, Plan};
-pub use targets::{Target, remember, remembered, source_of_copy};
+pub use targets::{SyncedCopy, Target, copy_in, remember, remembered, vanished};
 pub use wanted::wanted_files;
 
 use crate::call::view::View;

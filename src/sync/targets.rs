@@ -15,6 +15,7 @@ use super::manifest::{self, Manifest};
 use crate::clients::{self, Client, Scope, spelling};
 use crate::process;
 
+const MAX_SKILL: u64 = 16 << 20;
 const VERSION: u64 = 1;
 const MAX_FILE: u64 = 4 << 20;
 
@@ -61,6 +62,13 @@ pub fn remembered(catalog: &Catalog, name: Option<&str>) -> Result<Vec<Target>, 
     Ok(targets)
 }
 
+/// The listed folders that are gone, as that of a deleted project is.
+pub fn vanished() -> Result<Vec<PathBuf>, Error> {
+    let Some(file) = list_file() else { return Ok(Vec::new()) };
+    let listed = read_list(&file)?.folders.into_keys().map(PathBuf::from);
+    Ok(listed.filter(|folder| !folder.exists()).collect())
+}
+
 /// Lists a folder for as long as any library is synced to it.
 pub fn remember(target: &Target) -> Result<(), Error> {
     let Some(file) = list_file() else { return Ok(()) };
@@ -86,13 +94,27 @@ pub fn remember(target: &Target) -> Result<(), Error> {
     Ok(())
 }
 
-/// If this library's `sync` wrote the skill of this name in a skills folder, the digest that the
-/// library had then.
-pub fn source_of_copy(catalog: &Catalog, folder: &Path, skill: &str) -> Option<String> {
+/// A skill that `sync` wrote.
+pub struct SyncedCopy {
+    /// The digest that the library had then.
+    pub library: String,
+    /// Whether its `SKILL.md` has been changed since.
+    pub is_edited: bool,
+}
+
+/// The skill of this name in a skills folder, if this library's `sync` wrote it.
+pub fn copy_in(catalog: &Catalog, folder: &Path, skill: &str) -> Option<SyncedCopy> {
     manifest::all_in(folder).ok()?.iter().find_map(|(synced_as, file)| {
         let manifest = Manifest::read(file).ok()?;
-        let is_ours = manifest.skills().contains(skill) && is_of(catalog, synced_as, file);
-        if is_ours { Some(manifest.library) } else { None }
+        if !manifest.skills().contains(skill) || !is_of(catalog, synced_as, file) {
+            return None;
+        }
+        let main = format!("{skill}/SKILL.md");
+        let now =
+            disk::read_within(&folder.join(&main), MAX_SKILL).map(|bytes| manifest::digest(&bytes));
+        let is_edited =
+            !manifest.files.get(&main).is_some_and(|known| now.is_ok_and(|it| known.contains(&it)));
+        Some(SyncedCopy { library: manifest.library, is_edited })
     })
 }
 

@@ -15,6 +15,7 @@ use crate::host::{Host, issue, read_head, soon_gets};
 use crate::issuer::{AUDIENCE, Issuer, bearer, key_set, now, private_key};
 
 const TEAMS: &str = r#"profile = "standard"
+server.name = "cafe"
 [team.bar]
 skills = ["tea"]
 groups = ["Bar Staff", "managers"]
@@ -112,6 +113,7 @@ fn a_token_is_refused_for_its_audience_issuer_algorithm_time_or_key() {
         (changed(json!({"exp": now() - 1})), "expired"),
         (changed(json!({"exp": null})), "`exp`"),
         (changed(json!({"nbf": now() + 300})), "not valid yet"),
+        (changed(json!({"token_use": "id"})), "not a JWT access"),
         (changed(json!({"sub": null})), "`sub`"),
         (
             bearer(&header(Algorithm::EdDSA, "JWT"), &good, &private_key("b")),
@@ -235,7 +237,7 @@ fn a_file_of_keys_needs_no_issuer_and_is_read_again() {
         run(command(&*CAFE, &["serve", "--http", "0"]).args(&options), "").expect(2, says);
     }
     write(&folder, "keys.json", format!("\u{feff}{}\r\n", key_set(&["a"])));
-    let mut host = Host::of(&CAFE, &options);
+    let mut host = Host::of(&CAFE, &[&options[..], &["--log", "error"]].concat());
     let [old, new, issuers] = ["a", "b", "c"].map(|key| issuer.bearer(key, json!({})));
     assert_eq!([seen(&host, &old), seen(&host, &issuers)], ["greet", "401"]);
     write(&folder, "keys.json", "{");
@@ -258,6 +260,7 @@ fn a_persons_calls_and_downloads_are_recorded_as_theirs() {
     let ann = issuer.bearer("a", json!({"groups": ["Bar Staff"]}));
     let prompt = host.text("POST /tools/tea", &ann, r#"{"instruction": "x"}"#).1;
     let link = prompt.split(&host.address).nth(1).unwrap().split(['\'', ' ']).next().unwrap();
+    assert_eq!(copy.ask(&format!("HEAD {link}"), "", "").0, 200);
     assert_eq!(copy.ask(&format!("GET {link}"), "", "").0, 200);
     assert_has(&stranger.text(&format!("GET {link}"), "", "").1, &["--signing-key"]);
     let signed = link.split_once("%7E").unwrap().0;
@@ -314,6 +317,14 @@ fn install_writes_a_clients_id_in_place_of_its_token() {
         install(client, &["--client-id", "desk"]).expect(0, "no change");
         install(client, &[]).expect(0, "");
         assert!(!read(&home, file).contains("desk"));
+        for before in [&[][..], &["--client-id", "desk"]] {
+            install(client, before).expect(0, "");
+            install(client, &["--no-token"]).expect(0, "");
+            assert!(!["desk", "TOKEN"].iter().any(|word| read(&home, file).contains(word)));
+        }
+        install(client, &["--client-id", "desk"]).expect(0, "");
+        let remove = ["install", client, "--scope", "user", "--remove"];
+        run(command(&*CAFE, &remove).env_clear().env("HOME", &home), "").expect(0, "");
     }
     install("windsurf", &["--client-id", "desk"]).expect(2, "--no-token");
     install("codex", &["--client-id", "${HOME}"]).expect(2, "as the issuer shows it");

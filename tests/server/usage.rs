@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 
 use crate::client::{Ran, assert_has, command, run};
 use crate::fixture::{KITCHEN, build, fresh, read, skill, skillbake, write};
+use crate::host::{Host, issue};
 
 const LOG: &str = "audit/logs/tool-calls.log";
 const BREWING: &str = "Steep the sencha leaves in a kyusu teapot";
@@ -153,6 +154,8 @@ fn a_load_of_this_librarys_copy_is_recorded_once_whichever_hooks_see_it() {
         "sed -n 1,9p .agents/skills/bread/SKILL.md",
         "git add .agents/skills/cake/SKILL.md",
         "cat cake/SKILL.md",
+        "ls -l .agents/skills/cake/SKILL.md | head; sed -i s/a/a/ .agents/skills/cake/SKILL.md",
+        "cd .agents/skills/bread && cat SKILL.md",
     ] {
         ann.hook(
             first,
@@ -172,10 +175,20 @@ fn a_load_of_this_librarys_copy_is_recorded_once_whichever_hooks_see_it() {
         tea,
         ["cake", null, null, "ok"],
         ["bread", null, null, "ok"],
+        ["bread", null, null, "ok"],
         ["tea", null, old, "ok"],
         ["soup", null, old, "denied"]
     ]);
     assert_eq!(ann.loads(&["skill", "skill_version", "copy_of", "outcome"]), expected);
+
+    let uses = &metrics(second, &ann.home.join("audit"))["uses"];
+    assert!(
+        rows(uses, &["skill", "version", "calls"])
+            .as_array()
+            .unwrap()
+            .contains(&json!(["tea", "1.10", 4])),
+        "{uses}"
+    );
 
     ann.run(first, &["sync", "claude-code", "--remove"]);
     assert!(!ann.home.join(".claude/settings.json").exists());
@@ -266,7 +279,10 @@ fn verify_finds_each_kind_of_break_in_a_gathered_file() {
     };
     for (content, says) in [
         (log.replace("\"cake\"", "\"pies\""), "line 2 was changed"),
-        (format!("{}\n{log}", &lines[0][..99]), "line 1 was changed, or cut short"),
+        (
+            format!("{}\n{}", &lines[3][..99], lines[..3].concat()),
+            "line 1 was changed, or cut short",
+        ),
         ([lines[0], lines[1], lines[3]].concat(), "record 3 was removed or lost"),
         (lines[2..].concat(), "before 3 are missing"),
         (format!("{log}{rewritten}"), "two versions of record 3"),
@@ -279,6 +295,15 @@ fn verify_finds_each_kind_of_break_in_a_gathered_file() {
     let kept = ["--head", head["hash"].as_str().unwrap()];
     verify(&log, &kept).expect(0, "4 records");
     verify(&rewritten, &kept).expect(1, "--head");
+    let other_lines = format!("app: {{\"v\":0}}\n{}\n{log}", &lines[0][..99]);
+    verify(&other_lines, &[]).expect(0, "the log of ann on");
+    // Another user's log on the same machine neither hides a gap nor makes one.
+    let bob = Laptop::new("breaks", "bob");
+    bob.run(server, &["sync", "claude-code"]);
+    let of_bob = read(&bob.home, LOG);
+    verify(&([lines[0], lines[3]].concat() + &of_bob), &["--pruned"])
+        .expect(1, "record 2 was removed");
+    verify(&(lines[0].to_owned() + of_bob.lines().last().unwrap()), &["--pruned"]).expect(0, "");
     verify("", &[]).expect(0, "no record yet");
     verify("Some other log\n", &[]).expect(2, "holds no audit record");
 }
@@ -302,12 +327,81 @@ fn a_plugin_is_current_until_its_own_teams_skills_change() {
         .unwrap();
     ann.hook(&program, &["suggest", "claude-code", "--team", "bar"], load("bar:tea"));
     assert_eq!(ann.loads(&["skill", "skill_version", "teams"]), json!([["tea", "1.10", ["bar"]]]));
+    // A later record of the current executable does not hide an old plugin.
     for (changed, status) in [("soup", "current"), ("tea", "behind")] {
         write(&folder, &format!("{changed}/notes.md"), "New.");
         let server = build(&folder, "usage-plugin", &[]);
+        ann.run(&server, &["call", "skill_load", r#"{"name": "cake"}"#]);
         assert_eq!(metrics(&server, &ann.home.join("audit"))["machines"][0]["status"], status);
     }
-    let unapproved = build(&folder, "usage-plugin", &[]);
-    ann.run(&unapproved, &["call", "skill_load", r#"{"name": "cake"}"#]);
-    assert_eq!(metrics(&unapproved, &ann.home.join("audit"))["machines"][0]["unapproved"], true);
+    assert_eq!(metrics(&SERVERS[0], &ann.home.join("audit"))["machines"][0]["unapproved"], true);
+}
+
+#[test]
+fn only_those_are_behind_who_still_have_something_old() {
+    let folder = library("usage-still-library");
+    let config = "audit.arguments = false\n[team.bar]\nskills = [\"tea\"]\n[team.stove]\nskills = [\"soup\", \"bread\", \"cake\"]\n";
+    write(&folder, "skillbake.toml", read(&folder, "skillbake.toml") + config);
+    let old = build(&folder, "usage-still-old", &["--http"]);
+    run(&mut skillbake(&folder, &["withdraw", "soup", ".", "--reason", "Too salty"]), "")
+        .expect(0, "");
+    write(&folder, "tea/SKILL.md", skill("tea", BREWING, "", "Wait longer."));
+    let new = build(&folder, "usage-still-new", &["--http"]);
+    let users = ["bar", "caller", "deleted", "edited", "removed", "two"];
+    let laptops = users.map(|user| Laptop::new("still", user));
+    let [bar, caller, deleted, edited, removed, two] = &laptops;
+    let sync_in = |laptop: &Laptop, server: &Path, project: &str| {
+        write(&laptop.home, &format!("{project}/README"), "");
+        run(
+            laptop.command(server, &["sync", "claude-code"]).current_dir(laptop.home.join(project)),
+            "",
+        )
+    };
+    bar.run(&old, &["sync", "claude-code", "--team", "bar"]);
+    bar.run(&old, &["call", "skill_load", r#"{"name": "tea"}"#, "--team", "bar"]);
+    for laptop in [deleted, edited, removed, two] {
+        sync_in(laptop, &old, "a").expect(0, "");
+    }
+    for laptop in [deleted, two] {
+        sync_in(laptop, &new, "b").expect(0, "");
+    }
+    std::fs::remove_dir_all(deleted.home.join("a")).unwrap();
+    deleted.run(&new, &["sync"]);
+    write(&edited.home, "a/.claude/skills/tea/SKILL.md", "My own.");
+    sync_in(edited, &new, "a").expect(1, "");
+    edited.hook(
+        &new,
+        &["suggest", "codex"],
+        json!({"tool_name": "Read", "tool_input": {"path": "a/.claude/skills/tea/SKILL.md"}}),
+    );
+    assert_eq!(edited.loads(&["copy_of", "skill_digest"]), json!([["edited", null]]));
+    run(
+        removed
+            .command(&old, &["sync", "claude-code", "--remove"])
+            .current_dir(removed.home.join("a")),
+        "",
+    )
+    .expect(0, "");
+    let (tokens, audit) = (caller.home.join("tokens"), caller.home.join("audit"));
+    for (server, user, skill) in [(&old, "caller", "soup"), (&new, "zoe", "tea")] {
+        let token = issue(server, &tokens, &[user]);
+        let host = Host::of(
+            server,
+            &["--tokens", tokens.to_str().unwrap(), "--audit", audit.to_str().unwrap()],
+        );
+        assert_eq!(host.ask(&format!("GET /skills/{skill}/archive"), &token, "").0, 200);
+    }
+
+    write(&folder, "all.log", laptops.each_ref().map(|it| read(&it.home, LOG)).concat());
+    let expected = json!([
+        ["bar", "behind", "behind", false, []],
+        ["caller", "current", null, false, []],
+        ["deleted", "current", "current", false, []],
+        ["edited", "current", "behind", true, []],
+        ["removed", "behind", null, false, []],
+        ["two", "current", "behind", false, ["soup"]],
+        ["zoe", "current", null, false, []],
+    ]);
+    let machines = &metrics(&new, &folder.join("all.log"))["machines"];
+    assert_eq!(rows(machines, &["user", "status", "copies", "edited", "withdrawn"]), expected);
 }

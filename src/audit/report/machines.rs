@@ -2,14 +2,23 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use jiff::{SignedDuration, Timestamp};
 use serde_json::{Value, json};
 
 use super::record::{Record, UNKNOWN};
 use super::releases::{Releases, Standing};
-use crate::audit::tool::{SYNC, SYNC_REMOVED};
+use crate::audit::tool::{EXPORT, HOOK, LOADED, SYNC, SYNC_REMOVED};
+
+/// Nothing records the end of a host's copy or of a plugin. One is taken to be gone once it has been
+/// silent for so long beside others that were not.
+const GONE_AFTER: SignedDuration = SignedDuration::from_hours(7 * 24);
 
 #[derive(Default)]
-pub struct Machines(BTreeMap<Key, Machine>);
+pub struct Machines {
+    of_people: BTreeMap<Key, Machine>,
+    /// The last call to each host, by library and host. Its callers have whatever it has.
+    hosts: BTreeMap<String, BTreeMap<String, Sighting>>,
+}
 
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct Key {
@@ -22,33 +31,55 @@ struct Key {
 
 #[derive(Default)]
 struct Machine {
-    server: Sighting,
-    /// The last `sync` of each folder, by the record's arguments.
-    synced: BTreeMap<String, Sighting>,
+    /// The last record of its executable, and of each plugin by its team.
+    programs: BTreeMap<Option<Vec<String>>, Sighting>,
+    /// Whether the executable serves skills, and does not only copy them.
+    serves: bool,
+    folders: BTreeMap<String, Folder>,
     /// The last load of a copy that was not from the hook's own library.
     loaded_copy: Sighting,
 }
 
-/// A library's digest, and when it was seen.
 #[derive(Default)]
+struct Folder {
+    last: Sighting,
+    path: Option<String>,
+    /// Each skill that is withdrawn now, with the library that last copied it here.
+    withdrawn: BTreeMap<String, Sighting>,
+}
+
+/// A record, as far as it tells of a library.
+#[derive(Clone, Default)]
 struct Sighting {
     time: String,
     digest: Option<String>,
+    teams: Vec<String>,
+    tool: String,
+    is_refusal: bool,
 }
 
 impl Machines {
-    pub fn add(&mut self, record: &Record) {
-        let key = Key {
-            user: record.user.clone(),
-            host: record.host().into(),
-            is_remote: record.remote,
-            library: record.library.clone().unwrap_or(UNKNOWN.into()),
-        };
-        let machine = self.0.entry(key).or_default();
-        machine.server.update(record, &record.library_digest);
+    pub fn add(&mut self, record: &Record, releases: &Releases<'_>) {
+        let (host, digest) = (record.host().to_owned(), &record.library_digest);
+        let library = record.library.clone().unwrap_or(UNKNOWN.into());
+        if record.remote {
+            let hosts = self.hosts.entry(library.clone()).or_default();
+            hosts.entry(host.clone()).or_default().update(record, digest);
+        }
+        let key = Key { user: record.user.clone(), host, is_remote: record.remote, library };
+        let machine = self.of_people.entry(key).or_default();
+        let plugin = record.library_part.as_ref().map(|_| record.teams.clone());
+        machine.programs.entry(plugin).or_default().update(record, digest);
+        machine.serves |=
+            ![SYNC, SYNC_REMOVED, HOOK, LOADED, EXPORT].contains(&record.tool.as_str());
         if record.tool == SYNC || record.tool == SYNC_REMOVED {
-            let digest = if record.tool == SYNC { &record.library_digest } else { &None };
-            machine.synced.entry(record.arguments.clone()).or_default().update(record, digest);
+            let id = record.folder.as_ref().unwrap_or(&record.arguments);
+            let folder = machine.folders.entry(id.clone()).or_default();
+            folder.last.update(record, if record.tool == SYNC { digest } else { &None });
+            folder.path = folder.path.take().or_else(|| record.dir());
+            for skill in releases.withdrawn_in(record) {
+                folder.withdrawn.entry(skill.into()).or_default().update(record, digest);
+            }
         }
         if record.copy_of.is_some() {
             machine.loaded_copy.update(record, &record.copy_of);
@@ -56,44 +87,85 @@ impl Machines {
     }
 
     pub fn to_json(&self, releases: &Releases<'_>) -> Value {
-        let row = |(key, machine): (&Key, &Machine)| {
-            let standing = |digest: &str| releases.standing(&key.library, digest);
-            let server = machine.server.digest.as_deref();
-            let copies = machine.copies();
-            let (mut withdrawn, mut is_unapproved) = (BTreeSet::new(), false);
-            for digest in copies.iter().copied().chain(server) {
-                let Some(release) = releases.get(digest) else { continue };
-                is_unapproved |= release.is_unapproved;
-                if standing(digest) == Standing::Behind {
-                    withdrawn.extend(&release.withdrawn);
-                }
-            }
-            json!({
-                "user": key.user,
-                "host": key.host,
-                "remote": key.is_remote,
-                "library": key.library,
-                "library_version": server.and_then(|it| releases.get(it)?.version.as_ref()),
-                "library_digest": server,
-                "last_seen": machine.server.time,
-                "status": server.map_or(Standing::Unknown, standing).name(),
-                "copies": copies.iter().map(|it| standing(it)).max().map(Standing::name),
-                "withdrawn": withdrawn,
-                "unapproved": is_unapproved,
-            })
-        };
-        self.0.iter().map(row).collect()
+        self.of_people.iter().map(|(key, machine)| self.row(key, machine, releases)).collect()
     }
-}
 
-impl Machine {
-    /// The libraries that its synced skills are from.
-    fn copies(&self) -> Vec<&str> {
-        let mut sightings = Vec::from_iter(self.synced.values());
-        if sightings.iter().all(|sync| sync.time < self.loaded_copy.time) {
-            sightings.push(&self.loaded_copy);
+    fn row(&self, key: &Key, machine: &Machine, releases: &Releases<'_>) -> Value {
+        let standing = |it: &Sighting| {
+            it.digest.as_ref().map_or(Standing::Unknown, |it| releases.standing(&key.library, it))
+        };
+        let is_behind = |it: &Sighting| standing(it) == Standing::Behind;
+        let last = machine.programs.values().max_by_key(|it| &it.time).expect("a record made it");
+        let mut programs = Vec::new();
+        for (plugin, seen) in &machine.programs {
+            if key.is_remote {
+                programs.push((
+                    Sighting { teams: seen.teams.clone(), ..self.host_of(key).clone() },
+                    true,
+                ));
+            } else if plugin.is_none() || !seen.is_long_before(last) {
+                let serves = plugin.is_some() || (machine.serves && seen.tool != SYNC_REMOVED);
+                programs.push((seen.clone(), serves));
+            }
         }
-        sightings.into_iter().filter_map(|it| it.digest.as_deref()).collect()
+        let folders =
+            Vec::from_iter(machine.folders.values().filter(|it| it.last.digest.is_some()));
+        let mut copies = Vec::from_iter(folders.iter().map(|folder| &folder.last));
+        let mut offering = Vec::from_iter(programs.iter().filter(|it| it.1).map(|it| &it.0));
+        if machine.loaded_copy.digest.is_some()
+            && machine.folders.values().all(|it| it.last.time < machine.loaded_copy.time)
+        {
+            copies.push(&machine.loaded_copy);
+            // The machine's own records of `sync` say more exactly what it has.
+            if machine.folders.is_empty() {
+                offering.push(&machine.loaded_copy);
+            }
+        }
+
+        let mut withdrawn = BTreeSet::new();
+        for seen in offering.into_iter().filter(|it| is_behind(it)) {
+            withdrawn.extend(releases.withdrawn_for(seen.digest.as_deref(), &seen.teams));
+        }
+        for folder in folders.iter().filter(|it| is_behind(&it.last)) {
+            let is_of_last_sync =
+                |(_, copied): &(_, &Sighting)| copied.digest == folder.last.digest;
+            withdrawn
+                .extend(folder.withdrawn.iter().filter(is_of_last_sync).map(|it| it.0.as_str()));
+        }
+        let release = |it: &Sighting| releases.get(it.digest.as_ref()?);
+        let mut all = programs.iter().map(|it| &it.0).chain(copies.iter().copied());
+        let worst = programs
+            .iter()
+            .map(|it| &it.0)
+            .max_by_key(|it| (standing(it), &it.time))
+            .unwrap_or(last);
+        json!({
+            "user": key.user,
+            "host": key.host,
+            "remote": key.is_remote,
+            "library": key.library,
+            "library_version": release(worst).and_then(|it| it.version.as_ref()),
+            "library_digest": worst.digest,
+            "last_seen": last.time,
+            "status": standing(worst).name(),
+            "copies": copies.iter().map(|it| standing(it)).max().map(Standing::name),
+            "folders_behind": Vec::from_iter(folders.iter().filter(|it| is_behind(&it.last)).filter_map(|it| it.path.as_ref())),
+            // `sync` records last what it left as it was.
+            "edited": folders.iter().any(|folder| folder.last.is_refusal),
+            "withdrawn": withdrawn,
+            "unapproved": all.any(|it| release(it).is_some_and(|it| it.is_unapproved)),
+        })
+    }
+
+    /// The host that a person called, or the one that has taken its place.
+    fn host_of(&self, key: &Key) -> &Sighting {
+        let hosts = &self.hosts[&key.library];
+        let own = &hosts[&key.host];
+        hosts
+            .values()
+            .max_by_key(|it| &it.time)
+            .filter(|latest| own.is_long_before(latest))
+            .unwrap_or(own)
     }
 }
 
@@ -102,6 +174,16 @@ impl Sighting {
         if record.time >= self.time {
             self.time.clone_from(&record.time);
             self.digest.clone_from(digest);
+            self.teams.clone_from(&record.teams);
+            self.tool.clone_from(&record.tool);
+            self.is_refusal = record.is_refusal();
+        }
+    }
+
+    fn is_long_before(&self, other: &Self) -> bool {
+        match [self, other].map(|it| it.time.parse::<Timestamp>()) {
+            [Ok(own), Ok(other)] => other.duration_since(own) > GONE_AFTER,
+            _ => false,
         }
     }
 }

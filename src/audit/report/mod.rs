@@ -49,11 +49,12 @@ pub fn report(
     let chains = logs::read(paths, expected, |line| {
         if let Ok(record) = serde_json::from_slice(line) {
             totals.add(&record);
-            machines.add(&record);
+            machines.add(&record, &releases);
             releases.add(&record);
             suggestions.add(&record);
         }
     })?;
+    totals.settle_versions();
     let mut metrics = metrics(catalog, &totals, &chains);
     metrics["machines"] = machines.to_json(&releases);
     metrics["suggestions"] = suggestions.into_json();

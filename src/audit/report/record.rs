@@ -33,6 +33,9 @@ pub struct Record {
     #[serde(default)]
     pub continued: bool,
     pub copy_of: Option<String>,
+    pub folder: Option<String>,
+    #[serde(default)]
+    pub teams: Vec<String>,
 }
 
 #[derive(Deserialize)]
@@ -49,6 +52,15 @@ impl Record {
 
     pub fn host(&self) -> &str {
         self.host.as_deref().unwrap_or(UNKNOWN)
+    }
+
+    /// The folder that a command wrote into.
+    pub fn dir(&self) -> Option<String> {
+        Some(
+            serde_json::from_str::<serde_json::Value>(&self.arguments).ok()?["dir"]
+                .as_str()?
+                .into(),
+        )
     }
 
     /// Its own skill, and those that came with it.

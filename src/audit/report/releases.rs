@@ -6,6 +6,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use skillbake_catalog::{Catalog, teams};
 
 use super::record::Record;
+use crate::call::role::Role;
 
 pub struct Releases<'c> {
     /// The library of the server that makes the report, which is taken to be the current one.
@@ -21,8 +22,8 @@ pub struct Releases<'c> {
 pub struct Release {
     pub version: Option<String>,
     pub is_unapproved: bool,
-    /// The skills that a record shows it to have, and that are withdrawn now.
-    pub withdrawn: BTreeSet<String>,
+    /// The skills that are withdrawn now, each with the teams that a record shows to have got it.
+    withdrawn: BTreeSet<(String, Vec<String>)>,
     part: Option<String>,
 }
 
@@ -59,16 +60,31 @@ impl<'c> Releases<'c> {
             *newest = numbers(release.version.as_deref()).max(newest.clone());
         }
         release.is_unapproved |= record.library_status.is_some();
-        if !self.is_own(library) {
-            return;
+        for skill in self.withdrawn_in(record) {
+            let holder = self.by_digest.entry(record.copy_of.as_ref().unwrap_or(digest).clone());
+            holder.or_default().withdrawn.insert((skill.into(), record.teams.clone()));
         }
+    }
+
+    /// A record's skills that are withdrawn now.
+    pub fn withdrawn_in<'r>(&self, record: &'r Record) -> Vec<&'r str> {
         let catalog = self.catalog;
-        for skill in record.skills() {
-            if catalog.withdrawals().iter().any(|it| catalog.str(it.name) == skill) {
-                let holder = record.copy_of.as_ref().unwrap_or(digest);
-                self.by_digest.entry(holder.clone()).or_default().withdrawn.insert(skill.into());
-            }
+        if !record.library.as_ref().is_some_and(|name| self.is_own(name)) {
+            return Vec::new();
         }
+        record
+            .skills()
+            .filter(|skill| catalog.withdrawals().iter().any(|it| catalog.str(it.name) == *skill))
+            .collect()
+    }
+
+    /// The withdrawn skills that a release is known to give to someone in these teams, or in none.
+    pub fn withdrawn_for(&self, digest: Option<&str>, teams: &[String]) -> Vec<&str> {
+        let own = Role { agent: None, teams: teams.into() };
+        let known = digest.and_then(|it| self.get(it)).into_iter().flat_map(|it| &it.withdrawn);
+        let is_theirs =
+            |(_, seen): &&(_, Vec<_>)| own.covers(&Role { agent: None, teams: seen.clone() });
+        known.filter(is_theirs).map(|(skill, _)| skill.as_str()).collect()
     }
 
     pub fn get(&self, digest: &str) -> Option<&Release> {

@@ -1,7 +1,7 @@
 //! What a report's page says, apart from how it is written. All its text may be a caller's.
 
 use serde_json::Value;
-use skillbake_text::{counted, prefix};
+use skillbake_text::{counted, prefix, some_of};
 
 use super::record::UNKNOWN;
 
@@ -9,6 +9,7 @@ use super::record::UNKNOWN;
 const SHORT_DIGEST: usize = "sha256:".len() + 12;
 /// The sentences on more logs than this would hide the tables. The metrics have all.
 const MAX_CHAINS: usize = 3;
+const MAX_FOLDERS: usize = 2;
 
 pub struct Page {
     pub library: String,
@@ -172,6 +173,13 @@ fn row_of_trouble(it: &Value) -> Option<(Vec<String>, Vec<u64>)> {
         troubles.push(format!("Behind, with {}.", library(it)));
     } else if it["copies"] == "behind" {
         troubles.push("Its synced skills are behind.".into());
+    }
+    let folders = Vec::from_iter(it["folders_behind"].as_array().into_iter().flatten().map(text));
+    if !folders.is_empty() {
+        troubles.push(format!("Sync {} again.", some_of(folders, MAX_FOLDERS)));
+    }
+    if it["edited"] == true {
+        troubles.push("Has edited copies, which `sync` has kept.".into());
     }
     let withdrawn = Vec::from_iter(it["withdrawn"].as_array().into_iter().flatten().map(text));
     if !withdrawn.is_empty() {

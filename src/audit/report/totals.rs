@@ -1,6 +1,6 @@
 //! Adds records up, in memory that does not grow with their number.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
 use serde_json::{Value, json};
 
@@ -21,7 +21,7 @@ pub struct Tally {
 }
 
 /// One user's use of one version of a skill, from one version of a library.
-#[derive(Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord)]
 struct Use {
     skill: String,
     user: String,
@@ -100,6 +100,25 @@ impl Totals {
         GROUPS.into_iter().zip(self.groups.iter().map(to_json))
     }
 
+    /// A load of an older copy names only the library that it is from. Other records of that library
+    /// give the version.
+    pub fn settle_versions(&mut self) {
+        let is_open = |it: &Use| it.digest.is_none() && it.library_digest.is_some();
+        let open = Vec::from_iter(self.uses.extract_if(.., |it, _| is_open(it)));
+        let known: HashMap<_, _> =
+            self.uses.keys().map(|it| ((&it.skill, &it.library_digest), it)).collect();
+        let settle = |(it, times): (Use, Times)| match known.get(&(&it.skill, &it.library_digest)) {
+            Some(same) => (Use { user: it.user.clone(), ..Use::clone(same) }, times),
+            None => (it, times),
+        };
+        for (key, more) in Vec::from_iter(open.into_iter().map(settle)) {
+            let times = self.uses.entry(key).or_default();
+            times.calls += more.calls;
+            times.note(&more.first);
+            times.note(&more.last);
+        }
+    }
+
     pub fn uses(&self) -> Value {
         let to_json = |(it, times): (&Use, &Times)| {
             json!({
@@ -171,13 +190,19 @@ impl Totals {
             key = Use { skill: key.skill, user: OTHERS.into(), ..Use::default() };
         }
         let times = self.uses.entry(key).or_default();
-        if times.first.is_empty() || record.time < times.first {
-            times.first.clone_from(&record.time);
-        }
-        if record.time > times.last {
-            times.last.clone_from(&record.time);
-        }
+        times.note(&record.time);
         times
+    }
+}
+
+impl Times {
+    fn note(&mut self, time: &str) {
+        if self.first.is_empty() || time < self.first.as_str() {
+            time.clone_into(&mut self.first);
+        }
+        if time > self.last.as_str() {
+            time.clone_into(&mut self.last);
+        }
     }
 }
 

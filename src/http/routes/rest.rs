@@ -4,8 +4,8 @@ use std::time::Instant;
 
 use axum::body::Body;
 use axum::extract::Path;
-use axum::http::StatusCode;
 use axum::http::header::CONTENT_DISPOSITION;
+use axum::http::{Method, StatusCode};
 use axum::response::{IntoResponse, Response};
 use serde_json::{Map, Value, json};
 
@@ -13,7 +13,7 @@ use crate::audit::Event;
 use crate::audit::tool::ARCHIVE;
 use crate::call::values;
 use crate::call::view::Caller;
-use crate::http::headers::JSON;
+use crate::http::headers::{JSON, typed};
 use crate::http::host::{State, Who};
 use crate::http::limits::cost::{self, Cost};
 use crate::http::limits::{body, outgoing};
@@ -21,6 +21,7 @@ use crate::http::problem::{Problem, status_of};
 use crate::mcp::route::Server;
 use crate::render::archive;
 
+const GZIP: &str = "application/gzip";
 /// What zlib's state takes while an archive is packed.
 const PACKER: usize = 320 << 10;
 
@@ -79,6 +80,7 @@ fn answer(
 pub async fn archive(
     host: State,
     caller: Who,
+    method: Method,
     Path(name): Path<String>,
 ) -> Result<Response, Problem> {
     let view = caller.view;
@@ -86,10 +88,13 @@ pub async fn archive(
         let message = view.unknown("skill", &host.server.quotable(&name), std::iter::empty());
         Problem(StatusCode::NOT_FOUND, message)
     })?;
+    if method == Method::HEAD {
+        return Ok(typed(GZIP, Body::empty()));
+    }
     // The files are gathered by the workers too, when the first piece is asked for.
     let pieces = std::iter::once(skill)
         .flat_map(move |skill| archive::tar_gz(archive::with_dependencies(view, skill)));
-    let packed = host.replies.stream(&caller, "application/gzip", Box::new(pieces), PACKER).await?;
+    let packed = host.replies.stream(&caller, GZIP, Box::new(pieces), PACKER).await?;
     let (recorder, asker) = (host.server.recorder.clone(), caller.0.clone());
     let record = move || {
         let event = Event {

@@ -1,6 +1,6 @@
 //! Sees a client load its native copy of one of this library's skills.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
@@ -14,8 +14,10 @@ use super::acts::Act;
 use crate::audit::Load;
 use crate::clients::{self, Client, HookClient, Scope};
 use crate::policy::verdict::Verdict;
+use crate::sync::SyncedCopy;
 use crate::{process, sync};
 
+const MAIN_FILE: &str = "SKILL.md";
 const PLUGIN_MANIFEST: &str = ".claude-plugin/plugin.json";
 const MAX_MANIFEST: u64 = 1 << 20;
 /// A longer word of a command is no path.
@@ -25,22 +27,10 @@ const MAX_LOADS: usize = 64;
 /// What may stand for the home folder at the start of a path.
 const HOME: [&str; 5] = ["~", "$HOME", "${HOME}", "$env:USERPROFILE", "%USERPROFILE%"];
 /// The programs with which a model reads a file. Another, such as `git add`, loads nothing.
-const READERS: [&str; 14] = [
-    "cat",
-    "sed",
-    "head",
-    "tail",
-    "nl",
-    "awk",
-    "less",
-    "more",
-    "bat",
-    "rg",
-    "grep",
-    "type",
-    "gc",
-    "get-content",
-];
+const READERS: [&str; 11] =
+    ["cat", "sed", "head", "tail", "nl", "less", "more", "bat", "type", "gc", "get-content"];
+/// What `copy_of` says of a copy that is no longer as `sync` wrote it.
+const EDITED: &str = "edited";
 
 /// Who acts, and where.
 pub struct Session<'s> {
@@ -50,8 +40,7 @@ pub struct Session<'s> {
 }
 
 enum Source {
-    /// With the digest that the library had.
-    Sync(String),
+    Sync(SyncedCopy),
     Plugin,
 }
 
@@ -69,24 +58,41 @@ impl Session<'_> {
 
     /// The skills whose `SKILL.md` an act gives to the model.
     pub fn loads(&self, act: &Act) -> Vec<Load> {
-        let is_reader = |word: &str| READERS.contains(&paths::program(word).as_str());
-        let names: BTreeSet<String> = match act {
-            Act::Skill(called) => [called_name(called).1].into(),
-            Act::File(Operation::Read, path) => skill_of_file(path).into_iter().collect(),
-            Act::Shell { command, .. } if words(command).any(is_reader) => {
-                words(command).filter_map(skill_of_file).take(MAX_LOADS).collect()
+        let mut files = Vec::new();
+        let mut found = BTreeMap::new();
+        match act {
+            Act::Skill(called) => {
+                let skill = called_name(called).1;
+                found.extend(self.calls(called, &skill).map(|source| (skill, source)));
             }
-            _ => BTreeSet::new(),
-        };
+            Act::File(Operation::Read, path) => files.push(resolve(self.cwd, path)),
+            Act::Shell { command, folder, .. } if command.contains(MAIN_FILE) => {
+                files = files_read(command, self.cwd.join(folder));
+            }
+            _ => {}
+        }
+        for copy in files
+            .iter()
+            .filter(|it| it.ends_with(MAIN_FILE))
+            .take(MAX_LOADS)
+            .filter_map(|it| it.parent())
+        {
+            let skill = copy.file_name().unwrap_or_default().to_string_lossy().into_owned();
+            found.extend(self.source(copy, &skill).map(|source| (skill, source)));
+        }
         let own_digest = self.catalog.str(self.catalog.root().digest);
-        let load = |skill: String| match self.reaches(act, &skill)? {
-            Source::Sync(library) if library != own_digest => {
-                Some(Load { skill, copy_of: Some(shorten(&library, own_digest.len()).into()) })
-            }
-            _ if self.catalog.find(&skill).is_some() => Some(Load { skill, copy_of: None }),
-            _ => None,
+        let load = |(skill, source): (String, Source)| {
+            let copy_of = match source {
+                Source::Sync(SyncedCopy { is_edited: true, .. }) => Some(EDITED.into()),
+                Source::Sync(SyncedCopy { library, .. }) if library != own_digest => {
+                    Some(shorten(&library, own_digest.len()).into())
+                }
+                _ if self.catalog.find(&skill).is_some() => None,
+                _ => return None,
+            };
+            Some(Load { skill, copy_of })
         };
-        names.into_iter().filter_map(load).collect()
+        found.into_iter().filter_map(load).collect()
     }
 
     /// Where this library's copy of a skill is from, if the act reaches it.
@@ -132,7 +138,7 @@ impl Session<'_> {
                 copies.extend(projects.map(|project| project.join(&in_project).join(skill)));
             }
         }
-        copies.retain(|copy| copy.join("SKILL.md").exists());
+        copies.retain(|copy| copy.join(MAIN_FILE).exists());
         copies
     }
 
@@ -141,12 +147,7 @@ impl Session<'_> {
         if written.len() > MAX_PATH || !written.contains(skill) {
             return None;
         }
-        let written = written.replace('\\', "/");
-        let in_home = HOME.iter().find_map(|home| written.strip_prefix(home)?.strip_prefix('/'));
-        let path = match in_home.zip(process::home()) {
-            Some((rest, home)) => home.join(paths::normalise(rest)),
-            None => start.join(&written),
-        };
+        let path = resolve(start, written);
         let mut folders = path.ancestors().skip(1).filter(|it| it.ends_with(skill) && it.is_dir());
         folders.find_map(|copy| self.source(copy, skill))
     }
@@ -154,8 +155,8 @@ impl Session<'_> {
     /// `copy` is a skill's folder, which may be another library's.
     fn source(&self, copy: &Path, skill: &str) -> Option<Source> {
         let skills = copy.parent()?;
-        if let Some(library) = sync::source_of_copy(self.catalog, skills, skill) {
-            return Some(Source::Sync(library));
+        if let Some(copy) = sync::copy_in(self.catalog, skills, skill) {
+            return Some(Source::Sync(copy));
         }
         self.is_own_plugin(&plugin_name(skills.parent()?)?).then_some(Source::Plugin)
     }
@@ -176,9 +177,31 @@ fn called_name(called: &str) -> (Option<String>, String) {
     }
 }
 
-fn skill_of_file(path: &str) -> Option<String> {
-    let mut parts = path.rsplit(['/', '\\']).filter(|part| !part.is_empty());
-    if parts.next()? == "SKILL.md" { parts.next().map(String::from) } else { None }
+fn resolve(start: &Path, written: &str) -> PathBuf {
+    let written = written.replace('\\', "/");
+    let in_home = HOME.iter().find_map(|home| written.strip_prefix(home)?.strip_prefix('/'));
+    match in_home.zip(process::home()) {
+        Some((rest, home)) => home.join(paths::normalise(rest)),
+        None => start.join(&written),
+    }
+}
+
+/// The files that a command line prints, by a rough reading of it.
+fn files_read(line: &str, mut folder: PathBuf) -> Vec<PathBuf> {
+    let mut files = Vec::new();
+    for command in line.split([';', '|', '&', '\n']) {
+        let is_reader = |word: &str| READERS.contains(&paths::program(word).as_str());
+        let is_editing = words(command).any(|word| word.starts_with("-i") || word == "--in-place");
+        if let Some(target) = command.trim().strip_prefix("cd ") {
+            folder = resolve(&folder, target.trim().trim_matches(['"', '\'']));
+        } else if words(command).any(is_reader) && !is_editing {
+            let read = command.split('>').next().unwrap_or_default();
+            let paths =
+                words(read).filter(|word| word.ends_with(MAIN_FILE) && word.len() <= MAX_PATH);
+            files.extend(paths.map(|path| resolve(&folder, path)).filter(|path| path.is_file()));
+        }
+    }
+    files
 }
 
 /// What may be a path in a command: each word, and all that stands between two quotes.

@@ -30,6 +30,7 @@ use skillbake_text::{decode, visible};
 use super::judge::{Judge, USUAL_SHELL};
 use super::verdict::Verdict;
 use super::{project, rulebook};
+use crate::audit::tool::HOOK;
 use crate::audit::{Event, Recorder};
 use crate::call::reply::{Outcome, Refusal, Reply};
 use crate::call::view::{Caller, View};
@@ -139,7 +140,7 @@ fn judge_and_record(
     }
     let caller = Caller { client: spelling(&client).into(), ..Caller::local(view) };
     let record = move || {
-        let event = Event { caller: &caller, tool: "hook", arguments: &subject, started };
+        let event = Event { caller: &caller, tool: HOOK, arguments: &subject, started };
         Ok(recorder
             .record(&event, &reply)
             .and_then(|()| loads.record(&recorder, &caller, reply.outcome)))

@@ -1,11 +1,14 @@
 //! What a verified token's claims say of a person: their name, their scopes and their teams.
 
+use std::sync::Once;
+
 use serde_json::Value;
 use skillbake_catalog::teams::EVERYONE;
 
 use super::refusal::Refusal;
 use super::settings::Settings;
 use crate::call::view::View;
+use crate::process::log::{self, Level};
 
 /// The claims that name a person, the best first.
 const NAMES: [&str; 4] = ["email", "preferred_username", "upn", "sub"];
@@ -13,9 +16,15 @@ const NAMES: [&str; 4] = ["email", "preferred_username", "upn", "sub"];
 pub fn name(claims: &Value) -> &str {
     // Some issuers let a person type any address, and say so.
     let is_unverified = claims["email_verified"] == false || claims["email_verified"] == "false";
-    let usable = NAMES.iter().filter(|claim| **claim != "email" || !is_unverified);
-    let mut names = usable.filter_map(|claim| claims[claim].as_str());
-    names.find(|name| !name.trim().is_empty()).unwrap_or_default()
+    let mut names = NAMES.iter().filter_map(|claim| claims[claim].as_str());
+    let is_usable =
+        |name: &&str| !name.trim().is_empty() && !(is_unverified && claims["email"] == *name);
+    names.find(is_usable).or(claims["sub"].as_str()).unwrap_or_default()
+}
+
+/// Where the audience is a client's id, that client's ID tokens have it too.
+pub fn is_id_token(claims: &Value) -> bool {
+    claims["token_use"] == "id" || claims["typ"] == "ID" || claims.get("at_hash").is_some()
 }
 
 pub fn check_scopes(claims: &Value, settings: &Settings) -> Result<(), Refusal> {
@@ -42,6 +51,12 @@ pub fn view(claims: &Value, settings: &Settings, served: View) -> Result<View, R
     let claim = claims.get(name).unwrap_or(name.split('.').fold(claims, |outer, key| &outer[key]));
     if claim.is_null() && claims["_claim_names"].get(name).is_some() {
         return Err(Refusal::GroupsElsewhere);
+    }
+    if claim.is_null() {
+        static WARNED: Once = Once::new();
+        WARNED.call_once(|| {
+            log::write(Level::Warn, || format!("a token has no claim `{name}`, so it gives no team; if none has, correct --groups-claim"));
+        });
     }
     let groups: Vec<_> = strings(claim).collect();
     let mut role = served.role();

@@ -58,6 +58,9 @@ impl Verifier {
 
     pub fn verify(&self, token: &str) -> Result<Arc<Holder>, Refusal> {
         let (claims, key) = self.claims(token)?;
+        if person::is_id_token(&claims) {
+            return Err(Refusal::Form);
+        }
         let expires = claims["exp"].as_f64().and_then(|it| Timestamp::from_second(it as i64).ok());
         let subject = claims["sub"].as_str().filter(|subject| !subject.trim().is_empty());
         let expires = expires.ok_or(Refusal::Claim("exp".into()))?;
