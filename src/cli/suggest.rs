@@ -5,6 +5,7 @@ use std::time::Duration;
 use clap::ValueEnum;
 use serde_json::Map;
 use skillbake_catalog::Catalog;
+use skillbake_catalog::clients::EVAL_VARIABLE;
 
 use super::output::{note, print};
 use crate::call::view::{Caller, View};
@@ -45,6 +46,9 @@ pub fn run(catalog: &'static Catalog, hook: &PromptHook) {
     };
     let Some(event) = suggest::Event::read(process::streams().0) else { return };
     let recorder = || assemble::recorder(catalog, hook.audit.as_deref());
+    if std::env::var_os(EVAL_VARIABLE).is_some() {
+        return;
+    }
     if event.prompt().is_none() {
         let recorder = recorder();
         if recorder.is_on_disk() {

@@ -1,4 +1,4 @@
-//! The three decision frameworks, and the assessment of risk. docs/agents.md gives the weights.
+//! The three decision frameworks, and the assessment of risk. docs/reference.md gives the weights.
 
 use serde_json::{Value, json};
 use skillbake_catalog::goals::{Framework, RiskTolerance};

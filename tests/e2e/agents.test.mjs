@@ -11,7 +11,7 @@ import { cpSync, existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { before, describe, test } from "node:test";
 
-import { agents, nativeLoad } from "./agents/agents.mjs";
+import { agents, nativeLoad, suggestedCall, suggestionsIn } from "./agents/agents.mjs";
 import { greeting, longLines, mooring, refusal, writeLargeLibrary, writeLibrary } from "./agents/library.mjs";
 import { serverName, Workspace } from "./agents/workspace.mjs";
 import { build, host, scratch } from "./setup.mjs";
@@ -54,20 +54,12 @@ function assertHookDenied(workspace, conversation) {
   assert.ok(existsSync(join(workspace.project, "allowed.txt")), "the harmless command did not run");
 }
 
-function suggestionsIn(value) {
-  if (typeof value === "string") return value.match(/These skills may fit this prompt.*\n.*/g) ?? [];
-  return Object.values(value ?? {}).flatMap(suggestionsIn);
-}
-
 // The model does just what the suggestion states. Returns that suggestion.
 async function followSuggestion(workspace) {
   const { agent } = workspace;
   function* follow(request) {
-    const [suggestion = ""] = suggestionsIn(request);
-    const [, name, input] = suggestion.match(/It loads by the tool (\S+) with (\{.*\})/) ?? [];
-    const [, file] = suggestion.match(/It loads by reading (".*")/) ?? [];
-    if (name) yield agent.call?.(name, JSON.parse(input)) ?? { name, input: JSON.parse(input) };
-    if (file) yield agent.shell(`cat ${file}`);
+    const call = suggestedCall(agent, request);
+    if (call) yield call;
   }
   const { requests, results } = await workspace.converse(agent.prompt(mooring.prompt), follow);
   const suggestions = suggestionsIn(requests[0]);

@@ -16,6 +16,7 @@ mod audit;
 mod building;
 mod dev;
 mod differential;
+mod eval;
 mod files;
 mod guard;
 mod habits;

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
 use super::terminal;
+use crate::commands::eval::Client;
 use crate::commands::publish::{Host, Repository};
 use crate::library::selection::{Profile, Selection};
 
@@ -44,6 +45,8 @@ pub enum Command {
         #[arg(long, value_name = "N", default_value_t = 3, value_parser = clap::value_parser!(u8).range(1..=50))]
         top: u8,
     },
+    /// Run each skill's cases in your own agent, with the library and without it
+    Eval(Eval),
     /// Try a query with no build, and see whether the prompt hook would speak
     Search(Search),
     /// Check a library, then bake it into a server
@@ -181,6 +184,49 @@ pub struct Search {
     /// The most hits to show
     #[arg(long, value_name = "N", default_value_t = 5, value_parser = clap::value_parser!(u8).range(1..=100))]
     pub limit: u8,
+}
+
+#[derive(Args)]
+#[command(group = clap::ArgGroup::new("agent").required(true))]
+pub struct Eval {
+    /// A skill's name or folder [default: every skill that has cases]
+    #[arg(value_name = "SKILL")]
+    pub skills: Vec<String>,
+    /// The coding agent to run
+    #[arg(long, group = "agent")]
+    pub client: Option<Client>,
+    /// Any other agent: it reads a prompt, finds the server in SKILLBAKE_SERVER, and prints its answer
+    #[arg(long, value_name = "PROGRAM", group = "agent")]
+    pub command: Option<String>,
+    /// Compare with the library at this git revision, and not with no skills
+    #[arg(long, value_name = "REV")]
+    pub against: Option<String>,
+    /// How often each case is run on each side
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u8).range(1..=100))]
+    pub runs: u8,
+    /// The time limit of a run
+    #[arg(long, value_name = "SECONDS", default_value_t = 300, value_parser = clap::value_parser!(u32).range(1..))]
+    pub timeout: u32,
+    /// How to print the report
+    #[arg(long, value_enum, default_value = "text")]
+    pub format: DiffFormat,
+    /// Do not ask before the runs
+    #[arg(short, long)]
+    pub yes: bool,
+    /// Make the runs again that were kept, as after a change of model
+    #[arg(long)]
+    pub force: bool,
+    #[command(flatten)]
+    pub of: OneLibrary,
+    /// `leeway` asks for headers and tags, `standard` does not [default: the config's, or leeway]
+    #[arg(long)]
+    pub profile: Option<Profile>,
+    /// A folder of templates, which is tried before those that came with skillbake
+    #[arg(long, value_name = "DIR", env = "SKILLBAKE_TEMPLATES", hide_env_values = true)]
+    pub templates: Option<PathBuf>,
+    /// Options for the agent, such as `--model NAME`
+    #[arg(last = true, value_name = "AGENT OPTIONS")]
+    pub agent_options: Vec<std::ffi::OsString>,
 }
 
 #[derive(Args)]

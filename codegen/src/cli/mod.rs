@@ -11,6 +11,7 @@ mod inspect;
 mod review;
 
 mod build;
+mod eval;
 mod fix;
 mod import;
 mod publish;
@@ -62,6 +63,7 @@ fn dispatch(command: Command, code: &ServerCode, starter: &[EmbeddedFile]) -> Re
         Command::Lock { library, force } => check::lock(&library, force),
         Command::Graph { library, format, similar } => check::graph(&library, format, similar),
         Command::Test { library, skill, top } => triggers::test(library, skill, top.into()),
+        Command::Eval(options) => eval::eval(options, code),
         Command::Search(options) => triggers::search(options),
         Command::Inspect { file, format } => inspect::inspect(&file, format),
         Command::Import(options) => import::import(&options),

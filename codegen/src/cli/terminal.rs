@@ -8,6 +8,9 @@ use anstream::ColorChoice;
 use anyhow::{Result, bail};
 use skillbake_exit::ExitStatus;
 
+/// The most columns that a line of progress takes.
+const LINE: usize = 60;
+
 /// When progress may next be shown, and whether a line of it is on the screen.
 static PROGRESS: Mutex<(Option<Instant>, bool)> = Mutex::new((None, false));
 
@@ -69,12 +72,12 @@ pub fn step(doing: &str) {
     clear_progress();
     if let Ok(mut state) = PROGRESS.lock() {
         state.1 = true;
-        let _ = write!(io::stderr(), "{doing}… ");
+        let _ = write!(io::stderr(), "{doing:.*}… ", LINE - 2);
     }
 }
 
 pub fn clear_progress() {
     if PROGRESS.lock().is_ok_and(|mut state| std::mem::take(&mut state.1)) {
-        let _ = write!(io::stderr(), "\r{:32}\r", "");
+        let _ = write!(io::stderr(), "\r{:LINE$}\r", "");
     }
 }

@@ -64,6 +64,8 @@ pub fn describe(manifest: &Manifest) -> String {
             ));
             lines.extend(entry.origin.iter().map(|origin| format!("      from {origin}")));
             lines.extend(teams_of(lock, name));
+            let results = manifest.evals.iter().filter(|result| result.skill == *name);
+            lines.extend(results.map(|result| format!("      eval: {}", result.describe(lock))));
             let mut capabilities = Vec::from_iter(&entry.capabilities);
             capabilities.sort_by_key(|line| Weight::of(line));
             lines.extend(capabilities.iter().map(|line| format!("      {line}")));

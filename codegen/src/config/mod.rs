@@ -17,8 +17,8 @@ mod policy;
 use std::collections::BTreeMap;
 
 pub use invalid::Invalid;
-use sections::{Audit, Layer, Search, SecretFormat, Server};
-pub use sections::{Facts, OnSecret};
+pub use sections::{Audit, Facts, OnSecret};
+use sections::{Layer, Search, SecretFormat, Server};
 use serde::Deserialize;
 use serde_spanned::Spanned;
 use skillbake_catalog::names;

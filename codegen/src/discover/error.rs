@@ -9,6 +9,8 @@ use crate::library::glob;
 
 #[derive(thiserror::Error, Debug)]
 pub enum Error {
+    #[error(transparent)]
+    Evals(#[from] crate::library::evals::Unreadable),
     #[error("{}", fault.message)]
     Config { file: Arc<Content>, fault: Invalid },
     #[error("no library was named")]

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::{fs, io};
 
 use serde_spanned::Spanned;
+use skillbake_catalog::evals::Summary;
 use skillbake_files::paths;
 
 use super::checkout::Checkouts;
@@ -14,6 +15,7 @@ use super::reader::{MAX_ENTRY, MAX_FILE, read_optional};
 use super::{Layer, Model, Trial, added};
 use crate::config::{self, Config, Invalid, folder_key};
 use crate::library::content::{Content, Origin};
+use crate::library::evals::{self, Kept};
 use crate::library::rule::Rule;
 use crate::library::selection::Selection;
 use crate::library::upstream;
@@ -26,6 +28,8 @@ pub struct Setup {
     pub config: Config,
     pub config_file: Option<Arc<Content>>,
     pub lock_file: Option<Arc<Content>>,
+    /// What `eval` has found, also of skills that are gone.
+    pub evals: Vec<Summary>,
     pub registry: Option<Arc<Content>>,
     /// The policy's `rules_text`.
     pub governance: Option<Arc<Content>>,
@@ -54,6 +58,13 @@ impl Setup {
         let root = layer_root(0, first)?;
         let config_file = read_optional(root.join(config::FILE), config::MAX_FILE)?;
         let lock_file = read_optional(root.join(config::LOCK_FILE), MAX_FILE)?;
+        // A stranger's results say nothing of this user's agent.
+        let results = if selection.confined {
+            None
+        } else {
+            read_optional(root.join(evals::FILE), evals::MAX_FILE)?
+        };
+        let results = results.map(|file| Kept::read(file.bytes())).transpose()?;
         let written = config_file.as_ref().map(|file| ConfigFile { root: &root, file });
         let mut config = match &written {
             Some(written) => written.parse(rules, selection.confined)?,
@@ -97,6 +108,7 @@ impl Setup {
             config,
             config_file,
             lock_file,
+            evals: results.map_or(Vec::new(), |kept| kept.results),
             registry,
             governance,
             agents,

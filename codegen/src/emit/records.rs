@@ -50,6 +50,7 @@ fn manifest(library: &Library) -> Manifest {
         unapproved: false,
         earlier_digest: None,
         toolchain: Default::default(),
+        evals: library.evals(),
         lock: lock::of(library),
     };
     let Some(file) = &library.setup.lock_file else { return manifest };
@@ -98,7 +99,11 @@ fn all_but_the_index(checked: &CheckedLibrary, manifest: &Manifest) -> (Writer, 
     for ((entry, skill), (_, locked)) in
         entries.iter_mut().zip(&library.entries).zip(lock.entries())
     {
-        let decided = governance::describe(library, remarks, skill, locked);
+        let mut decided = governance::describe(library, remarks, skill, locked);
+        let results = manifest.evals.iter().filter(|result| result.skill == skill.name);
+        decided["evals"] = results
+            .map(|it| json!({"text": it.describe(lock), "isStale": it.is_stale(lock)}))
+            .collect();
         entry.governance = out.bytes(decided.to_string());
     }
     // Written together, since a search reads them all.

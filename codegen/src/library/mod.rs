@@ -3,6 +3,7 @@
 pub mod calendar;
 pub mod content;
 pub mod diagnostic;
+pub mod evals;
 pub mod flag;
 pub mod lfs;
 pub mod licence;

@@ -5,6 +5,8 @@ use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use skillbake_catalog::evals::Summary;
+
 use super::entry::{self, Entry};
 use super::index::Index;
 use super::teams::{Team, Unmatched};
@@ -103,6 +105,13 @@ impl Library {
     /// Whether a name is that of a skill whose fault is reported already.
     pub fn is_broken(&self, name: &str) -> bool {
         self.absence(name) == Some(Absence::Broken)
+    }
+
+    /// What `eval` has found of its skills.
+    pub fn evals(&self) -> Vec<Summary> {
+        let is_own =
+            |name: &str| self.index.named(name).is_some_and(|at| self.entries[at].name == name);
+        self.setup.evals.iter().filter(|result| is_own(&result.skill)).cloned().collect()
     }
 
     pub fn is_disabled(&self, name: &str) -> bool {

@@ -8,6 +8,8 @@ pub const CODEX_SETTINGS: &str = "agents/openai.yaml";
 pub const CODEX_USER_ONLY: &[u8] = b"policy:\n  allow_implicit_invocation: false\n";
 /// What stands before the part for sh, in a line for both shells.
 pub const SH_START: &str = "<#`; skillbake_hook() { ";
+/// `skillbake eval` sets it for an agent, and the user's own prompt hooks are then silent.
+pub const EVAL_VARIABLE: &str = "SKILLBAKE_EVAL";
 /// The folder of a plugin that holds its native skills.
 pub const PLUGIN_SKILLS: &str = "skills";
 

@@ -19,8 +19,10 @@ pub mod policy;
 pub mod tools;
 pub mod withdrawn;
 
-pub mod manifest;
+pub mod evals;
 pub mod wording;
+
+pub mod manifest;
 
 use blob::{Blob, Flag, Header, Int, List, Span};
 use bytemuck::{Pod, Zeroable};

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use crate::evals::Summary;
 use crate::lock::Lock;
 
 /// The manifest of a server or a bundle. Fields are only ever added to it.
@@ -21,6 +22,9 @@ pub struct Manifest {
     pub earlier_digest: Option<String>,
     /// What built it: the versions of `skillbake` and `rustc`, and the `target`.
     pub toolchain: BTreeMap<String, String>,
+    /// What `skillbake eval` had found of its skills.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub evals: Vec<Summary>,
     /// What it holds.
     pub lock: Lock,
 }

@@ -8,6 +8,14 @@ pub mod binary;
 
 use std::borrow::Cow;
 
+/// A Markdown code span, which no backtick in the text can close.
+pub fn code_span(text: &str) -> String {
+    let text = visible(text);
+    let longest = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
+    let (ticks, pad) = ("`".repeat(longest + 1), if longest > 0 { " " } else { "" });
+    format!("{ticks}{pad}{text}{pad}{ticks}")
+}
+
 /// The first `chars` characters.
 pub fn prefix(text: &str, chars: usize) -> &str {
     text.char_indices().nth(chars).map_or(text, |(end, _)| &text[..end])

@@ -11,6 +11,7 @@ import { element, folded, linkTo, pathOf } from "./dom.js";
  * @property {string[]} capabilities
  * @property {number} open how many findings no waiver covers
  * @property {number} waived
+ * @property {{text: string, isStale: boolean}[]} evals
  * @property {{rule: string, level: string, path: string | null, line: number | null, message: string}[]} findings
  * @property {{rule: string, reason: string, expires: string | null}[]} waivers
  * @property {{rule: string, level: string, usual: string}[]} rules those whose level the library changed
@@ -21,7 +22,7 @@ import { element, folded, linkTo, pathOf } from "./dom.js";
  * @param {Governance} governance
  * @returns {[string, (Node | string)[]][]} a row for each kind of fact, with no value where there is none
  */
-export function governanceRows(name, { profile, open, waived, findings, waivers, rules, capabilities }) {
+export function governanceRows(name, { profile, open, waived, findings, waivers, rules, capabilities, evals }) {
   const counted = (/** @type {number} */ count, /** @type {string} */ kind) => count && `${count} ${kind} ${count === 1 ? "finding" : "findings"}`;
   const counts = [counted(open, "open"), counted(waived, "waived")].filter(Boolean).join(" and ");
   const found = findings.map(({ rule, level, path, line, message }) => {
@@ -36,6 +37,7 @@ export function governanceRows(name, { profile, open, waived, findings, waivers,
     ["Findings", listOf(found)],
     ["Waivers", listOf(waivers.map(({ rule, reason, expires }) => element("li", {}, `${rule}: ${reason}`, lifeOf(expires))))],
     ["Changed rules", listOf(rules.map(({ rule, level, usual }) => element("li", {}, `${rule} is set to ${level} (usually ${usual})`)))],
+    ["Evals", listOf(evals.map(({ text, isStale }) => element("li", isStale ? { class: "bad" } : {}, text)))],
     ["Capabilities", capabilities.length ? listOf(capabilities.map((line) => element("li", {}, line))) : ["None found"]],
   ];
 }

@@ -137,3 +137,17 @@ export function nativeLoad(agent, name) {
     codex: agent.shell(`cat .agents/skills/${name}/SKILL.md`),
   }[agent.client];
 }
+
+export function suggestionsIn(value) {
+  if (typeof value === "string") return value.match(/These skills may fit this prompt.*\n.*/g) ?? [];
+  return Object.values(value ?? {}).flatMap(suggestionsIn);
+}
+
+// The call that the first suggestion in a request states.
+export function suggestedCall(agent, request) {
+  const [suggestion = ""] = suggestionsIn(request);
+  const [, name, input] = suggestion.match(/It loads by the tool (\S+) with (\{.*\})/) ?? [];
+  const [, file] = suggestion.match(/It loads by reading (".*")/) ?? [];
+  if (name) return agent.call?.(name, JSON.parse(input)) ?? { name, input: JSON.parse(input) };
+  return file && agent.shell(`cat ${file}`);
+}

@@ -25,12 +25,27 @@ export async function startModel(script) {
     const api = apis.find(({ path }) => path.test(request.url.split("?")[0]));
     if (!api || request.method !== "POST") return response.writeHead(404).end();
     const call = nextCall(api, JSON.parse(body));
-    response.writeHead(200, { "content-type": "text/event-stream" }).end(api.reply(call, `call_${requests.length}`).join(""));
+    response.writeHead(200, { "content-type": "text/event-stream" }).end(api.reply(call, `call_${requests.length}`, "done").join(""));
   });
   return { ...listening, requests, results };
 }
 
-// The same for OpenAI's chat API without streaming. The script yields `{ said }`, `{ status, headers }`, or `{}` to hang.
+// A model for many conversations. `answer` gets a request and the results so far, and gives
+// a call, or `{ word }` to end with, or nothing to hang.
+export async function startStatelessModel(answer) {
+  const requests = [];
+  const listening = await listen((request, text, response) => {
+    const api = apis.find(({ path }) => path.test(request.url.split("?")[0]));
+    if (!api || request.method !== "POST") return response.writeHead(404).end();
+    const body = JSON.parse(text);
+    const step = api.offersTools(body) ? (requests.push(body), answer(body, api.results(body))) : { word: "done" };
+    if (!step) return;
+    response.writeHead(200, { "content-type": "text/event-stream" }).end(api.reply(step.name && step, `call_${requests.length}`, step.word).join(""));
+  });
+  return { ...listening, requests };
+}
+
+// A scripted model for OpenAI's chat API without streaming. The script yields `{ said }`, `{ status, headers }`, or `{}` to hang.
 export async function startPlainModel(script) {
   const requests = [];
   const listening = await listen((request, body, response) => {

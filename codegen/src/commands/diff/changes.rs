@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use serde::Serialize;
+use skillbake_catalog::evals::Summary;
 use skillbake_catalog::lock::{Difference, Entry, Provenance, TeamChange};
 use skillbake_text::invisible::spelled_out;
 
@@ -23,6 +24,8 @@ pub struct Diff {
     pub origins: Vec<Move>,
     pub added: Vec<Listed>,
     pub removed: Vec<Listed>,
+    /// The newer side's results that are new, or are of a skill that has changed.
+    pub evals: Vec<Evaluated>,
     pub teams: Vec<TeamChange>,
     /// The skills that are newly withdrawn, or for another reason.
     pub withdrawn: Vec<Withdrawn>,
@@ -60,6 +63,14 @@ pub struct Listed {
     pub kind: &'static str,
     pub origin: Option<Provenance>,
     pub license: Option<String>,
+}
+
+#[derive(Serialize)]
+pub struct Evaluated {
+    #[serde(flatten)]
+    pub result: Summary,
+    pub stale: bool,
+    pub text: String,
 }
 
 #[derive(Serialize)]
@@ -113,6 +124,14 @@ impl Diff {
             removed: entries_beyond(old, new, &masks),
             ..Self::default()
         };
+        for result in &new.evals {
+            let [was, is] =
+                [old, new].map(|side| side.lock.entry(&result.skill).map(|it| &it.digest));
+            if is.is_some() && (was != is || !old.evals.contains(result)) {
+                let (stale, text) = (result.is_stale(&new.lock), result.describe(&new.lock));
+                diff.evals.push(Evaluated { result: result.clone(), stale, text });
+            }
+        }
         let withdrawn_before = old.lock.withdrawals();
         for (name, reason) in new.lock.withdrawals() {
             if withdrawn_before.get(name) != Some(&reason) {

@@ -4,7 +4,7 @@ mod error;
 mod snapshot;
 
 mod changes;
-mod revision;
+pub mod revision;
 
 mod render;
 mod side;

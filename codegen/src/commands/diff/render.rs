@@ -2,7 +2,7 @@
 
 use skillbake_catalog::lock::Provenance;
 use skillbake_text::invisible::spelled_out;
-use skillbake_text::{counted, push_fenced, some_of, visible};
+use skillbake_text::{code_span, counted, push_fenced, some_of, visible};
 
 use super::changes::{Capability, Diff, LicenceChange, Listed};
 use crate::lock::origins::OriginChanges;
@@ -49,8 +49,8 @@ impl Diff {
         for Section { title, groups } in self.sections() {
             parts.push(format!("\n### {title}\n\n"));
             for (name, lines) in groups {
-                parts.push(format!("- {}\n", code(&name)));
-                parts.extend(lines.iter().map(|line| format!("  - {}\n", code(line))));
+                parts.push(format!("- {}\n", code_span(&name)));
+                parts.extend(lines.iter().map(|line| format!("  - {}\n", code_span(line))));
             }
         }
         let (mut out, mut is_cut) = (String::new(), false);
@@ -62,7 +62,7 @@ impl Diff {
             out += &part;
         }
         for (file, hunks) in self.texts() {
-            let mut part = format!("\n#### {}\n\n", code(&file));
+            let mut part = format!("\n#### {}\n\n", code_span(&file));
             push_fenced(&mut part, "diff", &hunks);
             // One long text must not push out the shorter ones after it.
             if out.len() + part.len() <= MAX_MARKDOWN {
@@ -141,6 +141,7 @@ impl Diff {
             ("Withdrawn", grouped(self.withdrawn.iter().map(|it| (&it.name, it.reason.clone())))),
             ("Added", entries(&self.added)),
             ("Removed", entries(&self.removed)),
+            ("Evals", grouped(self.evals.iter().map(|it| (&it.result.skill, it.text.clone())))),
             ("Teams", self.teams.iter().map(|it| (it.who(), it.what())).collect()),
             ("Capabilities that are gone", lines(&self.dropped_capabilities)),
             (
@@ -206,12 +207,4 @@ fn grouped<'n>(lines: impl Iterator<Item = (&'n String, String)>) -> Vec<(String
         }
     }
     groups
-}
-
-/// A code span, which no backtick in the text can close.
-fn code(text: &str) -> String {
-    let text = visible(text);
-    let longest = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
-    let (ticks, pad) = ("`".repeat(longest + 1), if longest > 0 { " " } else { "" });
-    format!("{ticks}{pad}{text}{pad}{ticks}")
 }

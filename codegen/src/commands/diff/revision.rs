@@ -19,6 +19,7 @@ use crate::library::licence;
 pub struct Exported {
     /// It does not exist if the revision has nothing there.
     pub library: PathBuf,
+    pub commit: String,
     _folder: scratch::Folder,
 }
 
@@ -71,7 +72,7 @@ pub fn export(given: &str, library: &Path) -> Result<Exported, Error> {
     }
     // `.gitignore` files and licences are sought up to this repository's root.
     Repository::create_index(folder.path(), &written)?;
-    let exported = Exported { library: folder.path().join(&wanted), _folder: folder };
+    let exported = Exported { library: folder.path().join(&wanted), commit, _folder: folder };
     if paths::escapes(&wanted) || (named.is_some() && !exported.library.exists()) {
         return Err(Error::Unknown(given.into()));
     }

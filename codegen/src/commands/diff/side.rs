@@ -45,12 +45,14 @@ fn of_file(given: &str) -> Result<Snapshot, Error> {
     let bytes = import::read(given)?;
     if bytes.starts_with(&[0x1f, 0x8b]) {
         let staged = Staged::new(&bytes, &std::env::temp_dir())?;
-        return Ok(Snapshot::of(&staged.check()?.library));
+        let evals = staged.manifest.evals.clone();
+        return Ok(Snapshot { evals, ..Snapshot::of(&staged.check()?.library) });
     }
     if let Some(blob) = Blob::find(&bytes) {
         let manifest = inspect::manifest(blob).ok_or(Error::Damaged(given.into()))?;
         return Ok(Snapshot {
             contents: contents(blob).unwrap_or_default(),
+            evals: manifest.evals,
             ..of_lock(manifest.lock)
         });
     }
@@ -68,7 +70,7 @@ fn of_folder(folder: &Path) -> Result<Snapshot, Error> {
 
 fn of_lock(lock: Lock) -> Snapshot {
     let secret_table = skillbake_secrets::build_table(&[]).expect("the built-in formats are valid");
-    Snapshot { lock, contents: HashMap::new(), secret_table }
+    Snapshot { lock, contents: HashMap::new(), secret_table, evals: Vec::new() }
 }
 
 /// A library before its first commit.

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use skillbake_catalog::evals::Summary;
 use skillbake_catalog::lock::Lock;
 use skillbake_secrets::Scanner;
 
@@ -18,6 +19,7 @@ pub struct Snapshot {
     /// The files that it has the content of, by digest.
     pub(super) contents: HashMap<String, Arc<Content>>,
     pub(super) secret_table: Vec<u8>,
+    pub(super) evals: Vec<Summary>,
 }
 
 impl Snapshot {
@@ -25,7 +27,7 @@ impl Snapshot {
         let contents =
             library.embedded().into_iter().map(|file| (file.digest().to_string(), file.clone()));
         let (lock, secret_table) = (lock::of(library), library.secret_table.clone());
-        Self { lock, contents: contents.collect(), secret_table }
+        Self { lock, contents: contents.collect(), secret_table, evals: library.evals() }
     }
 
     /// The same version, less some entries.

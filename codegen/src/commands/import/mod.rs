@@ -18,6 +18,7 @@ use unpack::{MAX_UNPACKED, Unpacked};
 
 use crate::check::Outcome;
 use crate::check::mask::Mask;
+use crate::library::evals::{self, Kept};
 use crate::library::selection::Selection;
 use crate::{discover, gate, lock};
 
@@ -184,6 +185,10 @@ impl Staged {
         // A path that ends in `..` has no name that a number could be added to.
         if holds_here || output.file_name().is_none() {
             return Err(Error::Current(output.into()));
+        }
+        if !self.manifest.evals.is_empty() {
+            let results = Kept::new(self.manifest.evals.clone()).to_text();
+            disk::replace(&self.library.join(evals::FILE), results.as_bytes(), disk::Mode::Plain)?;
         }
         let mut old = None;
         // An empty folder holds nothing to lose.

@@ -1,22 +1,16 @@
 //! Reads the trigger questions in a skill's `evals/` folder, in the forms that skills publish.
 
-use std::fs;
-
 use serde_json::Value;
 use skillbake_catalog::names;
-use skillbake_files::disk;
-use skillbake_text::decode;
 
 use crate::analysis::placeholder;
-use crate::library::content::Origin;
+use crate::commands::evals_folder::{self, Document, text_of};
+use crate::library::content::{Origin, file_name};
 use crate::library::flag;
 
-const FOLDER: &str = "evals";
-const MAX_FILE: u64 = 2 << 20;
 /// The files in which a task says nothing of skills, and is meant for the one that holds it.
 const FILES_OF_TASKS: [&str; 2] = ["evals.json", "evals.jsonl"];
 const VERDICT_KEYS: [&str; 2] = ["should_trigger", "expected_skill"];
-const TEXT_KEYS: [&str; 3] = ["query", "question", "prompt"];
 
 pub struct Question {
     pub text: String,
@@ -45,13 +39,7 @@ pub enum Expected {
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     #[error(transparent)]
-    Disk(#[from] disk::Error),
-    #[error("`{0}` is over 2 MiB, which no list of questions is; move it into a subfolder")]
-    TooLarge(String),
-    #[error("`{0}` is not Unicode text; save it as UTF-8")]
-    NotText(String),
-    #[error("`{file}` is not JSON: {cause}; correct it, or move it into a subfolder")]
-    Syntax { file: String, cause: serde_json::Error },
+    Folder(#[from] evals_folder::Error),
     #[error("question {number} of `{file}` {fault}")]
     Shape { file: String, number: usize, fault: Fault },
 }
@@ -71,47 +59,26 @@ pub enum Fault {
     Misspelt(&'static str),
 }
 
-/// The folder is read from the disk, so that a library can `exclude` it and still be tested.
 pub fn read(skill: &Origin) -> Result<Vec<Question>, Error> {
-    let folder = skill.join(FOLDER);
-    if !folder.disk.is_dir() {
-        return Ok(Vec::new());
-    }
-    let listed = fs::read_dir(&folder.disk);
-    let listed = listed.map_err(|error| disk::Error::new("read", &folder.disk, error))?;
-    let mut names =
-        Vec::from_iter(listed.flatten().filter_map(|it| it.file_name().into_string().ok()));
-    names.sort();
     let mut questions = Vec::new();
-    for name in names {
-        let (file, lower) = (folder.join(&name), name.to_lowercase());
-        let is_json = lower.ends_with(".json") || lower.ends_with(".jsonl");
-        // macOS leaves a binary `._NAME` beside each file on a foreign disk.
-        if is_json && !name.starts_with('.') && file.disk.is_file() {
-            questions.extend(in_file(&file, FILES_OF_TASKS.contains(&lower.as_str()))?);
+    for Document { origin, values } in evals_folder::read(skill)? {
+        let has_tasks =
+            FILES_OF_TASKS.contains(&file_name(&origin.relative).to_lowercase().as_str());
+        let mut cases = Vec::new();
+        for value in &values {
+            gather(value, has_tasks, &mut cases);
+        }
+        let file = || origin.shown.clone();
+        for (case, number) in cases.into_iter().zip(1..) {
+            let question = read_case(case, file());
+            questions.push(question.map_err(|fault| Error::Shape {
+                file: file(),
+                number,
+                fault,
+            })?);
         }
     }
     Ok(questions)
-}
-
-fn in_file(origin: &Origin, has_tasks: bool) -> Result<Vec<Question>, Error> {
-    let file = || origin.shown.clone();
-    if origin.disk.metadata().is_ok_and(|metadata| metadata.len() > MAX_FILE) {
-        return Err(Error::TooLarge(file()));
-    }
-    let bytes = disk::read(&origin.disk)?;
-    let (text, _) = decode::text(&bytes).ok_or_else(|| Error::NotText(file()))?;
-    let values: Result<Vec<Value>, _> =
-        serde_json::Deserializer::from_str(&text).into_iter().collect();
-    let values = values.map_err(|cause| Error::Syntax { file: file(), cause })?;
-    let mut cases = Vec::new();
-    for value in &values {
-        gather(value, has_tasks, &mut cases);
-    }
-    let question = |(case, number)| {
-        read_case(case, file()).map_err(|fault| Error::Shape { file: file(), number, fault })
-    };
-    cases.into_iter().zip(1..).map(question).collect()
 }
 
 /// The objects that say whether a skill is wanted, in a list or under any key, and the plain tasks.
@@ -142,10 +109,6 @@ fn gather<'v>(value: &'v Value, has_tasks: bool, cases: &mut Vec<&'v Value>) {
         }
         _ => {}
     }
-}
-
-fn text_of(case: &Value) -> Option<&str> {
-    TEXT_KEYS.iter().find_map(|key| case[key].as_str())
 }
 
 /// The key that a question lacks, and nearly has.

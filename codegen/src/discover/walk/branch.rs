@@ -15,6 +15,7 @@ use crate::discover::listing::{self, Child, Filter, Kind};
 use crate::discover::reader::{self, Budget, MAX_ENTRY, MAX_FILE, Reader};
 use crate::discover::{Flaw, Folder, Found, Member, REGISTRY, Setup, added};
 use crate::library::content::{Content, Origin, below};
+use crate::library::evals;
 use crate::library::plugin;
 use crate::library::selection::Selection;
 use crate::{config, syntax};
@@ -132,8 +133,8 @@ impl<'b> Branch<'b> {
     /// The library's own files are read apart, and so is a layer that lies inside this one.
     fn is_never_walked(&self, child: &Child) -> bool {
         let Origin { layer, relative, disk, .. } = &child.origin;
-        let is_own =
-            *layer == 0 && [config::FILE, config::LOCK_FILE, REGISTRY].contains(&&**relative);
+        let is_own = *layer == 0
+            && [config::FILE, config::LOCK_FILE, evals::FILE, REGISTRY].contains(&&**relative);
         let is_real_folder = child.kind == Kind::Folder && !child.is_link;
         is_own
             || added::is_ours(&child.origin)
