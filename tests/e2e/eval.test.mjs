@@ -71,7 +71,8 @@ describe("eval", { ...needsAgents, concurrency: 2 }, () => {
         workspace = new Workspace(agent, scratch);
         library = writeTeamLibrary(join(workspace.project, "skills"));
         cases(mooring.name, { prompt: mooring.prompt, matches: ["Double the stern"], creates: ["notes.txt"], expectations: ["It says what to do"] });
-        cases(greeting.name, { prompt: "What is two and two?", matches: ["cannot say"] });
+        // opencode ends a run at a call that it refuses, with no answer.
+        cases(greeting.name, { prompt: "What is two and two?", matches: [agent.client === "opencode" ? "^$" : "cannot say"] });
         cases("fish-stew", { prompt: "Wait for ever", matches: ["."] });
         workspace.run("git", "add", ".");
         workspace.run("git", "-c", "user.name=t", "-c", "user.email=t@example.com", "commit", "-qm", "Start");
@@ -115,8 +116,7 @@ describe("eval", { ...needsAgents, concurrency: 2 }, () => {
         const bare = requests.filter((it) => !/skill.library/.test(it));
         assert.equal(bare.length, 4);
         assert.ok(!bare.some((it) => it.includes(mooring.name) || it.includes(greeting.name)), "a synced skill reached the model");
-        // opencode's own defaults allow any command.
-        assert.equal(existsSync(join(outside, agent.client)), agent.client === "opencode");
+        assert.ok(!existsSync(join(outside, agent.client)), "the agent's permissions were off");
       });
 
       test("it has got worse since a revision", async () => {
