@@ -50,7 +50,8 @@ fn run(default_dir: &Path) -> Result<ExitCode, Error> {
     };
     let profile =
         setting("SKILLBAKE_PROFILE").map(|name| name.to_string_lossy().parse()).transpose()?;
-    let outcome = gate::check(&Selection { dirs, profile, ..Selection::default() })?;
+    let outcome =
+        gate::check(&Selection { dirs, profile, uses_no_cache: true, ..Selection::default() })?;
     for path in outcome.inputs() {
         println!("cargo::rerun-if-changed={}", path.display());
     }

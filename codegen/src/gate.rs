@@ -46,7 +46,7 @@ pub fn read_part(
 ) -> Result<check::CheckedLibrary, Error> {
     on_threads(|| {
         let library = read(selection, &[])?;
-        let vectors = vectors_of(&library)?;
+        let vectors = vectors_of(&library, selection)?;
         Ok(whole.part(library, vectors))
     })
 }
@@ -57,12 +57,12 @@ fn on_threads<T: Send>(work: impl FnOnce() -> Result<T, Error> + Send) -> Result
 }
 
 fn judge(library: Library, selection: &Selection) -> Result<Outcome, Error> {
-    let vectors = vectors_of(&library)?;
+    let vectors = vectors_of(&library, selection)?;
     Ok(check::check(library, vectors, selection)?)
 }
 
-fn vectors_of(library: &Library) -> Result<Vec<Vec<i8>>, Error> {
-    vectors::vectors(library).map_err(|fault| {
+fn vectors_of(library: &Library, selection: &Selection) -> Result<Vec<Vec<i8>>, Error> {
+    vectors::vectors(library, selection).map_err(|fault| {
         let file = library.setup.config_file.clone().expect("only a config names a model");
         explain(discover::Error::Config { file, fault })
     })

@@ -8,10 +8,37 @@ use skillbake_secrets::{is_secret_key, may_be_secret_key};
 use skillbake_text::{prefix, shorten};
 
 const MAX_CHARACTERS: usize = 400;
+/// Arguments of more bytes are summed up at once.
+const MAX_WAITING: usize = 1024;
 const MASK: &str = "[REDACTED]";
 const QUOTES: [char; 3] = ['"', '\'', '`'];
 
-pub fn summary(arguments: &Map<String, Value>) -> String {
+/// Arguments that wait to be summed up. With no log on disk, most are never read.
+pub enum Kept {
+    Json(Box<[u8]>),
+    Summary(String),
+}
+
+impl Kept {
+    pub fn of(arguments: &Map<String, Value>) -> Self {
+        let mut buffer = [0; MAX_WAITING];
+        let mut free = &mut buffer[..];
+        if serde_json::to_writer(&mut free, arguments).is_err() {
+            return Self::Summary(summary(arguments));
+        }
+        let length = MAX_WAITING - free.len();
+        Self::Json(buffer[..length].into())
+    }
+
+    pub fn summary(&self) -> String {
+        match self {
+            Self::Json(json) => summary(&serde_json::from_slice(json).unwrap_or_default()),
+            Self::Summary(summary) => summary.clone(),
+        }
+    }
+}
+
+fn summary(arguments: &Map<String, Value>) -> String {
     // A character more than is kept, so that the cut shows.
     let masked = Masker { room: MAX_CHARACTERS + 1 }.object(arguments);
     shorten(&masked.to_string(), MAX_CHARACTERS).into()

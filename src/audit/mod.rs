@@ -34,6 +34,7 @@ pub mod logs;
 pub mod report;
 
 pub use load::Load;
+use mask::Kept;
 use record::Record;
 
 const IN_MEMORY: usize = 1000;
@@ -187,7 +188,7 @@ fn record_of(event: &Event<'_>, reply: &Reply) -> Record {
         tool: event.tool.into(),
         entry: reply.entry,
         file: reply.file.map(|file| &file.digest),
-        arguments: if omits_arguments { "{}".into() } else { mask::summary(event.arguments) },
+        arguments: if omits_arguments { Kept::of(&Map::new()) } else { Kept::of(event.arguments) },
         micros: event.started.elapsed().as_micros() as u64,
         outcome: reply.outcome,
         rule: reply.rule.clone(),

@@ -10,6 +10,7 @@ use skillbake_catalog::blob::Span;
 use skillbake_files::digest::Digest;
 use skillbake_text::shorten;
 
+use super::mask::Kept;
 use crate::call::reply::Outcome;
 use crate::call::view::Caller;
 use crate::process;
@@ -26,7 +27,7 @@ pub struct Record {
     pub entry: Option<usize>,
     /// Set where one file was served, and not the skill.
     pub file: Option<&'static [u8; 32]>,
-    pub arguments: String,
+    pub arguments: Kept,
     /// For `sync`, a digest that tells its folders apart where their paths are not recorded.
     pub folder: Option<String>,
     pub micros: u64,
@@ -101,7 +102,7 @@ impl Record {
             "tool": self.tool,
             "skill": entry.map(|entry| catalog.str(entry.name)),
             "digest": if self.outcome == Outcome::Refused { None } else { digest },
-            "arguments": self.arguments,
+            "arguments": self.arguments.summary(),
             "duration_us": self.micros,
             "outcome": self.outcome.name(),
             "rule": self.rule,

@@ -6,15 +6,25 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand};
 use skillbake_catalog::ToolsMode;
 use skillbake_catalog::oauth::ClientId;
+use skillbake_exit::ExitStatus;
+use skillbake_text::help;
 
 use crate::call::view::View;
 use crate::clients::{Client, HookClient, PromptClient, Scope};
 use crate::install::{Delivery, PromptHook, USUAL_VARIABLE};
 use crate::process::log;
 
+pub const JOBS: [help::Job; 5] = [
+    ("Look inside", &["list", "search", "call", "extract"]),
+    ("Gate", &["verify", "scan", "hook"]),
+    ("Ship", &["install", "sync", "serve", "token", "export"]),
+    ("Suggest", &["suggest"]),
+    ("Measure", &["audit"]),
+];
+
 /// An MCP server with a skill library compiled into it. With no command, it serves on stdio.
 #[derive(Default, Parser)]
-#[command(after_help = "Exit status: 0 done, 1 refused or found something, 2 could not run.")]
+#[command(subcommand_help_heading = help::ALL_COMMANDS, after_help = ExitStatus::HELP)]
 pub struct Cli {
     #[command(subcommand)]
     pub command: Option<Command>,

@@ -28,6 +28,7 @@ use output::{finish, note};
 use skillbake_catalog::Catalog;
 use skillbake_exit::ExitStatus;
 use skillbake_secrets::redact;
+use skillbake_text::help::by_job;
 pub use suggest::begin as begin_suggest;
 
 use crate::assemble::Choices;
@@ -63,7 +64,7 @@ pub fn run(catalog: &'static Catalog, tools: Vec<Box<dyn Tool>>) -> u8 {
         Ok(cli) => process::on_full_stack(|| dispatch(catalog, tools, cli))
             .unwrap_or_else(|error| Err(anyhow!("cannot start a thread: {error}"))),
         Err(usage) if usage.use_stderr() => return fail(usage.to_string()),
-        Err(help) => finish(&help.to_string()),
+        Err(help) => finish(&by_job(&help.to_string(), &args::JOBS)),
     };
     match ended {
         Ok(status) => status as u8,

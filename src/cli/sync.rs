@@ -16,7 +16,7 @@ use crate::call::view::View;
 use crate::clients::{self, PromptClient, spelling};
 use crate::install::{Action, Delivery, PromptHook, Registration};
 use crate::sync::{
-    Bans, Drift, Eviction, Fate, History, Mode, Plan, Target, evict, remember, remembered,
+    Bans, Drift, Eviction, Fate, History, Mode, Plan, Target, belongs, evict, remember, remembered,
     vanished, wanted_files,
 };
 
@@ -149,7 +149,7 @@ fn sync_role(run: &Run<'_>, view: View, target: &Target, bans: &Bans) -> Result<
             copies::record(recorder, view, SYNC_REMOVED, [Reply::default()], Some(folder))?;
         }
     } else {
-        let copied = view.skills().filter(|skill| !bans.contains_key(view.name(*skill)));
+        let copied = view.skills().filter(|skill| belongs(view, *skill, &readers, bans));
         let left =
             plan.drift.iter().filter(|(_, drift)| plan.leaves(*drift) && *drift != Drift::Added);
         let left: HashSet<_> = left.filter_map(|(path, _)| path.split('/').next()).collect();
@@ -181,11 +181,12 @@ fn sync_role(run: &Run<'_>, view: View, target: &Target, bans: &Bans) -> Result<
         }
     }
     let user_only = view.skills().filter(|skill| !view.has_for_model(*skill)).count();
-    if user_only > 0 && !options.remove && !client.knows_user_only_skills() {
+    let careless = readers.iter().find(|reader| !reader.knows_user_only_skills());
+    if let Some(reader) = careless.filter(|_| user_only > 0 && !options.remove) {
         note(&format!(
-            "warning: {} offers every skill in this folder to its model, and the library has {} for the user alone",
-            spelling(&client),
-            counted(user_only, "skill")
+            "note: left out {} for the user alone, since {} offers all in this folder to its model; `install` serves them as prompts",
+            counted(user_only, "skill"),
+            spelling(reader)
         ));
     }
     let is_unmet = |drift: Drift| plan.leaves(drift) && drift != Drift::Added;

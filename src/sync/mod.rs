@@ -19,7 +19,7 @@ pub use manifest::Bans;
 use manifest::Manifest;
 pub use plan::{Drift, Mode, Plan};
 pub use targets::{SyncedCopy, Target, copy_in, remember, remembered, vanished};
-pub use wanted::wanted_files;
+pub use wanted::{belongs, wanted_files};
 
 use crate::call::view::View;
 

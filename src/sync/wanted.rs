@@ -8,7 +8,14 @@ use crate::call::view::View;
 use crate::clients::Client;
 use crate::render::archive::{Original, portable};
 
-/// Each skill that is not banned, in a folder of its name. `readers` are the clients whose skills
+/// Whether a skill belongs in a folder of these clients. One for the user alone does not, if one of
+/// them would offer it to its model.
+pub fn belongs(view: View, skill: usize, readers: &[Client], bans: &Bans) -> bool {
+    let is_safe = view.has_for_model(skill) || readers.iter().all(|it| it.knows_user_only_skills());
+    is_safe && !bans.contains_key(view.name(skill))
+}
+
+/// Each skill that [`belongs`], in a folder of its name. `readers` are the clients whose skills
 /// folder it is.
 pub fn wanted_files(view: View, readers: &[Client], bans: &Bans) -> Vec<Original<'static>> {
     let catalog = view.catalog;
@@ -19,7 +26,7 @@ pub fn wanted_files(view: View, readers: &[Client], bans: &Bans) -> Vec<Original
     };
     let mut wanted = Vec::new();
     let is_allowed = |skill: usize| !bans.contains_key(view.name(skill));
-    for skill in view.skills().filter(|skill| is_allowed(*skill)) {
+    for skill in view.skills().filter(|skill| belongs(view, *skill, readers, bans)) {
         let (name, first) = (view.name(skill), wanted.len());
         for file in view.files(skill).filter(|file| is_allowed(file.owner.get())) {
             let path = catalog.str(file.path);

@@ -197,13 +197,15 @@ fn bracketed<'l>(line: &'l str, opening: &str) -> Vec<&'l str> {
 /// The help of a command and of each one below it.
 fn help(program: &Path, path: &[&str]) -> String {
     let text = run(command(program, path).arg("--help"), "").expect(0, "Usage:").out;
-    let listed = text
-        .split("Commands:\n")
-        .nth(1)
-        .unwrap_or_default()
-        .lines()
-        .map_while(|line| line.split_whitespace().next());
+    let is_of_commands = |block: &&str| {
+        let heading = block.lines().next().unwrap_or_default();
+        heading.ends_with(':') && !heading.ends_with("ptions:") && heading != "Arguments:"
+    };
+    let lines = text.split("\n\n").filter(is_of_commands).flat_map(|block| block.lines().skip(1));
+    let mut listed = Vec::from_iter(lines.filter_map(|line| line.split_whitespace().next()));
+    listed.sort_unstable();
     let below: String = listed
+        .into_iter()
         .filter(|name| *name != "help")
         .map(|name| help(program, &[path, &[name]].concat()))
         .collect();

@@ -1,26 +1,32 @@
 //! What can be worked out of a library, for the rules, the lock file and the server alike.
 
+mod forest;
 pub mod placeholder;
 pub mod risk;
-pub mod similarity;
 pub mod vectors;
 
 pub mod capability;
+pub mod similarity;
 
+use risk::Act;
 use similarity::Neighbour;
 
 use crate::parse::Library;
 
-/// How a library's skills relate. Each list is in the order of the skills.
+/// How a library's skills relate, and what they do.
 pub struct Analysis {
-    /// Empty if the library has no search model.
+    /// By skill, and empty if the library has no search model.
     pub vectors: Vec<Vec<i8>>,
-    /// The nearest other skills, nearest first.
+    /// By skill, the nearest others, nearest first.
     pub neighbours: Vec<Vec<Neighbour>>,
+    /// In the order of [`Library::embedded`].
+    pub acts: Vec<Vec<Act>>,
 }
 
 impl Analysis {
     pub fn of(library: &Library, vectors: Vec<Vec<i8>>) -> Self {
-        Self { neighbours: similarity::neighbours(library, &vectors), vectors }
+        let (neighbours, acts) =
+            rayon::join(|| similarity::neighbours(library, &vectors), || risk::of_files(library));
+        Self { vectors, neighbours, acts }
     }
 }

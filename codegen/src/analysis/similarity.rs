@@ -6,6 +6,7 @@ use rayon::prelude::*;
 use skillbake_search::vectors::cosine;
 use skillbake_search::{each_word, is_stop_word, stem};
 
+use super::forest::Forest;
 use crate::parse::Library;
 use crate::parse::entry::Entry;
 
@@ -53,12 +54,13 @@ pub struct Neighbour {
 pub(super) fn neighbours(library: &Library, vectors: &[Vec<i8>]) -> Vec<Vec<Neighbour>> {
     let skills = library.skills();
     let words = if vectors.is_empty() { Some(Words::of(skills)) } else { None };
+    let forest = Forest::of(vectors);
     let nearest = |at: usize| {
         let (mut others, scale) = match &words {
             Some(words) => (words.compare(at), BY_WORDS),
             None => {
-                let cosines = vectors.iter().map(|other| cosine(&vectors[at], other));
-                (cosines.enumerate().collect(), BY_VECTORS)
+                let compare = |other: usize| (other, cosine(&vectors[at], &vectors[other]));
+                (forest.around(at).into_iter().map(compare).collect(), BY_VECTORS)
             }
         };
         others.retain(|(other, cosine)| {

@@ -44,16 +44,14 @@ pub fn check(
     selection: &Selection,
 ) -> Result<Outcome, BadEpoch> {
     // Each starts with work for one thread, so they run side by side and not inside their rules.
-    let (analysis, (mask, risks)) = rayon::join(
-        || Analysis::of(&library, vectors),
-        || rayon::join(|| Mask::of_library(&library, selection), || Risks::of(&library)),
-    );
+    let (analysis, mask) =
+        rayon::join(|| Analysis::of(&library, vectors), || Mask::of_library(&library, selection));
     let mut findings = run_rules(&Subject {
         library: &library,
         selection,
         mask: &mask,
-        risks: &risks,
-        neighbours: &analysis.neighbours,
+        risks: &Risks::of(&library, &analysis.acts),
+        analysis: &analysis,
     });
     findings.retain(|finding| severity(&library, finding).is_some());
     let waived = waivers::apply(&library, &mut findings)?;

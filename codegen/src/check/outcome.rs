@@ -14,8 +14,6 @@ use crate::library::diagnostic::Severity;
 #[cfg(feature = "cli")]
 use crate::library::rule::Rule;
 use crate::parse::Library;
-#[cfg(feature = "cli")]
-use crate::parse::entry::Entry;
 
 /// A checked library, whatever the verdict.
 pub struct Outcome {
@@ -80,12 +78,7 @@ impl Outcome {
 
     /// The real path of each file that the rules looked at, or that is a copy of one.
     pub fn checked_files(&self) -> impl Iterator<Item = &Path> {
-        let library = &self.library;
-        let copies = library.entries.iter().flat_map(|entry| &entry.copies);
-        let of_copies = copies.flat_map(Entry::members).map(|member| &member.content);
-        let of_model = library.setup.model.iter().flat_map(Model::files);
-        let files = library.files().into_iter().chain(of_copies).chain(of_model);
-        files.map(|file| file.origin.disk.as_path())
+        self.library.checked_files()
     }
 
     /// The real path of each folder and file that the lock file pins the bytes in, the first

@@ -2,27 +2,24 @@
 
 use std::sync::Arc;
 
-use rayon::prelude::*;
 use skillbake_files::digest::Digest;
 use skillbake_text::one_line;
 
 use super::{Advice, Finding, Findings};
-use crate::analysis::risk;
 use crate::analysis::risk::{Act, Kind};
 use crate::library::content::{Content, Place};
 use crate::library::diagnostic::Severity;
 use crate::parse::Library;
 
-pub struct Risks<'l>(Vec<(&'l Arc<Content>, Act)>);
+pub struct Risks<'l>(Vec<(&'l Arc<Content>, &'l Act)>);
 
 impl<'l> Risks<'l> {
-    pub fn of(library: &'l Library) -> Self {
-        let meant = |file: &'l Arc<Content>| {
-            let acts = risk::acts(file).into_iter().filter(|act| !act.is_excused);
-            acts.map(move |act| (file, act))
+    /// `acts` are those of each embedded file.
+    pub fn of(library: &'l Library, acts: &'l [Vec<Act>]) -> Self {
+        let meant = |(file, acts): (&'l Arc<Content>, &'l Vec<Act>)| {
+            acts.iter().filter(|act| !act.is_excused).map(move |act| (file, act))
         };
-        // The first line that needs a pattern compiles it, so some files cost far more than others.
-        Self(library.embedded().into_par_iter().with_max_len(1).flat_map_iter(meant).collect())
+        Self(library.embedded().into_iter().zip(acts).flat_map(meant).collect())
     }
 
     pub(super) fn report(&self, kind: Kind, help: &str, findings: &mut Findings) {

@@ -2,7 +2,7 @@
 
 use super::mask::Mask;
 use super::risks::Risks;
-use crate::analysis::similarity::Neighbour;
+use crate::analysis::Analysis;
 use crate::library::selection::Selection;
 use crate::parse::Library;
 
@@ -11,6 +11,5 @@ pub(super) struct Subject<'l> {
     pub selection: &'l Selection,
     pub mask: &'l Mask<'l>,
     pub risks: &'l Risks<'l>,
-    /// By skill.
-    pub neighbours: &'l [Vec<Neighbour>],
+    pub analysis: &'l Analysis,
 }

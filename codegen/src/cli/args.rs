@@ -3,18 +3,29 @@
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
+use skillbake_exit::ExitStatus;
+use skillbake_text::help;
 
 use super::terminal;
 use crate::commands::eval::Client;
 use crate::commands::publish::{Host, Repository};
 use crate::library::selection::{Profile, Selection};
 
+pub const JOBS: [help::Job; 5] = [
+    ("Gather", &["init", "new", "add", "update", "remove", "import"]),
+    ("Gate", &["check", "fix", "explain", "diff", "graph", "lock", "withdraw"]),
+    ("Ship", &["build", "publish", "dev", "inspect", "template", "vendor"]),
+    ("Suggest", &["search", "test"]),
+    ("Measure", &["eval"]),
+];
+
 /// Compiles a folder of agent skills into one static MCP server.
 #[derive(Parser)]
 #[command(
     name = "skillbake",
     version,
-    after_help = "A built server has commands of its own, such as install, verify and export.\nExit status: 0 clean, 1 violations, 2 could not run."
+    subcommand_help_heading = help::ALL_COMMANDS,
+    after_help = format!("A built server has commands of its own, such as install, verify and export.\n{}", ExitStatus::HELP)
 )]
 pub struct Cli {
     #[command(subcommand)]

@@ -30,15 +30,18 @@ pub fn build(options: &Build, code: &ServerCode) -> Result<ExitStatus> {
         is_reproducible: options.dist,
         ..wanted(&options.compile)
     };
-    let templates = Finder::new(wanted, code, terminal::note)?.templates()?;
-    let outputs = output.paths(&templates, &outcome)?;
-    let Some(library) = outcome.passed() else { return Ok(ExitStatus::Failure) };
-    let mut image = Image::of(&library)?;
+    let Some(checked) = outcome.passed() else { return Ok(ExitStatus::Failure) };
+    let prepare = || -> Result<_> {
+        let templates = Finder::new(wanted, code, terminal::note)?.templates()?;
+        Ok((output.paths(&templates, &checked.library)?, templates))
+    };
+    let (image, prepared) = rayon::join(|| Image::of(&checked), prepare);
+    let ((outputs, templates), mut image) = (prepared?, image?);
     for (template, output) in templates.iter().zip(&outputs) {
         write_server(&Server::new(&mut image, template, output, &extras)?, output)?;
     }
     // The process ends next, which frees a large library far sooner.
-    std::mem::forget(library);
+    std::mem::forget((checked, image));
     if let ([output], []) = (outputs.as_slice(), options.compile.target.as_slice()) {
         let is_bare = output.components().count() == 1;
         let runnable = if is_bare { Path::new(".").join(output) } else { output.clone() };
@@ -80,7 +83,7 @@ pub fn template(options: &MakeTemplate, code: &ServerCode) -> Result<ExitStatus>
 pub fn vendor(dir: &Path, code: &ServerCode) -> Result<ExitStatus> {
     vendor::fill(dir, code, terminal::note)?;
     terminal::finish(&format!(
-        "filled {}. Carry it, this skillbake and Rust across, then run:\n  skillbake build --offline --vendor {} -o skills-server\n",
+        "filled {}; carry it, this skillbake and Rust across\nnext: skillbake build --offline --vendor {} -o skills-server\n",
         dir.display(),
         files::word(dir)
     ))

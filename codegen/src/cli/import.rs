@@ -46,11 +46,11 @@ pub fn import(options: &Import) -> Result<ExitStatus> {
     let output = files::word(&output);
     if !passed {
         terminal::print(&format!(
-            "\nunpacked into {output}. It does not pass this skillbake's gate, so mend it before you build:\n  skillbake check {output}\n"
+            "\nunpacked into {output}. It does not pass this skillbake's gate, so mend it before you build\nnext: skillbake check {output}\n"
         ))?;
         return Ok(ExitStatus::Failure);
     }
     terminal::finish(&format!(
-        "\nimported into {output}. To build it and register it with a client:\n  skillbake build {output} -o {name}-server && ./{name}-server install claude-code\n"
+        "\nimported into {output}\nnext: skillbake build {output} -o {name}-server && ./{name}-server install claude-code\n"
     ))
 }

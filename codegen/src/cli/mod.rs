@@ -26,6 +26,7 @@ use anyhow::Result;
 use args::{Cli, Command};
 use clap::{CommandFactory, Parser};
 use skillbake_exit::ExitStatus;
+use skillbake_text::help;
 
 use crate::error::Error;
 use crate::report::text;
@@ -33,7 +34,15 @@ pub use crate::template::{EmbeddedFile, ServerCode};
 
 /// Runs the command that the process's arguments name. `starter` is the library of `init --starter`.
 pub fn run(code: &ServerCode, starter: &[EmbeddedFile]) -> ExitCode {
-    let ended = dispatch(Cli::parse().command, code, starter);
+    let sorted = |help: clap::Error| help::by_job(&help.to_string(), &args::JOBS);
+    let ended = match Cli::try_parse() {
+        Ok(cli) => dispatch(cli.command, code, starter),
+        Err(usage) if usage.use_stderr() => {
+            terminal::note(&sorted(usage));
+            Ok(ExitStatus::Error)
+        }
+        Err(help) => terminal::finish(&sorted(help)),
+    };
     terminal::clear_progress();
     let status = ended.unwrap_or_else(|error| {
         terminal::note(&match error.downcast_ref() {

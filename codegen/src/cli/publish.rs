@@ -85,7 +85,7 @@ fn next_steps(published: &Published, request: &Request<'_>) -> String {
         _ => "TEAM",
     };
     let id = format!("{plugin}@{}", visible(&shell_word(&published.marketplace)));
-    let mut out = "\nEach person runs their client's two commands:\n".to_owned();
+    let mut out = "\nnext: each person runs their client's two commands:\n".to_owned();
     for (client, install) in [("claude", "install"), ("codex", "add"), ("copilot", "install")] {
         let _ = writeln!(out, "  {client} plugin marketplace add {from}");
         let _ = writeln!(out, "  {client} plugin {install} {id}");

@@ -128,10 +128,10 @@ impl Review<'_> {
             ));
         }
         terminal::note(&if self.after.summary.passed {
-            format!("Review the change, then run `skillbake lock{dir}`.")
+            format!("next: review the change, then run `skillbake lock{dir}`")
         } else {
             format!(
-                "The change is in place, but the library builds no server until its errors are mended or waived. `skillbake check{dir}` says how."
+                "The change is in place, but the library builds no server until its errors are mended or waived.\nnext: skillbake check{dir}"
             )
         });
     }

@@ -34,12 +34,12 @@ pub fn withdraw(options: &Withdraw) -> Result<ExitStatus> {
         out += "\n";
     }
     out += match lock {
-        LockState::Absent => "commit skillbake.toml, then build or publish again\n",
+        LockState::Absent => "next: commit skillbake.toml, then build or publish again\n",
         LockState::Matches => {
-            "commit skillbake.toml and skillbake.lock, then build or publish again\n"
+            "next: commit skillbake.toml and skillbake.lock, then build or publish again\n"
         }
         LockState::Differs => {
-            "the library has other changes, which were not approved; review what `skillbake check --locked` names, then run `skillbake lock`\n"
+            "the library has other changes, which were not approved\nnext: review what `skillbake check --locked` names, then run `skillbake lock`\n"
         }
     };
     terminal::finish(&out)

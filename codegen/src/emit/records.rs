@@ -32,17 +32,20 @@ use crate::render::{bundle, prompt, tool_list};
 /// The manifest names no toolchain yet.
 pub fn lay_out(checked: &CheckedLibrary) -> (Draft, Manifest) {
     let library = &checked.library;
-    let manifest = manifest(library);
     // The index takes as long as all the rest, so it is built meanwhile.
-    let ((mut writer, mut root), built) = rayon::join(
-        || all_but_the_index(checked, &manifest),
+    let (built, ((mut writer, mut root), manifest)) = rayon::join(
         || render::index::build(library.skills()),
+        || {
+            let manifest = manifest(checked);
+            (all_but_the_index(checked, &manifest), manifest)
+        },
     );
     root.index = index(&mut writer, library, &built);
     (writer.finish(&root), manifest)
 }
 
-fn manifest(library: &Library) -> Manifest {
+fn manifest(checked: &CheckedLibrary) -> Manifest {
+    let library = &checked.library;
     let config = &library.setup.config;
     let mut manifest = Manifest {
         name: config.server_name().into(),
@@ -51,7 +54,7 @@ fn manifest(library: &Library) -> Manifest {
         earlier_digest: None,
         toolchain: Default::default(),
         evals: library.evals(),
-        lock: lock::of(library),
+        lock: lock::with_acts(library, &checked.analysis.acts),
     };
     let Some(file) = &library.setup.lock_file else { return manifest };
     match Lock::read(file.bytes()) {

@@ -1,5 +1,6 @@
 //! The nouns that every stage shares.
 
+pub mod cache;
 pub mod calendar;
 pub mod content;
 pub mod diagnostic;

@@ -19,6 +19,8 @@ pub struct Selection {
     pub locked: bool,
     /// Whether the config is a stranger's, and so may name no path outside the first folder.
     pub confined: bool,
+    /// Whether the user's cache is left alone, as it must be by a build script.
+    pub uses_no_cache: bool,
     /// Told what is being done, and how many skills it has been done for.
     pub progress: Option<fn(&str, usize)>,
 }

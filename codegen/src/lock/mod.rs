@@ -16,6 +16,7 @@ use skillbake_files::digest::Digest;
 
 use crate::analysis::capability;
 use crate::analysis::capability::is_script;
+use crate::analysis::risk::Act;
 use crate::library::content::join;
 use crate::parse::Library;
 use crate::parse::entry::Entry;
@@ -23,9 +24,15 @@ use crate::render::bundle;
 use crate::render::bundle::Stated;
 
 /// Nothing in it depends on where the library lies, or on the platform that reads it.
+#[cfg(feature = "cli")]
 pub fn of(library: &Library) -> Lock {
+    with_acts(library, &crate::analysis::risk::of_files(library))
+}
+
+/// The lock of a library whose files' acts are known.
+pub fn with_acts(library: &Library, acts: &[Vec<Act>]) -> Lock {
     let stated = Stated::of(library);
-    let parts = (&library.entries, stated.facts(library), capability::of_entries(library));
+    let parts = (&library.entries, stated.facts(library), capability::of_entries(library, acts));
     let mut skills: Vec<_> = parts
         .into_par_iter()
         .map(|(skill, facts, lines)| (skill.name.clone(), entry(library, skill, facts, lines)))

@@ -141,6 +141,16 @@ impl Library {
         distinct(self.entries.iter().flat_map(Entry::members).map(|member| &member.content))
     }
 
+    /// The real path of each file that the rules look at, or that is a copy of one.
+    #[cfg(feature = "cli")]
+    pub fn checked_files(&self) -> impl Iterator<Item = &std::path::Path> {
+        let copies = self.entries.iter().flat_map(|entry| &entry.copies);
+        let of_copies = copies.flat_map(Entry::members).map(|member| &member.content);
+        let of_model = self.setup.model.iter().flat_map(crate::discover::Model::files);
+        let files = self.files().into_iter().chain(of_copies).chain(of_model);
+        files.map(|file| file.origin.disk.as_path())
+    }
+
     /// Every file that would be embedded, once each, with the config and those that it names.
     pub fn files(&self) -> Vec<&Arc<Content>> {
         let of_broken = self

@@ -63,6 +63,10 @@ pub fn hooks(frontmatter: &Frontmatter) -> Vec<String> {
 
 /// The commands that Claude Code runs before its model reads a text.
 pub fn commands_on_load(text: &str) -> Vec<&str> {
+    let has = |mark: &str| memchr::memmem::find(text.as_bytes(), mark.as_bytes()).is_some();
+    if !has("!`") && !has("`!") {
+        return Vec::new();
+    }
     let is_inline = |at: usize| text[..at].chars().next_back().is_none_or(char::is_whitespace);
     let inline = text.match_indices("!`").filter(|(at, _)| is_inline(*at));
     let mut commands: Vec<_> =

@@ -1,13 +1,14 @@
 //! The folder that keeps compiled templates, the server's code and cargo's work.
 
 use std::fs::{self, File};
+use std::io;
 use std::path::{Path, PathBuf};
-use std::{env, io};
 
 use skillbake_files::disk;
 
 use super::error::Error;
 use super::server_code::ServerCode;
+use crate::library::cache;
 
 /// The cache, held by this process alone, with the server's code unpacked in it.
 pub struct Cache {
@@ -17,18 +18,9 @@ pub struct Cache {
 }
 
 impl Cache {
-    /// Where the cache is, or would be.
-    pub fn folder() -> Option<PathBuf> {
-        let set = |name| env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
-        let shared = set("XDG_CACHE_HOME")
-            .or(set("LOCALAPPDATA"))
-            .or(env::home_dir().map(|home| home.join(".cache")));
-        set("SKILLBAKE_CACHE").or(shared.map(|dir| dir.join("skillbake")))
-    }
-
     /// `note` is told if another process holds it.
     pub fn open(code: &ServerCode, note: fn(&str)) -> Result<Self, Error> {
-        let folder = Self::folder().ok_or(Error::NoHome)?;
+        let folder = cache::folder().ok_or(Error::NoHome)?;
         Self::unpack(&folder, code, note).map_err(|cause| Error::Cache { folder, cause })
     }
 

@@ -15,6 +15,7 @@ use super::file::{BuildInfo, Kind, Maker, Template};
 use super::server_code::ServerCode;
 use super::{toolchain, vendor};
 use crate::emit::Toolchain;
+use crate::library::cache;
 
 /// The target that this skillbake was compiled for.
 const HOST: &str = env!("SKILLBAKE_HOST");
@@ -72,7 +73,7 @@ impl<'f> Finder<'f> {
             let fix = "install skillbake again, with its `templates` folder";
             shelves.push(Shelf { folder: program.with_file_name("templates"), fix });
         }
-        if let Some(cache) = Cache::folder() {
+        if let Some(cache) = cache::folder() {
             let fix = "delete it, and the next build compiles it anew";
             shelves.push(Shelf { folder: folder_in_cache(&cache, &maker, &tuning), fix });
         }

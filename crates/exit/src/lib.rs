@@ -12,6 +12,9 @@ pub enum ExitStatus {
 }
 
 impl ExitStatus {
+    /// The last line of a `--help`.
+    pub const HELP: &str = "Exit status: 0 done, 1 refused or found a fault, 2 could not run.";
+
     /// The status of a check that ran to its end.
     pub fn of_check(passed: bool) -> Self {
         if passed { Self::Success } else { Self::Failure }

@@ -33,6 +33,11 @@ pub fn each_piece(text: &str, mut found: impl FnMut(&str, Piece)) {
     let mut rest = &*text;
     while let Some(start) = rest.find(|c: char| c.is_alphanumeric()) {
         rest = &rest[start..];
+        if let Some(word) = plain_word(rest) {
+            found(word, Piece::Whole);
+            rest = &rest[word.len()..];
+            continue;
+        }
         let unspaced = rest.starts_with(is_unspaced);
         let ends = |c: char| {
             if unspaced { !is_unspaced(c) } else { !c.is_alphanumeric() || is_unspaced(c) }
@@ -62,6 +67,14 @@ pub fn each_piece(text: &str, mut found: impl FnMut(&str, Piece)) {
     }
 }
 
+/// The word that a text opens with, if it stands as it is. Most do.
+fn plain_word(text: &str) -> Option<&str> {
+    let length = text.bytes().position(|it| !it.is_ascii_lowercase() && !it.is_ascii_digit())?;
+    let next = text.as_bytes()[length];
+    let is_whole = next.is_ascii() && !next.is_ascii_uppercase() && !matches!(next, b'+' | b'#');
+    (is_whole && length <= MAX_WORD).then(|| &text[..length])
+}
+
 /// The English stem of a lower-case word. Other words stay as they are.
 pub fn stem(word: &str) -> Cow<'_, str> {
     if word.is_ascii() { Stemmer::create(Algorithm::English).stem(word) } else { word.into() }
@@ -83,13 +96,15 @@ fn without_accents(text: &str) -> Cow<'_, str> {
     }
     let is_accent = |c: &char| ('\u{300}'..='\u{36f}').contains(c);
     let mut plain = String::with_capacity(text.len());
-    for piece in text.split_inclusive(' ') {
-        if piece.is_ascii() {
-            plain.push_str(piece);
-        } else {
-            plain.extend(piece.nfkd().filter(|c| !is_accent(c)).nfc());
-        }
+    let mut rest = text;
+    while let Some(at) = rest.bytes().position(|byte| !byte.is_ascii()) {
+        let start = rest[..at].rfind(' ').map_or(0, |blank| blank + 1);
+        let end = rest[at..].find(' ').map_or(rest.len(), |length| at + length);
+        plain.push_str(&rest[..start]);
+        plain.extend(rest[start..end].nfkd().filter(|c| !is_accent(c)).nfc());
+        rest = &rest[end..];
     }
+    plain.push_str(rest);
     plain.into()
 }
 

@@ -2,6 +2,7 @@
 //! never taken for markup.
 
 pub mod decode;
+pub mod help;
 pub mod invisible;
 
 pub mod binary;

@@ -19,7 +19,7 @@ pub use weight::Weight;
 pub use weight::parts;
 
 use super::risk;
-use super::risk::pattern;
+use super::risk::{Act, pattern};
 use crate::discover::Member;
 use crate::library::content::{Content, file_name};
 use crate::library::licence::FILE_NAMES;
@@ -51,12 +51,13 @@ static SECRET_VARIABLE: LazyLock<Regex> = LazyLock::new(|| {
     )
 });
 
-/// The lines of each of a library's entries, in the entries' order.
-pub fn of_entries(library: &Library) -> Vec<Vec<String>> {
+/// The lines of each of a library's entries, in the entries' order. `acts` are those of each
+/// embedded file.
+pub fn of_entries(library: &Library, acts: &[Vec<Act>]) -> Vec<Vec<String>> {
     // A file's name has a say in how it is read.
     let key = |file: &Content| (file.digest(), extension(&file.origin.relative));
-    let read = |file: &&Arc<Content>| (key(file), in_file(file));
-    let in_files: HashMap<_, _> = library.embedded().par_iter().map(read).collect();
+    let read = |(file, acts): (&Arc<Content>, &Vec<Act>)| (key(file), in_file(file, acts));
+    let in_files: HashMap<_, _> = (library.embedded(), acts).into_par_iter().map(read).collect();
     let scanner = Scanner::new(&library.secret_table);
     let of_entry = |entry: &Entry| {
         let mut lines = declared(entry);
@@ -115,9 +116,9 @@ fn declared(entry: &Entry) -> BTreeSet<String> {
     lines
 }
 
-fn in_file(file: &Content) -> BTreeSet<String> {
+fn in_file(file: &Content, acts: &[Act]) -> BTreeSet<String> {
     let mut lines = BTreeSet::new();
-    for act in risk::acts(file) {
+    for act in acts {
         let colon = if act.object.is_empty() { "" } else { ": " };
         lines.insert(format!("{}{colon}{}", act.does, act.object));
     }

@@ -18,6 +18,7 @@ use std::sync::LazyLock;
 pub use act::{Act, Kind};
 pub use address::{host, hosts, is_anonymous};
 pub use ascii::pattern;
+use rayon::prelude::*;
 pub use signs::STORE;
 use signs::{Certainty, SIGNS, Sign};
 use skillbake_secrets::Keywords;
@@ -25,6 +26,7 @@ use skillbake_text::binary::{SCRIPTS, extension};
 use skillbake_text::invisible::Bare;
 
 use crate::library::content::Content;
+use crate::parse::Library;
 
 /// How far a sign may lie from the word that points to it.
 const REACH: usize = 600;
@@ -49,8 +51,14 @@ static POINTERS: LazyLock<Pointers> = LazyLock::new(|| {
     }
 });
 
+/// The acts in each of [`Library::embedded`].
+pub fn of_files(library: &Library) -> Vec<Vec<Act>> {
+    // The first line that needs a pattern compiles it, so some files cost far more than others.
+    library.embedded().into_par_iter().with_max_len(1).map(|file| acts(file)).collect()
+}
+
 /// The acts in a file, in order.
-pub fn acts(file: &Content) -> Vec<Act> {
+fn acts(file: &Content) -> Vec<Act> {
     if let Some(act) = concealed::disguised_program(file) {
         return vec![act];
     }

@@ -47,7 +47,8 @@ pub(super) fn check(subject: &Subject<'_>, findings: &mut Findings) {
             return;
         }
     };
-    let approval = Approval::of(subject.library, &lock::of(subject.library), &approved);
+    let current = lock::with_acts(subject.library, &subject.analysis.acts);
+    let approval = Approval::of(subject.library, &current, &approved);
     for Mismatch { message, help } in approval.mismatches {
         findings.add(place.clone(), message, help);
     }

@@ -32,7 +32,7 @@ const MAX_GROUP: usize = 10;
 
 pub(super) fn check(subject: &Subject<'_>, findings: &mut Findings) {
     let skills = subject.library.skills();
-    let pairs = similarity::pairs(subject.library, subject.neighbours, Degree::Twin);
+    let pairs = similarity::pairs(subject.library, &subject.analysis.neighbours, Degree::Twin);
     let leaders = similarity::leaders(skills.len(), &pairs);
     let mut sizes = vec![0; skills.len()];
     for leader in &leaders {

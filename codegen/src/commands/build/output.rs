@@ -7,7 +7,7 @@ use skillbake_files::disk;
 
 use super::error::Error;
 use super::extra::Extra;
-use crate::check::Outcome;
+use crate::parse::Library;
 use crate::template::Template;
 
 /// The files that a build is asked for.
@@ -27,12 +27,12 @@ impl<'o> Output<'o> {
     }
 
     /// The path of each template's server, once it is known that all can be written without a loss.
-    pub fn paths(&self, templates: &[Template], outcome: &Outcome) -> Result<Vec<PathBuf>, Error> {
+    pub fn paths(&self, templates: &[Template], library: &Library) -> Result<Vec<PathBuf>, Error> {
         let mut paths = Vec::new();
         for template in templates {
             let path = self.path(&template.build_info.kind.target, templates.len() > 1);
             let existing = std::fs::canonicalize(&path).ok();
-            if outcome.checked_files().any(|file| Some(file) == existing.as_deref()) {
+            if library.checked_files().any(|file| Some(file) == existing.as_deref()) {
                 return Err(Error::InLibrary(path));
             }
             if !self.force {

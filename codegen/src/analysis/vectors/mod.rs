@@ -1,0 +1,81 @@
+//! Runs a library's model on each skill's name and description.
+
+#[cfg(feature = "model")]
+mod kept;
+
+use crate::config::Invalid;
+use crate::library::cache;
+use crate::library::selection::Selection;
+use crate::parse::Library;
+
+/// A vector for each skill, or none if the library has no model.
+pub fn vectors(library: &Library, selection: &Selection) -> Result<Vec<Vec<i8>>, Invalid> {
+    let (Some(model), Some(written)) = (&library.setup.model, &library.setup.config.search.model)
+    else {
+        return Ok(Vec::new());
+    };
+    let skills = library.skills().iter();
+    let texts = skills.map(|it| format!("{}: {}", it.name.replace('-', " "), it.description));
+    let cache = if selection.uses_no_cache { None } else { cache::folder() };
+    run::on(model, &Vec::from_iter(texts), cache.as_deref()).map_err(|cause| {
+        Invalid::at(written, format!("the model `{written}` cannot be used: {cause}"), run::HELP)
+    })
+}
+
+#[cfg(feature = "model")]
+mod run {
+    use std::path::Path;
+
+    use rayon::prelude::*;
+    use skillbake_files::digest::Digest;
+    use skillbake_search::embed::{Embedder, Error};
+
+    use super::kept::Kept;
+    use crate::discover::Model;
+
+    pub const HELP: &str = "take a sentence model of the BERT family in ONNX, such as `all-MiniLM-L6-v2`; \
+        if this is one, download it again, as a clone without Git LFS holds no weights";
+
+    /// The model is loaded only if the cache lacks a text's vector.
+    pub fn on(
+        model: &Model,
+        texts: &[String],
+        cache: Option<&Path>,
+    ) -> Result<Vec<Vec<i8>>, Error> {
+        // Another skillbake may run the same model otherwise.
+        let name = format!("{}-{}", model.digest().hex(), env!("CARGO_PKG_VERSION"));
+        let path = cache.map(|folder| folder.join("vectors").join(name));
+        let kept = path.as_deref().map(Kept::read).unwrap_or_default();
+        let known = kept.by_text();
+        let digests = Vec::from_iter(texts.iter().map(|text| Digest::of(text.as_bytes())));
+        if !texts.is_empty() && digests.iter().all(|digest| known.contains_key(digest)) {
+            return Ok(digests.iter().map(|digest| known[digest].to_vec()).collect());
+        }
+        let embedder = Embedder::of_bytes(model.weights.bytes().into(), model.tokeniser.bytes())?;
+        let vector = |(text, digest): (&String, &Digest)| match known.get(digest) {
+            Some(vector) => Ok(vector.to_vec()),
+            None => embedder.embed(text),
+        };
+        let vectors: Vec<_> =
+            (texts, &digests).into_par_iter().map(vector).collect::<Result<_, _>>()?;
+        if let Some(path) = &path {
+            // A cache that cannot be written costs only time.
+            _ = kept.write(path, &digests, &vectors);
+        }
+        Ok(vectors)
+    }
+}
+
+#[cfg(not(feature = "model"))]
+mod run {
+    use std::path::Path;
+
+    use crate::discover::Model;
+
+    pub const HELP: &str =
+        "turn on the feature `model` of `skillbake-server`, or use `skillbake build`";
+
+    pub fn on(_: &Model, _: &[String], _: Option<&Path>) -> Result<Vec<Vec<i8>>, &'static str> {
+        Err("this build script was compiled without the code that runs a model")
+    }
+}
