@@ -7,7 +7,7 @@ use serde_json::json;
 
 use crate::bench::{Bench, ROOT};
 use crate::library;
-use crate::measure::{Peer, interleave, opening, request, seconds, shown};
+use crate::measure::{Peer, interleave, opening, request, seconds, shown, whole_run};
 
 const MODEL: [&str; 4] =
     ["Xenova/all-MiniLM-L6-v2", "onnx/model_quantized.onnx", "tokenizer.json", "README.md"];
@@ -31,6 +31,19 @@ pub fn model(bench: &Bench) {
     let start = |server| Peer::first_reply(&mut Command::new(server), &opening(false));
     let starts = interleave(20, 20, &mut [&mut || start(&with_model), &mut || start(&plain)]);
     row(["Spawn to `initialize`", "a server without it"], starts);
+
+    let [mut check, mut plain_check] =
+        [library_with_model(bench), bench.library(SKILLS)].map(|library| {
+            let mut command = bench.skillbake();
+            command.arg("check").arg(library);
+            command
+        });
+    let checks = interleave(
+        21,
+        1,
+        &mut [&mut || whole_run(&mut check), &mut || whole_run(&mut plain_check)],
+    );
+    row(["`check`, with the vectors kept", "a library without it"], checks);
 
     let mut server = Peer::open(&mut Command::new(&with_model), false);
     let first = seconds(|| server.result(&search("rollback")));

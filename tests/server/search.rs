@@ -1,7 +1,9 @@
 //! When search says no, what it says of a library, and search by meaning with a toy model.
 
+use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
+use std::time::UNIX_EPOCH;
 
 use serde_json::{Value, json};
 
@@ -311,4 +313,32 @@ fn the_rule_the_graph_and_the_questions_use_the_model() {
     ask(&["check", ".", "--deny-warnings"]).expect(0, "passed");
     ask(&["graph", ".", "--similar"]).expect(0, "No skills are alike");
     ask(&["test", "."]).expect(1, "`tea` is not found at all");
+}
+
+#[test]
+fn kept_vectors_are_used_again_and_never_change_a_server() {
+    let library = library_with_model("meaning-kept");
+    let cache = library.with_file_name("cache");
+    let server = || {
+        let mut build = skillbake(&library, &["build", ".", "-o", "../server.exe"]);
+        run(build.env("SKILLBAKE_CACHE", &cache), "").expect(0, "wrote");
+        fs::read(library.with_file_name("server.exe")).unwrap()
+    };
+    let first = server();
+    let kept = fs::read_dir(cache.join("vectors")).unwrap().next().unwrap().unwrap().path();
+    File::options().write(true).open(&kept).unwrap().set_modified(UNIX_EPOCH).unwrap();
+    assert!(server() == first);
+    assert_eq!(fs::metadata(&kept).unwrap().modified().unwrap(), UNIX_EPOCH);
+
+    let mut damaged = fs::read(&kept).unwrap();
+    *damaged.last_mut().unwrap() ^= 0x40;
+    fs::write(&kept, damaged).unwrap();
+    assert!(server() == first);
+
+    write(&library, "tea/SKILL.md", skill("tea", "Find what has leaked.", "", "Do it."));
+    let edited = server();
+    // A cache that cannot be written is no fault either.
+    fs::remove_dir_all(&cache).unwrap();
+    fs::write(&cache, "").unwrap();
+    assert!(server() == edited);
 }

@@ -108,25 +108,34 @@ fn only_claude_code_is_left_its_variable_for_the_skills_folder() {
 #[test]
 fn a_skill_stays_while_any_role_has_synced_it() {
     let home = fresh("sync-agent");
-    let (host, porter) = (["gemini", "--agent", "host"], ["gemini", "--agent", "porter"]);
+    let (host, porter) = (["cursor", "--agent", "host"], ["cursor", "--agent", "porter"]);
     let sync = |role: &[&str], more: &[&str]| sync(&KITCHEN, &home, &[role, more].concat());
     let there =
-        || ["kettle", "tea", "knife"].map(|it| home.join(".gemini/skills").join(it).exists());
+        || ["kettle", "tea", "knife"].map(|it| home.join(".cursor/skills").join(it).exists());
     sync(&porter, &[]).expect(0, "written");
     assert_eq!(there(), [true, false, false]);
     sync(&host, &[]).expect(0, "0 removed");
-    sync(&["gemini"], &[]).expect(0, "0 files written");
+    sync(&["cursor"], &[]).expect(0, "0 files written");
     assert_eq!(there(), [true, true, false]);
-    sync(&["gemini"], &["--all"]).expect(0, "for the user alone");
+    sync(&["cursor"], &["--all"]).expect(0, "written");
     sync(&porter, &[]).expect(0, "synced for another team or agent");
     sync(&porter, &["--check"]).expect(0, "matches");
     assert_eq!(there(), [true, true, true]);
-    sync(&["gemini"], &["--remove"]).expect(0, "");
+    sync(&["cursor"], &["--remove"]).expect(0, "");
     assert_eq!(there(), [true, true, false]);
     sync(&host, &["--remove"]).expect(0, "");
     assert_eq!(there(), [true, false, false]);
     sync(&porter, &["--remove"]).expect(0, "");
-    assert_eq!(home.join(".gemini/skills").read_dir().unwrap().count(), 0);
+    assert_eq!(home.join(".cursor/skills").read_dir().unwrap().count(), 0);
+}
+
+#[test]
+fn a_skill_for_the_user_alone_is_kept_from_a_client_that_would_offer_it() {
+    let home = fresh("sync-user-only");
+    sync(&KITCHEN, &home, &["gemini"]).expect(0, "left out 1 skill for the user alone");
+    let there = ["tea", "knife"].map(|it| home.join(".gemini/skills").join(it).exists());
+    assert_eq!(there, [true, false]);
+    sync(&KITCHEN, &home, &["gemini", "--check"]).expect(0, "matches");
 }
 
 #[test]

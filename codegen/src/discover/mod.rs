@@ -63,10 +63,13 @@ pub fn discover(
     let config = &setup.config;
     let patterns = config.exclude.iter().map(|glob| glob.get_ref()).chain(&selection.exclude);
     let exclude = Excludes::new(&Vec::from_iter(patterns.map(String::as_str)))?;
-    let (table, mut found) = rayon::join(
-        || skillbake_secrets::build_table(&config.secret_formats()),
-        || walk::read_layers(&setup, &exclude, selection, asked),
-    );
+    // Hashing a model takes as long as the walk, and its files remember their digests.
+    let prepare = || {
+        setup.model.as_ref().map(Model::digest);
+        skillbake_secrets::build_table(&config.secret_formats())
+    };
+    let (table, mut found) =
+        rayon::join(prepare, || walk::read_layers(&setup, &exclude, selection, asked));
     let secret_table = table.map_err(|error| match &setup.config_file {
         Some(file) => Error::Config { file: file.clone(), fault: config.blame_format(&error) },
         None => Error::Scanner(error),

@@ -22,8 +22,8 @@ description: Brews loose green tea. For powdered tea, use matcha.
 
 With a [search model](search.md#search-by-meaning), skills are compared by meaning, and otherwise
 by their words. Two that are named for different products or formats, such as AWS and Azure, are
-not reported. More than ten twins are one finding. `skillbake graph --similar` draws these skills
-with their close neighbours.
+not reported. A large library is not compared pair by pair, so a rare pair may be missed. More than
+ten twins are one finding. `skillbake graph --similar` draws these skills with their close neighbours.
 "#,
 };
 
