@@ -176,7 +176,8 @@ fn url_password(address: &str) -> Option<Range<usize>> {
     }
     let before_path = rest.split('/').next()?;
     let is_port = before_path.chars().all(|c| c.is_ascii_digit());
-    let length = before_path.rfind('@').or(rest.find('@').filter(|_| !is_port))?;
+    let later = if is_port { None } else { rest.find('@') };
+    let length = before_path.rfind('@').or(later)?;
     Some(user.len() + 1..user.len() + 1 + length)
 }
 

@@ -18,8 +18,9 @@ use crate::process::log::Level;
 pub mod chain;
 mod load;
 mod mask;
-mod record;
 pub mod tool;
+
+mod record;
 
 #[cfg(feature = "http")]
 pub mod usage;
@@ -111,7 +112,7 @@ impl Recorder {
         Ok(())
     }
 
-    /// Records that these skills are copied or named, each by itself.
+    /// Records each of these skills by itself.
     pub fn record_each(
         &self,
         caller: &Caller,

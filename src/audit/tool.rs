@@ -11,3 +11,8 @@ pub const HOOK: &str = "hook";
 pub const EXPORT: &str = "export";
 pub const ARCHIVE: &str = "archive";
 pub const EXTRACT: &str = "extract";
+
+/// The `rule` of a `sync` that left a user's edit in place.
+pub const EDITED_COPY: &str = "edited-copy";
+/// What `copy_of` says of a copy that is no longer as `sync` wrote it.
+pub const EDITED: &str = "edited";

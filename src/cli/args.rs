@@ -235,7 +235,7 @@ pub struct SyncSkills {
     /// Write nothing, and exit with 1 if the folder differs from the library
     #[arg(long, conflicts_with_all = ["remove", "force"])]
     pub check: bool,
-    /// Take out all that `sync` wrote
+    /// Take out the synced skills; those also synced for a team or an agent may need its --team or --agent
     #[arg(long, requires = "client")]
     pub remove: bool,
     /// Overwrite or remove a file that was edited since `sync` wrote it, and allow most of the synced skills to be removed

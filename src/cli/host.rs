@@ -97,7 +97,7 @@ pub fn token(view: View, options: &Token) -> Result<ExitStatus> {
     let Some(name) = &options.name else { return list(file, whole) };
     if options.revoke {
         let left = tokens::revoke(file, name)?;
-        if let Err(fault) = tokens::read(file, left.as_bytes(), whole) {
+        if let Err(fault) = tokens::read_again(file, left.as_bytes(), whole, drop) {
             bail!(
                 "the line of `{name}` is gone, but a running host keeps the token until this is mended: {fault}"
             );

@@ -1,6 +1,6 @@
 //! `sync`.
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 
 use anyhow::{Result, bail};
 use skillbake_exit::ExitStatus;
@@ -10,7 +10,7 @@ use super::args::{Settings, SyncSkills};
 use super::copies;
 use super::output::{note, print, tell};
 use crate::audit::Recorder;
-use crate::audit::tool::{SYNC, SYNC_REMOVED};
+use crate::audit::tool::{EDITED_COPY, SYNC, SYNC_REMOVED};
 use crate::call::reply::{Refusal, Reply};
 use crate::call::view::View;
 use crate::clients::{self, PromptClient, spelling};
@@ -55,14 +55,7 @@ fn refresh_all(run: &Run<'_>) -> Result<ExitStatus> {
             "with no client, each folder keeps its teams and agent; name a client to change them"
         );
     }
-    let gone = if run.options.check { Vec::new() } else { vanished()? };
-    for folder in gone {
-        copies::record(run.recorder, run.view, SYNC_REMOVED, [Reply::default()], Some(&folder))?;
-    }
     let targets = remembered(run.view.catalog, run.options.name.as_deref())?;
-    if targets.is_empty() {
-        bail!("this library has not been synced yet; name a client, as in `sync claude-code`");
-    }
     let (mut is_met, mut has_failed) = (true, false);
     for target in &targets {
         match sync_target(run, target) {
@@ -72,6 +65,13 @@ fn refresh_all(run: &Run<'_>) -> Result<ExitStatus> {
                 has_failed = true;
             }
         }
+    }
+    let gone = if run.options.check { Vec::new() } else { vanished()? };
+    for folder in gone {
+        copies::record(run.recorder, run.view, SYNC_REMOVED, [Reply::default()], Some(&folder))?;
+    }
+    if targets.is_empty() {
+        bail!("this library has not been synced yet; name a client, as in `sync claude-code`");
     }
     Ok(if has_failed { ExitStatus::Error } else { ExitStatus::of_check(is_met) })
 }
@@ -150,16 +150,7 @@ fn sync_role(run: &Run<'_>, view: View, target: &Target, bans: &Bans) -> Result<
         }
     } else {
         let copied = view.skills().filter(|skill| belongs(view, *skill, &readers, bans));
-        let left =
-            plan.drift.iter().filter(|(_, drift)| plan.leaves(*drift) && *drift != Drift::Added);
-        let left: HashSet<_> = left.filter_map(|(path, _)| path.split('/').next()).collect();
-        let (kept, written): (Vec<_>, Vec<_>) =
-            copied.partition(|skill| left.contains(view.name(*skill)));
-        let written = written.into_iter().map(|skill| Reply::default().about(skill, None));
-        let kept = kept
-            .into_iter()
-            .map(|skill| Reply::from(Refusal::by_rule("edited-copy", "")).about(skill, None));
-        let replies = written.chain(kept);
+        let replies = outcomes(view, copied, &plan);
         copies::record(recorder, view, SYNC, replies, Some(folder))?;
     }
     let (written, removed) = plan.apply(view.catalog)?;
@@ -182,15 +173,17 @@ fn sync_role(run: &Run<'_>, view: View, target: &Target, bans: &Bans) -> Result<
     }
     let user_only = view.skills().filter(|skill| !view.has_for_model(*skill)).count();
     let careless = readers.iter().find(|reader| !reader.knows_user_only_skills());
-    if let Some(reader) = careless.filter(|_| user_only > 0 && !options.remove) {
+    if user_only > 0
+        && !options.remove
+        && let Some(reader) = careless
+    {
         note(&format!(
             "note: left out {} for the user alone, since {} offers all in this folder to its model; `install` serves them as prompts",
             counted(user_only, "skill"),
             spelling(reader)
         ));
     }
-    let is_unmet = |drift: Drift| plan.leaves(drift) && drift != Drift::Added;
-    let is_met = !plan.drift.iter().any(|(_, drift)| is_unmet(*drift));
+    let is_met = plan.unmet().next().is_none();
     // The plan holds a lock on the skills folder, which may be a link to that of the hook.
     drop(plan);
     if let Some(hook) = hook {
@@ -208,6 +201,26 @@ fn sync_role(run: &Run<'_>, view: View, target: &Target, bans: &Bans) -> Result<
         }
     }
     Ok(is_met)
+}
+
+/// What the log says of each skill. A report reads a folder's last record, so there always is one,
+/// and the edited copies come last.
+fn outcomes(view: View, skills: impl Iterator<Item = usize>, plan: &Plan<'_>) -> Vec<Reply> {
+    let rule = |drift| if drift == Drift::Edited { EDITED_COPY } else { "other-copy" };
+    let left: HashMap<_, _> = plan
+        .unmet()
+        .filter_map(|(path, drift)| Some((path.split('/').next()?, rule(*drift))))
+        .collect();
+    let outcome = |skill| match left.get(view.name(skill)) {
+        Some(rule) => Reply::from(Refusal::by_rule(*rule, "")).about(skill, None),
+        None => Reply::default().about(skill, None),
+    };
+    let mut replies = Vec::from_iter(skills.map(outcome));
+    replies.sort_by_key(|reply| reply.rule.as_deref() == Some(EDITED_COPY));
+    if replies.is_empty() {
+        replies.push(Reply::default());
+    }
+    replies
 }
 
 /// With no client, each hook stays as it is.

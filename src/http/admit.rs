@@ -10,7 +10,7 @@ use skillbake_catalog::File;
 
 use super::auth::holder::Holder;
 use super::authenticate::{Refused, authenticate};
-use super::headers::only;
+use super::headers::{came_by_tls, only};
 use super::host::Host;
 use super::problem::Problem;
 use super::routes::{assets, sign_in};
@@ -20,6 +20,7 @@ use crate::call::view::{Caller, Remote};
 pub struct Visit {
     host: Arc<Host>,
     authority: String,
+    came_by_tls: bool,
     /// Nobody, if the host asks for no credential.
     pub holder: Option<Arc<Holder>>,
 }
@@ -53,7 +54,12 @@ pub async fn admit(
     if let Some(agent) = only(headers, USER_AGENT.as_str()) {
         caller.client = host.server.quotable(agent).into();
     }
-    let mut visit = Visit { host: host.clone(), authority: authority.into(), holder: None };
+    let mut visit = Visit {
+        host: host.clone(),
+        authority: authority.into(),
+        came_by_tls: came_by_tls(headers),
+        holder: None,
+    };
     if host.is_private() {
         let holder = authenticate(host, authority, uri, headers).await?;
         (caller.user, caller.view, caller.private) = (holder.name.clone(), holder.view, true);
@@ -66,7 +72,7 @@ pub async fn admit(
 
 impl Remote for Visit {
     fn archive_url(&self, caller: &Caller, skill: usize) -> String {
-        let base = self.host.base_url(&self.authority);
+        let base = self.host.base_url(&self.authority, self.came_by_tls);
         let url = format!("{base}/skills/{}/archive", caller.view.name(skill));
         match &self.holder {
             Some(holder) => format!("{url}?{}", self.host.signer.query(holder, skill)),

@@ -10,7 +10,7 @@ use skillbake_files::digest::Digest;
 use super::auth::holder::Holder;
 use super::auth::sign_in::{Refusal, SignIn, Verifier};
 use super::auth::signed_url;
-use super::headers::only;
+use super::headers::{came_by_tls, only};
 use super::host::Host;
 use super::problem::Problem;
 use super::routes::sign_in::METADATA;
@@ -75,7 +75,8 @@ pub async fn authenticate(
     };
     let mut refused = Refused::from(Problem(status, denied.to_string()));
     if status == StatusCode::UNAUTHORIZED || error.is_some() {
-        refused.challenge = Some(challenge(host, authority, error));
+        refused.challenge =
+            Some(challenge(host, &host.base_url(authority, came_by_tls(headers)), error));
     }
     Err(refused)
 }
@@ -114,10 +115,9 @@ async fn verify_new(
     if Arc::ptr_eq(&first, &second) { outcome } else { verify(second).await }
 }
 
-fn challenge(host: &Host, authority: &str, error: Option<&str>) -> String {
+fn challenge(host: &Host, base_url: &str, error: Option<&str>) -> String {
     let Some(sign_in) = &host.sign_in else { return "Bearer".into() };
-    let mut out =
-        format!("Bearer resource_metadata=\"{}{}\"", host.base_url(authority), METADATA[0]);
+    let mut out = format!("Bearer resource_metadata=\"{base_url}{}\"", METADATA[0]);
     if !sign_in.settings.scopes.is_empty() {
         out += &format!(", scope=\"{}\"", sign_in.settings.scopes.join(" "));
     }

@@ -13,6 +13,11 @@ pub fn typed(media_type: &'static str, body: impl Into<Body>) -> Response {
     response
 }
 
+/// Whether a proxy says that the client used TLS.
+pub fn came_by_tls(headers: &HeaderMap) -> bool {
+    only(headers, "x-forwarded-proto") == Some("https")
+}
+
 /// A header's value, if it is given exactly once.
 pub fn only<'h>(headers: &'h HeaderMap, name: &str) -> Option<&'h str> {
     let mut values = headers.get_all(name).iter();

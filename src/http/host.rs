@@ -74,17 +74,15 @@ impl Host {
     }
 
     /// Where a client reaches it that has sent this Host. It ends in no slash.
-    pub fn base_url(&self, authority: &str) -> String {
+    pub fn base_url(&self, authority: &str, came_by_tls: bool) -> String {
         if let Some(url) = &self.options.public_url {
             return url.clone();
         }
         // An audience that is this host's address knows of the TLS in front of it.
         let secure = format!("https://{authority}");
         let audience = self.sign_in.as_ref().map_or("", |it| &it.settings.audience);
-        match audience.strip_prefix(&secure) {
-            Some("" | "/" | "/mcp") => secure,
-            _ => format!("http://{authority}"),
-        }
+        let is_audience = matches!(audience.strip_prefix(&secure), Some("" | "/" | "/mcp"));
+        if came_by_tls || is_audience { secure } else { format!("http://{authority}") }
     }
 
     /// The most that a request may cost, and still be answered on the listener's threads.

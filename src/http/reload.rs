@@ -49,7 +49,8 @@ pub fn start(host: Arc<Host>) -> io::Result<()> {
 }
 
 fn take_tokens(host: &Host, file: &Path, content: &[u8]) -> Result<(), tokens::Error> {
-    let new = tokens::read(file, content, host.anyone.view)?;
+    let warn = |error| log::write(Level::Warn, || format!("a token is left out: {error}"));
+    let new = tokens::read_again(file, content, host.anyone.view, warn)?;
     let count = new.all().len();
     let level = if count == 0 { Level::Warn } else { Level::Info };
     log::write(level, || format!("`{}` now has {}", file.display(), counted(count, "token")));

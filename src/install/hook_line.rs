@@ -10,6 +10,7 @@ use super::entry::Entry;
 use super::prompt_hook::{PromptHook, SUGGEST};
 use super::travel::{self, Written};
 use crate::clients::{Client, Scope, spelling};
+use crate::process;
 
 /// PowerShell takes each of these for a single quote.
 const POWERSHELL_QUOTES: [char; 5] = ['\'', '‘', '’', '‚', '‛'];
@@ -62,7 +63,7 @@ impl Call {
             .map(|option| (option[0].clone(), written(&option[1], scope, travel::path)))
             .collect();
         let program = written_program(&entry.command, scope);
-        Self { purpose: Purpose::Policy, client, scope, program, options: Vec::new(), paths }
+        Self { purpose: Purpose::Policy, client, program, options: Vec::new(), paths }
     }
 
     /// A call of `suggest`. The paths are absolute.
@@ -71,7 +72,6 @@ impl Call {
         Self {
             purpose: Purpose::Prompt,
             client: hook.client.client(),
-            scope,
             program: written_program(program, scope),
             options: hook.options(),
             paths: Vec::from_iter(audit),
@@ -99,7 +99,8 @@ impl Call {
         if self.purpose == Purpose::Prompt {
             return format!("{}{call}{}", QUIET.0, QUIET.1);
         }
-        if self.scope == Scope::User {
+        // Git stops a commit at any failure.
+        if self.client == Client::Git {
             return call;
         }
         let mut steps = Vec::new();
@@ -187,10 +188,6 @@ impl Call {
         }
         // A program that does not start leaves the status as it was.
         steps.push("$global:LASTEXITCODE = 1".into());
-        if self.scope == Scope::User {
-            // PowerShell itself would end with 1 in place of 2.
-            return format!("{}; {call}; exit $LASTEXITCODE", steps.join("; "));
-        }
         steps.push(format!("try {{ {call} }} catch {{ }}"));
         let verdicts = if self.denies_by_status() { "-in 0, 2" } else { "-eq 0" };
         steps.push(format!("if ($LASTEXITCODE {verdicts}) {{ exit $LASTEXITCODE }}"));
@@ -243,13 +240,19 @@ pub fn prompt_words(line: &str) -> Option<Vec<String>> {
 
 fn written(path: &str, scope: Scope, travelling: fn(&str) -> Written) -> Written {
     let written = match scope {
-        Scope::Project => travelling(path),
-        Scope::User => Written::Absolute(path.into()),
+        Scope::Project if !is_in_home() => travelling(path),
+        _ => Written::Absolute(path.into()),
     };
     match written {
         Written::Absolute(path) if cfg!(windows) => Written::Absolute(path.replace('\\', "/")),
         written => written,
     }
+}
+
+/// There a project's settings are the user's, which a client reads in every other project too.
+fn is_in_home() -> bool {
+    let home = process::home().and_then(|home| home.canonicalize().ok());
+    home.is_some() && home == Path::new(".").canonicalize().ok()
 }
 
 fn written_program(path: &str, scope: Scope) -> Written {

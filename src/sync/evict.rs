@@ -6,8 +6,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use skillbake_catalog::Catalog;
-use skillbake_files::{disk, paths};
-use walkdir::WalkDir;
+use skillbake_files::{caches, disk, paths};
+use walkdir::{DirEntry, WalkDir};
 
 use super::error::Error;
 use super::manifest::{self, Bans, Files, Manifest, digest, skill_of};
@@ -112,7 +112,16 @@ fn last_part(path: &str) -> &str {
 
 /// Whether nothing would be lost with a copy.
 fn is_as_written(copy: &Path, path: &str, files: &Files) -> bool {
-    WalkDir::new(copy).follow_root_links(false).into_iter().all(|entry| {
+    // Running a script leaves caches. A repository may hold the user's work.
+    let counts = |entry: &DirEntry| {
+        entry.depth() == 0
+            || entry.file_name() == ".git"
+            || !caches::is_cache_name(
+                &entry.file_name().to_string_lossy(),
+                entry.file_type().is_dir(),
+            )
+    };
+    WalkDir::new(copy).follow_root_links(false).into_iter().filter_entry(counts).all(|entry| {
         let Ok(entry) = entry else { return false };
         if !entry.file_type().is_file() {
             return entry.file_type().is_dir();

@@ -139,6 +139,11 @@ impl<'p> Plan<'p> {
         }
     }
 
+    /// The files that stay otherwise than the library has them.
+    pub fn unmet(&self) -> impl Iterator<Item = &(String, Drift)> {
+        self.drift.iter().filter(|(_, drift)| self.leaves(*drift) && *drift != Drift::Added)
+    }
+
     /// Returns how many files it wrote, and how many it removed.
     pub fn apply(&self, catalog: &Catalog) -> Result<(usize, usize), Error> {
         let changed = self.drift.iter().filter(|(_, drift)| !self.leaves(*drift));

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use clap::ValueEnum;
 use serde::{Deserialize, Serialize};
 use skillbake_catalog::Catalog;
+use skillbake_catalog::names::UNNAMED_SERVER;
 use skillbake_files::disk;
 use skillbake_text::decode;
 
@@ -118,7 +119,8 @@ pub fn copy_in(catalog: &Catalog, folder: &Path, skill: &str) -> Option<SyncedCo
     })
 }
 
-/// `--name` keeps apart two libraries of one name, so under it most skills must be this one's too.
+/// `--name` keeps apart two libraries of one name, and many have the default name. Under either,
+/// most skills must be this one's too.
 fn is_of(catalog: &Catalog, synced_as: &str, file: &Path) -> bool {
     let own_name = catalog.str(catalog.root().name);
     let Ok(manifest) = Manifest::read(file) else { return synced_as == own_name };
@@ -129,7 +131,8 @@ fn is_of(catalog: &Catalog, synced_as: &str, file: &Path) -> bool {
     synced.extend(manifest.withdrawn.keys().map(String::as_str));
     let is_known =
         |skill: &&&str| catalog.find(skill).is_some() || catalog.withdrawal_notice(skill).is_some();
-    synced_as == own_name || 2 * synced.iter().filter(is_known).count() > synced.len()
+    let is_named = synced_as == own_name && own_name != UNNAMED_SERVER;
+    is_named || 2 * synced.iter().filter(is_known).count() > synced.len()
 }
 
 fn list_file() -> Option<PathBuf> {

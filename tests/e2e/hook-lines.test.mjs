@@ -162,12 +162,16 @@ describe("hook lines", needsPowerShell, () => {
       });
     }
 
-    test(`${client.client}: a user's hook keeps its status 2`, () => {
-      const { run } = install(client, "user");
+    test(`${client.client}: a user's hook keeps its status 2, and blocks without its server`, () => {
+      const { run, server } = install(client, "user");
       for (const [key, shell] of client.starts) {
         const { status, stderr } = run(key, shell, {});
         assert.equal(status, 2, stderr);
         assert.match(stderr, /has no `tool_name`/);
+      }
+      rmSync(server);
+      for (const [key, shell, event = toolCall] of client.starts) {
+        assert.equal(run(key, shell, event("touch allowed.txt")).status, 2, shell.name);
       }
     });
   }

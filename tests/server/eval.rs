@@ -208,6 +208,18 @@ fn a_case_gets_its_files_and_cannot_read_what_is_expected() {
 }
 
 #[test]
+fn a_case_weighs_the_same_on_both_sides_however_many_runs_are_kept() {
+    let easy = json!({"prompt": "tea please", "matches": ".", "created": "2030-06-30"});
+    let folder = project("eval-unequal", json!([easy]));
+    eval(&folder, &["--runs", "3"]).expect(0, "");
+    write(&folder, "skills/tea/SKILL.md", skill("tea", "Brews tea.", "", "Steep longer."));
+    let hard = json!({"prompt": "tea again", "matches": "never said"});
+    write(&folder, "skills/tea/evals/evals.json", json!([easy, hard]).to_string());
+    let skill = report(&folder, &[], 1);
+    assert_eq!([&skill["verdict"], &skill["difference"]], [&json!("fails"), &json!(0.0)]);
+}
+
+#[test]
 fn a_hang_or_a_crash_is_no_result_and_leaves_no_process() {
     let cases =
         ["tea please", "crash", "hang"].map(|prompt| json!({"prompt": prompt, "matches": "80"}));

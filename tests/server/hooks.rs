@@ -308,3 +308,15 @@ fn a_git_hook_is_never_put_where_other_repositories_run_it() {
         assert_eq!(repository.join(folder).join("pre-commit").exists(), status == 0, "{folder}");
     }
 }
+
+#[test]
+fn a_hook_that_is_installed_in_the_home_folder_works_in_every_project() {
+    let home = fresh("hook-in-home");
+    let server = home.join(KITCHEN.file_name().unwrap());
+    std::fs::copy(&*KITCHEN, &server).unwrap();
+    let mut install = command(&server, &["install", "claude-code", "--hook"]);
+    install.current_dir(&home).env("HOME", &home).env("USERPROFILE", &home);
+    run(&mut install, "").expect(0, "");
+    let settings = read(&home, ".claude/settings.json");
+    assert!(settings.contains("hook-in-home") && !settings.contains("CLAUDE_PROJECT_DIR"));
+}

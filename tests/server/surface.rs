@@ -199,7 +199,10 @@ fn help(program: &Path, path: &[&str]) -> String {
     let text = run(command(program, path).arg("--help"), "").expect(0, "Usage:").out;
     let is_of_commands = |block: &&str| {
         let heading = block.lines().next().unwrap_or_default();
-        heading.ends_with(':') && !heading.ends_with("ptions:") && heading != "Arguments:"
+        heading.ends_with(':')
+            && heading.starts_with(char::is_uppercase)
+            && !heading.ends_with("ptions:")
+            && heading != "Arguments:"
     };
     let lines = text.split("\n\n").filter(is_of_commands).flat_map(|block| block.lines().skip(1));
     let mut listed = Vec::from_iter(lines.filter_map(|line| line.split_whitespace().next()));

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use crate::client::{Client, LEGACY, Ran, assert_has, command, run};
 use crate::fixture::{ROOT, build, fresh, read, skill, skillbake, write};
-use crate::host::{Host, issue};
+use crate::host::{Host, issue, soon_gets};
 
 const CONFIG: &str = r#"
 profile = "standard"
@@ -188,6 +188,10 @@ fn a_token_holds_its_teams_and_never_widens() {
     in_home(&folder, "serve --http 0 --tokens tokens --team data")
         .expect(2, "line 1: the token is for a team that --team does not name");
     let sound = read(&folder, "tokens");
+    // A token that a running host cannot serve keeps no other from being revoked.
+    let others = sound.lines().filter(|line| line.contains("teams=people"));
+    write(&folder, "tokens", others.collect::<String>().replace("teams=people", "teams=sales"));
+    soon_gets(&narrow, "GET /api/skills/css", &root, 401);
     for gone in ["teams=sales", "teams="] {
         write(&folder, "tokens", sound.replace("teams=people", gone));
         in_home(&folder, "serve --http 0 --tokens tokens").expect(2, "line 2: there is no team");

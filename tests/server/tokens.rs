@@ -122,6 +122,8 @@ fn a_link_is_good_for_one_skill_on_any_copy_while_its_token_lasts() {
     let path = line.split_once("'https://skills.test/team").unwrap().1.split('\'').next().unwrap();
     let route = format!("GET {path}");
     assert_eq!(second.ask(&route, "", "").0, 200);
+    let proxied = download_command(&second, &format!("X-Forwarded-Proto: https\r\n{ann}"));
+    assert_has(&proxied, &["'https://127.0.0.1:"]);
     assert_has(&read(folder, "logs/tool-calls.log"), &["änn@acme", "archive", "tea"]);
 
     let until: i64 = path.split(['=', '.']).nth(1).unwrap().parse().unwrap();

@@ -359,6 +359,7 @@ fn only_those_are_behind_who_still_have_something_old() {
     };
     bar.run(&old, &["sync", "claude-code", "--team", "bar"]);
     bar.run(&old, &["call", "skill_load", r#"{"name": "tea"}"#, "--team", "bar"]);
+    bar.hook(&old, &["hook", "claude-code"], load("tea"));
     for laptop in [deleted, edited, removed, two] {
         sync_in(laptop, &old, "a").expect(0, "");
     }
@@ -397,7 +398,7 @@ fn only_those_are_behind_who_still_have_something_old() {
         ["bar", "behind", "behind", false, []],
         ["caller", "current", null, false, []],
         ["deleted", "current", "current", false, []],
-        ["edited", "current", "behind", true, []],
+        ["edited", "current", "current", true, []],
         ["removed", "behind", null, false, []],
         ["two", "current", "behind", false, ["soup"]],
         ["zoe", "current", null, false, []],

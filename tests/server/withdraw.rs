@@ -297,3 +297,29 @@ fn the_hook_denies_this_librarys_copy_and_nobody_elses() {
         assert_eq!(ran.out.contains("It was withdrawn: It scalds"), is_denied, "{client} {event}");
     }
 }
+
+#[test]
+fn a_withdrawal_leaves_no_cache_and_spares_another_library_of_the_default_name() {
+    let home = fresh("withdraw-unnamed");
+    let server_of = |project: &str| {
+        build(&home.join(project).join("skills"), &format!("withdraw-unnamed-{project}"), &[])
+    };
+    for (project, names) in
+        [("ours", ["deploy", "tea", "jam"]), ("theirs", ["deploy", "rum", "gin"])]
+    {
+        write(&home, &format!("{project}/skills/skillbake.toml"), "profile = \"standard\"\n");
+        for name in names {
+            write(
+                &home,
+                &format!("{project}/skills/{name}/SKILL.md"),
+                skill(name, name, "", "Do it."),
+            );
+        }
+        at(&home, project, &server_of(project), "sync claude-code", "").expect(0, "written");
+    }
+    write(&home, "ours/.claude/skills/deploy/__pycache__/run.pyc", "");
+    let withdraw = ["withdraw", "deploy", "--reason", "Unsafe"];
+    run(&mut skillbake(&home.join("ours"), &withdraw), "").expect(0, "withdrew");
+    at(&home, "ours", &server_of("ours"), "sync", "").expect(0, "and is removed");
+    assert!(home.join("theirs/.claude/skills/deploy/SKILL.md").exists());
+}

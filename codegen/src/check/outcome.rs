@@ -58,7 +58,8 @@ impl Outcome {
 impl Outcome {
     /// The text of the library's `skillbake.lock`, if it has passed.
     pub fn lock(&self) -> Option<String> {
-        self.report.summary.passed.then(|| crate::lock::of(&self.library).to_text())
+        let lock = || crate::lock::with_acts(&self.library, &self.analysis.acts);
+        self.report.summary.passed.then(|| lock().to_text())
     }
 
     /// Whether a catalog can be laid out: the library is within the limits, and the config could

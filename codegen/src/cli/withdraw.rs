@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use skillbake_exit::ExitStatus;
-use skillbake_text::counted;
+use skillbake_text::some_of;
 
 use super::args::Withdraw;
 use super::terminal;
@@ -26,12 +26,10 @@ pub fn withdraw(options: &Withdraw) -> Result<ExitStatus> {
     let verb = if options.undo { "restored" } else { "withdrew" };
     let mut out = format!("{verb} `{name}`\n");
     if !dependants.is_empty() {
-        let (named, rest) = dependants.split_at(dependants.len().min(MAX_NAMED));
-        out += &format!("these named it, and now go without it: {}", named.join(", "));
-        if !rest.is_empty() {
-            out += &format!(" and {}", counted(rest.len(), "other"));
-        }
-        out += "\n";
+        out += &format!(
+            "these named it, and now go without it: {}\n",
+            some_of(&dependants, MAX_NAMED)
+        );
     }
     out += match lock {
         LockState::Absent => "next: commit skillbake.toml, then build or publish again\n",

@@ -1,4 +1,5 @@
-//! Finds a library's files and reads them. No later stage touches the disk.
+//! Finds a library's files and reads them. No later stage touches the disk, but for the cache of
+//! vectors.
 
 mod admit;
 pub mod checkout;

@@ -139,6 +139,15 @@ fn neither_a_stale_copy_nor_a_slip_upstream_decides_what_a_source_holds() {
 }
 
 #[test]
+fn a_slip_upstream_deletes_no_skill_of_a_whole_source() {
+    let folder = source(&[], "skills/tea skills/jam");
+    folder.run("add up").expect(0, &[]);
+    folder.write("up/skills/jam/SKILL.md", "---\ndescription: [broken\n---\n");
+    folder.run("update").expect(2, &["`skills/jam` cannot be read"]);
+    assert_eq!(served(&folder, "skills"), "skills/jam skills/tea");
+}
+
+#[test]
 fn a_source_that_loses_every_skill_leaves_only_edits_behind() {
     for is_edited in [false, true] {
         let folder = source(&[], "skills/tea");

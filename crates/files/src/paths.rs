@@ -1,5 +1,7 @@
 //! Paths as skills write them, resolved without a disk.
 
+use std::path::Path;
+
 /// Drops `.` and empty segments, applies `..`, and turns `\` into `/`. Any `..` that leads above
 /// the start stays in front.
 pub fn normalise(path: &str) -> String {
@@ -57,4 +59,10 @@ pub fn below<'p>(path: &'p str, folder: &str) -> Option<&'p str> {
         rest if folder.is_empty() || rest.is_empty() => Some(rest),
         rest => rest.strip_prefix('/'),
     }
+}
+
+/// The path of a file inside a folder, with `/`.
+pub fn path_below(folder: &Path, file: &Path) -> String {
+    let inside = file.strip_prefix(folder).unwrap_or(file);
+    inside.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
 }

@@ -46,7 +46,7 @@ pub fn each_piece(text: &str, mut found: impl FnMut(&str, Piece)) {
         rest = after;
         if unspaced {
             pairs(run, &mut |word| found(word, Piece::Unspaced));
-        } else if run.len() <= MAX_WORD {
+        } else if run.chars().nth(MAX_WORD).is_none() {
             let mut emit = |word: &str, suffix: &str, piece: Piece| {
                 lower.clear();
                 if word.is_ascii() {
@@ -163,6 +163,7 @@ mod tests {
             words("Café readPDFFile, APIs; C++ C#"),
             "cafe readpdffile read pdf file apis c++ c#"
         );
+        assert_eq!(words("достопримечательности"), "достопримечательности");
         assert_eq!(words("用Git提交"), "用 git 提 交 提交");
         assert_eq!(words("ﾃﾞｰﾀ。ＳＱＬ"), "デー ータ sql");
     }

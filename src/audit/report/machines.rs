@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::record::{Record, UNKNOWN};
 use super::releases::{Releases, Standing};
-use crate::audit::tool::{EXPORT, HOOK, LOADED, SYNC, SYNC_REMOVED};
+use crate::audit::tool::{EDITED, EDITED_COPY, EXPORT, HOOK, LOADED, SYNC, SYNC_REMOVED};
 
 /// Nothing records the end of a host's copy or of a plugin. One is taken to be gone once it has been
 /// silent for so long beside others that were not.
@@ -36,7 +36,7 @@ struct Machine {
     /// Whether the executable serves skills, and does not only copy them.
     serves: bool,
     folders: BTreeMap<String, Folder>,
-    /// The last load of a copy that was not from the hook's own library.
+    /// The last load of a copy. It has a digest unless it was from the hook's own library.
     loaded_copy: Sighting,
 }
 
@@ -55,7 +55,7 @@ struct Sighting {
     digest: Option<String>,
     teams: Vec<String>,
     tool: String,
-    is_refusal: bool,
+    left_an_edit: bool,
 }
 
 impl Machines {
@@ -81,7 +81,10 @@ impl Machines {
                 folder.withdrawn.entry(skill.into()).or_default().update(record, digest);
             }
         }
-        if record.copy_of.is_some() {
+        // An edit says nothing of a copy's version.
+        let is_only_edited =
+            record.copy_of.as_deref() == Some(EDITED) && releases.withdrawn_in(record).is_empty();
+        if record.tool == LOADED && !is_only_edited {
             machine.loaded_copy.update(record, &record.copy_of);
         }
     }
@@ -151,7 +154,7 @@ impl Machines {
             "copies": copies.iter().map(|it| standing(it)).max().map(Standing::name),
             "folders_behind": Vec::from_iter(folders.iter().filter(|it| is_behind(&it.last)).filter_map(|it| it.path.as_ref())),
             // `sync` records last what it left as it was.
-            "edited": folders.iter().any(|folder| folder.last.is_refusal),
+            "edited": folders.iter().any(|folder| folder.last.left_an_edit),
             "withdrawn": withdrawn,
             "unapproved": all.any(|it| release(it).is_some_and(|it| it.is_unapproved)),
         })
@@ -174,9 +177,12 @@ impl Sighting {
         if record.time >= self.time {
             self.time.clone_from(&record.time);
             self.digest.clone_from(digest);
-            self.teams.clone_from(&record.teams);
+            // The policy's hook is the same for every team.
+            if !(record.teams.is_empty() && [HOOK, LOADED].contains(&record.tool.as_str())) {
+                self.teams.clone_from(&record.teams);
+            }
             self.tool.clone_from(&record.tool);
-            self.is_refusal = record.is_refusal();
+            self.left_an_edit = record.rule.as_deref() == Some(EDITED_COPY);
         }
     }
 

@@ -51,7 +51,7 @@ pub struct Totals {
     uses: BTreeMap<Use, Times>,
 }
 
-pub const GROUPS: [&str; 6] = ["by_day", "by_skill", "by_user", "by_tool", "by_library", "by_host"];
+const GROUPS: [&str; 6] = ["by_day", "by_skill", "by_user", "by_tool", "by_library", "by_host"];
 
 const BY_SKILL: usize = 1;
 

@@ -109,7 +109,21 @@ pub fn load(path: &Path, served: View) -> Result<Tokens, Error> {
 
 /// The tokens in a file's content, which may be none.
 pub fn read(path: &Path, stored: &[u8], served: View) -> Result<Tokens, Error> {
-    parse(path, &text(path, stored)?, served)
+    parse(path, &text(path, stored)?, served, &mut Err)
+}
+
+/// Like [`read`], but a token for what is not served only goes to `left_out`, so that it keeps no
+/// other from being revoked.
+pub fn read_again(
+    path: &Path,
+    stored: &[u8],
+    served: View,
+    mut left_out: impl FnMut(Error),
+) -> Result<Tokens, Error> {
+    parse(path, &text(path, stored)?, served, &mut |error| {
+        left_out(error);
+        Ok(())
+    })
 }
 
 /// Makes a token, adds its hash to the file, and returns it.
@@ -134,7 +148,7 @@ pub fn issue(
     edit(path, |old| {
         let gap = if old.is_empty() || old.ends_with('\n') { "" } else { "\n" };
         let new = format!("{old}{gap}{name} {}{role}{expires}\n", Digest::of(token.as_bytes()));
-        parse(path, &new, View::whole(view.catalog))?;
+        parse(path, &new, View::whole(view.catalog), &mut Err)?;
         Ok(new)
     })?;
     Ok(token)
@@ -187,12 +201,23 @@ fn words(line: &str) -> Vec<&str> {
     line.split('#').next().unwrap_or_default().split_whitespace().collect()
 }
 
-fn parse(path: &Path, text: &str, served: View) -> Result<Tokens, Error> {
+/// `unserved` decides on a token for a team or an agent that is not served.
+fn parse(
+    path: &Path,
+    text: &str,
+    served: View,
+    unserved: &mut dyn FnMut(Error) -> Result<(), Error>,
+) -> Result<Tokens, Error> {
     let mut tokens = Tokens::default();
     for (words, number) in text.lines().map(words).zip(1..).filter(|(words, _)| !words.is_empty()) {
         let bad = |fault| Error::Line { path: path.into(), number, fault };
-        let (digest, holder) = parse_line(words, served).map_err(bad)?;
-        tokens.add(digest, holder).map_err(bad)?;
+        match parse_line(words, served) {
+            Ok((digest, holder)) => tokens.add(digest, holder).map_err(bad)?,
+            Err(fault @ (LineFault::Role(_) | LineFault::OtherAgent | LineFault::OtherTeam)) => {
+                unserved(bad(fault))?
+            }
+            Err(fault) => return Err(bad(fault)),
+        }
     }
     Ok(tokens)
 }

@@ -5,7 +5,7 @@ use axum::http::{HeaderMap, StatusCode};
 use axum::response::{IntoResponse, Response};
 use serde_json::{Value, json};
 
-use crate::http::headers::{JSON, only, typed};
+use crate::http::headers::{JSON, came_by_tls, only, typed};
 use crate::http::host::{Host, State};
 use crate::http::problem::Problem;
 
@@ -32,7 +32,7 @@ pub async fn for_the_page(host: State, headers: HeaderMap) -> Response {
 
 fn describe(host: &Host, headers: &HeaderMap) -> Option<Value> {
     let settings = &host.sign_in.as_ref()?.settings;
-    let base = host.base_url(only(headers, HOST.as_str())?);
+    let base = host.base_url(only(headers, HOST.as_str())?, came_by_tls(headers));
     // A client asks for a token for `resource`, so it is the audience wherever a client allows that.
     let is_audience = settings.audience.trim_end_matches('/') == base;
     let resource = if is_audience { settings.audience.clone() } else { format!("{base}/mcp") };

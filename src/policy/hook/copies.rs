@@ -12,6 +12,7 @@ use skillbake_text::shorten;
 
 use super::acts::Act;
 use crate::audit::Load;
+use crate::audit::tool::EDITED;
 use crate::clients::{self, Client, HookClient, Scope};
 use crate::policy::verdict::Verdict;
 use crate::sync::SyncedCopy;
@@ -29,8 +30,6 @@ const HOME: [&str; 5] = ["~", "$HOME", "${HOME}", "$env:USERPROFILE", "%USERPROF
 /// The programs with which a model reads a file. Another, such as `git add`, loads nothing.
 const READERS: [&str; 11] =
     ["cat", "sed", "head", "tail", "nl", "less", "more", "bat", "type", "gc", "get-content"];
-/// What `copy_of` says of a copy that is no longer as `sync` wrote it.
-const EDITED: &str = "edited";
 
 /// Who acts, and where.
 pub struct Session<'s> {

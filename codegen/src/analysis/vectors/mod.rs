@@ -1,7 +1,7 @@
 //! Runs a library's model on each skill's name and description.
 
 #[cfg(feature = "model")]
-mod kept;
+mod stored;
 
 use crate::config::Invalid;
 use crate::library::cache;
@@ -30,7 +30,7 @@ mod run {
     use skillbake_files::digest::Digest;
     use skillbake_search::embed::{Embedder, Error};
 
-    use super::kept::Kept;
+    use super::stored::StoredVectors;
     use crate::discover::Model;
 
     pub const HELP: &str = "take a sentence model of the BERT family in ONNX, such as `all-MiniLM-L6-v2`; \
@@ -45,8 +45,8 @@ mod run {
         // Another skillbake may run the same model otherwise.
         let name = format!("{}-{}", model.digest().hex(), env!("CARGO_PKG_VERSION"));
         let path = cache.map(|folder| folder.join("vectors").join(name));
-        let kept = path.as_deref().map(Kept::read).unwrap_or_default();
-        let known = kept.by_text();
+        let stored = path.as_deref().map(StoredVectors::read).unwrap_or_default();
+        let known = stored.by_text();
         let digests = Vec::from_iter(texts.iter().map(|text| Digest::of(text.as_bytes())));
         if !texts.is_empty() && digests.iter().all(|digest| known.contains_key(digest)) {
             return Ok(digests.iter().map(|digest| known[digest].to_vec()).collect());
@@ -60,7 +60,7 @@ mod run {
             (texts, &digests).into_par_iter().map(vector).collect::<Result<_, _>>()?;
         if let Some(path) = &path {
             // A cache that cannot be written costs only time.
-            _ = kept.write(path, &digests, &vectors);
+            _ = stored.write(path, &digests, &vectors);
         }
         Ok(vectors)
     }

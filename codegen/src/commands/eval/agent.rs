@@ -52,6 +52,7 @@ pub struct Task<'t> {
 impl Agent {
     pub fn of_client(client: Client, options: Vec<OsString>) -> Result<Self, Error> {
         let name = if client == Client::ClaudeCode { "claude".into() } else { spelling(client) };
+        let options = options.into_iter().map(from_anywhere).collect();
         Ok(Self { client: Some(client), program: locate(&name)?, options, own_servers: Vec::new() })
     }
 
@@ -60,11 +61,6 @@ impl Agent {
         let words = if Path::new(line).is_file() { None } else { shlex::split(line) };
         let words = words.unwrap_or(vec![line.into()]);
         let program = locate(words.first().map_or("", String::as_str))?;
-        // It will run in another folder.
-        let from_anywhere = |word: OsString| match std::path::absolute(&word) {
-            Ok(path) if path.is_file() => path.into(),
-            _ => word,
-        };
         let options = words.iter().skip(1).map(OsString::from).chain(more).map(from_anywhere);
         Ok(Self { client: None, program, options: options.collect(), own_servers: Vec::new() })
     }
@@ -208,6 +204,14 @@ fn opencode(command: &mut Command, task: &Task<'_>, own_servers: &[String]) -> R
             .insert(SERVER.into(), json!({"type": "local", "command": [server.to_string_lossy()]}));
     }
     write_settings(task, "opencode.json", &json!({"mcp": servers, "permission": {"skill": "deny"}}))
+}
+
+/// An argument that names a file must still name it in the case's folder.
+fn from_anywhere(word: OsString) -> OsString {
+    match std::path::absolute(&word) {
+        Ok(path) if path.is_file() => path.into(),
+        _ => word,
+    }
 }
 
 fn write_settings(task: &Task<'_>, path: &str, settings: &Value) -> Result<(), Error> {

@@ -33,7 +33,9 @@ impl Attempt<'_> {
         let workspace = scratch::Folder::new(&std::env::temp_dir()).map_err(Error::Scratch)?;
         let folder = workspace.path();
         for input in &case.inputs {
-            untrusted::create(&folder.join(&input.path), &input.bytes, false)
+            // A mode is no guide, since a checkout on Windows has none.
+            let is_script = input.bytes.starts_with(b"#!");
+            untrusted::create(&folder.join(&input.path), &input.bytes, is_script)
                 .map_err(Error::Scratch)?;
         }
         let mut prompt = case.prompt.clone();

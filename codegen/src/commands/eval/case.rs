@@ -13,6 +13,8 @@ use crate::commands::evals_folder::{self, text_of};
 use crate::library::content::Origin;
 use crate::library::flag;
 
+/// Ordinary keys that are spelled much like `creates`.
+const NO_SLIPS: [&str; 2] = ["created", "creator"];
 const EXACT_KEYS: [&str; 2] = ["matches", "creates"];
 const EXPECTATION_KEYS: [&str; 3] = ["expectations", "assertions", "expected_behavior"];
 /// They describe a good answer, and are a check only where there is no other.
@@ -145,7 +147,8 @@ impl Case {
 
 fn checks(written: &Value) -> Result<Vec<Check>, Fault> {
     let known = || EXACT_KEYS.into_iter().chain(EXPECTATION_KEYS);
-    for key in written.as_object().into_iter().flat_map(|fields| fields.keys()) {
+    let keys = written.as_object().into_iter().flat_map(|fields| fields.keys());
+    for key in keys.filter(|key| !NO_SLIPS.contains(&key.as_str())) {
         let is_meant = |meant: &&str| key != meant && names::is_slip(&key.to_lowercase(), meant);
         if let Some(meant) = known().find(is_meant) {
             return Err(Fault::Misspelt(meant));
@@ -160,7 +163,7 @@ fn checks(written: &Value) -> Result<Vec<Check>, Fault> {
         checks.push(Check::Matches(built.map_err(|error| Fault::Pattern(last_line(error)))?));
     }
     for path in texts(written, "creates")? {
-        let plain = paths::normalise(&path.replace('\\', "/"));
+        let plain = paths::normalise(&path);
         if plain.is_empty()
             || paths::escapes(&plain)
             || path.starts_with(['/', '\\'])

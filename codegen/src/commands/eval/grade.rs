@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 use skillbake_files::disk;
+use skillbake_files::paths::path_below;
 use skillbake_text::{decode, one_line, push_fenced, quoted, shorten};
 use walkdir::WalkDir;
 
@@ -59,8 +60,7 @@ pub fn read(case: &Case, reply: &str) -> Result<Vec<usize>, &'static str> {
         }
         seen += 1;
     }
-    let has_exact_check =
-        case.checks.iter().any(|it| matches!(it, Check::Matches(_) | Check::Creates(_)));
+    let has_exact_check = case.checks.iter().any(|it| !matches!(it, Check::InWords(_)));
     if seen > 0 || has_exact_check {
         Ok(unmet)
     } else {
@@ -84,14 +84,9 @@ fn written_files(case: &Case, folder: &Path) -> Vec<(String, String)> {
         .flatten()
         .filter(|it| it.file_type().is_file())
     {
-        let path = file
-            .path()
-            .strip_prefix(folder)
-            .unwrap_or(file.path())
-            .to_string_lossy()
-            .replace('\\', "/");
+        let path = path_below(folder, file.path());
         // The agent's settings name the server, and so the side.
-        if !inputs::is_settings(&path) {
+        if !inputs::is_agents_own(&path) {
             paths.push((file.depth(), path));
         }
     }

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use skillbake_files::{disk, paths, untrusted};
+use skillbake_files::{caches, disk, paths, untrusted};
 use walkdir::WalkDir;
 
 use crate::commands::evals_folder::FOLDER;
@@ -48,13 +48,16 @@ pub enum Fault {
 pub fn read(skill: &Path, listed: &[String], prompt: &str) -> Result<Vec<Input>, Fault> {
     let (mut inputs, mut room) = (Vec::<Input>::new(), MAX_BYTES);
     for written in listed {
-        let path = paths::normalise(&written.replace('\\', "/"));
+        let path = paths::normalise(written);
         let source = find(skill, &path).ok_or_else(|| Fault::Missing(written.clone()))?;
         let below_files = path.trim_start_matches("evals/").strip_prefix("files/");
         let name = path.rsplit('/').next().unwrap_or_default();
         let start = if prompt.contains(&path) { &path } else { below_files.unwrap_or(name) };
-        let files = WalkDir::new(&source).sort_by_file_name().into_iter().flatten();
-        for file in files.filter(|file| file.file_type().is_file()) {
+        let walk = WalkDir::new(&source).sort_by_file_name().into_iter();
+        let files = walk.filter_entry(|it| {
+            it.depth() == 0 || !caches::is_cache(it.path(), it.file_type().is_dir())
+        });
+        for file in files.flatten().filter(|file| file.file_type().is_file()) {
             let inside = file.path().strip_prefix(&source).unwrap_or(Path::new(""));
             let path = paths::normalise(&format!("{start}/{}", inside.to_string_lossy()));
             if untrusted::confined(&path).is_none() || is_settings(&path) {
@@ -71,12 +74,16 @@ pub fn read(skill: &Path, listed: &[String], prompt: &str) -> Result<Vec<Input>,
     Ok(inputs)
 }
 
-/// Whether a path in a case's folder is an agent's own.
-pub fn is_settings(path: &str) -> bool {
+/// Whether an agent could take its orders from a file of this path.
+fn is_settings(path: &str) -> bool {
     let path = path.to_lowercase();
-    let is_githubs = path.starts_with(".github/") && !path.starts_with(WORKFLOWS);
-    is_githubs
-        || path.split('/').any(|part| AGENTS_OWN.contains(&part.trim_end_matches(['.', ' '])))
+    is_agents_own(&path) || (path.starts_with(".github/") && !path.starts_with(WORKFLOWS))
+}
+
+/// Whether a path in a case's folder is one that only agents use.
+pub fn is_agents_own(path: &str) -> bool {
+    let path = path.to_lowercase();
+    path.split('/').any(|part| AGENTS_OWN.contains(&part.trim_end_matches(['.', ' '])))
 }
 
 /// Authors write a path from the skill's folder, or else from `evals/`. No link may lead out.

@@ -16,7 +16,6 @@ use super::side::Side;
 use super::store::Store;
 use crate::check::CheckedLibrary;
 use crate::check::mask::Mask;
-use crate::commands::triggers::suite::lies_in;
 use crate::library::calendar;
 use crate::library::evals::Key;
 use crate::library::selection::Selection;
@@ -61,7 +60,11 @@ pub struct Size {
 impl<'p> Plan<'p> {
     pub fn new(checked: CheckedLibrary, request: Request<'p>) -> Result<Self, Error> {
         let store = Store::of(&checked.library.setup.layers[0].root.disk);
-        let (kept, lock) = (store.read()?, lock::of(&checked.library));
+        let lock = lock::with_acts(&checked.library, &checked.analysis.acts);
+        let mut kept = store.read()?;
+        if request.is_forced {
+            kept.runs.clear();
+        }
         let current = Side::new(checked)?;
         let (library, agent) = (&current.checked.library, request.agent.digest());
         let mut skills = Vec::new();
@@ -81,8 +84,7 @@ impl<'p> Plan<'p> {
                         agent: agent.clone(),
                         served,
                     };
-                    let earlier =
-                        kept.runs.iter().find(|series| series.key == key && !request.is_forced);
+                    let earlier = kept.runs.iter().find(|series| series.key == key);
                     let finished = earlier.map_or(Vec::new(), |series| series.runs.clone());
                     Runs { key, finished, unfinished: Vec::new(), failed_answer: None }
                 });
@@ -135,6 +137,11 @@ impl<'p> Plan<'p> {
     /// `starting` is told each run's skill. The sides take turns, so that a model's drift hits both.
     pub fn run(self, mut starting: impl FnMut(&str)) -> Result<Report, Error> {
         let Self { request, current, store, skills } = self;
+        // An interrupted run must leave none of the earlier ones, which may be another model's.
+        if request.is_forced {
+            let sides = skills.iter().flat_map(|(_, cases)| cases).flat_map(|case| &case.sides);
+            store.forget(&Vec::from_iter(sides.map(|side| &side.key)))?;
+        }
         let mask = Mask::of_library(&current.checked.library, &Selection::default());
         let printable = |text: &str| {
             shorten(&one_line(&mask.printable(&one_line(text))), MAX_QUOTED).into_owned()
@@ -225,7 +232,7 @@ fn choose(library: &Library, wanted: &[String]) -> Result<Vec<usize>, Error> {
         let in_folder = || {
             let folder =
                 Path::new(word).canonicalize().ok().filter(|it| it.join("SKILL.md").is_file())?;
-            skills.iter().position(|skill| lies_in(skill, &folder))
+            skills.iter().position(|skill| skill.with_copies().any(|it| it.origin.disk == folder))
         };
         let Some(at) = library.index.named(word).filter(|at| *at < skills.len()).or_else(in_folder)
         else {

@@ -65,6 +65,15 @@ pub enum Verdict {
     Same,
 }
 
+impl Compared {
+    /// A side's last runs, as many as both sides have, so that the case weighs the same on each.
+    fn paired_runs(&self, side: usize) -> &[Run] {
+        let both = self.sides[0].finished.len().min(self.sides[1].finished.len());
+        let runs = &self.sides[side].finished;
+        &runs[runs.len() - both..]
+    }
+}
+
 impl SkillReport {
     /// `summary` has no scores yet. `printable` makes an author's or an agent's text fit to show.
     pub fn of(
@@ -72,11 +81,10 @@ impl SkillReport {
         cases: &[Compared],
         printable: impl Fn(&str) -> String,
     ) -> Self {
-        let has_both_sides = |it: &&Compared| it.sides.iter().all(|side| !side.finished.is_empty());
-        let paired = Vec::from_iter(cases.iter().filter(has_both_sides));
         [summary.with, summary.other] = [0, 1].map(|side| {
-            let (all, paired) = (score(cases.iter(), side), score(paired.iter().copied(), side));
-            Score { passed: paired.passed, failed: paired.failed, ..all }
+            let paired = Vec::from_iter(cases.iter().flat_map(|case| case.paired_runs(side)));
+            let passed = paired.iter().filter(|run| run.unmet.is_empty()).count() as u32;
+            Score { passed, failed: paired.len() as u32 - passed, ..score(cases, side) }
         });
         let reports = Vec::from_iter(cases.iter().map(|it| CaseReport::of(it, &printable)));
         summary.failed_cases = reports.iter().filter(|it| it.has_failed()).count() as u32;

@@ -13,6 +13,7 @@ use skillbake_files::{disk, scratch};
 
 use super::error::Error;
 use super::process;
+use crate::analysis::risk;
 use crate::check::CheckedLibrary;
 use crate::commands::build::Server;
 use crate::commands::evals_folder::FOLDER;
@@ -36,13 +37,17 @@ impl Side {
         let library = &mut checked.library;
         // An agent could otherwise read what is expected of it.
         for entry in &mut library.entries {
-            entry.files.retain(|file| !file.path.split('/').any(|part| part == FOLDER));
+            let of_skills = entry.files.iter().filter_map(|it| it.path.strip_suffix("SKILL.md"));
+            let folders = Vec::from_iter(of_skills.chain([""]).map(|it| format!("{it}{FOLDER}/")));
+            entry.files.retain(|file| !folders.iter().any(|it| file.path.starts_with(it)));
         }
+        checked.analysis.acts = risk::of_files(library);
         let dir = folder.path().join("audit").to_string_lossy().into_owned();
         library.setup.config.audit =
             Some(Audit { dir: Some(Spanned::new(0..0, dir)), arguments: Some(false) });
         (library.setup.lock_file, library.setup.evals) = (None, Vec::new());
-        let digests = lock::of(library).entries().map(|(_, entry)| entry.digest.clone()).collect();
+        let lock = lock::with_acts(library, &checked.analysis.acts);
+        let digests = lock.entries().map(|(_, entry)| entry.digest.clone()).collect();
         Ok(Self { checked, digests, folder })
     }
 

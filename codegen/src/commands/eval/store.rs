@@ -38,6 +38,10 @@ impl Store {
         })
     }
 
+    pub fn forget(&self, keys: &[&Key]) -> Result<(), Error> {
+        self.edit(|kept| kept.runs.retain(|series| !keys.contains(&&series.key)))
+    }
+
     /// `keys` are those that the result is made of. Of the same skill's and agent's other runs, only
     /// those stay that the next comparison may need: without skills, and of one other version.
     pub fn set_result(&self, result: &Summary, keys: &[&Key]) -> Result<(), Error> {

@@ -52,7 +52,8 @@ struct Part<'p> {
 impl<'l> Whole<'l> {
     pub fn of(checked: &'l CheckedLibrary) -> Self {
         let library = &checked.library;
-        let digests = lock::of(library).entries().map(|(_, entry)| entry.digest.clone()).collect();
+        let lock = lock::with_acts(library, &checked.analysis.acts);
+        let digests = lock.entries().map(|(_, entry)| entry.digest.clone()).collect();
         Self { checked, files: bundle::files(library), stated: Stated::of(library), digests }
     }
 

@@ -4,11 +4,12 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use skillbake_files::digest::Digest;
+use skillbake_files::paths::path_below;
 use skillbake_files::{caches, disk};
 use walkdir::DirEntry;
 
 use super::error::Error;
-use super::files::{File, Files, path_below};
+use super::files::{File, Files};
 use crate::discover::checkout;
 use crate::library::upstream;
 use crate::library::upstream::Upstream;

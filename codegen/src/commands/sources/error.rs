@@ -59,7 +59,7 @@ pub enum Error {
     NoRepository { plugin: String, given: String },
     #[error("the marketplace's manifest cannot be used, so `{0}` is not found in it: {cause}", cause = visible(.1))]
     BadMarketplace(String, String),
-    #[error("the SKILL.md of `{}` cannot be read in the newest version; try again when that is mended, or `skillbake remove` the skill", visible(.0))]
+    #[error("the SKILL.md of `{}` cannot be read in the newest version; try again when that is mended, or `skillbake remove` the source and `add` the skills that you need", visible(.0))]
     Broken(String),
     #[error(
         "`{0}` holds skills that it does not publish; run `skillbake update {0}` first, which shows those that leave"

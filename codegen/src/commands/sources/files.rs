@@ -1,7 +1,6 @@
 //! A source's files, in memory and on their way.
 
 use std::collections::BTreeMap;
-use std::path::Path;
 
 use skillbake_files::{disk, scratch};
 
@@ -17,9 +16,4 @@ pub struct File {
 pub fn temporary_folder() -> Result<scratch::Folder, disk::Error> {
     let parent = std::env::temp_dir();
     scratch::Folder::new(&parent).map_err(|error| disk::Error::new("write in", &parent, error))
-}
-
-pub fn path_below(folder: &Path, file: &Path) -> String {
-    let inside = file.strip_prefix(folder).unwrap_or(file);
-    inside.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
 }

@@ -3,10 +3,10 @@
 use std::path::Path;
 use std::{fs, io};
 
+use skillbake_files::paths::path_below;
 use skillbake_files::{caches, disk};
 
 use super::error::Error;
-use super::files::path_below;
 use super::limits::{MAX_FILES, MAX_LINK};
 use crate::commands::git::Item;
 use crate::discover::checkout::{Checkouts, Kind};

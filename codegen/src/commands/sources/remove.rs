@@ -19,6 +19,7 @@ impl Sources {
     pub fn remove(&self, name: &str) -> Result<Option<Change>, Error> {
         let name = name.trim_end_matches('/');
         let (source_name, came) = self.find(name)?;
+        let is_source = source_name == name || came.repository == name;
         let mut asked = came.clone();
         // The config may have given it another name than it was asked for by.
         let served = self.before.entries.iter().find(|entry| entry.name == name);
@@ -35,7 +36,7 @@ impl Sources {
             plugins: asked.plugins.extract_if(.., |plugin| plugin == name).collect(),
             ..Upstream::default()
         };
-        if source_name != name && asked == *came {
+        if !is_source && asked == *came {
             return Err(Error::NotAskedFor { skill: name.into(), source_name: source_name.into() });
         }
         let folder = self.store.folder(source_name);
@@ -47,7 +48,7 @@ impl Sources {
         if asked.skills == [PUBLISHED] && asked.plugins.is_empty() {
             asked.skills.clear();
         }
-        if source_name != name && (came.is_whole() || !asked.is_whole()) {
+        if !is_source && (came.is_whole() || !asked.is_whole()) {
             let offered = choose::read(&folder, came)?;
             let chosen = if came.is_whole() {
                 // What goes may have taken the place of a published skill, which `update` brings back.

@@ -142,7 +142,7 @@ fn keep_modes(old: &Path, new: &Path) -> Result<(), Error> {
         let unreadable = |error: walkdir::Error| Error::new("read", new, error.into());
         let entry = entry.map_err(unreadable)?;
         let now = entry.metadata().map_err(unreadable)?;
-        let path = super::files::path_below(new, entry.path());
+        let path = skillbake_files::paths::path_below(new, entry.path());
         // An edit that gave way is the user's file under another name.
         let earlier = [path.as_str(), path.trim_end_matches(".orig")];
         let before = earlier.iter().find_map(|path| old.join(path).metadata().ok());

@@ -69,7 +69,7 @@ impl Sources {
         let mut fetched = fetch::fetch(&address, asked.rev.as_deref(), name, Some(&local))?;
         let mut offered = offer::outline(&mut fetched, &asked)?;
         let mut gone = take_out_gone(&offered, &mut asked, came);
-        refuse_broken(&offered, &gone)?;
+        refuse_broken(&offered, &gone, came)?;
         let notes = why_gone(&fetched, &offered, &gone);
         // A record that asks for nothing would ask for everything.
         let mut is_all_gone = !came.is_whole() && asked.is_whole();
@@ -158,7 +158,7 @@ fn take_out_gone(offered: &Library, asked: &mut Upstream, came: &Upstream) -> Ve
 }
 
 /// A skill that cannot be read is not gone, and may be mended tomorrow.
-fn refuse_broken(offered: &Library, gone: &[String]) -> Result<(), Error> {
+fn refuse_broken(offered: &Library, gone: &[String], came: &Upstream) -> Result<(), Error> {
     for (folder, _) in &offered.broken {
         let path = &folder.origin.relative;
         let is_meant = |word: &String| {
@@ -166,7 +166,10 @@ fn refuse_broken(offered: &Library, gone: &[String]) -> Result<(), Error> {
                 || file_name(word) == file_name(path)
                 || folder.around.plugins.iter().any(|plugin| plugin.name == *word)
         };
-        if gone.iter().any(is_meant) {
+        let main = &folder.main.content;
+        // One that came broken, inside another skill's folder, is no loss.
+        let is_newly_broken = came.digest_of(&main.origin.relative).is_some() && !came.has(main);
+        if is_newly_broken || gone.iter().any(is_meant) {
             return Err(Error::Broken(path.clone()));
         }
     }

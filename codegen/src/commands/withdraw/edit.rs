@@ -36,7 +36,8 @@ pub fn describe(config: &mut DocumentMut, library: &Library, at: usize, approved
         let mut chosen = teams.values().flat_map(|team| team.tags.iter().chain(&team.categories));
         chosen.any(|written| written.get_ref().to_lowercase() == label.to_lowercase())
     });
-    let needs = library.closure(at).into_iter().filter(|other| *other != at && !teams.is_empty());
+    let needs = if teams.is_empty() { Vec::new() } else { library.closure(at) };
+    let needs = needs.into_iter().filter(|other| *other != at);
     for (key, list) in [
         ("aliases", Array::from_iter(aliases.map(|(alias, _)| alias))),
         ("labels", Array::from_iter(labels)),

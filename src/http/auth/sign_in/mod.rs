@@ -49,7 +49,8 @@ pub enum Error {
 }
 
 impl SignIn {
-    /// An issuer that is down does not keep the host from starting. A wrong address does.
+    /// An issuer that cannot be reached does not keep the host from starting. One that answers
+    /// wrongly does.
     pub fn new(settings: Settings, served: View) -> Result<Self, Error> {
         let (discovery, keys) = match &settings.keys_file {
             Some(file) => (None, keys_in(file, &disk::read_within(file, MAX_KEYS_FILE)?)?),

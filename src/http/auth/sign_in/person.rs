@@ -17,8 +17,8 @@ pub fn name(claims: &Value) -> &str {
     // Some issuers let a person type any address, and say so.
     let is_unverified = claims["email_verified"] == false || claims["email_verified"] == "false";
     let mut names = NAMES.iter().filter_map(|claim| claims[claim].as_str());
-    let is_usable =
-        |name: &&str| !name.trim().is_empty() && !(is_unverified && claims["email"] == *name);
+    let is_doubtful = |name: &str| is_unverified && claims["email"] == name;
+    let is_usable = |name: &&str| !name.trim().is_empty() && !is_doubtful(name);
     names.find(is_usable).or(claims["sub"].as_str()).unwrap_or_default()
 }
 
@@ -32,7 +32,7 @@ pub fn check_scopes(claims: &Value, settings: &Settings) -> Result<(), Refusal> 
     let held: Vec<_> = listed.flat_map(str::split_whitespace).collect();
     for wanted in &settings.scopes {
         // Entra is asked for `api://ID/NAME`, and grants `NAME`.
-        let short = wanted.rsplit_once('/').filter(|_| wanted.contains("://"));
+        let short = if wanted.contains("://") { wanted.rsplit_once('/') } else { None };
         if !held.iter().any(|scope| scope == wanted || short.is_some_and(|it| it.1 == *scope)) {
             return Err(Refusal::Scope(wanted.clone()));
         }

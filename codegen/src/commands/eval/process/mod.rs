@@ -42,7 +42,9 @@ pub enum Unfinished {
 pub enum Error {
     #[error("cannot run `{program}`: {source}")]
     Io { program: String, source: io::Error },
-    #[error("interrupted; the runs that ended are kept, and the same command goes on from there")]
+    #[error(
+        "interrupted; the runs that ended are kept, and the same command without --force goes on from there"
+    )]
     Interrupted,
 }
 

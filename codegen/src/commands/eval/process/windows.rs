@@ -9,8 +9,22 @@ use std::process::{Child, Command};
 #[link(name = "kernel32")]
 unsafe extern "system" {
     fn CreateJobObjectW(attributes: *const c_void, name: *const u16) -> RawHandle;
+    fn SetInformationJobObject(job: RawHandle, class: i32, data: *const c_void, length: u32)
+    -> i32;
     fn AssignProcessToJobObject(job: RawHandle, process: RawHandle) -> i32;
     fn TerminateJobObject(job: RawHandle, status: u32) -> i32;
+}
+
+const EXTENDED_LIMITS: i32 = 9;
+const KILL_ON_JOB_CLOSE: u32 = 0x2000;
+
+/// `JOBOBJECT_EXTENDED_LIMIT_INFORMATION` on a 64-bit system.
+#[derive(Default)]
+#[repr(C)]
+struct Limits {
+    times: [u64; 2],
+    flags: u32,
+    unused: [u64; 15],
 }
 
 /// All of it is killed when this is dropped.
@@ -19,7 +33,7 @@ pub struct Family {
     job: OwnedHandle,
 }
 
-/// Ctrl-C ends every process of the console by itself.
+/// Ctrl-C ends skillbake, which closes the job.
 pub fn is_interrupted() -> bool {
     false
 }
@@ -34,6 +48,10 @@ impl Family {
             }
             OwnedHandle::from_raw_handle(job)
         };
+        let limits = Limits { flags: KILL_ON_JOB_CLOSE, ..Limits::default() };
+        let (data, length) = ((&raw const limits).cast(), size_of::<Limits>() as u32);
+        // SAFETY: the handle is open, and the data is as long as is said.
+        unsafe { SetInformationJobObject(job.as_raw_handle(), EXTENDED_LIMITS, data, length) };
         let first = command.spawn()?;
         // SAFETY: both handles are open. It fails for a process that has ended already.
         unsafe { AssignProcessToJobObject(job.as_raw_handle(), first.as_raw_handle()) };

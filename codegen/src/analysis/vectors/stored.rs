@@ -15,9 +15,9 @@ const MAX_OTHERS: usize = 10_000;
 
 /// Each vector, with the digest of its text.
 #[derive(Default)]
-pub struct Kept(Vec<(Digest, Vec<i8>)>);
+pub struct StoredVectors(Vec<(Digest, Vec<i8>)>);
 
-impl Kept {
+impl StoredVectors {
     pub fn read(path: &Path) -> Self {
         let file = disk::read_if_there(path).ok().flatten().unwrap_or_default();
         Self::parse(&file).unwrap_or_default()
