@@ -28,7 +28,6 @@ const QUIET: (&str, &str) = ("{ ", "; } 2>/dev/null || true");
 pub struct Call {
     purpose: Purpose,
     client: Client,
-    scope: Scope,
     /// Without `.exe`, so that every system writes the same.
     program: Written,
     options: Vec<(&'static str, String)>,
@@ -38,7 +37,7 @@ pub struct Call {
 
 #[derive(PartialEq)]
 enum Purpose {
-    /// A project's call blocks where its program is missing.
+    /// It blocks where its program is missing.
     Policy,
     /// It ends with 0, whatever becomes of its program.
     Prompt,

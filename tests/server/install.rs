@@ -193,16 +193,19 @@ fn a_projects_hook_travels_and_says_when_its_program_is_missing() {
             shell
         };
         let args = [client, "--hook", "--scope", "project"];
+        let install_in = |project: &Path, server: &Path| {
+            let mut install = command(server, &["install"]);
+            run(install.args(args).env_clear().env("HOME", &folder).current_dir(project), "")
+        };
         place(&mine.join("our bin/server"));
-        install(&mine.join("our bin/server"), &mine, &args).expect(0, file);
+        install_in(&mine, &mine.join("our bin/server")).expect(0, file);
         std::fs::rename(&mine, &theirs).unwrap();
         run(&mut hook_of(&theirs), denied).expect(0, "deny");
         std::fs::remove_file(theirs.join("our bin/server")).unwrap();
         run(&mut hook_of(&theirs), denied).expect(2, "our bin/server, which enforces");
 
         place(&tools.join("server"));
-        install(&tools.join("server"), &theirs, &args)
-            .expect(0, "a teammate's machine will not have");
+        install_in(&theirs, &tools.join("server")).expect(0, "a teammate's machine will not have");
         let mut on_path = command(tools.join("server"), &["install"]);
         on_path.args(args).current_dir(&theirs).env_clear().env("PATH", &tools);
         assert!(!run(&mut on_path, "").expect(0, file).err.contains("teammate"));

@@ -197,12 +197,10 @@ fn bracketed<'l>(line: &'l str, opening: &str) -> Vec<&'l str> {
 /// The help of a command and of each one below it.
 fn help(program: &Path, path: &[&str]) -> String {
     let text = run(command(program, path).arg("--help"), "").expect(0, "Usage:").out;
+    // Under any other heading stand options or arguments.
     let is_of_commands = |block: &&str| {
-        let heading = block.lines().next().unwrap_or_default();
-        heading.ends_with(':')
-            && heading.starts_with(char::is_uppercase)
-            && !heading.ends_with("ptions:")
-            && heading != "Arguments:"
+        let Some((heading, list)) = block.split_once(":\n  ") else { return false };
+        !heading.starts_with(' ') && list.starts_with(char::is_lowercase)
     };
     let lines = text.split("\n\n").filter(is_of_commands).flat_map(|block| block.lines().skip(1));
     let mut listed = Vec::from_iter(lines.filter_map(|line| line.split_whitespace().next()));
