@@ -121,6 +121,11 @@ fn records_with_their_library_their_report_and_tokens_that_expire_still_open() {
         &read(&folder, "audit-1-origin/reports/compliance-report.md"),
         &["| sample-host | 2 |", "| tea | ann | 1.2 sha256:"],
     );
+    server(&["audit", "report", "audit-1-usage"]).expect(0, "5 records is intact");
+    assert_has(
+        &read(&folder, "audit-1-usage/reports/compliance-report.md"),
+        &["| ann | sample-host | inn 1.0.0", "| tea | 1 | 1 |"],
+    );
     assert_has(
         &server(&["token", "--list", "--tokens", "tokens-1.txt"]).expect(0, "").out,
         &[
