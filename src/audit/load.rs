@@ -20,6 +20,11 @@ pub fn event_id(event: &[u8], skill: &str) -> String {
     format!("{}{}", &event.hex()[..HALF], &hook.hex()[..HALF])
 }
 
+/// The part of an [`event_id`] that is the same for every hook.
+pub fn clients_event(id: &str) -> &str {
+    id.get(..HALF).unwrap_or(id)
+}
+
 /// Whether the last of the log's latest lines that has this record's event is another hook's.
 pub fn is_repeat(record: &Value, latest: &[u8]) -> bool {
     let (event, hook) = record["event"].as_str().unwrap_or_default().split_at(HALF);

@@ -107,8 +107,9 @@ fn sync_target(run: &Run<'_>, target: &Target) -> Result<bool> {
             )));
         }
     }
+    let keeps_withdrawn = !is_met;
     for view in views {
-        is_met &= sync_role(run, view, target, &bans)?;
+        is_met &= sync_role(run, view, target, &bans, keeps_withdrawn)?;
     }
     if !options.check
         && let Err(error) = remember(target)
@@ -118,7 +119,13 @@ fn sync_target(run: &Run<'_>, target: &Target) -> Result<bool> {
     Ok(is_met)
 }
 
-fn sync_role(run: &Run<'_>, view: View, target: &Target, bans: &Bans) -> Result<bool> {
+fn sync_role(
+    run: &Run<'_>,
+    view: View,
+    target: &Target,
+    bans: &Bans,
+    keeps_withdrawn: bool,
+) -> Result<bool> {
     let Run { options, recorder, .. } = *run;
     let (client, folder, name) = (target.client, &target.folder, &target.name);
     let readers = clients::readers(client, folder);
@@ -134,7 +141,8 @@ fn sync_role(run: &Run<'_>, view: View, target: &Target, bans: &Bans) -> Result<
     let suggests = !options.no_suggest && !options.remove;
     if options.check {
         list(&plan, plan.drift.iter())?;
-        let state = if plan.drift.is_empty() { "matches" } else { "differs from" };
+        let state =
+            if plan.drift.is_empty() && !keeps_withdrawn { "matches" } else { "differs from" };
         print(&format!("{shown} {state} the library\n"))?;
         if suggests && hook.is_some_and(|hook| !hook.exists()) {
             note(

@@ -71,7 +71,7 @@ fn a_skill_that_helps_is_kept_shown_and_found_stale() {
     assert_has(
         &text,
         &[
-            "tea: does better",
+            "tea: may do better",
             "loaded: 1 of 1",
             "1 of 1 (100%",
             "0 of 1 (0%",
@@ -156,7 +156,7 @@ fn words_are_graded_by_a_run_that_is_not_told_the_side() {
         ]}),
     );
     let ran = eval(&folder, &[]).expect(0, "up to 4 more to grade");
-    assert_has(&ran.out, &["does better (model-graded)", "2 of 2 (100%", "0 of 2"]);
+    assert_has(&ran.out, &["may do better (model-graded)", "2 of 2 (100%", "0 of 2"]);
     assert_eq!(starts(&folder).iter().filter(|it| it.starts_with("Grade")).count(), 4);
     assert!(!read(&folder, "graded").to_lowercase().contains("without"));
     write(

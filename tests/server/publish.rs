@@ -232,6 +232,8 @@ fn a_later_run_replaces_only_what_an_earlier_one_wrote() {
     write(&out, "plugins/cellar/NOTES.md", "Mine.");
     let flags = [HOST[0], HOST[1], "--repository", "inn/plugins"];
     publish(&folder, &flags).expect(0, "removed: cellar");
+    // The folder remembers its repository.
+    publish(&folder, &HOST).expect(0, "marketplace add inn/plugins");
     let list = parsed(&out, ".claude-plugin/marketplace.json");
     assert_eq!(column(&list["plugins"], "name"), ["guest", "bar", "office"]);
     assert_eq!(names_in(&out.join("plugins/cellar")), ["NOTES.md"]);

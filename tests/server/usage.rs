@@ -165,6 +165,7 @@ fn a_load_of_this_librarys_copy_is_recorded_once_whichever_hooks_see_it() {
     }
     // The server was replaced, and the copies were not.
     ann.hook(second, &watch, load("tea"));
+    ann.hook(second, &watch, load("soup"));
     ann.hook(second, &judge, load("soup"));
     let old = ann.run(first, &["--version"]).out;
     let old = old.split_whitespace().nth(2);
@@ -177,6 +178,7 @@ fn a_load_of_this_librarys_copy_is_recorded_once_whichever_hooks_see_it() {
         ["bread", null, null, "ok"],
         ["bread", null, null, "ok"],
         ["tea", null, old, "ok"],
+        ["soup", null, old, "ok"],
         ["soup", null, old, "denied"]
     ]);
     assert_eq!(ann.loads(&["skill", "skill_version", "copy_of", "outcome"]), expected);
@@ -189,6 +191,8 @@ fn a_load_of_this_librarys_copy_is_recorded_once_whichever_hooks_see_it() {
             .contains(&json!(["tea", "1.10", 4])),
         "{uses}"
     );
+    let by_skill = &metrics(second, &ann.home.join("audit"))["by_skill"];
+    assert!(by_skill["tea"].is_object() && by_skill["soup"].is_null(), "{by_skill}");
 
     ann.run(first, &["sync", "claude-code", "--remove"]);
     assert!(!ann.home.join(".claude/settings.json").exists());
@@ -347,9 +351,9 @@ fn only_those_are_behind_who_still_have_something_old() {
         .expect(0, "");
     write(&folder, "tea/SKILL.md", skill("tea", BREWING, "", "Wait longer."));
     let new = build(&folder, "usage-still-new", &["--http"]);
-    let users = ["bar", "caller", "deleted", "edited", "removed", "two"];
+    let users = ["bar", "caller", "deleted", "edited", "removed", "two", "undone"];
     let laptops = users.map(|user| Laptop::new("still", user));
-    let [bar, caller, deleted, edited, removed, two] = &laptops;
+    let [bar, caller, deleted, edited, removed, two, undone] = &laptops;
     let sync_in = |laptop: &Laptop, server: &Path, project: &str| {
         write(&laptop.home, &format!("{project}/README"), "");
         run(
@@ -383,6 +387,10 @@ fn only_those_are_behind_who_still_have_something_old() {
         "",
     )
     .expect(0, "");
+    // An old server does not bring back what a new one took out.
+    for server in [&old, &new, &old] {
+        sync_in(undone, server, "a").expect(0, "");
+    }
     let (tokens, audit) = (caller.home.join("tokens"), caller.home.join("audit"));
     for (server, user, skill) in [(&old, "caller", "soup"), (&new, "zoe", "tea")] {
         let token = issue(server, &tokens, &[user]);
@@ -401,8 +409,10 @@ fn only_those_are_behind_who_still_have_something_old() {
         ["edited", "current", "current", true, []],
         ["removed", "behind", null, false, []],
         ["two", "current", "behind", false, ["soup"]],
+        ["undone", "behind", "behind", false, []],
         ["zoe", "current", null, false, []],
     ]);
     let machines = &metrics(&new, &folder.join("all.log"))["machines"];
     assert_eq!(rows(machines, &["user", "status", "copies", "edited", "withdrawn"]), expected);
+    assert_eq!(machines[0]["maybe_withdrawn"], json!(["soup"]));
 }

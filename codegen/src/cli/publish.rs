@@ -35,10 +35,11 @@ pub fn publish(options: &Publish, code: &ServerCode) -> Result<ExitStatus> {
             Serving::Programs(publish::one_for_each_platform(templates)?)
         }
     };
+    let remembered = publish::last_repository(&options.output)?;
     let request = Request {
         folder: &options.output,
         serving: &serving,
-        repository: options.repository.as_ref(),
+        repository: options.repository.as_ref().or(remembered.as_ref()),
         force: options.force,
     };
     let published = publish::publish(&library, &request)?;

@@ -44,6 +44,8 @@ struct Machine {
 struct Folder {
     last: Sighting,
     path: Option<String>,
+    /// When each library, by its digest, last wrote here.
+    last_by: BTreeMap<Option<String>, Sighting>,
     /// Each skill that is withdrawn now, with the library that last copied it here.
     withdrawn: BTreeMap<String, Sighting>,
 }
@@ -76,6 +78,7 @@ impl Machines {
             let id = record.folder.as_ref().unwrap_or(&record.arguments);
             let folder = machine.folders.entry(id.clone()).or_default();
             folder.last.update(record, if record.tool == SYNC { digest } else { &None });
+            folder.last_by.entry(digest.clone()).or_default().update(record, digest);
             folder.path = folder.path.take().or_else(|| record.dir());
             for skill in releases.withdrawn_in(record) {
                 folder.withdrawn.entry(skill.into()).or_default().update(record, digest);
@@ -126,15 +129,17 @@ impl Machines {
         }
 
         let mut withdrawn = BTreeSet::new();
-        for seen in offering.into_iter().filter(|it| is_behind(it)) {
+        offering.retain(|it| is_behind(it));
+        for seen in &offering {
             withdrawn.extend(releases.withdrawn_for(seen.digest.as_deref(), &seen.teams));
         }
         for folder in folders.iter().filter(|it| is_behind(&it.last)) {
-            let is_of_last_sync =
-                |(_, copied): &(_, &Sighting)| copied.digest == folder.last.digest;
-            withdrawn
-                .extend(folder.withdrawn.iter().filter(is_of_last_sync).map(|it| it.0.as_str()));
+            withdrawn.extend(folder.withdrawn_still_here());
         }
+        // No record need show all that an old program offers.
+        let mut unknown =
+            if offering.is_empty() { Vec::new() } else { releases.all_withdrawn(&key.library) };
+        unknown.retain(|skill| !withdrawn.contains(skill));
         let release = |it: &Sighting| releases.get(it.digest.as_ref()?);
         let mut all = programs.iter().map(|it| &it.0).chain(copies.iter().copied());
         let worst = programs
@@ -156,6 +161,7 @@ impl Machines {
             // `sync` records last what it left as it was.
             "edited": folders.iter().any(|folder| folder.last.left_an_edit),
             "withdrawn": withdrawn,
+            "maybe_withdrawn": unknown,
             "unapproved": all.any(|it| release(it).is_some_and(|it| it.is_unapproved)),
         })
     }
@@ -169,6 +175,16 @@ impl Machines {
             .max_by_key(|it| &it.time)
             .filter(|latest| own.is_long_before(latest))
             .unwrap_or(own)
+    }
+}
+
+impl Folder {
+    /// The withdrawn skills that no other library's `sync` has come after.
+    fn withdrawn_still_here(&self) -> impl Iterator<Item = &str> {
+        let is_here = |copied: &Sighting| {
+            self.last_by.values().all(|it| it.digest == copied.digest || it.time < copied.time)
+        };
+        self.withdrawn.iter().filter(move |(_, copied)| is_here(copied)).map(|it| it.0.as_str())
     }
 }
 

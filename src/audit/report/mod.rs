@@ -2,6 +2,7 @@
 
 mod record;
 
+mod blocked;
 mod releases;
 mod sections;
 mod suggestions;
@@ -14,6 +15,7 @@ mod markdown;
 use std::collections::HashSet;
 use std::path::Path;
 
+use blocked::Attempts;
 use machines::Machines;
 use releases::Releases;
 use serde_json::{Value, json};
@@ -23,6 +25,7 @@ use suggestions::Suggestions;
 use totals::Totals;
 
 use super::logs;
+use super::tool::LOADED;
 use super::verify::{Error, Expected, Verified};
 
 pub struct Report {
@@ -46,14 +49,22 @@ pub fn report(
 ) -> Result<Report, Error> {
     let (mut totals, mut machines) = (Totals::default(), Machines::default());
     let (mut releases, mut suggestions) = (Releases::new(catalog), Suggestions::default());
+    let mut attempts = Attempts::default();
     let chains = logs::read(paths, expected, |line| {
-        if let Ok(record) = serde_json::from_slice(line) {
+        let Ok(record) = serde_json::from_slice(line) else { return };
+        machines.add(&record, &releases);
+        releases.add(&record);
+        if record.tool == LOADED && !releases.withdrawn_in(&record).is_empty() {
+            attempts.add(record);
+        } else {
             totals.add(&record);
-            machines.add(&record, &releases);
-            releases.add(&record);
             suggestions.add(&record);
         }
     })?;
+    for record in attempts.into_loads() {
+        totals.add(&record);
+        suggestions.add(&record);
+    }
     totals.settle_versions();
     let mut metrics = metrics(catalog, &totals, &chains);
     metrics["machines"] = machines.to_json(&releases);

@@ -33,6 +33,8 @@ pub struct Record {
     #[serde(default)]
     pub continued: bool,
     pub copy_of: Option<String>,
+    #[serde(default)]
+    pub event: String,
     pub folder: Option<String>,
     #[serde(default)]
     pub teams: Vec<String>,

@@ -87,6 +87,12 @@ impl<'c> Releases<'c> {
         known.filter(is_theirs).map(|(skill, _)| skill.as_str()).collect()
     }
 
+    /// Every skill that the current release withdraws from a library.
+    pub fn all_withdrawn(&self, library: &str) -> Vec<&str> {
+        let all = if self.is_own(library) { self.catalog.withdrawals() } else { &[] };
+        all.iter().map(|it| self.catalog.str(it.name)).collect()
+    }
+
     pub fn get(&self, digest: &str) -> Option<&Release> {
         self.by_digest.get(digest)
     }

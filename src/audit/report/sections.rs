@@ -9,7 +9,7 @@ use super::record::UNKNOWN;
 const SHORT_DIGEST: usize = "sha256:".len() + 12;
 /// The sentences on more logs than this would hide the tables. The metrics have all.
 const MAX_CHAINS: usize = 3;
-const MAX_FOLDERS: usize = 2;
+const MAX_NAMED: usize = 2;
 
 pub struct Page {
     pub library: String,
@@ -176,7 +176,7 @@ fn row_of_trouble(it: &Value) -> Option<(Vec<String>, Vec<u64>)> {
     }
     let folders = Vec::from_iter(it["folders_behind"].as_array().into_iter().flatten().map(text));
     if !folders.is_empty() {
-        troubles.push(format!("Sync {} again.", some_of(folders, MAX_FOLDERS)));
+        troubles.push(format!("Sync {} again.", some_of(folders, MAX_NAMED)));
     }
     if it["edited"] == true {
         troubles.push("Has edited copies, which `sync` has kept.".into());
@@ -184,6 +184,10 @@ fn row_of_trouble(it: &Value) -> Option<(Vec<String>, Vec<u64>)> {
     let withdrawn = Vec::from_iter(it["withdrawn"].as_array().into_iter().flatten().map(text));
     if !withdrawn.is_empty() {
         troubles.push(format!("Still has the withdrawn {}.", withdrawn.join(", ")));
+    }
+    let maybe = Vec::from_iter(it["maybe_withdrawn"].as_array().into_iter().flatten().map(text));
+    if !maybe.is_empty() {
+        troubles.push(format!("May have the withdrawn {}.", some_of(maybe, MAX_NAMED)));
     }
     if it["unapproved"] == true {
         troubles.push("Has skills that its lock file did not approve.".into());

@@ -69,14 +69,16 @@ impl SkillReport {
     fn cells(&self) -> [String; 6] {
         let summary = &self.summary;
         let mut verdict = match self.verdict {
+            Verdict::Worse if self.too_few_runs => "may do worse".into(),
             Verdict::Worse => "does worse".into(),
             Verdict::Fails => {
                 format!("fails {} of {}", summary.failed_cases, counted(self.cases.len(), "case"))
             }
             Verdict::NoResult => "no result".into(),
             Verdict::NeverLoaded => "was never loaded".into(),
+            Verdict::Better if self.too_few_runs => "may do better".into(),
             Verdict::Better => "does better".into(),
-            Verdict::Same => "makes no difference".to_owned(),
+            Verdict::Same => "shows no difference".to_owned(),
         };
         if self.verdict != Verdict::NeverLoaded
             && summary.with.loaded == 0

@@ -55,6 +55,7 @@ pub fn publish(checked: &CheckedLibrary, request: &Request<'_>) -> Result<Publis
     }
     let mut new = Record::default();
     new.library = approved_digest(library);
+    new.repository = request.repository.map(|it| it.as_str().into());
     new.plugins = teams.iter().map(|(name, _)| (*name).clone()).collect();
     let mut listing = Listing::read(folder, &library_name)?;
     listing.set(&old.plugins, &new.plugins)?;
@@ -91,6 +92,11 @@ pub fn publish(checked: &CheckedLibrary, request: &Request<'_>) -> Result<Publis
         dropped: old.plugins.difference(&new.plugins).cloned().collect(),
         too_large: too_large.map(|(path, file)| (path.clone(), file.size)).collect(),
     })
+}
+
+/// The repository that the marketplace in a folder was last published for.
+pub fn last_repository(folder: &Path) -> Result<Option<Repository>, Error> {
+    Ok(Record::read(folder)?.repository.and_then(|written| written.parse().ok()))
 }
 
 fn approved_digest(library: &Library) -> String {

@@ -21,7 +21,7 @@ mod marketplace;
 
 pub use address::{Host, Repository};
 pub use manifests::MANAGED_SETTINGS;
-pub use marketplace::{Published, Request, publish};
+pub use marketplace::{Published, Request, last_repository, publish};
 pub use platform::one_for_each_platform;
 pub use plugin::Serving;
 pub use record::PLUGINS;

@@ -28,6 +28,8 @@ pub struct Record {
     /// The digest of the whole library, as its lock file has it.
     pub library: String,
     pub plugins: BTreeSet<String>,
+    /// What `--repository` said last.
+    pub repository: Option<String>,
     /// In the form of `sha256sum`. While a run is under way, a path has its old line and its new.
     files: Vec<String>,
 }
@@ -62,9 +64,12 @@ impl Record {
     }
 
     pub fn write(&self, folder: &Path) -> Result<(), disk::Error> {
-        let Self { library, plugins, files } = self;
-        let value =
+        let Self { library, plugins, repository, files } = self;
+        let mut value =
             json!({"version": VERSION, "library": library, "plugins": plugins, "files": files});
+        if let Some(repository) = repository {
+            value["repository"] = repository.as_str().into();
+        }
         disk::replace(
             &folder.join(PUBLISH_RECORD),
             &File::json(PUBLISH_RECORD, &value).bytes,
@@ -88,6 +93,7 @@ impl Record {
         Self {
             library: other.library.clone(),
             plugins: &self.plugins | &other.plugins,
+            repository: other.repository.clone(),
             files: files.into_iter().cloned().collect(),
         }
     }
