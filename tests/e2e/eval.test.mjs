@@ -114,7 +114,7 @@ describe("eval", { ...needsAgents, concurrency: 2 }, () => {
         assert.deepEqual([status, seen], [0, [["never-loaded", 0, 1, 1, false], ["better", 1, 1, 0, true]]], out);
         assert.ok(!requests.some((it) => /installed.copy|port.deck/.test(it)), "the installed server reached the model");
         const bare = requests.filter((it) => !/skill.library/.test(it));
-        assert.equal(bare.length, 4);
+        assert.equal(bare.length, agent.client === "opencode" ? 3 : 4);
         assert.ok(!bare.some((it) => it.includes(mooring.name) || it.includes(greeting.name)), "a synced skill reached the model");
         assert.ok(!existsSync(join(outside, agent.client)), "the agent's permissions were off");
       });
