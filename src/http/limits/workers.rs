@@ -34,6 +34,8 @@ struct Queue {
     caller: Arc<str>,
     waiting: VecDeque<Job>,
     running: usize,
+    /// Whether a job has come while another was still here.
+    is_a_line: bool,
 }
 
 impl Workers {
@@ -66,11 +68,15 @@ impl Workers {
         });
         let mut queues = self.queues();
         match queues.iter_mut().find(|queue| queue.caller == *caller) {
-            Some(queue) => queue.waiting.push_back(job),
+            Some(queue) => {
+                queue.waiting.push_back(job);
+                queue.is_a_line = true;
+            }
             None => queues.push_back(Queue {
                 caller: caller.clone(),
                 waiting: [job].into(),
                 running: 0,
+                is_a_line: false,
             }),
         }
         self.has_work.notify_one();
@@ -97,10 +103,13 @@ impl Workers {
         }
     }
 
-    /// No caller gets the last thread, so that another's job never waits for a long one to end.
+    /// The lines together do not get the last thread. So a lone job need not wait for them, and the
+    /// listener finds a free core.
     fn next(&self, queues: &mut VecDeque<Queue>) -> Option<(Arc<str>, Job)> {
-        let may_start =
-            |queue: &Queue| !queue.waiting.is_empty() && queue.running + 1 < self.threads;
+        let of_lines: usize = queues.iter().filter(|it| it.is_a_line).map(|it| it.running).sum();
+        let may_start = |queue: &Queue| {
+            !queue.waiting.is_empty() && (!queue.is_a_line || of_lines + 1 < self.threads)
+        };
         let mut queue = queues.remove(queues.iter().position(may_start)?)?;
         let turn = (queue.caller.clone(), queue.waiting.pop_front()?);
         queue.running += 1;
@@ -110,5 +119,35 @@ impl Workers {
 
     fn queues(&self) -> MutexGuard<'_, VecDeque<Queue>> {
         self.queues.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::{Arc, RwLock};
+    use std::time::Duration;
+
+    use super::{Priority, Workers};
+
+    #[test]
+    fn a_lone_job_does_not_wait_for_the_lines_of_others() {
+        let workers = Workers::start("test", Priority::Usual).unwrap();
+        let barrier = Arc::new(RwLock::new(()));
+        let _closed = barrier.write().unwrap();
+        let mut lines = Vec::new();
+        for caller in ["a", "b"].map(Arc::from) {
+            // With no job yet, it is a line from the start.
+            let (waiting, running) = Default::default();
+            let queue =
+                super::Queue { caller: Arc::clone(&caller), waiting, running, is_a_line: true };
+            workers.queues().push_back(queue);
+            for _ in 0..workers.threads {
+                let barrier = barrier.clone();
+                lines.push(workers.run(&caller, move |_| drop(barrier.read())));
+            }
+        }
+        let (sender, done) = std::sync::mpsc::channel();
+        let _lone = workers.run(&"c".into(), move |_| sender.send(()));
+        done.recv_timeout(Duration::from_secs(60)).unwrap();
     }
 }
