@@ -102,6 +102,7 @@ test("keys are fetched over TLS, from an issuer whose certificate is trusted", a
   const answer = (request, response) => response.end(request.url === "/keys" ? keys : JSON.stringify({ issuer, jwks_uri: `${issuer}/keys` }));
   const secure = createServer({ key: readFileSync(key), cert: readFileSync(cert) }, answer).listen(new URL(issuer).port, "127.0.0.1");
   t.after(() => secure.close());
+  await once(secure, "listening");
   const args = ["serve", "--http", "0", "--issuer", issuer, "--audience", "x"];
   await assert.rejects(promisify(execFile)(server, args, { env: {}, timeout: 20_000 }), /is not trusted.*SSL_CERT_FILE/);
   const [said] = await once(start(server, args, { SSL_CERT_FILE: authority }).stderr, "data");
