@@ -112,17 +112,17 @@ impl Recorder {
         Ok(())
     }
 
-    /// Records each of these skills by itself.
+    /// Gives each reply a record of its own.
     pub fn record_each(
         &self,
         caller: &Caller,
         tool: &str,
-        skills: impl IntoIterator<Item = usize>,
+        replies: impl IntoIterator<Item = Reply>,
         arguments: &Map<String, Value>,
     ) -> Result<(), Refusal> {
-        skills.into_iter().try_for_each(|skill| {
+        replies.into_iter().try_for_each(|reply| {
             let event = Event { caller, tool, arguments, started: Instant::now() };
-            self.record(&event, &Reply::text("").about(skill, None))
+            self.record(&event, &reply)
         })
     }
 

@@ -1,12 +1,11 @@
 //! Records that a command put skills on a disk.
 
 use std::path::Path;
-use std::time::Instant;
 
 use anyhow::{Result, anyhow};
 use serde_json::Map;
 
-use crate::audit::{Event, Recorder};
+use crate::audit::Recorder;
 use crate::call::reply::Reply;
 use crate::call::view::{Caller, View, quotable};
 
@@ -24,14 +23,7 @@ pub fn record(
         let folder = std::path::absolute(folder).unwrap_or(folder.into());
         arguments.insert("dir".into(), quotable(view.catalog, &folder.to_string_lossy()).into());
     }
-    for reply in replies {
-        let event = Event {
-            caller: &caller,
-            tool: command,
-            arguments: &arguments,
-            started: Instant::now(),
-        };
-        recorder.record(&event, &reply).map_err(|refusal| anyhow!(refusal.message))?;
-    }
-    Ok(())
+    recorder
+        .record_each(&caller, command, replies, &arguments)
+        .map_err(|refusal| anyhow!(refusal.message))
 }

@@ -8,6 +8,7 @@ use skillbake_catalog::Catalog;
 use skillbake_catalog::clients::EVAL_VARIABLE;
 
 use super::output::{note, print};
+use crate::call::reply::Reply;
 use crate::call::view::{Caller, View};
 use crate::clients::{PromptClient, spelling};
 use crate::install::{PromptHook, SUGGEST};
@@ -64,8 +65,8 @@ pub fn run(catalog: &'static Catalog, hook: &PromptHook) {
     let recorder = recorder();
     if recorder.is_on_disk() {
         let caller = Caller { client: spelling(&suggestion.client).into(), ..Caller::local(view) };
+        let named = suggestion.skills.into_iter().map(|skill| Reply::text("").about(skill, None));
         // The recorder logs its own failure.
-        let _ =
-            recorder.record_each(&caller, audit::tool::SUGGESTED, suggestion.skills, &Map::new());
+        let _ = recorder.record_each(&caller, audit::tool::SUGGESTED, named, &Map::new());
     }
 }

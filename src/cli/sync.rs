@@ -215,10 +215,7 @@ fn sync_role(
 /// and the edited copies come last.
 fn outcomes(view: View, skills: impl Iterator<Item = usize>, plan: &Plan<'_>) -> Vec<Reply> {
     let rule = |drift| if drift == Drift::Edited { EDITED_COPY } else { "other-copy" };
-    let left: HashMap<_, _> = plan
-        .unmet()
-        .filter_map(|(path, drift)| Some((path.split('/').next()?, rule(*drift))))
-        .collect();
+    let left: HashMap<_, _> = plan.unmet().map(|(skill, drift)| (skill, rule(drift))).collect();
     let outcome = |skill| match left.get(view.name(skill)) {
         Some(rule) => Reply::from(Refusal::by_rule(*rule, "")).about(skill, None),
         None => Reply::default().about(skill, None),

@@ -139,9 +139,10 @@ impl<'p> Plan<'p> {
         }
     }
 
-    /// The files that stay otherwise than the library has them.
-    pub fn unmet(&self) -> impl Iterator<Item = &(String, Drift)> {
-        self.drift.iter().filter(|(_, drift)| self.leaves(*drift) && *drift != Drift::Added)
+    /// The skill and the drift of each file that stays otherwise than the library has it.
+    pub fn unmet(&self) -> impl Iterator<Item = (&str, Drift)> {
+        let all = self.drift.iter().map(|(path, drift)| (skill_of(path), *drift));
+        all.filter(|(_, drift)| self.leaves(*drift) && *drift != Drift::Added)
     }
 
     /// Returns how many files it wrote, and how many it removed.

@@ -4,6 +4,8 @@
 use std::path::Path;
 use std::path::PathBuf;
 
+use skillbake_catalog::lock::Lock;
+
 use super::remarks::Remarks;
 use crate::analysis::Analysis;
 #[cfg(feature = "cli")]
@@ -13,6 +15,7 @@ use crate::library::diagnostic::Report;
 use crate::library::diagnostic::Severity;
 #[cfg(feature = "cli")]
 use crate::library::rule::Rule;
+use crate::lock;
 use crate::parse::Library;
 
 /// A checked library, whatever the verdict.
@@ -32,10 +35,14 @@ pub struct CheckedLibrary {
     pub(crate) remarks: Remarks,
 }
 
-#[cfg(feature = "cli")]
 impl CheckedLibrary {
+    pub(crate) fn lock(&self) -> Lock {
+        lock::with_acts(&self.library, &self.analysis.acts)
+    }
+
     /// `library` has only skills of this one, and so has passed with it. The rules do not run
     /// again, since they would miss the skills that were left out.
+    #[cfg(feature = "cli")]
     pub(crate) fn part(&self, library: Library, vectors: Vec<Vec<i8>>) -> Self {
         Self { analysis: Analysis::of(&library, vectors), library, remarks: Remarks::new() }
     }
@@ -58,8 +65,8 @@ impl Outcome {
 impl Outcome {
     /// The text of the library's `skillbake.lock`, if it has passed.
     pub fn lock(&self) -> Option<String> {
-        let lock = || crate::lock::with_acts(&self.library, &self.analysis.acts);
-        self.report.summary.passed.then(|| lock().to_text())
+        let text = || lock::with_acts(&self.library, &self.analysis.acts).to_text();
+        self.report.summary.passed.then(text)
     }
 
     /// Whether a catalog can be laid out: the library is within the limits, and the config could

@@ -21,7 +21,7 @@ use super::writer::{Draft, Writer};
 use crate::analysis::capability;
 use crate::check::CheckedLibrary;
 use crate::config::OnSecret;
-use crate::lock::{self, Approval};
+use crate::lock::Approval;
 use crate::parse::Library;
 use crate::parse::entry::{Entry, Kind};
 use crate::render;
@@ -52,7 +52,7 @@ fn manifest(checked: &CheckedLibrary) -> Manifest {
         earlier_digest: None,
         toolchain: Default::default(),
         evals: library.evals(),
-        lock: lock::with_acts(library, &checked.analysis.acts),
+        lock: checked.lock(),
     };
     let Some(file) = &library.setup.lock_file else { return manifest };
     match Lock::read(file.bytes()) {

@@ -33,6 +33,11 @@ impl Folder {
         Ok(Self { path, _claim: claim })
     }
 
+    /// A new one in the system's folder for such things.
+    pub fn temporary() -> io::Result<Self> {
+        Self::new(&std::env::temp_dir())
+    }
+
     /// Where it is.
     pub fn path(&self) -> &Path {
         &self.path

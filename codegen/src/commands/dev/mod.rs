@@ -61,7 +61,7 @@ pub fn serve(
     options: Vec<OsString>,
     tell: fn(&str),
 ) -> Result<(), Error> {
-    let folder = scratch::Folder::new(&std::env::temp_dir())?;
+    let folder = scratch::Folder::temporary()?;
     let mut relay =
         Relay::new(folder.path().join(format!("server{}", std::env::consts::EXE_SUFFIX)), options);
     let mut watch = Watch::new(&selection.dirs);

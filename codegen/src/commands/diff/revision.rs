@@ -41,7 +41,7 @@ pub fn export(given: &str, library: &Path) -> Result<Exported, Error> {
     let items: BTreeMap<_, _> = repository.list(&commit)?.into_iter().collect();
     let mut objects = repository.objects()?;
 
-    let folder = scratch::Folder::new(&std::env::temp_dir())
+    let folder = scratch::Folder::temporary()
         .map_err(|error| disk::Error::new("write in", &std::env::temp_dir(), error))?;
     let mut written = Vec::new();
     let (mut pending, mut seen) = (vec![wanted.clone()], HashSet::new());

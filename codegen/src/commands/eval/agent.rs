@@ -90,7 +90,7 @@ impl Agent {
             Some(Client::Opencode) => (&["debug", "config"], Some("mcp")),
             _ => return Ok(()),
         };
-        let folder = scratch::Folder::new(&env::temp_dir()).map_err(Error::Scratch)?;
+        let folder = scratch::Folder::temporary().map_err(Error::Scratch)?;
         let failed = |cause: String| Error::NoServerList(self.name(), cause);
         let ran = process::run(self.command_in(folder.path()).args(words), "", LISTING_LIMIT)?;
         let listed = ran.output.map_err(|cause| failed(format!("it {cause}")))?;

@@ -30,7 +30,7 @@ pub struct Finished {
 impl Attempt<'_> {
     pub fn make(&self) -> Result<Result<Finished, Unfinished>, Error> {
         let Self { agent, case, side, limit, .. } = *self;
-        let workspace = scratch::Folder::new(&std::env::temp_dir()).map_err(Error::Scratch)?;
+        let workspace = scratch::Folder::temporary().map_err(Error::Scratch)?;
         let folder = workspace.path();
         for input in &case.inputs {
             // A mode is no guide, since a checkout on Windows has none.
@@ -90,7 +90,7 @@ impl Attempt<'_> {
     }
 
     fn grade(&self, prompt: &str) -> Result<Result<Vec<usize>, String>, Error> {
-        let empty = scratch::Folder::new(&std::env::temp_dir()).map_err(Error::Scratch)?;
+        let empty = scratch::Folder::temporary().map_err(Error::Scratch)?;
         let task =
             Task { prompt, folder: empty.path(), server: None, may_edit: false, limit: self.limit };
         Ok(match self.agent.run(&task)?.output {

@@ -19,7 +19,6 @@ use crate::check::mask::Mask;
 use crate::library::calendar;
 use crate::library::evals::Key;
 use crate::library::selection::Selection;
-use crate::lock;
 use crate::parse::Library;
 use crate::template::Template;
 
@@ -60,7 +59,7 @@ pub struct Size {
 impl<'p> Plan<'p> {
     pub fn new(checked: CheckedLibrary, request: Request<'p>) -> Result<Self, Error> {
         let store = Store::of(&checked.library.setup.layers[0].root.disk);
-        let lock = lock::with_acts(&checked.library, &checked.analysis.acts);
+        let lock = checked.lock();
         let mut kept = store.read()?;
         if request.is_forced {
             kept.runs.clear();

@@ -19,7 +19,6 @@ use crate::commands::build::Server;
 use crate::commands::evals_folder::FOLDER;
 use crate::config::Audit;
 use crate::emit::Image;
-use crate::lock;
 use crate::template::Template;
 
 const HOOK_LIMIT: Duration = Duration::from_secs(30);
@@ -33,7 +32,7 @@ pub struct Side {
 
 impl Side {
     pub fn new(mut checked: CheckedLibrary) -> Result<Self, Error> {
-        let folder = scratch::Folder::new(&std::env::temp_dir()).map_err(Error::Scratch)?;
+        let folder = scratch::Folder::temporary().map_err(Error::Scratch)?;
         let library = &mut checked.library;
         // An agent could otherwise read what is expected of it.
         for entry in &mut library.entries {
@@ -46,8 +45,7 @@ impl Side {
         library.setup.config.audit =
             Some(Audit { dir: Some(Spanned::new(0..0, dir)), arguments: Some(false) });
         (library.setup.lock_file, library.setup.evals) = (None, Vec::new());
-        let lock = lock::with_acts(library, &checked.analysis.acts);
-        let digests = lock.entries().map(|(_, entry)| entry.digest.clone()).collect();
+        let digests = checked.lock().entries().map(|(_, entry)| entry.digest.clone()).collect();
         Ok(Self { checked, digests, folder })
     }
 

@@ -35,7 +35,7 @@ impl Repository {
 
     /// A new one without a work tree, which lasts as long as its folder.
     pub(super) fn temporary(object_format: &str) -> Result<(Self, scratch::Folder), Error> {
-        let folder = scratch::Folder::new(&std::env::temp_dir()).map_err(Error::Folder)?;
+        let folder = scratch::Folder::temporary().map_err(Error::Folder)?;
         let repository = Self::at(folder.path());
         let format = format!("--object-format={object_format}");
         repository.run(&["init", "--quiet", "--bare", "--template=", &format])?;

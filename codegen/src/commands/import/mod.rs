@@ -122,7 +122,7 @@ impl Staged {
     /// Refuses a bundle that differs from its manifest, or holds a file that neither the manifest
     /// names nor the gate saw.
     pub fn compare(&self, checked: &Outcome) -> Result<Compared, Error> {
-        let lock = lock::of(&checked.library);
+        let lock = lock::with_acts(&checked.library, &checked.analysis.acts);
         let seen: HashSet<_> = checked.checked_files().collect();
         let root = fs::canonicalize(&self.library).unwrap_or(self.library.clone());
         let mut unread = self.files.iter().filter(|file| !seen.contains(&*root.join(&file.path)));

@@ -18,6 +18,7 @@ use crate::check::CheckedLibrary;
 use crate::check::remarks::{SAID_IN_GENERAL, Standing};
 use crate::config::{self, Withdrawal, folder_key};
 use crate::discover::{REGISTRY, plugin_list};
+use crate::gate;
 use crate::library::content::{ancestors, below, join};
 use crate::library::plugin::{MARKETPLACE, Plugin};
 use crate::library::selection::Selection;
@@ -25,7 +26,6 @@ use crate::library::upstream::{self, Upstream};
 use crate::parse::entry::Entry;
 use crate::parse::{Library, teams};
 use crate::render::bundle::{self, Files, Stated};
-use crate::{gate, lock};
 
 /// The keys of the config that say nothing of any one skill.
 const SHARED_KEYS: [&str; 9] =
@@ -52,8 +52,7 @@ struct Part<'p> {
 impl<'l> Whole<'l> {
     pub fn of(checked: &'l CheckedLibrary) -> Self {
         let library = &checked.library;
-        let lock = lock::with_acts(library, &checked.analysis.acts);
-        let digests = lock.entries().map(|(_, entry)| entry.digest.clone()).collect();
+        let digests = checked.lock().entries().map(|(_, entry)| entry.digest.clone()).collect();
         Self { checked, files: bundle::files(library), stated: Stated::of(library), digests }
     }
 

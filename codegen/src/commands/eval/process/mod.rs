@@ -57,7 +57,7 @@ pub fn run(command: &mut Command, input: &str, limit: Duration) -> Result<Ran, E
 
 /// Its streams are files, so that neither side ever waits for the other. Nothing, if interrupted.
 fn try_run(command: &mut Command, input: &str, limit: Duration) -> io::Result<Option<Ran>> {
-    let streams = scratch::Folder::new(&std::env::temp_dir())?;
+    let streams = scratch::Folder::temporary()?;
     let [given, out, err] = ["in", "out", "err"].map(|name| streams.path().join(name));
     fs::write(&given, input)?;
     command.stdin(File::open(&given)?).stdout(File::create(&out)?).stderr(File::create(&err)?);
