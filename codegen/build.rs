@@ -1,4 +1,5 @@
 //! Tells the command where the server's code is, so that it can embed it, and what it runs on.
+//! It also generates the scanner's table for the built-in formats.
 
 use std::path::Path;
 
@@ -18,5 +19,8 @@ fn main() {
     }
     let host = std::env::var("TARGET").expect("cargo sets it");
     println!("cargo::rustc-env=SKILLBAKE_HOST={host}");
+    let table = skillbake_secrets::build_table(&[]).expect("the built-in formats are valid");
+    let out = std::env::var_os("OUT_DIR").expect("cargo sets it");
+    std::fs::write(Path::new(&out).join("secrets.table"), table).expect("cargo made the folder");
     println!("cargo::rerun-if-changed=build.rs");
 }

@@ -37,6 +37,8 @@ pub fn server(view: View, choices: &Choices<'_>, own: Vec<Box<dyn Tool>>) -> Res
     let judge = Judge::lexical(view.catalog, choices.root)?.map(Arc::new);
     let mut tools = Vec::new();
     if let Some(judge) = &judge {
+        // `read_audit_log` is one of the policy's tools.
+        recorder.keep_recent();
         tools.extend(tools::policy::tools(judge, &recorder));
     }
     tools.extend(goals::tools(view, choices.state, judge)?);

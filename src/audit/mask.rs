@@ -14,12 +14,12 @@ const MASK: &str = "[REDACTED]";
 const QUOTES: [char; 3] = ['"', '\'', '`'];
 
 /// Arguments that wait to be summed up. With no log on disk, most are never read.
-pub enum Kept {
+pub enum Arguments {
     Json(Box<[u8]>),
     Summary(String),
 }
 
-impl Kept {
+impl Arguments {
     pub fn of(arguments: &Map<String, Value>) -> Self {
         let mut buffer = [0; MAX_WAITING];
         let mut free = &mut buffer[..];

@@ -1,8 +1,9 @@
-//! A record of every call: the last thousand in memory, and all of them on disk when asked.
+//! A record of every call: the last thousand in memory if a tool reads them, and all of them on disk
+//! when asked.
 
 use std::collections::VecDeque;
 use std::path::PathBuf;
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, OnceLock, PoisonError};
 use std::time::Instant;
 
 use jiff::Timestamp;
@@ -35,7 +36,7 @@ pub mod logs;
 pub mod report;
 
 pub use load::Load;
-use mask::Kept;
+use mask::Arguments;
 use record::Record;
 
 const IN_MEMORY: usize = 1000;
@@ -43,12 +44,12 @@ const SHORT_DIGEST: usize = 12;
 
 #[derive(Default)]
 pub struct Recorder {
-    recent: Mutex<VecDeque<Record>>,
+    recent: OnceLock<Mutex<VecDeque<Record>>>,
     log: Option<chain::Log>,
     #[cfg(feature = "http")]
-    usage: std::sync::OnceLock<usage::Usage>,
+    usage: OnceLock<usage::Usage>,
     #[cfg(feature = "http")]
-    writer: std::sync::OnceLock<writer::Writer>,
+    writer: OnceLock<writer::Writer>,
 }
 
 /// A call, whose arguments the guard has redacted.
@@ -79,12 +80,20 @@ impl Recorder {
         Ok(())
     }
 
+    /// From now on, the last records stay in memory for [`Self::recent`].
+    pub fn keep_recent(&self) {
+        self.recent.get_or_init(Mutex::default);
+    }
+
     pub fn is_on_disk(&self) -> bool {
         self.log.is_some()
     }
 
     /// The reply may be sent only if this succeeds.
     pub fn record(&self, event: &Event<'_>, reply: &Reply) -> Result<(), Refusal> {
+        if !self.has_a_reader() {
+            return Ok(());
+        }
         let record = record_of(event, reply);
         log::write(Level::Info, || {
             format!(
@@ -104,7 +113,8 @@ impl Recorder {
             let included = if reply.is_prompt { &reply.included[..] } else { &[] };
             usage.count(event.caller.view, &record, included);
         }
-        let mut recent = self.recent.lock().unwrap_or_else(PoisonError::into_inner);
+        let Some(recent) = self.recent.get() else { return Ok(()) };
+        let mut recent = recent.lock().unwrap_or_else(PoisonError::into_inner);
         if recent.len() == IN_MEMORY {
             recent.pop_front();
         }
@@ -161,12 +171,18 @@ impl Recorder {
 
     /// The records in memory, oldest first.
     pub fn recent(&self, catalog: &Catalog) -> Vec<Value> {
-        self.recent
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .iter()
-            .map(|record| record.to_json(catalog))
-            .collect()
+        let Some(recent) = self.recent.get() else { return Vec::new() };
+        let recent = recent.lock().unwrap_or_else(PoisonError::into_inner);
+        recent.iter().map(|record| record.to_json(catalog)).collect()
+    }
+
+    /// Making a record is a tenth of a call, and most servers have nobody to give it to.
+    fn has_a_reader(&self) -> bool {
+        #[cfg(feature = "http")]
+        if self.usage.get().is_some() {
+            return true;
+        }
+        self.log.is_some() || self.recent.get().is_some() || log::shows(Level::Info)
     }
 
     fn append(&self, log: &chain::Log, lines: Vec<Value>) -> Result<(), chain::Unwritable> {
@@ -189,7 +205,11 @@ fn record_of(event: &Event<'_>, reply: &Reply) -> Record {
         tool: event.tool.into(),
         entry: reply.entry,
         file: reply.file.map(|file| &file.digest),
-        arguments: if omits_arguments { Kept::of(&Map::new()) } else { Kept::of(event.arguments) },
+        arguments: if omits_arguments {
+            Arguments::of(&Map::new())
+        } else {
+            Arguments::of(event.arguments)
+        },
         micros: event.started.elapsed().as_micros() as u64,
         outcome: reply.outcome,
         rule: reply.rule.clone(),

@@ -10,7 +10,7 @@ use skillbake_catalog::blob::Span;
 use skillbake_files::digest::Digest;
 use skillbake_text::shorten;
 
-use super::mask::Kept;
+use super::mask::Arguments;
 use crate::call::reply::Outcome;
 use crate::call::view::Caller;
 use crate::process;
@@ -27,7 +27,7 @@ pub struct Record {
     pub entry: Option<usize>,
     /// Set where one file was served, and not the skill.
     pub file: Option<&'static [u8; 32]>,
-    pub arguments: Kept,
+    pub arguments: Arguments,
     /// For `sync`, a digest that tells its folders apart where their paths are not recorded.
     pub folder: Option<String>,
     pub micros: u64,

@@ -3,6 +3,8 @@
 /// `sync` copies every skill, whether anyone wants it or not.
 pub const SYNC: &str = "sync";
 pub const SYNC_REMOVED: &str = "sync/remove";
+/// `install` registered this executable with a client.
+pub const INSTALLED: &str = "install/server";
 /// The prompt hook named the skill.
 pub const SUGGESTED: &str = "hook/suggest";
 /// A client loaded its own copy of the skill.

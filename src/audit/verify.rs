@@ -108,10 +108,12 @@ pub fn verify(
     let (mut line, mut has_head) = (Vec::new(), expected.head.is_none());
     for path in &segments {
         let is_current = path.ends_with(chain::CURRENT);
-        let file = current
-            .take_if(|_| is_current)
-            .map_or_else(|| chain::open_existing(path).map(|file| file.take(u64::MAX)), Ok);
-        let mut reader = BufReader::with_capacity(64 << 10, file.map_err(unreadable)?);
+        let file = if is_current && let Some(opened) = current.take() {
+            opened
+        } else {
+            chain::open_existing(path).map_err(unreadable)?.take(u64::MAX)
+        };
+        let mut reader = BufReader::with_capacity(64 << 10, file);
         for number in 1u64.. {
             line.clear();
             if reader.by_ref().take(MAX_LINE).read_until(b'\n', &mut line).map_err(unreadable)? == 0

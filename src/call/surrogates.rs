@@ -4,6 +4,9 @@
 use std::borrow::Cow;
 use std::ops::RangeInclusive;
 
+use serde::de::DeserializeOwned;
+use skillbake_text::decode;
+
 const HIGH: RangeInclusive<u16> = 0xD800..=0xDBFF;
 const LOW: RangeInclusive<u16> = 0xDC00..=0xDFFF;
 const REPLACEMENT: &[u8] = br"\ufffd";
@@ -31,4 +34,9 @@ pub fn mend(json: &[u8]) -> Cow<'_, [u8]> {
         }
     }
     mended
+}
+
+/// The event that a client sends a hook. A shell on Windows may have changed its encoding.
+pub fn parse_event<T: DeserializeOwned>(event: &[u8]) -> serde_json::Result<T> {
+    serde_json::from_slice(&mend(&decode::readable(event)))
 }

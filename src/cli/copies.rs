@@ -1,4 +1,4 @@
-//! Records that a command put skills on a disk.
+//! Records that a command put skills, or their server, within a client's reach.
 
 use std::path::Path;
 

@@ -4,6 +4,8 @@ mod args;
 mod copies;
 mod output;
 
+mod sync_notes;
+
 mod ask;
 mod audit;
 mod export;

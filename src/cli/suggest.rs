@@ -12,7 +12,7 @@ use crate::call::reply::Reply;
 use crate::call::view::{Caller, View};
 use crate::clients::{PromptClient, spelling};
 use crate::install::{PromptHook, SUGGEST};
-use crate::policy::hook::record_loads;
+use crate::policy::hook::watch_loads;
 use crate::process::log;
 use crate::{assemble, audit, process, suggest};
 
@@ -51,9 +51,9 @@ pub fn run(catalog: &'static Catalog, hook: &PromptHook) {
         return;
     }
     if event.prompt().is_none() {
-        let recorder = recorder();
-        if recorder.is_on_disk() {
-            record_loads(view, hook.client.hook_client(), event.bytes, &recorder);
+        let client = hook.client.hook_client();
+        if let Some(denial) = watch_loads(view, client, event.bytes, &recorder()) {
+            let _ = print(&denial);
         }
         return;
     }

@@ -9,19 +9,18 @@ use skillbake_text::{counted, visible};
 use super::args::{Settings, SyncSkills};
 use super::copies;
 use super::output::{note, print, tell};
+use super::sync_notes::{list, list_kept, note_unlisted, note_user_only};
 use crate::audit::Recorder;
 use crate::audit::tool::{EDITED_COPY, SYNC, SYNC_REMOVED};
 use crate::call::reply::{Refusal, Reply};
 use crate::call::view::View;
-use crate::clients::{self, PromptClient, spelling};
+use crate::clients::{self, Client, PromptClient};
 use crate::install::{Action, Delivery, PromptHook, Registration};
+use crate::render::archive::Original;
 use crate::sync::{
     Bans, Drift, Eviction, Fate, History, Mode, Plan, Target, belongs, evict, remember, remembered,
     vanished, wanted_files,
 };
-
-/// How many paths are named before the rest are only counted.
-const MAX_SHOWN: usize = 40;
 
 /// One run of the command.
 struct Run<'r> {
@@ -30,6 +29,29 @@ struct Run<'r> {
     settings: &'r Settings,
     options: &'r SyncSkills,
     recorder: &'r Recorder,
+}
+
+/// A skills folder, with what holds for every role in it.
+struct Folder<'f> {
+    target: &'f Target,
+    /// The clients whose skills folder it is.
+    readers: Vec<Client>,
+    bans: Bans,
+}
+
+/// What became of the copies of withdrawn skills.
+#[derive(Default)]
+struct Evicted {
+    /// How many files went.
+    files: usize,
+    is_any_left: bool,
+}
+
+impl Folder<'_> {
+    /// Nothing, if the role's skills are to be removed.
+    fn wanted(&self, view: View, options: &SyncSkills) -> Option<Vec<Original<'static>>> {
+        if options.remove { None } else { Some(wanted_files(view, &self.readers, &self.bans)) }
+    }
 }
 
 pub fn sync(
@@ -78,22 +100,15 @@ fn refresh_all(run: &Run<'_>) -> Result<ExitStatus> {
 
 /// Returns whether the folder now has what it should.
 fn sync_target(run: &Run<'_>, target: &Target) -> Result<bool> {
-    let (catalog, options) = (run.view.catalog, run.options);
-    let mut is_met = true;
-    for Eviction { path, reason, fate } in
-        evict(catalog, &target.folder, &target.name, options.check)?
-    {
-        is_met &= !matches!(fate, Fate::StillThere);
-        let fate = match fate {
-            Fate::StillThere => "is still here".into(),
-            Fate::Removed => "is removed".into(),
-            Fate::Moved(place) => format!("your edited copy is now in {}", place.display()),
-            Fate::LeftTo(sibling) => format!("is kept, since `{sibling}` has synced it too"),
-        };
-        print(&(visible(&format!("{path} was withdrawn ({reason}), and {fate}")) + "\n"))?;
-    }
-    let History { views, bans } = History::of(catalog, target)?;
-    let mut views = if options.all || !run.view.is_whole() { vec![run.view] } else { views? };
+    let options = run.options;
+    let Evicted { mut files, is_any_left } = evict_withdrawn(run, target)?;
+    let History { views: remembered, named, bans } = History::of(run.view.catalog, target)?;
+    let (mut views, mut others) = if options.all || !run.view.is_whole() {
+        (vec![run.view], named)
+    } else {
+        (remembered?, Vec::new())
+    };
+    others.retain(|view| view.role() != run.view.role());
     // Each role that was named is also removed by its name.
     if options.remove && views.iter().any(|view| view.is_whole()) {
         views.retain(|view| view.is_whole());
@@ -107,108 +122,144 @@ fn sync_target(run: &Run<'_>, target: &Target) -> Result<bool> {
             )));
         }
     }
-    let keeps_withdrawn = !is_met;
+    let folder = Folder { target, readers: clients::readers(target.client, &target.folder), bans };
+    let mut is_met = !is_any_left;
     for view in views {
-        is_met &= sync_role(run, view, target, &bans, keeps_withdrawn)?;
+        is_met &= if options.check {
+            check_role(run, view, &folder, is_any_left)?
+        } else {
+            sync_role(run, view, &folder, std::mem::take(&mut files))?
+        };
     }
-    if !options.check
-        && let Err(error) = remember(target)
-    {
+    if options.check {
+        return Ok(is_met);
+    }
+    if !options.remove {
+        for view in others {
+            update_other_role(run, view, &folder)?;
+        }
+    }
+    if let Err(error) = remember(target) {
         note(&format!("warning: `sync` with no client may not find this folder, since {error}"));
     }
     Ok(is_met)
 }
 
-fn sync_role(
-    run: &Run<'_>,
-    view: View,
-    target: &Target,
-    bans: &Bans,
-    keeps_withdrawn: bool,
-) -> Result<bool> {
-    let Run { options, recorder, .. } = *run;
-    let (client, folder, name) = (target.client, &target.folder, &target.name);
-    let readers = clients::readers(client, folder);
-    let wanted = if options.remove { None } else { Some(wanted_files(view, &readers, bans)) };
-    let mode = match options {
-        SyncSkills { check: true, .. } => Mode::Check,
-        SyncSkills { force: true, .. } => Mode::Force,
-        _ => Mode::KeepEdits,
-    };
-    let plan = Plan::new(view, folder, name, wanted.as_deref(), mode)?;
-    let shown = folder.display();
+fn evict_withdrawn(run: &Run<'_>, target: &Target) -> Result<Evicted> {
+    let mut evicted = Evicted::default();
+    for Eviction { path, reason, fate, files } in
+        evict(run.view.catalog, &target.folder, &target.name, run.options.check)?
+    {
+        evicted.is_any_left |= matches!(fate, Fate::StillThere);
+        if matches!(fate, Fate::Removed | Fate::Moved(_)) {
+            evicted.files += files;
+        }
+        let fate = match fate {
+            Fate::StillThere => "is still here".into(),
+            Fate::Removed => "is removed".into(),
+            Fate::Moved(place) => format!("your edited copy is now in {}", place.display()),
+            Fate::LeftTo(sibling) => format!("is kept, since `{sibling}` has synced it too"),
+        };
+        print(&(visible(&format!("{path} was withdrawn ({reason}), and {fate}")) + "\n"))?;
+    }
+    Ok(evicted)
+}
+
+fn check_role(run: &Run<'_>, view: View, folder: &Folder<'_>, has_withdrawn: bool) -> Result<bool> {
+    let Target { folder: path, name, .. } = folder.target;
+    let wanted = folder.wanted(view, run.options);
+    let plan = Plan::new(view, path, name, wanted.as_deref(), Mode::Check)?;
     let hook = prompt_hook(run, view, name)?;
-    let suggests = !options.no_suggest && !options.remove;
-    if options.check {
-        list(&plan, plan.drift.iter())?;
-        let state =
-            if plan.drift.is_empty() && !keeps_withdrawn { "matches" } else { "differs from" };
-        print(&format!("{shown} {state} the library\n"))?;
-        if suggests && hook.is_some_and(|hook| !hook.exists()) {
-            note(
-                "note: the prompt hook is not registered; `sync` adds it, unless you pass --no-suggest",
-            );
-        }
-        return Ok(plan.drift.is_empty());
+    list(&plan, plan.drift.iter())?;
+    let state = if plan.drift.is_empty() && !has_withdrawn { "matches" } else { "differs from" };
+    print(&format!("{} {state} the library\n", path.display()))?;
+    if wants_hook(run.options) && hook.is_some_and(|hook| !hook.exists()) {
+        note(
+            "note: the prompt hook is not registered; `sync` adds it, unless you pass --no-suggest",
+        );
     }
-    if options.remove {
-        // Another team's or agent's skills may stay.
-        if plan.skills_of_others() == 0 {
-            copies::record(recorder, view, SYNC_REMOVED, [Reply::default()], Some(folder))?;
-        }
-    } else {
-        let copied = view.skills().filter(|skill| belongs(view, *skill, &readers, bans));
-        let replies = outcomes(view, copied, &plan);
-        copies::record(recorder, view, SYNC, replies, Some(folder))?;
-    }
+    Ok(plan.drift.is_empty())
+}
+
+/// `evicted` is the number of files that went with withdrawn skills.
+fn sync_role(run: &Run<'_>, view: View, folder: &Folder<'_>, evicted: usize) -> Result<bool> {
+    let Target { folder: path, name, .. } = folder.target;
+    let wanted = folder.wanted(view, run.options);
+    let mode = if run.options.force { Mode::Force } else { Mode::KeepEdits };
+    let plan = Plan::new(view, path, name, wanted.as_deref(), mode)?;
+    let hook = prompt_hook(run, view, name)?;
+    record(run, view, folder, &plan)?;
     let (written, removed) = plan.apply(view.catalog)?;
     list(&plan, plan.drift.iter().filter(|(_, drift)| plan.leaves(*drift)))?;
-    print(&format!("{shown}: {} written, {removed} removed\n", counted(written, "file")))?;
-    if plan.skills_of_others() > 0 {
-        let kept = counted(plan.skills_of_others(), "skill");
-        print(&format!(
-            "kept {kept}, synced for another team or agent, or for the whole library\n"
-        ))?;
-    }
-    for (skill, sibling) in &plan.of_siblings {
-        if !plan.drift.iter().any(|(path, _)| path == skill) {
-            print(&format!(
-                "kept {}, which `{}` has synced too\n",
-                visible(skill),
-                visible(sibling)
-            ))?;
-        }
-    }
-    let user_only = view.skills().filter(|skill| !view.has_for_model(*skill)).count();
-    let careless = readers.iter().find(|reader| !reader.knows_user_only_skills());
-    if user_only > 0
-        && !options.remove
-        && let Some(reader) = careless
-    {
-        note(&format!(
-            "note: left out {} for the user alone, since {} offers all in this folder to its model; `install` serves them as prompts",
-            counted(user_only, "skill"),
-            spelling(reader)
-        ));
+    let written = counted(written, "file");
+    print(&format!("{}: {written} written, {} removed\n", path.display(), removed + evicted))?;
+    list_kept(&plan)?;
+    if !run.options.remove {
+        note_user_only(view, &folder.readers);
     }
     let is_met = plan.unmet().next().is_none();
     // The plan holds a lock on the skills folder, which may be a link to that of the hook.
     drop(plan);
     if let Some(hook) = hook {
-        let was_there = hook.exists();
-        hook.apply(if suggests { Action::Add } else { Action::Remove }, &tell);
-        let is_there = hook.exists();
-        if is_there && !was_there {
-            print(&format!("{}\n", hook.next_step()))?;
-            if let Some(warning) = hook.warning() {
-                note(&warning);
-            }
-        }
-        if !options.remove {
-            note_unlisted(view, hook.client(), is_there);
-        }
+        update_hook(run.options, view, &hook)?;
     }
     Ok(is_met)
+}
+
+/// The manifest and the report know one build for each folder, so no role's copies may stay behind.
+fn update_other_role(run: &Run<'_>, view: View, folder: &Folder<'_>) -> Result<()> {
+    let Target { folder: path, name, .. } = folder.target;
+    let role = if view.is_whole() { "the whole library".into() } else { view.role().to_string() };
+    let wanted = folder.wanted(view, run.options);
+    let plan = match Plan::new(view, path, name, wanted.as_deref(), Mode::KeepEdits) {
+        Ok(plan) => plan,
+        Err(error) => {
+            note(&visible(&format!("warning: the skills for {role} stay as they are: {error}")));
+            return Ok(());
+        }
+    };
+    record(run, view, folder, &plan)?;
+    let (written, removed) = plan.apply(view.catalog)?;
+    if written + removed > 0 {
+        print(&format!(
+            "and for {role}: {} written, {removed} removed\n",
+            counted(written, "file")
+        ))?;
+    }
+    Ok(())
+}
+
+fn record(run: &Run<'_>, view: View, folder: &Folder<'_>, plan: &Plan<'_>) -> Result<()> {
+    let path = Some(folder.target.folder.as_path());
+    if !run.options.remove {
+        let copied = view.skills().filter(|it| belongs(view, *it, &folder.readers, &folder.bans));
+        return copies::record(run.recorder, view, SYNC, outcomes(view, copied, plan), path);
+    }
+    // Another team's or agent's skills may stay.
+    if plan.skills_of_others() == 0 {
+        copies::record(run.recorder, view, SYNC_REMOVED, [Reply::default()], path)?;
+    }
+    Ok(())
+}
+
+fn wants_hook(options: &SyncSkills) -> bool {
+    !options.no_suggest && !options.remove
+}
+
+fn update_hook(options: &SyncSkills, view: View, hook: &Registration) -> Result<()> {
+    let was_there = hook.exists();
+    hook.apply(if wants_hook(options) { Action::Add } else { Action::Remove }, &tell);
+    let is_there = hook.exists();
+    if is_there && !was_there {
+        print(&format!("{}\n", hook.next_step()))?;
+        if let Some(warning) = hook.warning() {
+            note(&warning);
+        }
+    }
+    if !options.remove {
+        note_unlisted(view, hook.client(), is_there);
+    }
+    Ok(())
 }
 
 /// What the log says of each skill. A report reads a folder's last record, so there always is one,
@@ -230,7 +281,7 @@ fn outcomes(view: View, skills: impl Iterator<Item = usize>, plan: &Plan<'_>) ->
 
 /// With no client, each hook stays as it is.
 fn prompt_hook(run: &Run<'_>, view: View, name: &str) -> Result<Option<Registration>> {
-    let Run { settings, options, recorder, .. } = *run;
+    let Run { settings, options, .. } = *run;
     let Some(client) = options.client.and_then(PromptClient::of) else { return Ok(None) };
     let scope = client.client().scope(options.scope);
     let hook = PromptHook {
@@ -239,56 +290,5 @@ fn prompt_hook(run: &Run<'_>, view: View, name: &str) -> Result<Option<Registrat
         tools: None,
         ..settings.prompt_hook(view, client)
     };
-    let mut registration = Registration::new(hook, scope)?;
-    registration.records_loads = recorder.is_on_disk();
-    Ok(Some(registration))
-}
-
-fn note_unlisted(view: View, client: PromptClient, has_hook: bool) {
-    let Some(listing) = client.listing() else { return };
-    let size = |skill: usize| {
-        let description = view.catalog.str(view.entry(skill).description);
-        listing.size(view.name(skill), description)
-    };
-    let sizes: Vec<_> = view.skills().filter(|it| view.has_for_model(*it)).map(size).collect();
-    let needed: usize = sizes.iter().sum();
-    if needed <= listing.room {
-        return;
-    }
-    let remedy = if has_hook {
-        "The prompt hook names any of them that fits"
-    } else {
-        "The prompt hook would name any that fits, and `install` lets the model search them all"
-    };
-    note(&format!(
-        "note: {} will not list all {} in full: it has room to describe about {} to its model. {remedy}",
-        spelling(&client),
-        counted(sizes.len(), "skill"),
-        sizes.len() * listing.room / needed
-    ));
-}
-
-fn list<'d>(plan: &Plan, drift: impl Iterator<Item = &'d (String, Drift)>) -> Result<()> {
-    let drift: Vec<_> = drift.collect();
-    for (path, drift) in drift.iter().take(MAX_SHOWN) {
-        let state = match drift {
-            Drift::Missing => "is missing",
-            Drift::Outdated => "is out of date",
-            Drift::Left => "has left the library",
-            Drift::Edited => "was edited here, and is kept unless you pass --force",
-            Drift::Foreign => {
-                "was not written by `sync`, and is kept; move it away to get the library's"
-            }
-            Drift::Contested => &format!(
-                "differs from the one that `{}` has synced, which is kept unless you pass --force",
-                visible(&plan.of_siblings[path])
-            ),
-            Drift::Added => "is not from the library, and is kept",
-        };
-        print(&format!("{} {state}\n", visible(path)))?;
-    }
-    if drift.len() > MAX_SHOWN {
-        print(&format!("and {} more\n", drift.len() - MAX_SHOWN))?;
-    }
-    Ok(())
+    Ok(Some(Registration::new(hook, scope)?))
 }

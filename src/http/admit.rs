@@ -81,7 +81,7 @@ impl Remote for Visit {
     }
 
     fn defer(&self, file: &File) -> String {
-        self.host.replies.deferred_files.of(file)
+        self.host.replies.deferred_files.marker_for(file)
     }
 
     fn subject(&self) -> Option<&str> {

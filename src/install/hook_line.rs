@@ -25,7 +25,7 @@ const GIT_BASH_SUFFIX: &str = "${WINDIR:+.exe}";
 const QUIET: (&str, &str) = ("{ ", "; } 2>/dev/null || true");
 
 /// A call of this server. A project's has paths that travel.
-pub struct Call {
+pub struct HookLine {
     purpose: Purpose,
     client: Client,
     /// Without `.exe`, so that every system writes the same.
@@ -51,7 +51,7 @@ enum Anchor {
     WorkingFolder,
 }
 
-impl Call {
+impl HookLine {
     /// A call of `hook`.
     pub fn new(entry: &Entry, client: Client, scope: Scope) -> Self {
         let paths = entry

@@ -7,7 +7,7 @@ use skillbake_files::disk::{self, Mode};
 
 use super::entry::Entry;
 use super::error::{Error, Obstacle};
-use super::hook_line::{Call, is_ours};
+use super::hook_line::{HookLine, is_ours};
 use super::request::{Action, Message};
 use crate::clients::{self, Client, Scope};
 use crate::process::git;
@@ -20,7 +20,7 @@ const PLUGIN_START: &str = "// Written by skillbake's `install opencode --hook`.
 const PLUGIN_BLANK: &str = r#"{ words: [], failure: "" }"#;
 
 pub fn pre_commit(entry: &Entry, action: Action, tell: &dyn Fn(Message)) -> Result<(), Error> {
-    let command = Call::new(entry, Client::Git, Scope::User).for_sh();
+    let command = HookLine::new(entry, Client::Git, Scope::User).for_sh();
     let script = format!("{SCRIPT_START}{command}\n");
     if action == Action::Show {
         tell(Message::Result(script));
@@ -48,7 +48,7 @@ pub fn plugin(
     action: Action,
     tell: &dyn Fn(Message),
 ) -> Result<(), Error> {
-    let call = Call::new(entry, Client::Opencode, scope);
+    let call = HookLine::new(entry, Client::Opencode, scope);
     let hook = json!({"words": call.words(), "failure": call.failure()});
     let script = PLUGIN.replacen(PLUGIN_BLANK, &hook.to_string(), 1);
     let file = clients::opencode_plugins(scope)?.join(format!("skillbake-{}.js", entry.name));

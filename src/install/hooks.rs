@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::entry::Entry;
 use super::error::Obstacle;
-use super::hook_line::{Call, is_ours};
+use super::hook_line::{HookLine, is_ours};
 use super::json;
 use crate::clients::{Client, Scope};
 
@@ -16,7 +16,7 @@ pub fn set(
     scope: Scope,
     wanted: bool,
 ) -> Result<String, Obstacle> {
-    let (events, group) = group(client, &Call::new(entry, client, scope));
+    let (events, group) = group(client, &HookLine::new(entry, client, scope));
     let is_ours = |handler: &Value| {
         handler["command"].as_str().is_some_and(|line| is_ours(entry, client, line))
     };
@@ -31,7 +31,7 @@ pub fn set(
 }
 
 /// The events that come before an act, and what is listed under each.
-fn group(client: Client, call: &Call) -> (&'static [&'static str], Value) {
+fn group(client: Client, call: &HookLine) -> (&'static [&'static str], Value) {
     let (sh, powershell, both) = (call.for_sh(), call.for_powershell(), call.for_both_shells());
     match client {
         Client::ClaudeCode => {

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use skillbake_catalog::blob::Blob;
-use skillbake_catalog::names::UNNAMED_SERVER;
+use skillbake_catalog::names::is_same_library;
 
 use crate::call::view::View;
 
@@ -46,11 +46,9 @@ impl Library {
         Some(Self { name, skills: lock.skills.into_keys().collect() })
     }
 
-    /// Two libraries may have one name, so it must also have at least half of the other's skills.
-    /// Under the default name, which many have, it must have more than half.
+    /// Whether it is a later build of the other.
     pub fn succeeds(&self, other: &Self) -> bool {
         let lost = other.skills.difference(&self.skills).count();
-        let is_doubtful = self.name == UNNAMED_SERVER && lost > 0 && 2 * lost == other.skills.len();
-        self.name == other.name && 2 * lost <= other.skills.len() && !is_doubtful
+        self.name == other.name && is_same_library(&self.name, other.skills.len(), lost)
     }
 }

@@ -20,16 +20,16 @@ mod json;
 mod toml;
 
 mod hooks;
-mod suggestions;
+mod registration;
 
 use config::Change;
 pub use entry::{Entry, Flag, entry_name};
 pub use error::Error;
 use error::Obstacle;
 pub use prompt_hook::{Delivery, PromptHook, SUGGEST};
+pub use registration::{Registered, Registration, registered};
 pub use remote::{Access, Remote, USUAL_VARIABLE};
 pub use request::{Action, Message, Request};
-pub use suggestions::{Registered, Registration, registered};
 pub use travel::locate;
 
 use crate::clients::{self, Client, Scope, spelling};

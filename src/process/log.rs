@@ -30,12 +30,16 @@ pub fn configure(level: Level, format: Format) {
     let _ = SETTINGS.set((level, format));
 }
 
+pub fn shows(level: Level) -> bool {
+    level <= SETTINGS.get().copied().unwrap_or_default().0
+}
+
 /// The message is made only if it will be shown. It must hold no secret.
 pub fn write(level: Level, message: impl FnOnce() -> String) {
-    let (threshold, format) = SETTINGS.get().copied().unwrap_or_default();
-    if level > threshold {
+    if !shows(level) {
         return;
     }
+    let (_, format) = SETTINGS.get().copied().unwrap_or_default();
     let time = format!("{:.3}", jiff::Timestamp::now());
     let level = level.to_possible_value().expect("no level is skipped");
     let line = match format {

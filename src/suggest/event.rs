@@ -4,9 +4,8 @@ use std::io::{self, Read};
 
 use serde::Deserialize;
 use serde::de::IgnoredAny;
-use skillbake_text::decode;
 
-use crate::call::surrogates;
+use crate::call::surrogates::parse_event;
 
 const MAX_EVENT: usize = 4 << 20;
 const CHUNK: usize = 8 << 10;
@@ -36,11 +35,11 @@ impl Event {
             let count = input.read(&mut bytes[start..]).ok()?;
             bytes.truncate(start + count);
             if count == 0 {
-                return Self::parse(&bytes).map(|event| Self { bytes, ..event });
+                return parse_event(&bytes).ok().map(|event| Self { bytes, ..event });
             }
             if count < CHUNK
                 && bytes.trim_ascii_end().ends_with(b"}")
-                && let Some(event) = Self::parse(&bytes)
+                && let Ok(event) = parse_event(&bytes)
             {
                 return Some(Self { bytes, ..event });
             }
@@ -54,9 +53,5 @@ impl Event {
 
     pub fn is_from_cursor(&self) -> bool {
         self.cursor_version.is_some()
-    }
-
-    fn parse(bytes: &[u8]) -> Option<Self> {
-        serde_json::from_slice(&surrogates::mend(&decode::readable(bytes))).ok()
     }
 }

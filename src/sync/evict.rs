@@ -20,6 +20,8 @@ pub struct Eviction {
     pub path: String,
     pub reason: String,
     pub fate: Fate,
+    /// How many files `sync` had written there.
+    pub files: usize,
 }
 
 pub enum Fate {
@@ -70,7 +72,8 @@ pub fn evict(
                 None => set_aside(folder, &on_disk)?,
             };
             let reason = bans[last_part(&path)].reason.clone();
-            evictions.push(Eviction { path, reason, fate });
+            let files = manifest.files.keys().filter(|file| file.starts_with(&inside)).count();
+            evictions.push(Eviction { path, reason, fate, files });
         }
         manifest.files.retain(|file, _| !file.starts_with(&inside));
     }

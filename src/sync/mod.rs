@@ -27,6 +27,8 @@ use crate::call::view::View;
 pub struct History {
     /// The views that it was synced for, unless the library has lost them all.
     pub views: Result<Vec<View>, Error>,
+    /// Only those that the manifest names, so none for a new folder.
+    pub named: Vec<View>,
     /// This server's withdrawals, and those that a later one has brought.
     pub bans: Bans,
 }
@@ -36,6 +38,7 @@ impl History {
         let manifest = Manifest::read(&manifest::path(&target.folder, &target.name)?)?;
         Ok(Self {
             views: roles::remembered(catalog, &manifest.roles, &manifest.skills()),
+            named: roles::named(catalog, &manifest.roles),
             bans: manifest.bans_with(catalog),
         })
     }

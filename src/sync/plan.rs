@@ -5,7 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use skillbake_catalog::Catalog;
-use skillbake_catalog::names::UNNAMED_SERVER;
+use skillbake_catalog::names::is_same_library;
 use skillbake_files::{caches, disk, scratch};
 use walkdir::WalkDir;
 
@@ -225,13 +225,11 @@ impl<'p> Plan<'p> {
     }
 
     /// A library that lacks most of the synced skills is more likely another one of the same name.
-    /// Under the default name, which many have, it is enough to lack half.
     fn refuse_takeover(&self, view: View, name: &str, synced: usize) -> Result<(), Error> {
         let known = roles::skills(View::whole(view.catalog));
         let removed = self.drift.iter().filter(|(_, drift)| *drift == Drift::Left);
         let lost = skills_of(removed.map(|(path, _)| path)).difference(&known).count();
-        let is_doubtful = name == UNNAMED_SERVER && lost > 0 && 2 * lost == synced;
-        if 2 * lost > synced || is_doubtful {
+        if !is_same_library(name, synced, lost) {
             return Err(Error::OtherLibrary { name: name.into(), lost, synced });
         }
         Ok(())

@@ -38,6 +38,15 @@ pub fn others(view: View, mut roles: Roles, synced: &BTreeSet<&str>) -> Roles {
     roles
 }
 
+/// The views of the roles that the library still has.
+pub fn named(catalog: &'static Catalog, roles: &Roles) -> Vec<View> {
+    let view = |key: &String| match key.as_str() {
+        WHOLE => Some(View::whole(catalog)),
+        key => View::of(catalog, &Role::of_key(key)).ok(),
+    };
+    roles.keys().filter_map(view).collect()
+}
+
 /// The views that a folder was synced for. With no word of any, that is the whole library.
 pub fn remembered(
     catalog: &'static Catalog,
@@ -52,11 +61,7 @@ pub fn remembered(
         let agent = agents.find(|view| is_part && skills(*view) == *synced);
         return Ok(vec![agent.unwrap_or(whole)]);
     }
-    let view = |key: &String| match key.as_str() {
-        WHOLE => Some(whole),
-        key => View::of(catalog, &Role::of_key(key)).ok(),
-    };
-    let views: Vec<_> = roles.keys().filter_map(view).collect();
+    let views = named(catalog, roles);
     if views.is_empty() {
         let gone = Vec::from_iter(roles.keys().map(|key| Role::of_key(key).to_string()));
         return Err(Error::RoleGone(visible(&gone.join(" and "))));

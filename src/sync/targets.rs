@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use clap::ValueEnum;
 use serde::{Deserialize, Serialize};
 use skillbake_catalog::Catalog;
-use skillbake_catalog::names::UNNAMED_SERVER;
+use skillbake_catalog::names::{UNNAMED_SERVER, is_same_library};
 use skillbake_files::disk;
 use skillbake_text::decode;
 
@@ -132,7 +132,8 @@ fn is_of(catalog: &Catalog, synced_as: &str, file: &Path) -> bool {
     let is_known =
         |skill: &&&str| catalog.find(skill).is_some() || catalog.withdrawal_notice(skill).is_some();
     let is_named = synced_as == own_name && own_name != UNNAMED_SERVER;
-    is_named || 2 * synced.iter().filter(is_known).count() > synced.len()
+    let lost = synced.len() - synced.iter().filter(is_known).count();
+    is_named || (!synced.is_empty() && is_same_library(UNNAMED_SERVER, synced.len(), lost))
 }
 
 fn list_file() -> Option<PathBuf> {

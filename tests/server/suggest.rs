@@ -212,7 +212,7 @@ fn the_log_names_the_skill_without_the_prompt_and_counts_no_use() {
     let log = read(&home.project(), "audit/logs/tool-calls.log");
     assert_has(&log, &[r#""client":"codex","tool":"hook/suggest","skill":"mooring""#]);
     assert!(!log.contains("Wilhelmina") && !log.contains("schooner"), "{log}");
-    home.run("audit report audit").expect(0, "chain of 1 records");
+    home.run("audit report audit").expect(0, "chain of 2 records");
     let metrics = read(&home.project(), "audit/metrics/execution-metrics.json");
     assert_eq!(serde_json::from_str::<Value>(&metrics).unwrap()["uses"], json!([]));
 }

@@ -165,7 +165,7 @@ fn a_load_of_this_librarys_copy_is_recorded_once_whichever_hooks_see_it() {
     }
     // The server was replaced, and the copies were not.
     ann.hook(second, &watch, load("tea"));
-    ann.hook(second, &watch, load("soup"));
+    ann.hook(second, &watch, load("soup")).expect(0, r#""permissionDecision":"deny""#);
     ann.hook(second, &judge, load("soup"));
     let old = ann.run(first, &["--version"]).out;
     let old = old.split_whitespace().nth(2);
@@ -178,7 +178,7 @@ fn a_load_of_this_librarys_copy_is_recorded_once_whichever_hooks_see_it() {
         ["bread", null, null, "ok"],
         ["bread", null, null, "ok"],
         ["tea", null, old, "ok"],
-        ["soup", null, old, "ok"],
+        ["soup", null, old, "denied"],
         ["soup", null, old, "denied"]
     ]);
     assert_eq!(ann.loads(&["skill", "skill_version", "copy_of", "outcome"]), expected);
@@ -196,6 +196,55 @@ fn a_load_of_this_librarys_copy_is_recorded_once_whichever_hooks_see_it() {
 
     ann.run(first, &["sync", "claude-code", "--remove"]);
     assert!(!ann.home.join(".claude/settings.json").exists());
+}
+
+#[test]
+fn the_hook_of_sync_stops_a_withdrawn_copy_where_nothing_is_logged() {
+    let ([first, second], ann) = (&*SERVERS, Laptop::new("unlogged", "ann"));
+    let unlogged = |server: &Path, args: &[&str], event: Value| {
+        let mut command = command(server, args);
+        command.current_dir(&ann.home).env_clear().env("HOME", &ann.home);
+        run(&mut command, event.to_string()).expect(0, "")
+    };
+    unlogged(first, &["sync", "claude-code"], Value::Null);
+    assert_has(&read(&ann.home, ".claude/settings.json"), &["PreToolUse", "UserPromptExpansion"]);
+    let watch = ["suggest", "claude-code"];
+    let command = json!({"hook_event_name": "UserPromptExpansion", "command_name": "soup"});
+    assert_has(&unlogged(second, &watch, command).out, &[r#""decision":"block""#, "Too salty"]);
+    assert_has(&unlogged(second, &watch, load("soup")).out, &["\"deny\"", "Too salty"]);
+    assert_eq!(unlogged(second, &watch, load("tea")).out, "");
+    unlogged(second, &["sync"], Value::Null).expect(0, "0 files written, 1 removed");
+}
+
+#[test]
+fn a_server_that_was_installed_and_never_called_is_in_the_report() {
+    let ([first, second], ann) = (&*SERVERS, Laptop::new("installed", "ann"));
+    ann.run(first, &["install", "codex"]);
+    let metrics = metrics(second, &ann.home.join("audit"));
+    let machines = rows(&metrics["machines"], &["user", "status", "maybe_withdrawn"]);
+    assert_eq!(machines, json!([["ann", "behind", ["soup"]]]));
+    assert_eq!(metrics["total"]["calls"], 0);
+}
+
+#[test]
+fn one_teams_sync_leaves_no_other_teams_copy_behind_and_hides_no_edit() {
+    let folder = library("usage-two-teams-library");
+    let teams =
+        "[team.bar]\nskills = [\"tea\"]\n[team.stove]\nskills = [\"soup\", \"bread\", \"cake\"]\n";
+    write(&folder, "skillbake.toml", read(&folder, "skillbake.toml") + teams);
+    let first = build(&folder, "usage-two-teams-first", &[]);
+    write(&folder, "soup/SKILL.md", skill("soup", "soup", "", "Stir."));
+    let second = build(&folder, "usage-two-teams-second", &[]);
+    let ann = Laptop::new("two-teams", "ann");
+    for team in ["bar", "stove"] {
+        ann.run(&first, &["sync", "claude-code", "--team", team]);
+    }
+    write(&ann.home, ".claude/skills/tea/SKILL.md", "My way.");
+    run(&mut ann.command(&second, &["sync", "claude-code", "--team", "bar"]), "")
+        .expect(1, "and for team stove: 1 file written");
+    assert_has(&read(&ann.home, ".claude/skills/soup/SKILL.md"), &["Stir."]);
+    let machines = &metrics(&second, &ann.home.join("audit"))["machines"];
+    assert_eq!(rows(machines, &["copies", "edited"]), json!([["current", true]]));
 }
 
 #[test]

@@ -1,6 +1,11 @@
 //! The texts that a skill's template holds until its author fills it in: those that `new` writes,
 //! and those of other tools.
 
+use std::ops::Range;
+use std::sync::LazyLock;
+
+use aho_corasick::{AhoCorasick, MatchKind};
+
 pub const WHEN: &str = "Say when this skill applies, and when it does not.";
 pub const STEP: &str =
     "1. Give each step as an order, with the command or the example that it needs.";
@@ -15,6 +20,9 @@ const LINES: [&str; 6] = [
     "Instructions for the agent to follow when this skill is activated.",
     "Describe when this skill should be used.",
 ];
+
+/// A bare `TODO:` in a body is an author's own note. skill-creator's stand in brackets.
+const BRACKETED_TODO: &str = "[TODO:";
 
 /// How the descriptions of other templates start, in lower case.
 const DESCRIPTIONS: [&str; 6] = [
@@ -41,9 +49,24 @@ pub fn is_description(text: &str) -> bool {
         || is_todo(text)
 }
 
-/// A bare `TODO:` in a body is an author's own note. skill-creator's stand in brackets.
-pub fn is_line(line: &str) -> bool {
-    LINES.contains(&line.trim_end()) || line.starts_with("[TODO:")
+/// The lines of a body that are a template's.
+pub fn lines(body: &str) -> impl Iterator<Item = Range<usize>> {
+    static STARTS: LazyLock<AhoCorasick> = LazyLock::new(|| {
+        let starts = LINES.iter().chain([&BRACKETED_TODO]);
+        AhoCorasick::builder()
+            .match_kind(MatchKind::LeftmostFirst)
+            .build(starts)
+            .expect("they are few")
+    });
+    STARTS.find_iter(body).filter_map(move |found| {
+        let start = found.start();
+        if start > 0 && !body[..start].ends_with('\n') {
+            return None;
+        }
+        let line = body[start..].split('\n').next()?;
+        let is_whole = LINES.contains(&line.trim_end()) || line.starts_with(BRACKETED_TODO);
+        is_whole.then_some(start..start + line.len())
+    })
 }
 
 /// Whether a text opens with a mark that it is still to be written. "TODO lists" is a topic.

@@ -3,7 +3,7 @@
 
 use foldhash::HashMap;
 use rayon::prelude::*;
-use skillbake_search::vectors::cosine;
+use skillbake_search::vectors::{cosine_of, dot};
 use skillbake_search::{each_word, is_stop_word, stem};
 
 use super::forest::Forest;
@@ -55,11 +55,15 @@ pub(super) fn neighbours(library: &Library, vectors: &[Vec<i8>]) -> Vec<Vec<Neig
     let skills = library.skills();
     let words = if vectors.is_empty() { Some(Words::of(skills)) } else { None };
     let forest = Forest::of(vectors);
-    let nearest = |at: usize| {
+    let squares = Vec::from_iter(vectors.iter().map(|vector| dot(vector, vector)));
+    let nearest = |shared: &mut Vec<f32>, at: usize| {
         let (mut others, scale) = match &words {
-            Some(words) => (words.compare(at), BY_WORDS),
+            Some(words) => (words.compare(at, shared), BY_WORDS),
             None => {
-                let compare = |other: usize| (other, cosine(&vectors[at], &vectors[other]));
+                let compare = |other: usize| {
+                    let product = dot(&vectors[at], &vectors[other]);
+                    (other, cosine_of(product, squares[at], squares[other]))
+                };
                 (forest.around(at).into_iter().map(compare).collect(), BY_VECTORS)
             }
         };
@@ -80,7 +84,7 @@ pub(super) fn neighbours(library: &Library, vectors: &[Vec<i8>]) -> Vec<Vec<Neig
         };
         others.into_iter().map(neighbour).collect()
     };
-    (0..skills.len()).into_par_iter().map(nearest).collect()
+    (0..skills.len()).into_par_iter().map_init(|| vec![0.0; skills.len()], nearest).collect()
 }
 
 /// Each pair that is at least so alike, once, with the earlier skill first.
@@ -183,21 +187,25 @@ impl Words {
         Self { skills, holders }
     }
 
-    /// The cosines with the skills that share most of its words.
-    fn compare(&self, at: usize) -> Vec<(usize, f32)> {
+    /// The cosines with the skills that share most of its words. `shared` is room for a sum for each
+    /// skill, which is zero before and after.
+    fn compare(&self, at: usize, shared: &mut [f32]) -> Vec<(usize, f32)> {
         let own = &self.skills[at];
-        let mut shared: HashMap<usize, f32> = HashMap::default();
-        shared.reserve(self.skills.len().min(own.len() * MAX_SHARERS));
+        let mut sharers = Vec::new();
         for (term, weight) in own {
             let holders = &self.holders[*term];
             // Skills are in the order of their names, so the likeliest stand around this one.
             let place = holders.partition_point(|(skill, _)| *skill < at);
             let around = holders[place.saturating_sub(MAX_SHARERS / 2)..].iter().take(MAX_SHARERS);
             for (other, other_weight) in around {
-                *shared.entry(*other).or_default() += weight * other_weight;
+                if shared[*other] == 0.0 {
+                    sharers.push(*other);
+                }
+                shared[*other] += weight * other_weight;
             }
         }
-        let mut candidates = Vec::from_iter(shared);
+        let with_sum = |other: usize| (other, std::mem::take(&mut shared[other]));
+        let mut candidates = Vec::from_iter(sharers.into_iter().map(with_sum));
         keep_best(&mut candidates, MAX_CANDIDATES);
         for (other, cosine) in &mut candidates {
             let products = self.skills[*other].iter().filter_map(|(term, weight)| {

@@ -1,6 +1,6 @@
 //! Finds a library's secrets once, and keeps them out of everything that is printed.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::ops::Range;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
@@ -28,6 +28,8 @@ pub struct Mask<'l> {
     scanner: Scanner<'l>,
     /// The values that were found, wherever else they stand without what gave them away.
     values: Option<AhoCorasick>,
+    /// The addresses of the files in which the scanner found nothing.
+    clean: HashSet<usize>,
     /// By the address of the file.
     hidden: Mutex<HashMap<usize, Ranges>>,
 }
@@ -86,8 +88,11 @@ impl<'l> Mask<'l> {
             let report = scanner.scan_decoded_file(name, file.bytes(), file.scannable());
             Vec::from_iter(report.secrets.into_iter().map(|secret| Secret::in_file(secret, file)))
         };
-        let secrets = files.par_iter().flat_map_iter(scan).collect();
-        let mut mask = Self { secrets, scanner, values: None, hidden: Mutex::default() };
+        let found: Vec<_> = files.par_iter().map(scan).collect();
+        let clean = files.iter().zip(&found).filter(|(_, secrets)| secrets.is_empty());
+        let clean = clean.map(|(file, _)| Arc::as_ptr(file).addr()).collect();
+        let secrets = found.into_iter().flatten().collect();
+        let mut mask = Self { secrets, scanner, values: None, clean, hidden: Mutex::default() };
         mask.index_values(mask.secrets.len());
         mask
     }
@@ -113,16 +118,24 @@ impl<'l> Mask<'l> {
 
     /// The ranges of a file that must not be shown: sorted, and apart.
     pub fn hidden(&self, file: &Arc<Content>) -> Ranges {
-        let mut known = self.hidden.lock().unwrap();
-        known
-            .entry(Arc::as_ptr(file).addr())
-            .or_insert_with(|| self.ranges(file.scannable()).into())
-            .clone()
+        let (address, text) = (Arc::as_ptr(file).addr(), file.scannable());
+        let find = || {
+            if self.clean.contains(&address) {
+                self.with_values(Vec::new(), text)
+            } else {
+                self.ranges(text)
+            }
+        };
+        self.hidden.lock().unwrap().entry(address).or_insert_with(|| find().into()).clone()
     }
 
     fn ranges(&self, text: &[u8]) -> Vec<Range<usize>> {
-        let mut ranges: Vec<_> =
-            self.scanner.scan(text).into_iter().map(|found| found.range).collect();
+        let found = self.scanner.scan(text).into_iter().map(|found| found.range);
+        self.with_values(found.collect(), text)
+    }
+
+    /// Adds where the values stand that were found elsewhere, and merges what touches.
+    fn with_values(&self, mut ranges: Vec<Range<usize>>, text: &[u8]) -> Vec<Range<usize>> {
         if let Some(values) = &self.values {
             ranges.extend(values.find_overlapping_iter(text).map(|found| found.range()));
             if let Some(bare) = Bare::of(text) {

@@ -34,6 +34,7 @@ use crate::library::calendar::BadEpoch;
 use crate::library::content::Content;
 use crate::library::diagnostic::{Diagnostic, Report, Severity};
 use crate::library::rule::Rule;
+use crate::library::secret_table;
 use crate::library::selection::Selection;
 use crate::parse::Library;
 
@@ -59,7 +60,10 @@ pub fn check(
 
     let adviser = Adviser::of(&library);
     for finding in &mut findings {
-        adviser.write_out(finding);
+        // A bundle's config lies in a temporary folder, and is its sender's to edit.
+        if !selection.confined {
+            adviser.write_out(finding);
+        }
         let is_added = library.setup.layers[finding.place.origin().layer].upstream.is_some();
         finding.is_of_added_form = is_added && rules::is_of_form(finding.rule);
     }
@@ -80,8 +84,7 @@ pub fn check(
 
 /// The diagnostic for a config that cannot be used.
 pub fn invalid_config(file: &Arc<Content>, fault: Invalid) -> Diagnostic {
-    let tables = skillbake_secrets::build_table(&[]).expect("the built-in formats are valid");
-    let mask = Mask::of_files(Scanner::new(&tables), &[file], &Selection::default());
+    let mask = Mask::of_files(Scanner::new(secret_table::BUILT_IN), &[file], &Selection::default());
     let mut findings = Findings::of(&rules::INVALID_CONFIG);
     findings.add(file.at(fault.span), fault.message, fault.help);
     diagnose::one(Severity::Error, &findings.found[0], &mask)

@@ -6,10 +6,9 @@ use clap::{Args, Parser, Subcommand, ValueEnum};
 use skillbake_exit::ExitStatus;
 use skillbake_text::help;
 
-use super::terminal;
 use crate::commands::eval::Client;
 use crate::commands::publish::{Host, Repository};
-use crate::library::selection::{Profile, Selection};
+use crate::library::selection::Profile;
 
 pub const JOBS: [help::Job; 5] = [
     ("Gather", &["init", "new", "add", "update", "remove", "import"]),
@@ -470,39 +469,4 @@ pub enum InspectFormat {
     Text,
     Json,
     Lock,
-}
-
-impl Library {
-    /// The library that the first folder is only a part of, if it has no config of its own.
-    pub fn enclosing(&self) -> Option<PathBuf> {
-        let first = std::fs::canonicalize(self.dirs.first()?).ok()?;
-        let root = first.ancestors().find(|folder| folder.join("skillbake.toml").exists())?;
-        (root != first).then(|| root.to_owned())
-    }
-
-    pub fn selection(&self) -> Selection {
-        if let Some(root) = self.enclosing() {
-            terminal::note(&format!(
-                "note: the config in `{}` does not apply, since it is above the folder that you named",
-                root.display()
-            ));
-        }
-        Selection {
-            dirs: self.dirs.clone(),
-            profile: self.profile,
-            exclude: self.exclude.clone(),
-            progress: Some(terminal::progress),
-            ..Selection::default()
-        }
-    }
-}
-
-impl Gate {
-    pub fn selection(&self) -> Selection {
-        Selection {
-            deny_warnings: self.deny_warnings,
-            locked: self.locked,
-            ..self.library.selection()
-        }
-    }
 }

@@ -41,7 +41,7 @@ pub fn build(options: &Build, code: &ServerCode) -> Result<ExitStatus> {
         write_server(&Server::new(&mut image, template, output, &extras)?, output)?;
     }
     // The process ends next, which frees a large library far sooner.
-    std::mem::forget((checked, image));
+    std::mem::forget((checked, image, templates));
     if let ([output], []) = (outputs.as_slice(), options.compile.target.as_slice()) {
         let is_bare = output.components().count() == 1;
         let runnable = if is_bare { Path::new(".").join(output) } else { output.clone() };
@@ -102,7 +102,7 @@ fn wanted(options: &Compile) -> Wanted<'_> {
 /// Writes one server, and the files that go with it.
 fn write_server(server: &Server<'_>, output: &Path) -> Result<()> {
     let Server { executable, manifest, extras } = server;
-    disk::rewrite(output, executable, disk::Mode::Executable)?;
+    disk::rewrite(output, executable, disk::Mode::BuiltProgram)?;
     terminal::print(&format!(
         "wrote {}: {}, {}, library digest {}\n",
         output.display(),

@@ -9,6 +9,7 @@ mod args;
 mod check;
 mod inspect;
 mod review;
+mod selection;
 
 mod build;
 mod eval;

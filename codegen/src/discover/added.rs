@@ -16,7 +16,14 @@ pub struct Trial {
     pub folder: PathBuf,
 }
 
-/// `first` is the number that the first of them gets among the layers.
+/// A source whose place among the layers is not yet known.
+struct Source {
+    name: String,
+    root: Origin,
+    upstream: Upstream,
+}
+
+/// One layer for each added source, numbered from `first`.
 pub fn layers(root: &Origin, first: usize, trials: &[Trial]) -> Result<Vec<Layer>, Error> {
     let holder = root.join(upstream::FOLDER);
     let mut folders = Vec::from_iter(trials.iter().map(|it| (it.name.clone(), it.folder.clone())));
@@ -44,10 +51,10 @@ pub fn layers(root: &Origin, first: usize, trials: &[Trial]) -> Result<Vec<Layer
             path: file.origin.shown.clone(),
             cause: cause.to_string(),
         })?;
-        found.push((name, root, upstream));
+        found.push(Source { name, root, upstream });
     }
-    found.sort_by_cached_key(|(name, _, upstream)| (upstream.order, name.clone()));
-    let layer = |(number, (name, root, upstream))| Layer {
+    found.sort_by_cached_key(|source| (source.upstream.order, source.name.clone()));
+    let layer = |(number, Source { name, root, upstream })| Layer {
         root: Origin { layer: number, ..root },
         name,
         profile: Profile::Standard,

@@ -1,6 +1,7 @@
 //! Which files of a skill's folder belong to the skill.
 
 use crate::library::content::file_name;
+use crate::library::licence;
 
 // Why something is left out.
 pub const IGNORED: &str = "ignored by git";
@@ -25,6 +26,20 @@ pub fn is_licence(name: &str) -> bool {
     ["LICENSE", "LICENCE", "COPYING", "NOTICE"]
         .iter()
         .any(|start| name.to_ascii_uppercase().starts_with(start))
+}
+
+/// Whether a file that is named like a licence is one, as `LICENSE.APACHE` and `notices.md` are.
+/// `license.key` and `notice-to-staff.md` are not.
+pub fn states_terms(name: &str) -> bool {
+    const STEMS: [&str; 5] = ["licenses", "licences", "notice", "notices", "copying"];
+
+    let lower = name.to_ascii_lowercase();
+    let (stem, extension) = lower.split_once('.').unwrap_or((&lower, "txt"));
+    let is_document = licence::DOCUMENTS.contains(&extension);
+    let is_in_capitals = name.get(..6).is_some_and(|start| !start.contains(char::is_lowercase));
+    let names_terms = ["license-", "licence-"].iter().any(|start| stem.starts_with(start));
+    let is_named_so = is_in_capitals || (is_document && (names_terms || STEMS.contains(&stem)));
+    licence::is_file(name) || (is_named_so && !lower.contains("key"))
 }
 
 /// Whether a `SKILL.md` in this folder of another skill is a sample, not a skill.

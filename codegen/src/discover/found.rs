@@ -32,14 +32,14 @@ pub struct Found {
     pub inputs: Vec<PathBuf>,
 }
 
-/// What a repository holds or lists, and does not give unasked.
+/// What a repository holds or lists, but does not publish. `add` takes it only on request.
 #[derive(Default)]
 pub struct PassedOver {
     pub skills: Vec<(Origin, Unpublished)>,
     pub plugins: Vec<Plugin>,
     /// The plugins that a marketplace lists, and that lie in other repositories.
     pub remote: Vec<Remote>,
-    /// The words of a request for which something was taken all the same.
+    /// The `--skill` and `--plugin` values that made something unpublished count.
     pub granted: Vec<String>,
 }
 
@@ -181,12 +181,12 @@ impl Found {
     }
 
     pub fn leave_out(&mut self, origin: &Origin, reason: &str) {
-        self.pass_over(origin);
+        self.note_unembedded(origin);
         self.left_out.push(LeftOut { path: origin.shown.clone(), reason: reason.into() });
     }
 
     /// Notes that something is not embedded, where nobody would expect it to be.
-    pub fn pass_over(&mut self, origin: &Origin) {
+    pub fn note_unembedded(&mut self, origin: &Origin) {
         self.unembedded.push((origin.layer, origin.relative.clone()));
     }
 }

@@ -108,13 +108,24 @@ impl<'i> Ignores<'i> {
             self.honour == Honour::AllButBlankets && self.root.disk.starts_with(folder);
         let mut builder = GitignoreBuilder::new(folder);
         for line in String::from_utf8_lossy(content.scannable()).lines() {
-            let last_segment = line.trim_end().trim_end_matches('/').rsplit('/').next();
-            if !(spares_layer && matches!(last_segment, Some("*" | "**"))) {
+            if !(spares_layer && self.is_blanket(folder, line)) {
                 // Git too passes over a pattern that it cannot read.
                 let _ = builder.add_line(None, line);
             }
         }
         builder.build().map_err(|error| Flaw::Unreadable(error.to_string()))
+    }
+
+    /// Whether a line of the `.gitignore` in `folder` matches every folder at the layer's root.
+    fn is_blanket(&self, folder: &Path, line: &str) -> bool {
+        let last_segment = line.trim_end().trim_end_matches('/').rsplit('/').next();
+        if !matches!(last_segment, Some("*" | "**")) {
+            return false;
+        }
+        let mut builder = GitignoreBuilder::new(folder);
+        let _ = builder.add_line(None, line);
+        let any_folder = self.root.disk.join("any-name");
+        builder.build().is_ok_and(|pattern| !pattern.matched(&any_folder, true).is_none())
     }
 }
 

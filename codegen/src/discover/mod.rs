@@ -40,6 +40,7 @@ pub use walk::licences::FROM_ABOVE as LICENCE_FROM_ABOVE;
 pub use {admit::is_licence, plugins::manifests::summary as plugin_list};
 
 use crate::library::rule::Rule;
+use crate::library::secret_table::{self, SecretTable};
 use crate::library::selection::Selection;
 use crate::library::upstream::Upstream;
 
@@ -47,8 +48,8 @@ use crate::library::upstream::Upstream;
 pub struct Discovered {
     pub setup: Setup,
     pub found: Found,
-    pub secret_table: Vec<u8>,
-    /// The patterns that matched nothing, by their place in the config's and then the command's.
+    pub secret_table: SecretTable,
+    /// The indexes of the patterns that matched nothing. The config's come before `--exclude`'s.
     pub unused_excludes: Vec<usize>,
 }
 
@@ -64,11 +65,12 @@ pub fn discover(
     let config = &setup.config;
     let patterns = config.exclude.iter().map(|glob| glob.get_ref()).chain(&selection.exclude);
     let exclude = Excludes::new(&Vec::from_iter(patterns.map(String::as_str)))?;
-    // Hashing a model takes as long as the walk, and its files remember their digests.
-    let prepare = || {
-        setup.model.as_ref().map(Model::digest);
-        skillbake_secrets::build_table(&config.secret_formats())
-    };
+    if let Some(model) = &setup.model {
+        // Hashing the weights takes longer than the walk, and a file remembers its digest.
+        let weights = model.weights.clone();
+        rayon::spawn(move || _ = weights.digest());
+    }
+    let prepare = || secret_table::with(&config.secret_formats());
     let (table, mut found) =
         rayon::join(prepare, || walk::read_layers(&setup, &exclude, selection, asked));
     let secret_table = table.map_err(|error| match &setup.config_file {

@@ -37,7 +37,7 @@ pub struct Model {
     pub weights: Arc<Content>,
     pub tokeniser: Arc<Content>,
     /// Its card and its licence file, which must go with it.
-    pub papers: Vec<Arc<Content>>,
+    pub notices: Vec<Arc<Content>>,
 }
 
 impl Model {
@@ -82,7 +82,7 @@ impl Model {
                 .ok_or_else(|| missing("no ONNX weights of it"))?,
             tokeniser: first_of(&[TOKENISER], MAX_TOKENISER)?
                 .ok_or_else(|| missing("no `tokenizer.json`"))?,
-            papers: first_of(&[CARD], MAX_ENTRY)?
+            notices: first_of(&[CARD], MAX_ENTRY)?
                 .into_iter()
                 .chain(first_of(&licence::FILE_NAMES, MAX_ENTRY)?)
                 .collect(),
@@ -90,7 +90,7 @@ impl Model {
     }
 
     pub fn files(&self) -> impl Iterator<Item = &Arc<Content>> {
-        [&self.weights, &self.tokeniser].into_iter().chain(&self.papers)
+        [&self.weights, &self.tokeniser].into_iter().chain(&self.notices)
     }
 
     /// Of its weights and its tokeniser.
@@ -100,7 +100,7 @@ impl Model {
 
     /// What its card states, or else what its licence file is.
     pub fn licence(&self) -> Option<String> {
-        self.papers.iter().find_map(|file| {
+        self.notices.iter().find_map(|file| {
             let text = file.text()?;
             if file.origin.relative == CARD {
                 let stated = Frontmatter::parse(text).ok()?.top_text(text, "license")?;

@@ -16,7 +16,7 @@ pub struct Modes<'m> {
 
 impl Modes<'_> {
     pub fn is_executable(&self, file: &Origin, about: &Metadata, bytes: &[u8]) -> bool {
-        // A source that was added on Windows has no execute bits in any clone, but for its record.
+        // If a source was added on Windows, git has no execute bits for it. Only its record does.
         let recorded = self.upstream.and_then(|upstream| upstream.is_executable(&file.relative));
         if recorded == Some(true) {
             return true;

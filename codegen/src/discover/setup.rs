@@ -15,7 +15,7 @@ use super::reader::{MAX_ENTRY, MAX_FILE, read_optional};
 use super::{Layer, Model, Trial, added};
 use crate::config::{self, Config, Invalid, folder_key};
 use crate::library::content::{Content, Origin};
-use crate::library::evals::{self, Kept};
+use crate::library::evals::{self, EvalsFile};
 use crate::library::rule::Rule;
 use crate::library::selection::Selection;
 use crate::library::upstream;
@@ -52,6 +52,15 @@ struct ConfigFile<'c> {
     file: &'c Arc<Content>,
 }
 
+/// The files and folders that the config names, apart from its layers.
+#[derive(Default)]
+struct Named {
+    registry: Option<Arc<Content>>,
+    governance: Option<Arc<Content>>,
+    agents: Option<Origin>,
+    model: Option<Model>,
+}
+
 impl Setup {
     pub fn read(selection: &Selection, rules: &[&Rule], trials: &[Trial]) -> Result<Self, Error> {
         let first = selection.dirs.first().ok_or(Error::NoFolderNamed)?;
@@ -64,7 +73,7 @@ impl Setup {
         } else {
             read_optional(root.join(evals::FILE), evals::MAX_FILE)?
         };
-        let results = results.map(|file| Kept::read(file.bytes())).transpose()?;
+        let results = results.map(|file| EvalsFile::read(file.bytes())).transpose()?;
         let written = config_file.as_ref().map(|file| ConfigFile { root: &root, file });
         let mut config = match &written {
             Some(written) => written.parse(rules, selection.confined)?,
@@ -76,33 +85,26 @@ impl Setup {
         for dir in &selection.dirs {
             layers.push(Layer::new(layer_root(layers.len(), dir)?, config.profile, false));
         }
-        let (mut registry, mut governance, mut agents, mut model) = (None, None, None, None);
         if let Some(written) = &written {
             for layer in &config.layer {
                 let root = written.layer_root(layers.len(), first, &layer.path)?;
                 layers.push(Layer::new(root, layer.profile.unwrap_or(config.profile), true));
             }
-            registry = config
-                .registry
-                .as_ref()
-                .map(|path| written.read(path, MAX_REGISTRY))
-                .transpose()?;
-            governance = config.rules_text().map(|path| written.governance(path)).transpose()?;
-            agents = config.agents.as_ref().map(|path| written.folder(path)).transpose()?;
-            if let Some(name) = &config.search.model {
-                let found = Model::find(&root, name, selection.confined);
-                model = Some(found.map_err(|fault| written.invalid(fault))?);
-            }
         }
+        let Named { registry, governance, agents, model } = match &written {
+            Some(written) => written.named(&config, selection.confined)?,
+            None => Named::default(),
+        };
         layers.extend(added::layers(&root, layers.len(), trials)?);
         let added = layers.iter().filter(|layer| layer.upstream.is_some());
         let records = added.filter_map(|layer| {
             read_optional(layer.root.join(upstream::FILE), upstream::MAX_RECORD).transpose()
         });
         let source_records = records.collect::<Result<_, _>>()?;
-        if registry.is_none() {
-            registry = find_registry(&layers[0])?;
-        }
+        let registry = match registry {
+            Some(named) => Some(named),
+            None => find_registry(&layers[0])?,
+        };
         let is_checkout = !selection.confined;
         Ok(Self {
             config,
@@ -139,6 +141,18 @@ impl ConfigFile<'_> {
             return Err(self.invalid(fault));
         }
         Ok(config)
+    }
+
+    fn named(&self, config: &Config, is_confined: bool) -> Result<Named, Error> {
+        let read_registry = |path| self.read(path, MAX_REGISTRY);
+        let find_model =
+            |name| Model::find(self.root, name, is_confined).map_err(|fault| self.invalid(fault));
+        Ok(Named {
+            registry: config.registry.as_ref().map(read_registry).transpose()?,
+            governance: config.rules_text().map(|path| self.governance(path)).transpose()?,
+            agents: config.agents.as_ref().map(|path| self.folder(path)).transpose()?,
+            model: config.search.model.as_ref().map(find_model).transpose()?,
+        })
     }
 
     fn layer_root(

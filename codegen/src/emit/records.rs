@@ -32,12 +32,13 @@ use crate::render::{bundle, prompt, tool_list};
 /// The manifest names no toolchain yet.
 pub fn lay_out(checked: &CheckedLibrary) -> (Draft, Manifest) {
     let library = &checked.library;
-    let manifest = manifest(checked);
     // The index takes as long as all the rest, so it is built meanwhile.
-    let ((mut writer, mut root), built) = rayon::join(
-        || all_but_the_index(checked, &manifest),
-        || render::index::build(library.skills()),
-    );
+    let the_rest = || {
+        let manifest = manifest(checked);
+        (all_but_the_index(checked, &manifest), manifest)
+    };
+    let (((mut writer, mut root), manifest), built) =
+        rayon::join(the_rest, || render::index::build(library.skills()));
     root.index = index(&mut writer, library, &built);
     (writer.finish(&root), manifest)
 }

@@ -11,7 +11,7 @@ const VERSION: u32 = 1;
 const MAX_CLIENT: usize = 16;
 
 #[derive(Deserialize, Serialize)]
-pub struct Kept {
+pub struct EvalsFile {
     version: u32,
     pub results: Vec<Summary>,
     pub runs: Vec<Series>,
@@ -60,7 +60,7 @@ struct Head {
     version: u32,
 }
 
-impl Kept {
+impl EvalsFile {
     #[cfg(feature = "cli")]
     pub fn new(results: Vec<Summary>) -> Self {
         Self { version: VERSION, results, runs: Vec::new() }

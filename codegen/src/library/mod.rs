@@ -9,6 +9,7 @@ pub mod flag;
 pub mod lfs;
 pub mod licence;
 pub mod name;
+pub mod secret_table;
 pub mod selection;
 
 pub mod glob;

@@ -17,11 +17,12 @@ use crate::discover::{Flaw, Folder, Layer, PassedOver, Setup};
 use crate::library::content::{Content, Origin, ancestors, below};
 use crate::library::diagnostic::LeftOut;
 use crate::library::plugin::Plugin;
+use crate::library::secret_table::SecretTable;
 use crate::syntax::Failure;
 
 pub struct Library {
     pub setup: Setup,
-    pub secret_table: Vec<u8>,
+    pub secret_table: SecretTable,
     /// The patterns that matched nothing, by their place in the config's and then the command's.
     pub unused_excludes: Vec<usize>,
     /// The skills by name, then the agents by name.

@@ -94,7 +94,7 @@ pub fn build(skills: &[Entry]) -> Built {
         });
     }
     let mut terms = vocabulary.terms;
-    terms.sort_by(|a, b| a.stem.cmp(&b.stem));
+    terms.sort_unstable_by(|a, b| a.stem.cmp(&b.stem));
     Built { terms, summaries }
 }
 
@@ -141,9 +141,13 @@ fn split_description(skill: &Entry) -> (String, String) {
 /// Numbers the stems, and stems each word only once.
 #[derive(Default)]
 struct Vocabulary {
-    by_word: HashMap<String, Option<usize>>,
+    /// Nearly every word fits in a number, which is compared without following a pointer.
+    by_short_word: HashMap<u128, Option<u32>>,
+    by_long_word: HashMap<String, Option<usize>>,
     by_stem: HashMap<String, usize>,
     terms: Vec<Term>,
+    /// In whole hundredths, so that a sum does not depend on the order of its terms.
+    rarities: HashMap<usize, f32>,
 }
 
 impl Vocabulary {
@@ -162,22 +166,38 @@ impl Vocabulary {
 
     /// A stop word has none.
     fn number(&mut self, word: &str) -> Option<usize> {
-        if let Some(known) = self.by_word.get(word) {
-            return *known;
+        if word.len() > size_of::<u128>() {
+            if let Some(known) = self.by_long_word.get(word) {
+                return *known;
+            }
+            let term = self.number_of_stem(word);
+            self.by_long_word.insert(word.into(), term);
+            return term;
         }
-        let term = (!is_stop_word(word)).then(|| {
-            *self.by_stem.entry(stem(word).into()).or_insert_with_key(|stem| {
-                self.terms.push(Term { stem: stem.clone(), postings: Vec::new() });
-                self.terms.len() - 1
-            })
-        });
-        self.by_word.insert(word.into(), term);
+        let key = word.bytes().fold(0, |key, byte| key << 8 | u128::from(byte));
+        if let Some(known) = self.by_short_word.get(&key) {
+            return known.map(|term| term as usize);
+        }
+        let term = self.number_of_stem(word);
+        self.by_short_word.insert(key, term.map(|term| term as u32));
         term
     }
 
-    /// The sum is of whole hundredths, so that it does not depend on the order of the terms.
-    fn rarity(&self, terms: &[usize]) -> f32 {
-        let hundredths = |term: &usize| (100.0 * common::rarity(&self.terms[*term].stem)).ceil();
+    fn number_of_stem(&mut self, word: &str) -> Option<usize> {
+        if is_stop_word(word) {
+            return None;
+        }
+        Some(*self.by_stem.entry(stem(word).into()).or_insert_with_key(|stem| {
+            self.terms.push(Term { stem: stem.clone(), postings: Vec::new() });
+            self.terms.len() - 1
+        }))
+    }
+
+    fn rarity(&mut self, terms: &[usize]) -> f32 {
+        let hundredths = |term: &usize| {
+            let look_up = || (100.0 * common::rarity(&self.terms[*term].stem)).ceil();
+            *self.rarities.entry(*term).or_insert_with(look_up)
+        };
         terms.iter().map(hundredths).sum::<f32>() / 100.0
     }
 

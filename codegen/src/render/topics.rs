@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet, BinaryHeap};
 
+use foldhash::HashMap;
 use skillbake_search::{each_word, is_everyday, is_stop_word, is_unspaced, stem};
 
 use crate::analysis::similarity::proper_nouns;
@@ -113,16 +114,22 @@ fn candidates(skills: &[&Entry]) -> BTreeMap<String, Topic> {
             }
         });
     }
+    // Descriptions share most of their words, and stemming is slow.
+    let mut stems: HashMap<String, String> = HashMap::default();
+    let mut stem = |word: &str| match stems.get(word) {
+        Some(known) => known.clone(),
+        None => stems.entry(word.into()).or_insert(stem(word).into()).clone(),
+    };
     for (at, skill) in skills.iter().enumerate() {
         let mut mentioned = BTreeSet::new();
         let words = whole_words(skill);
         let compounds = words.iter().filter(|word| word.contains('-'));
         let pieces = compounds.flat_map(|compound| compound.split('-'));
         for piece in BTreeSet::from_iter(pieces.filter(|piece| !words.contains(*piece))) {
-            topics.entry(stem(piece).into()).and_modify(|topic| topic.in_compounds += 1);
+            topics.entry(stem(piece)).and_modify(|topic| topic.in_compounds += 1);
         }
         for word in words {
-            let stem = stem(&word).into_owned();
+            let stem = stem(&word);
             let Some(topic) = topics.get_mut(&stem) else { continue };
             if !topic.named_by.contains(&at) && mentioned.insert(stem) {
                 topic.mentions += 1;
@@ -130,7 +137,7 @@ fn candidates(skills: &[&Entry]) -> BTreeMap<String, Topic> {
             topic.spellings.entry(word).and_modify(|uses| *uses += 1);
         }
         for word in BTreeSet::from_iter(proper_nouns(skill)) {
-            topics.entry(stem(&word).into()).and_modify(|topic| topic.as_product += 1);
+            topics.entry(stem(&word)).and_modify(|topic| topic.as_product += 1);
         }
     }
     join_phrases(skills, &generic, &mut topics);

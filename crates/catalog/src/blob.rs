@@ -3,6 +3,7 @@
 //! A static `&str` costs a relocation at start-up, so records hold offsets. Every record is
 //! little-endian with an alignment of one, which lets it be read in place on any target.
 
+use std::io::{self, Read};
 use std::marker::PhantomData;
 
 use bytemuck::{Pod, Zeroable};
@@ -121,6 +122,23 @@ impl<'b> Blob<'b> {
             && memchr::memmem::find(file, &Header::magic()).is_some()
     }
 
+    /// The same, with little of the file in memory at a time, and no more of it read than it takes.
+    pub fn is_read_from_program(mut file: impl Read) -> io::Result<bool> {
+        const WINDOW: u64 = 256 << 10;
+
+        let mut window = Vec::new();
+        file.by_ref().take(4).read_to_end(&mut window)?;
+        let start = window.len();
+        while file.by_ref().take(WINDOW).read_to_end(&mut window)? > 0 {
+            if Self::is_in_program(&window) {
+                return Ok(true);
+            }
+            // The program's start stays, and the end, where the magic may have begun.
+            window.drain(start..window.len().saturating_sub(Header::magic().len()).max(start));
+        }
+        Ok(false)
+    }
+
     /// The blob's header.
     pub fn header(self) -> &'b Header {
         bytemuck::from_bytes(&self.0[..size_of::<Header>()])
@@ -162,5 +180,20 @@ impl<'b> Blob<'b> {
     /// The records of a list.
     pub fn list<T: Pod>(self, list: List<T>) -> &'b [T] {
         bytemuck::cast_slice(self.bytes(list.0))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{Blob, Header};
+
+    #[test]
+    fn a_blob_is_found_in_a_program_also_where_two_windows_meet() {
+        for before in (0..40).chain((256 << 10) - 20..(256 << 10) + 4) {
+            let program = [&b"\x7fELF"[..], &vec![0; before], &Header::magic(), b"rest"].concat();
+            assert!(Blob::is_read_from_program(&program[..]).unwrap(), "{before}");
+            assert!(!Blob::is_read_from_program(&program[1..]).unwrap());
+            assert!(!Blob::is_read_from_program(&program[..program.len() - 5]).unwrap());
+        }
     }
 }

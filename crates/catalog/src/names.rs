@@ -27,6 +27,14 @@ pub const BUILT_IN: &[&str] = &[
     "update_agent_context",
 ];
 
+/// Whether a library is a later build of one of its name, which `had` so many skills, of which it
+/// has `lost` some. Two libraries may have one name, so it must keep half. Under the default name,
+/// which many have, it must keep more.
+pub fn is_same_library(name: &str, had: usize, lost: usize) -> bool {
+    let is_doubtful = name == UNNAMED_SERVER && lost > 0 && 2 * lost == had;
+    2 * lost <= had && !is_doubtful
+}
+
 /// Whether two names are one. Some clients turn `-` into `_`.
 pub fn same(a: &str, b: &str) -> bool {
     a.len() == b.len() && a.bytes().map(fold).eq(b.bytes().map(fold))

@@ -35,6 +35,8 @@ pub enum Mode<'m> {
     Private,
     /// That of a program.
     Executable,
+    /// That of a program that can be built again, so that nothing waits for the disk to have it.
+    BuiltProgram,
 }
 
 /// Keeps other processes from changing a file, until it is dropped.
@@ -180,10 +182,10 @@ fn write(path: &Path, bytes: &[u8], mode: Mode<'_>) -> io::Result<()> {
     if old.is_some() {
         refuse_special(path)?;
     }
-    let is_executable = matches!(mode, Mode::Executable);
+    let is_executable = matches!(mode, Mode::Executable | Mode::BuiltProgram);
     let model = match mode {
         Mode::Like(other) => fs::metadata(other).ok(),
-        Mode::Plain | Mode::Private | Mode::Executable => old.clone(),
+        Mode::Plain | Mode::Private | Mode::Executable | Mode::BuiltProgram => old.clone(),
     };
     let is_private = matches!(mode, Mode::Private);
     if is_private {
@@ -207,7 +209,9 @@ fn write(path: &Path, bytes: &[u8], mode: Mode<'_>) -> io::Result<()> {
     for chunk in bytes.chunks(CHUNK) {
         file.as_file_mut().write_all(chunk)?;
     }
-    file.as_file().sync_data()?;
+    if !matches!(mode, Mode::BuiltProgram) {
+        file.as_file().sync_data()?;
+    }
     // Then only writing into the old file keeps what it has. A program may be running, though.
     if !can_replace && matches!(mode, Mode::Plain | Mode::Private) {
         // The copy has shown that the disk has room, and now gives that room back.

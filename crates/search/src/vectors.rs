@@ -11,12 +11,15 @@ pub fn pack(parts: &[f32]) -> Vec<i8> {
 
 /// The cosine of the angle between two vectors, or zero if one has no direction.
 pub fn cosine(a: &Vector, b: &Vector) -> f32 {
-    let (mut product, mut a_squared, mut b_squared) = (0, 0, 0);
-    for (a, b) in a.iter().zip(b) {
-        let (a, b) = (i32::from(*a), i32::from(*b));
-        product += a * b;
-        a_squared += a * a;
-        b_squared += b * b;
-    }
+    cosine_of(dot(a, b), dot(a, a), dot(b, b))
+}
+
+/// The same, from their [`dot`] product and that of each with itself.
+pub fn cosine_of(product: i32, a_squared: i32, b_squared: i32) -> f32 {
     product as f32 / (a_squared as f32 * b_squared as f32).sqrt().max(1.0)
+}
+
+/// The dot product.
+pub fn dot(a: &Vector, b: &Vector) -> i32 {
+    a.iter().zip(b).map(|(a, b)| i32::from(*a) * i32::from(*b)).sum()
 }

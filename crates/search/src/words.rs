@@ -31,7 +31,7 @@ pub fn each_piece(text: &str, mut found: impl FnMut(&str, Piece)) {
     let text = without_accents(text);
     let mut lower = String::new();
     let mut rest = &*text;
-    while let Some(start) = rest.find(|c: char| c.is_alphanumeric()) {
+    while let Some(start) = word_start(rest) {
         rest = &rest[start..];
         if let Some(word) = plain_word(rest) {
             found(word, Piece::Whole);
@@ -46,7 +46,7 @@ pub fn each_piece(text: &str, mut found: impl FnMut(&str, Piece)) {
         rest = after;
         if unspaced {
             pairs(run, &mut |word| found(word, Piece::Unspaced));
-        } else if run.chars().nth(MAX_WORD).is_none() {
+        } else if run.len() <= MAX_WORD || run.chars().nth(MAX_WORD).is_none() {
             let mut emit = |word: &str, suffix: &str, piece: Piece| {
                 lower.clear();
                 if word.is_ascii() {
@@ -65,6 +65,15 @@ pub fn each_piece(text: &str, mut found: impl FnMut(&str, Piece)) {
             camel_parts(run, |part| emit(part, "", Piece::Part));
         }
     }
+}
+
+/// Where the first letter or digit is. ASCII is passed over without decoding it.
+fn word_start(text: &str) -> Option<usize> {
+    let at = text.bytes().position(|byte| byte.is_ascii_alphanumeric() || !byte.is_ascii())?;
+    if text.as_bytes()[at].is_ascii() {
+        return Some(at);
+    }
+    Some(at + text[at..].find(char::is_alphanumeric)?)
 }
 
 /// The word that a text opens with, if it stands as it is. Most do.
@@ -97,7 +106,7 @@ fn without_accents(text: &str) -> Cow<'_, str> {
     let is_accent = |c: &char| ('\u{300}'..='\u{36f}').contains(c);
     let mut plain = String::with_capacity(text.len());
     let mut rest = text;
-    while let Some(at) = rest.bytes().position(|byte| !byte.is_ascii()) {
+    while let Some(at) = first_beyond_ascii(rest.as_bytes()) {
         let start = rest[..at].rfind(' ').map_or(0, |blank| blank + 1);
         let end = rest[at..].find(' ').map_or(rest.len(), |length| at + length);
         plain.push_str(&rest[..start]);
@@ -106,6 +115,14 @@ fn without_accents(text: &str) -> Cow<'_, str> {
     }
     plain.push_str(rest);
     plain.into()
+}
+
+fn first_beyond_ascii(bytes: &[u8]) -> Option<usize> {
+    const BLOCK: usize = 32;
+
+    let skipped =
+        BLOCK * bytes.as_chunks::<BLOCK>().0.iter().take_while(|it| it.is_ascii()).count();
+    Some(skipped + bytes[skipped..].iter().position(|byte| !byte.is_ascii())?)
 }
 
 fn camel_parts(word: &str, mut found: impl FnMut(&str)) {

@@ -42,6 +42,9 @@ impl<'t> Scanner<'t> {
     ///
     /// Clean text costs no allocation. In UTF-8 text, ranges fall between characters.
     pub fn scan(&self, text: &[u8]) -> Vec<Finding<'t>> {
+        if self.is_short_and_clean(text) {
+            return Vec::new();
+        }
         let Found { mut naming, mut supporting } = self.scan_layers(text, MAX_WRAPPING);
         // A NUL or an invisible character may end a secret, or stand in the middle of one.
         if let Some(bare) = Bare::of(text) {
@@ -75,6 +78,17 @@ impl<'t> Scanner<'t> {
             _ => (SECRET_FIELD.id, SECRET_FIELD.label),
         };
         vec![Finding { range: 0..value.len(), format, label, confidence: Confidence::Certain }]
+    }
+
+    /// Most keys and values of a call are too short to wrap anything, and have no keyword.
+    fn is_short_and_clean(&self, text: &[u8]) -> bool {
+        let is_printable = |byte: &u8| matches!(byte, b' '..=b'~');
+        if text.len() >= wrapped::MIN_RUN || !text.iter().all(is_printable) {
+            return false;
+        }
+        let mut has_keyword = false;
+        self.automaton.each_hit(text, &mut |_, _| has_keyword = true);
+        !has_keyword
     }
 
     fn scan_layers(&self, text: &[u8], layers: usize) -> Found<'t> {

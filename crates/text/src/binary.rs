@@ -18,13 +18,22 @@ const BYTES_PER_ODDITY: usize = 16;
 
 /// Whether the file at `path` is no text at all.
 pub fn is_binary(path: &str, bytes: &[u8]) -> bool {
-    let is_utf8_text = memchr::memchr(0, bytes).is_none()
-        && encoding_rs::Encoding::utf8_valid_up_to(bytes) == bytes.len();
     let head = &bytes[..bytes.len().min(HEAD)];
     let decoded = decode::decode(head);
-    if is_utf8_text || !decoded.encoding.is_utf8() {
+    if !decoded.encoding.is_utf8() {
         return false;
     }
+    // The start alone clears most files, and the rest of those is never read.
+    let is_utf8_text = || {
+        memchr::memchr(0, bytes).is_none()
+            && encoding_rs::Encoding::utf8_valid_up_to(bytes) == bytes.len()
+    };
+    starts_as_binary(path, bytes, &decoded.text) && !is_utf8_text()
+}
+
+/// `decoded` is the text of the file's [`HEAD`].
+fn starts_as_binary(path: &str, bytes: &[u8], decoded: &str) -> bool {
+    let head = &bytes[..bytes.len().min(HEAD)];
     // No padding takes what is run or followed out of a review.
     let extension = extension(path);
     let is_read = extension == "md" || SCRIPTS.contains(&&*extension) || bytes.starts_with(b"#!");
@@ -45,7 +54,7 @@ pub fn is_binary(path: &str, bytes: &[u8]) -> bool {
     // A legacy encoding is malformed all over, but has no NUL.
     let has_nul = head.contains(&0);
     let is_odd = |c: &char| is_control(*c) || (has_nul && *c == '\u{fffd}');
-    decoded.text.chars().filter(is_odd).count() * BYTES_PER_ODDITY > head.len()
+    decoded.chars().filter(is_odd).count() * BYTES_PER_ODDITY > head.len()
 }
 
 /// Whether the bytes start as ELF, Mach-O or PE does.

@@ -49,7 +49,7 @@ pub fn push_fenced(out: &mut String, language: &str, text: &str) {
 
 /// The text as a JSON string, quotes included.
 pub fn quoted(text: &str) -> String {
-    serde_json::Value::from(text).to_string()
+    serde_json::to_string(text).expect("a string is JSON")
 }
 
 /// The text with each control and invisible character spelled out, so that it cannot act on a

@@ -58,7 +58,8 @@ pub fn validate(params: &[Param], given: &Map<String, Value>) -> Result<(), Refu
         }
     }
     for Param { name, kind, required, description } in params {
-        match given.get(*name) {
+        // There are few, and a hash would cost more than looking at each.
+        match given.iter().find(|(key, _)| key == name).map(|(_, value)| value) {
             None if *required => {
                 return refuse(format!(
                     "`{name}` is required. Give it as {} ({description})",

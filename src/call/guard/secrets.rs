@@ -90,17 +90,17 @@ impl Walk<'_> {
             }
         }
         // `{"name": "DB_PASSWORD", "value": …}` and `{"password": {"value": …}}` name it elsewhere.
-        let owner = fields.contains_key("value").then(|| {
+        let owner = if fields.keys().any(|key| key == "value") {
             let names = ["name", "key"].into_iter().filter_map(|key| fields.get(key)?.as_str());
-            names
-                .chain(parent.map(|parent| parent.key))
-                .find(|name| is_secret_key(name))
-                .map(str::to_owned)
-        });
+            let mut names = names.chain(parent.map(|parent| parent.key));
+            names.find(|name| is_secret_key(name)).map(str::to_owned)
+        } else {
+            None
+        };
         for (key, value) in fields.iter_mut().filter(|(key, _)| !except.contains(&key.as_str())) {
             let path = Path { parent, key, index: None };
             match &owner {
-                Some(Some(owner)) if key == "value" && !value.is_object() && !value.is_array() => {
+                Some(owner) if key == "value" && !value.is_object() && !value.is_array() => {
                     self.scalar(value, owner, &path)
                 }
                 _ => self.value(value, &path),

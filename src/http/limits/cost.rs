@@ -6,15 +6,16 @@ use skillbake_catalog::tools;
 
 use crate::call::view::View;
 
-/// Paging reads a whole file.
+/// To find one page of a file, all of it is read, so a larger file makes the call costly.
 const MAX_QUICK_FILE: usize = 256 << 10;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Cost {
-    /// Quick, and no call.
+    /// Quick, and writes no audit record: a handshake, a ping or a listing.
     Unrecorded,
-    /// Quick, but for its audit record.
+    /// Quick to answer, but writing its audit record may block.
     Plain,
+    /// May take long, so it runs on a worker.
     Costly,
 }
 

@@ -21,7 +21,7 @@ pub struct DeferredFiles {
 }
 
 /// The marker of a deferred file in a reply.
-struct Found {
+struct Marker {
     start: usize,
     end: usize,
     content: &'static [u8],
@@ -35,7 +35,8 @@ impl DeferredFiles {
         Ok(Self { mark: Finder::new(&Digest(random).hex()).into_owned(), blob })
     }
 
-    pub fn of(&self, file: &File) -> String {
+    /// The marker that stands for a file in a reply.
+    pub fn marker_for(&self, file: &File) -> String {
         let (form, span) = (if file.is_text.get() { 't' } else { 'b' }, file.served);
         let mark = String::from_utf8_lossy(self.mark.needle());
         format!("{mark}{form}{:08x}{:08x}", span.start.get(), span.len.get())
@@ -43,7 +44,8 @@ impl DeferredFiles {
 
     /// About how many bytes the reply's deferred files come to.
     pub fn size_of(&self, reply: &[u8]) -> usize {
-        let size = |it: Found| if it.is_text { it.content.len() } else { it.content.len() / 3 * 4 };
+        let size =
+            |it: Marker| if it.is_text { it.content.len() } else { it.content.len() / 3 * 4 };
         self.find(reply).map(size).sum()
     }
 
@@ -58,13 +60,13 @@ impl DeferredFiles {
         Box::new(parts.into_iter().flatten().chain([reply[at..].to_vec()]))
     }
 
-    fn find(&self, reply: &[u8]) -> impl Iterator<Item = Found> {
+    fn find(&self, reply: &[u8]) -> impl Iterator<Item = Marker> {
         self.mark.find_iter(reply).filter_map(|start| {
             let end = start + self.mark.needle().len() + FIELDS;
             let fields = str::from_utf8(reply.get(end - FIELDS..end)?).ok()?;
             let number = |at: usize| usize::from_str_radix(fields.get(at..at + 8)?, 16).ok();
             let content = self.blob.0.get(number(1)?..)?.get(..number(9)?)?;
-            Some(Found { start, end, content, is_text: fields.starts_with('t') })
+            Some(Marker { start, end, content, is_text: fields.starts_with('t') })
         })
     }
 }

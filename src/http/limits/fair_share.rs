@@ -7,11 +7,11 @@ use axum::http::StatusCode;
 
 use crate::http::problem::Problem;
 
-/// A caller may hold as much as is then still free. So one alone gets half, and a newcomer always
-/// finds something left.
+/// A caller may never hold more than what stays free afterwards. So the first gets at most half of
+/// the pool, and the next at most half of the rest. [`Lease::grow_to`] has one exception.
 pub struct Pool {
     capacity: usize,
-    /// What it holds, for a refusal.
+    /// What the pool holds, as a refusal names it.
     what: &'static str,
     ledger: Mutex<Ledger>,
 }

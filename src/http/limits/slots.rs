@@ -33,8 +33,15 @@ pub struct Slot {
     slots: Arc<Slots>,
     number: u64,
     caller: OnceLock<Arc<str>>,
-    /// For a WebSocket: the bytes of the message that is being read, and the room for them.
-    incoming: Mutex<Option<(usize, Lease)>>,
+    /// Only a WebSocket has one.
+    incoming: Mutex<Option<Incoming>>,
+}
+
+/// The WebSocket message that is being read.
+struct Incoming {
+    /// How many of its bytes have arrived.
+    read: usize,
+    lease: Lease,
 }
 
 impl Slots {
@@ -94,22 +101,22 @@ impl Slot {
     /// From now on, what is read must fit this lease, which keeps the size of the longest message
     /// as the socket's buffer does.
     pub fn meter(&self, lease: Lease) {
-        *self.incoming() = Some((0, lease));
+        *self.incoming() = Some(Incoming { read: 0, lease });
     }
 
     pub fn count_read(&self, bytes: usize) -> Result<(), Busy> {
-        let Some((read, lease)) = &mut *self.incoming() else { return Ok(()) };
+        let Some(Incoming { read, lease }) = &mut *self.incoming() else { return Ok(()) };
         *read += bytes;
         lease.grow_to(*read)
     }
 
     pub fn end_message(&self) {
-        if let Some((read, _)) = &mut *self.incoming() {
+        if let Some(Incoming { read, .. }) = &mut *self.incoming() {
             *read = 0;
         }
     }
 
-    fn incoming(&self) -> MutexGuard<'_, Option<(usize, Lease)>> {
+    fn incoming(&self) -> MutexGuard<'_, Option<Incoming>> {
         self.incoming.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

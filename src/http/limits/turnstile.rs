@@ -7,13 +7,13 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-/// On cores that never rest, a request waits milliseconds for the system's scheduler. So a line that
-/// does not end rests after so many requests, unless its caller is alone.
+/// A caller who keeps sending pauses after this many requests, unless nobody else has called lately.
+/// With every core busy, another caller's request would wait milliseconds to be scheduled.
 const BURST: usize = 4;
 pub const REST: Duration = Duration::from_millis(1);
 const ALONE_AFTER: Duration = Duration::from_secs(10);
 
-/// It counts the requests since the line began.
+/// A caller's requests take this lock in turn. It counts those that have passed.
 type Gate = Arc<tokio::sync::Mutex<usize>>;
 
 #[derive(Default)]

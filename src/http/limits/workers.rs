@@ -34,8 +34,8 @@ struct Queue {
     caller: Arc<str>,
     waiting: VecDeque<Job>,
     running: usize,
-    /// Whether a job has come while another was still here.
-    is_a_line: bool,
+    /// Whether the caller sent a job while an earlier one was still waiting or running.
+    has_backlog: bool,
 }
 
 impl Workers {
@@ -70,13 +70,13 @@ impl Workers {
         match queues.iter_mut().find(|queue| queue.caller == *caller) {
             Some(queue) => {
                 queue.waiting.push_back(job);
-                queue.is_a_line = true;
+                queue.has_backlog = true;
             }
             None => queues.push_back(Queue {
                 caller: caller.clone(),
                 waiting: [job].into(),
                 running: 0,
-                is_a_line: false,
+                has_backlog: false,
             }),
         }
         self.has_work.notify_one();
@@ -103,12 +103,14 @@ impl Workers {
         }
     }
 
-    /// The lines together do not get the last thread. So a lone job need not wait for them, and the
-    /// listener finds a free core.
+    /// Callers with a backlog never get the last free thread. So another caller's single job starts
+    /// at once, and the listener finds a free core.
     fn next(&self, queues: &mut VecDeque<Queue>) -> Option<(Arc<str>, Job)> {
-        let of_lines: usize = queues.iter().filter(|it| it.is_a_line).map(|it| it.running).sum();
+        let busy_with_backlogs: usize =
+            queues.iter().filter(|it| it.has_backlog).map(|it| it.running).sum();
         let may_start = |queue: &Queue| {
-            !queue.waiting.is_empty() && (!queue.is_a_line || of_lines + 1 < self.threads)
+            !queue.waiting.is_empty()
+                && (!queue.has_backlog || busy_with_backlogs + 1 < self.threads)
         };
         let mut queue = queues.remove(queues.iter().position(may_start)?)?;
         let turn = (queue.caller.clone(), queue.waiting.pop_front()?);
@@ -130,16 +132,16 @@ mod tests {
     use super::{Priority, Workers};
 
     #[test]
-    fn a_lone_job_does_not_wait_for_the_lines_of_others() {
+    fn a_lone_job_does_not_wait_for_the_backlogs_of_others() {
         let workers = Workers::start("test", Priority::Usual).unwrap();
         let barrier = Arc::new(RwLock::new(()));
         let _closed = barrier.write().unwrap();
         let mut lines = Vec::new();
         for caller in ["a", "b"].map(Arc::from) {
-            // With no job yet, it is a line from the start.
+            // With no job yet, it counts as a backlog from the start.
             let (waiting, running) = Default::default();
             let queue =
-                super::Queue { caller: Arc::clone(&caller), waiting, running, is_a_line: true };
+                super::Queue { caller: Arc::clone(&caller), waiting, running, has_backlog: true };
             workers.queues().push_back(queue);
             for _ in 0..workers.threads {
                 let barrier = barrier.clone();

@@ -64,7 +64,7 @@ export function pathOf(...segments) {
 
 /**
  * @param {string} fragment
- * @returns {{path: string, parameters: URLSearchParams}} its two parts
+ * @returns {{path: string, parameters: URLSearchParams}} the route and the query of a fragment such as `#/skills/tea?q=x`
  */
 export function place(fragment = location.hash) {
   const [path, ...query] = fragment.slice(2).split("?");

@@ -51,7 +51,7 @@ function render(steps, article) {
     } else if (typeof step === "string") {
       parent.append(...revealed(step));
     } else {
-      parent = parent.appendChild(step.open === "a" ? link(step) : element(step.open, step.start ? { start: String(step.start) } : {}));
+      parent = parent.appendChild(step.open === "a" ? link(step) : element(step.open, step.start === undefined ? {} : { start: String(step.start) }));
     }
   }
 }

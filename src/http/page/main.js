@@ -12,7 +12,7 @@ import { DRAFT, toolView } from "./tools.js";
 import { usageView } from "./usage.js";
 
 /** @typedef {{name: string, version: string, digest: string, skills: number, agent: string | null, teams: string[], user: string | null, categories: string[]}} Library */
-/** @typedef {{view?: Node[], scroll: number}} Step what one step of the history showed, with all that was typed there */
+/** @typedef {{view?: Node[], scroll: number}} Visit what one step of the history showed, with all that was typed there */
 
 const MAX_STEPS = 30;
 
@@ -23,9 +23,9 @@ const nav = /** @type {HTMLElement} */ (document.querySelector("nav"));
 let latest = 0;
 /** @type {Library | undefined} unknown while nobody is signed in */
 let library;
-/** @type {Map<number, Step>} by the id in each step's `history.state` */
+/** @type {Map<number, Visit>} by the id in each step's `history.state` */
 const steps = new Map();
-/** @type {Step | undefined} */
+/** @type {Visit | undefined} */
 let shown;
 
 /** @returns {Promise<void>} */
@@ -37,7 +37,7 @@ async function route() {
   const [section, name, ...file] = path.split("/").map(decoded);
   const isSkills = !["tools", "usage", "connect"].includes(section);
   const earlier = steps.get(history.state?.id);
-  /** @type {Step} */
+  /** @type {Visit} */
   const step = earlier ?? { scroll: 0 };
   const content = async () => {
     if (section === "usage") return usageView();
@@ -67,7 +67,7 @@ async function route() {
 }
 
 /**
- * @param {Step} step
+ * @param {Visit} step
  * @returns {void}
  */
 function remember(step) {
@@ -80,8 +80,10 @@ function remember(step) {
 
 /** @returns {Promise<Library>} */
 async function introduce() {
+  const askedWith = token();
   /** @type {Library} */
   const about = await ask("api/library");
+  if (askedWith !== token()) throw new Unauthorized("The token has changed.");
   document.title = byId("name").textContent = about.name;
   const facts = [about.version, `${about.skills} skills`, about.user && `signed in as ${about.user}`, about.teams.length > 0 && `for ${about.teams.join(", ")}`, about.agent && `as ${about.agent}`];
   byId("about").textContent = facts.filter(Boolean).join(" · ");

@@ -8,6 +8,7 @@ import { token } from "./token.js";
 export class Unauthorized extends Error {}
 
 const PATIENCE_MS = 30_000;
+/** The first two bytes of a gzip file, as `join` writes them. */
 const GZIP_START = "31,139";
 const OF_A_PROXY = "Something in front of the server answered in its place, such as a proxy that wants you to log in. Reload the page.";
 /** What a status means to a person, where the server's own words are for a program or are a proxy's. */

@@ -96,10 +96,12 @@ function form({ name, description, inputSchema }) {
  */
 async function call(name, given) {
   try {
-    /** @type {{isError: boolean, content: {text: string}[]}} */
+    /** @type {{isError: boolean, content: {type: string, text: string}[]}} */
     const { isError, content } = await ask(`tools/${pathOf(name)}`, given);
     const lead = isError ? alert("The call was refused. A model would be told this:") : element("p", { class: "quiet" }, "A model would get this:");
-    return [lead, element("pre", { id: "result" }, content[0].text)];
+    const shown = [lead, element("pre", { id: "result" }, content[0].text)];
+    if (content.some((block) => block.type === "image")) shown.push(element("p", { class: "quiet" }, "It would also get the image, which is not shown here."));
+    return shown;
   } catch (error) {
     if (error instanceof Unauthorized) sessionStorage.setItem(DRAFT, JSON.stringify({ name, given }));
     return [alert(`The call failed. ${wording(error)}`)];

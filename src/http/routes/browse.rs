@@ -89,7 +89,7 @@ pub async fn skill(host: State, caller: Who, Path(name): Path<String>) -> Answer
     .await
 }
 
-/// A file, as its text or as the steps that build its part of the page. To read it here is no call.
+/// A file, as its text or as the steps that build its part of the page. Reading it is not audited.
 pub async fn file(
     host: State,
     caller: Who,
@@ -126,8 +126,11 @@ pub async fn file(
         if is_markdown && !parameters.contains_key("source") {
             let followed = Cell::new(0);
             let follow = |target: &str| {
-                let is_in_time = followed.replace(followed.get() + 1) < MAX_LINKS;
-                if is_in_time { destination(view, skill, &path, target) } else { None }
+                if followed.get() >= MAX_LINKS {
+                    return None;
+                }
+                followed.set(followed.get() + 1);
+                destination(view, skill, &path, target)
             };
             shown["steps"] = markdown::steps(text, &follow).into();
         } else {

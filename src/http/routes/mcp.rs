@@ -49,7 +49,7 @@ enum Answer {
     Other(Response),
 }
 
-/// What a first look at a message comes to.
+/// What is left to do after the fast path was tried.
 enum Step {
     Done(Answer),
     /// It is for rmcp, or costs more than this thread may spend.
@@ -65,23 +65,23 @@ pub async fn post(host: State, caller: Who, request: Request) -> Result<Response
     }
     let (bytes, _lease) = body::read(&host.uploads, &caller, body).await?;
     let mut posted = Posted { server: host.server.clone(), caller: caller.0.clone(), parts, bytes };
-    let step;
     let limit = host.listeners_limit();
-    if posted.bytes.len() <= body::SMALL {
-        step = posted.look(limit);
+    let (step, mut posted) = if posted.bytes.len() <= body::SMALL {
+        (posted.try_fast(limit), posted)
     } else {
-        (step, posted) = host.costly(&caller, move |_| (posted.look(Cost::Costly), posted)).await?;
-    }
+        host.costly(&caller, move |_| (posted.try_fast(Cost::Costly), posted)).await?
+    };
     // The rare branches are boxed, since every request's future would be as large as theirs.
     let answer = match step {
         Step::Done(answer) => answer,
         Step::Batch(items) => Box::pin(batch(&host, &posted, items)).await?,
         Step::Later(cost) if cost <= limit => Box::pin(posted.by_rmcp()).await,
         Step::Later(cost) => {
-            let answer = move |runtime: &tokio::runtime::Runtime| match posted.look(Cost::Costly) {
-                Step::Done(answer) => answer,
-                _ => runtime.block_on(posted.by_rmcp()),
-            };
+            let answer =
+                move |runtime: &tokio::runtime::Runtime| match posted.try_fast(Cost::Costly) {
+                    Step::Done(answer) => answer,
+                    _ => runtime.block_on(posted.by_rmcp()),
+                };
             host.off_listener(cost, &caller, answer).await?
         }
     };
@@ -93,7 +93,7 @@ pub async fn post(host: State, caller: Who, request: Request) -> Result<Response
 
 impl Posted {
     /// Answers by the fast path if it can, and if that costs no more than `limit`.
-    fn look(&mut self, limit: Cost) -> Step {
+    fn try_fast(&mut self, limit: Cost) -> Step {
         let least = if self.bytes.len() <= body::SMALL { Cost::Unrecorded } else { Cost::Costly };
         if let Some(unwrapped) = unwrap::arguments(&self.bytes) {
             self.bytes = unwrapped.into();
@@ -121,7 +121,7 @@ impl Posted {
                 let arguments = params.arguments.map_or("{}", |raw| raw.get());
                 cost.set(cost::of_call(view, &tool.0, arguments.as_bytes()));
             }
-            cost.get() <= limit && is_plain(headers, &request, era, params)
+            cost.get() <= limit && has_usual_headers(headers, &request, era, params)
         };
         let mut out = Vec::with_capacity(outgoing::USUAL_REPLY);
         match Fast::new(self.caller.clone()).try_answer(&self.server, &request, admits, &mut out) {
@@ -215,7 +215,7 @@ fn takes_json(headers: &HeaderMap) -> bool {
 }
 
 /// Whether the headers are exactly those that the official clients send for this request.
-fn is_plain(
+fn has_usual_headers(
     headers: &HeaderMap,
     request: &message::Request<'_>,
     era: Era,

@@ -140,7 +140,8 @@ impl Peer {
 }
 
 impl Conversation {
-    /// The reply, or nothing. Unlike HTTP, a WebSocket's library takes a message only whole.
+    /// The reply, which is empty for a notification. Its deferred files are expanded at once, since
+    /// axum cannot stream a WebSocket message.
     fn answer(&mut self, data: &[u8]) -> String {
         let (is_batch, id) = match Message::parse(data) {
             Ok(Message::Batch(items)) if items.len() > MAX_BATCH => {
@@ -150,14 +151,16 @@ impl Conversation {
             Ok(Message::Request(request)) => (false, Some(request.id.get())),
             _ => (false, None),
         };
-        // The start of a long batch's reply goes here. The system lends only the pages that it fills.
-        let room = if is_batch { MAX_BATCH_REPLIES } else { 0 };
-        let (mut start, mut out) = (Cursor::new(vec![0; room].into_boxed_slice()), Vec::new());
-        if self.session.answer(data, &mut out, &mut start).is_err() {
+        // A long batch spills its first replies into this buffer, and fails if they do not fit.
+        // Zeroed pages take no memory until they are written.
+        let spill_limit = if is_batch { MAX_BATCH_REPLIES } else { 0 };
+        let mut spill = Cursor::new(vec![0; spill_limit].into_boxed_slice());
+        let mut out = Vec::new();
+        if self.session.answer(data, &mut out, &mut spill).is_err() {
             return text_of(&Fault::invalid(None, LONG_BATCH));
         }
-        if start.position() > 0 {
-            out = [&start.get_ref()[..start.position() as usize], &out].concat();
+        if spill.position() > 0 {
+            out = [&spill.get_ref()[..spill.position() as usize], &out].concat();
         }
         let size = out.len() + self.host.replies.deferred_files.size_of(&out);
         if is_batch && size > MAX_BATCH_REPLIES {

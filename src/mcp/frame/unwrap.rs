@@ -1,6 +1,8 @@
 //! Some clients send a call's `arguments` as a string of JSON. rmcp would refuse that, quoting the
 //! string, before the guard or the audit log had seen the call.
 
+use std::sync::LazyLock;
+
 use memchr::memmem;
 use serde_json::{Value, json};
 
@@ -9,13 +11,15 @@ use crate::call::{surrogates, values};
 
 const KEY: &[u8] = br#""arguments""#;
 
+static KEY_FINDER: LazyLock<memmem::Finder<'static>> = LazyLock::new(|| memmem::Finder::new(KEY));
+
 /// The message or batch with each such string made an object, if it has any.
 pub fn arguments(line: &[u8]) -> Option<Vec<u8>> {
     let is_before_string = |at: usize| {
         let value = line[at + KEY.len()..].trim_ascii_start().strip_prefix(b":");
         value.is_some_and(|value| value.trim_ascii_start().starts_with(b"\""))
     };
-    if !memmem::find_iter(line, KEY).any(is_before_string) || values::are_too_many(line) {
+    if !KEY_FINDER.find_iter(line).any(is_before_string) || values::are_too_many(line) {
         return None;
     }
     let mut message: Value = serde_json::from_slice(line).ok()?;

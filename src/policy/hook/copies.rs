@@ -38,7 +38,7 @@ pub struct Session<'s> {
     pub cwd: &'s Path,
 }
 
-enum Source {
+enum Origin {
     Sync(SyncedCopy),
     Plugin,
 }
@@ -80,10 +80,10 @@ impl Session<'_> {
             found.extend(self.source(copy, &skill).map(|source| (skill, source)));
         }
         let own_digest = self.catalog.str(self.catalog.root().digest);
-        let load = |(skill, source): (String, Source)| {
+        let load = |(skill, source): (String, Origin)| {
             let copy_of = match source {
-                Source::Sync(SyncedCopy { is_edited: true, .. }) => Some(EDITED.into()),
-                Source::Sync(SyncedCopy { library, .. }) if library != own_digest => {
+                Origin::Sync(SyncedCopy { is_edited: true, .. }) => Some(EDITED.into()),
+                Origin::Sync(SyncedCopy { library, .. }) if library != own_digest => {
                     Some(shorten(&library, own_digest.len()).into())
                 }
                 _ if self.catalog.find(&skill).is_some() => None,
@@ -95,7 +95,7 @@ impl Session<'_> {
     }
 
     /// Where this library's copy of a skill is from, if the act reaches it.
-    fn reaches(&self, act: &Act, skill: &str) -> Option<Source> {
+    fn reaches(&self, act: &Act, skill: &str) -> Option<Origin> {
         match act {
             Act::Skill(called) => self.calls(called, skill),
             Act::File(Operation::Read, path) => self.leads_into(self.cwd, path, skill),
@@ -109,13 +109,13 @@ impl Session<'_> {
     }
 
     /// The same, for a client that is asked for the skill `called`.
-    fn calls(&self, called: &str, skill: &str) -> Option<Source> {
+    fn calls(&self, called: &str, skill: &str) -> Option<Origin> {
         let (plugin, name) = called_name(called);
         if name != skill {
             return None;
         }
         if let Some(plugin) = plugin {
-            return self.is_own_plugin(&plugin).then_some(Source::Plugin);
+            return self.is_own_plugin(&plugin).then_some(Origin::Plugin);
         }
         // Some clients also read the others' folders.
         let mut copies = self.copies(&[self.client.client()], skill);
@@ -142,7 +142,7 @@ impl Session<'_> {
     }
 
     /// The same, for the path of any file in the copy.
-    fn leads_into(&self, start: &Path, written: &str, skill: &str) -> Option<Source> {
+    fn leads_into(&self, start: &Path, written: &str, skill: &str) -> Option<Origin> {
         if written.len() > MAX_PATH || !written.contains(skill) {
             return None;
         }
@@ -152,12 +152,12 @@ impl Session<'_> {
     }
 
     /// `copy` is a skill's folder, which may be another library's.
-    fn source(&self, copy: &Path, skill: &str) -> Option<Source> {
+    fn source(&self, copy: &Path, skill: &str) -> Option<Origin> {
         let skills = copy.parent()?;
         if let Some(copy) = sync::copy_in(self.catalog, skills, skill) {
-            return Some(Source::Sync(copy));
+            return Some(Origin::Sync(copy));
         }
-        self.is_own_plugin(&plugin_name(skills.parent()?)?).then_some(Source::Plugin)
+        self.is_own_plugin(&plugin_name(skills.parent()?)?).then_some(Origin::Plugin)
     }
 
     /// A published plugin has the name of the library, or that of the team whose server this is.

@@ -25,7 +25,7 @@ use serde_json::{Map, Value};
 use skillbake_catalog::Catalog;
 use skillbake_judge::Shell;
 use skillbake_secrets::redact;
-use skillbake_text::{decode, visible};
+use skillbake_text::visible;
 
 use super::judge::{Judge, USUAL_SHELL};
 use super::verdict::Verdict;
@@ -64,21 +64,35 @@ pub fn judge(
     judged.unwrap_or_else(|_| unjudged(view.catalog, client, &Error::Panic).1)
 }
 
-/// Records the loads in a tool's event, for a hook that judges nothing.
-pub fn record_loads(
+/// For a hook that enforces no policy: records the loads in a tool's event, and returns what denies
+/// the load of a withdrawn skill.
+pub fn watch_loads(
     view: View,
     client: HookClient,
     event: Vec<u8>,
     recorder: &Recorder,
-) -> Option<()> {
-    let input = parse(&event).ok()?;
-    let (_, acts) = acts::read(&input, USUAL_SHELL).ok()?;
+) -> Option<String> {
+    if !recorder.is_on_disk() && view.catalog.withdrawals().is_empty() {
+        return None;
+    }
+    let input = surrogates::parse_event(&event).ok()?;
+    let (tool, acts) = acts::read(&input, USUAL_SHELL).ok()?;
     let cwd = std::path::absolute(acts::working_folder(&input)).ok()?;
     let client = asking_client(client, &input);
     let session = Session { catalog: view.catalog, client, cwd: &cwd };
+    let verdict = acts.iter().fold(Verdict::default(), |all, act| all.or(session.judge(act)));
     let loads = Loads { skills: acts.iter().flat_map(|act| session.loads(act)).collect(), event };
     let caller = Caller { client: spelling(&client).into(), ..Caller::local(view) };
-    loads.record(recorder, &caller, Outcome::Ok).ok()
+    if verdict.is_allowed() {
+        // The recorder logs its own failure.
+        let _ = loads.record(recorder, &caller, Outcome::Ok);
+        return None;
+    }
+    let _ = loads.record(recorder, &caller, Outcome::Denied);
+    if tool == acts::SLASH_COMMAND {
+        return Some(Answer::to_slash_command(&verdict).output);
+    }
+    Some(Answer::of(client, &verdict, &[]).output)
 }
 
 /// The reply for the record, and the answer, when nothing could be judged.
@@ -186,7 +200,7 @@ fn judge_call(
 ) -> Result<Judged, Error> {
     let mut bytes = Vec::with_capacity(4096);
     input.take(MAX_INPUT).read_to_end(&mut bytes)?;
-    let input = parse(&bytes)?;
+    let input = surrogates::parse_event(&bytes)?;
     let client = asking_client(client, &input);
     // On Windows, Claude Code has Git Bash, and a tool of its own for PowerShell.
     let shell = if client == HookClient::ClaudeCode { Shell::Bash } else { USUAL_SHELL };
@@ -215,10 +229,6 @@ fn judge_call(
     }
     let subject = Map::from_iter([("tool".into(), tool.into()), ("acts".into(), subjects.into())]);
     Ok(Judged { client, subject, verdict, lesser: Vec::new(), loads })
-}
-
-fn parse(event: &[u8]) -> serde_json::Result<Value> {
-    serde_json::from_slice(&surrogates::mend(&decode::readable(event)))
 }
 
 /// Cursor also runs the hooks in Claude Code's settings.

@@ -10,6 +10,7 @@ use std::sync::{Arc, LazyLock};
 
 use rayon::prelude::*;
 use regex::bytes::Regex;
+use skillbake_secrets::Keywords;
 use skillbake_secrets::Scanner;
 use skillbake_text::binary::{SCRIPTS, extension};
 use skillbake_text::invisible::Bare;
@@ -49,6 +50,15 @@ static SECRET_VARIABLE: LazyLock<Regex> = LazyLock::new(|| {
         r"(?: \$\{? | \$env: | env\. | secrets\. | (?: environ | env ) \[['\x22] | (?: environ\.get | [gG]etenv | env::var ) \(['\x22] )
         ( (?: [A-Z][A-Z0-9]*_ )+ (?: TOKEN | KEY | SECRET | PASSWORD | PAT | CREDENTIALS ) ) \b",
     )
+});
+/// Each match of those patterns has one of these in its first line, in some letter case.
+static WORDS: LazyLock<Keywords> = LazyLock::new(|| {
+    let of_install =
+        [" install ", " add ", " i ", " require ", "npx ", "uvx ", "bunx ", " dlx ", "pipx run "];
+    let of_host = ["git@", "curl ", "wget ", "docker run ", "docker pull "];
+    let of_variable = ["_token", "_key", "_secret", "_password", "_pat", "_credentials"];
+    let words = [&of_install[..], &of_host, &of_variable, risk::STORE_WORDS].concat();
+    Keywords::new(&words).expect("the words are few")
 });
 
 /// The lines of each of a library's entries, in the entries' order. `acts` are those of each
@@ -131,11 +141,31 @@ fn in_file(file: &Content, acts: &[Act]) -> BTreeSet<String> {
     lines
 }
 
+/// The lines that have one of [`WORDS`], each with those that a backslash joins to it. The patterns
+/// start with words too common to be sought quickly.
+fn lines_worth_a_look(text: &str, lower: &str) -> String {
+    let bytes = text.as_bytes();
+    let (mut lines, mut taken) = (String::new(), 0);
+    WORDS.each_hit(lower.as_bytes(), |_, at| {
+        if at < taken {
+            return;
+        }
+        let start = memchr::memrchr(b'\n', &bytes[..at]).map_or(0, |newline| newline + 1);
+        let mut newlines = memchr::memchr_iter(b'\n', &bytes[at..]).map(|offset| at + offset);
+        let end = newlines.find(|newline| bytes[newline - 1] != b'\\');
+        taken = end.map_or(text.len(), |newline| newline + 1);
+        lines += &text[start..taken];
+    });
+    lines
+}
+
 /// `is_run` says that the text is run as it stands, so that no reader fills in a placeholder.
 fn in_text(text: &str, is_run: bool) -> BTreeSet<String> {
     let mut lines = BTreeSet::new();
     let lower = text.to_ascii_lowercase();
     let mut hosts = Vec::from_iter(risk::hosts(lower.as_bytes()));
+    let text = &lines_worth_a_look(text, &lower);
+    let lower = text.to_ascii_lowercase();
     for address in BARE_HOST.captures_iter(lower.as_bytes()) {
         let (_, [name]) = address.extract();
         hosts.extend(risk::host(&String::from_utf8_lossy(name)));

@@ -38,7 +38,8 @@ pub const STORE: &str = r"(?: \.ssh [/\\] (?: id_[a-z0-9_]+ (?:\.pub)? | \* ) | 
     | \.docker [/\\] config\.json | \.netrc | (?:~|home\}?)/\.npmrc | \.pypirc | \.git-credentials | \.gnupg
     | gh/hosts\.yml | /login\\?\x20data | cookies\.sqlite | logins\.json | wallet\.dat | /keychains/
     | /etc/shadow | \.claude/\.credentials\.json | \.codex/auth\.json | \.pgpass )";
-const STORE_WORDS: &[&str] = &[
+/// Each match of [`STORE`] has one of these.
+pub const STORE_WORDS: &[&str] = &[
     ".ssh",
     ".aws",
     "/gcloud",

@@ -44,14 +44,8 @@ fn unfilled_line(skill: &Entry) -> Option<Range<usize>> {
     let text = skill.text();
     let mut found = Vec::new();
     for part in &skill.document.body {
-        let mut start = part.start;
-        let breaks = memchr::memchr_iter(b'\n', &text.as_bytes()[part.clone()]);
-        for end in breaks.map(|at| part.start + at).chain([part.end]) {
-            if placeholder::is_line(&text[start..end]) {
-                found.push(start..end);
-            }
-            start = end + 1;
-        }
+        let lines = placeholder::lines(&text[part.clone()]);
+        found.extend(lines.map(|line| part.start + line.start..part.start + line.end));
     }
     if found.is_empty() {
         return None;

@@ -185,7 +185,7 @@ fn fix_config(file: &Content, mask: &Mask<'_>) -> Option<Change> {
         after: decode::stored_like(file.bytes(), &mended),
         diff: format!("--- {shown}\n+++ {shown}\n{}", diff(text, &mended, mask)),
         shown,
-        done: vec!["settings that have no effect"],
+        done: vec!["settings that have no effect (`edition`, `lock-outdated`)"],
         gaps: Vec::new(),
     })
 }

@@ -36,7 +36,10 @@ impl<'o> Output<'o> {
                 return Err(Error::InLibrary(path));
             }
             if !self.force {
-                disk::refuse_foreign(&path, Blob::is_in_program)?;
+                let is_server = disk::open(&path).and_then(Blob::is_read_from_program);
+                if !is_server.unwrap_or(false) {
+                    disk::refuse_foreign(&path, |_| false)?;
+                }
                 for extra in self.extras {
                     disk::refuse_foreign(&extra.beside(&path), |old| extra.is_one(old))?;
                 }

@@ -46,7 +46,7 @@ impl Relay {
     /// Puts a new server in the old one's place, and tells the client.
     pub fn replace(&mut self, executable: &[u8]) -> Result<(), Error> {
         self.stop()?;
-        disk::replace(&self.executable, executable, Mode::Executable)?;
+        disk::replace(&self.executable, executable, Mode::BuiltProgram)?;
         let mut command = Command::new(&self.executable);
         let mut child =
             command.args(&self.options).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;

@@ -16,6 +16,7 @@ use crate::commands::import::Staged;
 use crate::commands::{import, inspect};
 use crate::gate;
 use crate::library::content::{Content, Origin};
+use crate::library::secret_table;
 use crate::library::selection::Selection;
 
 /// `library` is the folder that a bare revision means. A library need not pass to be compared.
@@ -69,7 +70,7 @@ fn of_folder(folder: &Path) -> Result<Snapshot, Error> {
 }
 
 fn of_lock(lock: Lock) -> Snapshot {
-    let secret_table = skillbake_secrets::build_table(&[]).expect("the built-in formats are valid");
+    let secret_table = secret_table::BUILT_IN.into();
     Snapshot { lock, contents: HashMap::new(), secret_table, evals: Vec::new() }
 }
 

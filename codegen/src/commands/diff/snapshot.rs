@@ -9,6 +9,7 @@ use skillbake_secrets::Scanner;
 
 use crate::check::mask::Mask;
 use crate::library::content::Content;
+use crate::library::secret_table::SecretTable;
 use crate::library::selection::Selection;
 use crate::lock;
 use crate::parse::Library;
@@ -18,7 +19,7 @@ pub struct Snapshot {
     pub(super) lock: Lock,
     /// The files that it has the content of, by digest.
     pub(super) contents: HashMap<String, Arc<Content>>,
-    pub(super) secret_table: Vec<u8>,
+    pub(super) secret_table: SecretTable,
     pub(super) evals: Vec<Summary>,
 }
 

@@ -63,7 +63,7 @@ impl Side {
     pub fn bake(&self, template: &Template) -> Result<(), Error> {
         let (mut image, path) = (Image::of(&self.checked)?, self.server());
         let executable = Server::new(&mut image, template, &path, &[])?.executable;
-        Ok(disk::replace(&path, &executable, disk::Mode::Executable)?)
+        Ok(disk::replace(&path, &executable, disk::Mode::BuiltProgram)?)
     }
 
     /// What the prompt hook of `install` tells a client's model of a prompt, if anything.

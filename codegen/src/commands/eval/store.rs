@@ -6,7 +6,7 @@ use skillbake_catalog::evals::Summary;
 use skillbake_files::disk::{self, Mode};
 use skillbake_text::decode;
 
-use crate::library::evals::{FILE, Kept, Key, MAX_FILE, Run, Series, Unreadable};
+use crate::library::evals::{EvalsFile, FILE, Key, MAX_FILE, Run, Series, Unreadable};
 
 pub struct Store(PathBuf);
 
@@ -23,10 +23,10 @@ impl Store {
         Self(library.join(FILE))
     }
 
-    pub fn read(&self) -> Result<Kept, Error> {
+    pub fn read(&self) -> Result<EvalsFile, Error> {
         match disk::read_if_there_within(&self.0, MAX_FILE)? {
-            Some(bytes) => Ok(Kept::read(&bytes)?),
-            None => Ok(Kept::new(Vec::new())),
+            Some(bytes) => Ok(EvalsFile::read(&bytes)?),
+            None => Ok(EvalsFile::new(Vec::new())),
         }
     }
 
@@ -66,7 +66,7 @@ impl Store {
     }
 
     /// Another `eval` may be at work on other skills.
-    fn edit(&self, change: impl FnOnce(&mut Kept)) -> Result<(), Error> {
+    fn edit(&self, change: impl FnOnce(&mut EvalsFile)) -> Result<(), Error> {
         let _guard = disk::lock(&self.0)?;
         let mut kept = self.read()?;
         change(&mut kept);

@@ -18,7 +18,7 @@ use unpack::{MAX_UNPACKED, Unpacked};
 
 use crate::check::Outcome;
 use crate::check::mask::Mask;
-use crate::library::evals::{self, Kept};
+use crate::library::evals::{self, EvalsFile};
 use crate::library::selection::Selection;
 use crate::{discover, gate, lock};
 
@@ -187,7 +187,7 @@ impl Staged {
             return Err(Error::Current(output.into()));
         }
         if !self.manifest.evals.is_empty() {
-            let results = Kept::new(self.manifest.evals.clone()).to_text();
+            let results = EvalsFile::new(self.manifest.evals.clone()).to_text();
             disk::replace(&self.library.join(evals::FILE), results.as_bytes(), disk::Mode::Plain)?;
         }
         let mut old = None;

@@ -157,7 +157,7 @@ fn next_lock(before: &Library, now: &Lock, name: &str) -> Option<Lock> {
     let (mut approved, was) = (approved(before)?, lock::of(before));
     if Approval::of(before, &was, &approved).mismatches.is_empty() {
         approved = was.clone();
-    } else if approved.is_earlier_format() || !approved.differences(&approved).is_empty() {
+    } else if approved.is_earlier_format() || !approved.is_consistent() {
         return None;
     }
     let known: HashSet<_> = approved.skills.keys().cloned().collect();

@@ -15,8 +15,8 @@ use crate::discover::{Flaw, Folder, Found};
 use crate::library::content::{Content, Origin, ancestors, file_name, join};
 use crate::library::name::slug;
 use crate::library::plugin::{
-    FORMS, Form, MARKETPLACE, NEUTRAL_MANIFEST, NEVER_RUN, NEVER_SHARED, PUBLISH_RECORD, Plugin,
-    Remote, SERVED_SKILLS,
+    FORMS, Form, MARKETPLACE, NEUTRAL_MANIFEST, NEVER_RUN, PUBLISH_RECORD, Plugin, Remote,
+    SERVED_SKILLS,
 };
 use crate::library::upstream::Listed;
 
@@ -36,7 +36,7 @@ struct Reader<'r> {
 #[derive(Clone, Copy)]
 struct Listing<'l> {
     entry: &'l Fields,
-    /// Of the marketplace, unless that is another repository.
+    /// The marketplace's root folder, or `None` if the marketplace is in another repository.
     root: Option<&'l str>,
     form: &'static Form,
 }
@@ -48,7 +48,7 @@ pub fn read(
     skills: &[Folder],
     found: &mut Found,
 ) -> Vec<Declared> {
-    // What skillbake has stored is described by its `summary`.
+    // An added source or a bundle has only the marketplace that `summary` wrote, in the first form.
     let forms = if choice.scope == Scope::Stored { &FORMS[..1] } else { &FORMS[..] };
     let roots_of = |file: &'static str| {
         let roots = loose.under("").filter_map(move |path| path.strip_suffix(file));
@@ -77,11 +77,6 @@ pub fn read(
     plugins.sort_by_cached_key(key);
     plugins.dedup_by_key(|it| key(it));
     plugins
-}
-
-/// Whether a file configures something that is never run.
-pub fn is_never_run(path_in_plugin: &str) -> bool {
-    NEVER_SHARED.contains(&path_in_plugin)
 }
 
 /// One `marketplace.json` from which [`read`] gets these plugins again. A bundle holds this, and
@@ -269,7 +264,10 @@ impl Reader<'_> {
     /// A file that is not there, or is no JSON object, has no fields.
     fn fields(&mut self, path: &str) -> Fields {
         let Some(origin) = self.loose.get(path) else { return Fields::new() };
-        parse(origin).map_err(|flaw| self.found.flaw(origin, flaw)).unwrap_or_default()
+        parse(origin).unwrap_or_else(|flaw| {
+            self.found.flaw(origin, flaw);
+            Fields::new()
+        })
     }
 }
 

@@ -2,11 +2,11 @@
 
 use std::collections::HashSet;
 
+use rayon::prelude::*;
 use skillbake_files::paths;
 use skillbake_files::paths::SHARED;
 use skillbake_text::counted;
 
-use super::manifests;
 use crate::discover::loose::Loose;
 use crate::discover::reader::MAX_FILE;
 use crate::discover::{Folder, Found, Member};
@@ -49,12 +49,13 @@ struct Search<'s, 'l> {
 pub fn attach(loose: &mut Loose<'_>, found: &mut Found) {
     let (mut skills, mut agents) =
         (std::mem::take(&mut found.skills), std::mem::take(&mut found.agents));
-    let concerned = |skill: &Folder| {
+    let may_name_files = |skill: &Folder| {
         !skill.around.plugins.is_empty()
             || memchr::memmem::find(skill.text().as_bytes(), b"CLAUDE_").is_some()
     };
+    let concerned: Vec<_> = skills.par_iter().chain(&agents).map(may_name_files).collect();
     let mut in_skills = HashSet::new();
-    if skills.iter().chain(&agents).any(concerned) {
+    if concerned.contains(&true) {
         for skill in skills.iter().filter(|skill| !skill.around.is_one_file) {
             let members = std::iter::once(&skill.main).chain(&skill.files);
             for path in members.flat_map(|file| ancestors(&file.path)) {
@@ -62,7 +63,10 @@ pub fn attach(loose: &mut Loose<'_>, found: &mut Found) {
             }
         }
     }
-    for skill in skills.iter_mut().chain(&mut agents).filter(|skill| concerned(skill)) {
+    for (skill, is_concerned) in skills.iter_mut().chain(&mut agents).zip(concerned) {
+        if !is_concerned {
+            continue;
+        }
         let own = &skill.origin.relative;
         let folder = if skill.around.is_one_file { parent(own) } else { own }.to_owned();
         let plugin_root = skill.around.plugins.first().map(|plugin| plugin.root.clone());
@@ -204,7 +208,7 @@ impl Search<'_, '_> {
                 is_reached
                     && !is_hidden
                     && !inside.starts_with(plugin::FOLDER)
-                    && !manifests::is_never_run(inside)
+                    && !plugin::NEVER_SHARED.contains(&inside)
             })
         })
     }
@@ -214,8 +218,12 @@ impl Search<'_, '_> {
         let is_script = SCRIPT_ENDINGS.iter().any(|ending| target.ends_with(ending))
             && self.loose.get(target).is_some();
         let mut new = Vec::new();
-        let script_folder = is_script.then(|| (parent(target), Depth::All));
-        for (wanted, depth) in std::iter::once((target, depth)).chain(script_folder) {
+        let mut wanted_paths = vec![(target, depth)];
+        // A hidden folder, such as `.claude`, also holds its owner's private settings.
+        if is_script && !file_name(parent(target)).starts_with('.') {
+            wanted_paths.push((parent(target), Depth::All));
+        }
+        for (wanted, depth) in wanted_paths {
             if self.listed.insert((wanted.into(), depth)) {
                 new.extend(self.shareable(wanted, depth).map(str::to_owned));
             }

@@ -16,7 +16,15 @@ pub struct Candidates<'c> {
 }
 
 /// A skill's index, and its path from some folder above it.
-pub type Member<'m> = (usize, &'m str);
+pub type Candidate<'c> = (usize, &'c str);
+
+/// What `sift` judges a candidate by.
+struct Placed<'p> {
+    at: usize,
+    path: &'p str,
+    name: String,
+    place: Place,
+}
 
 impl<'c> Candidates<'c> {
     pub fn new(skills: &'c [Folder], aliases: &[Alias]) -> Self {
@@ -43,7 +51,7 @@ impl<'c> Candidates<'c> {
     }
 
     /// The skill at a folder, and those below it.
-    pub fn under(&self, folder: &str) -> Vec<Member<'_>> {
+    pub fn under(&self, folder: &str) -> Vec<Candidate<'_>> {
         let start = if folder.is_empty() { String::new() } else { format!("{folder}/") };
         let inside = self.by_path.range(start.clone()..);
         let inside = inside.map_while(|(path, at)| Some((*at, path.strip_prefix(&start)?)));
@@ -70,16 +78,22 @@ impl<'c> Candidates<'c> {
 
     /// Judges the skills of one folder by where they lie in it. `has_better` says that a manifest
     /// publishes others.
-    pub fn sift(&self, members: &[Member], has_better: bool) -> Vec<(usize, Option<Unpublished>)> {
+    pub fn sift(
+        &self,
+        members: &[Candidate],
+        has_better: bool,
+    ) -> Vec<(usize, Option<Unpublished>)> {
         let has_better = has_better || members.iter().any(|(_, path)| place::is_usual(path));
-        let named = members.iter().map(|(at, path)| (*at, *path, self.name(*at), Place::of(path)));
-        let named = Vec::from_iter(named);
+        let mut placed = Vec::new();
+        for &(at, path) in members {
+            placed.push(Placed { at, path, name: self.name(at), place: Place::of(path) });
+        }
         let mut originals = HashMap::new();
-        for (_, _, name, place) in &named {
+        for Placed { name, place, .. } in &placed {
             let best = originals.entry(name).or_insert(*place);
             *best = (*best).min(*place);
         }
-        let judge = |(at, path, name, place): &(usize, &str, String, Place)| {
+        let judge = |Placed { at, path, name, place }: &Placed<'_>| {
             let is_copy = originals[name] < *place;
             let is_aside = has_better && *place > Place::Plain && !place::is_usual(path);
             let reason = match place {
@@ -91,6 +105,6 @@ impl<'c> Candidates<'c> {
             };
             (*at, reason)
         };
-        named.iter().map(judge).collect()
+        placed.iter().map(judge).collect()
     }
 }

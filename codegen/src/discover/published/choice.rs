@@ -122,9 +122,10 @@ impl Choice<'_> {
             let by_name = self.plugins.iter().filter(|asked| names::same(asked, name));
             let by_path =
                 self.skills.iter().filter(|asked| below(&paths::normalise(asked), root).is_some());
-            let before = found.passed_over.granted.len();
-            found.passed_over.granted.extend(by_name.chain(by_path).cloned());
-            found.passed_over.granted.len() == before
+            let requests = Vec::from_iter(by_name.chain(by_path).cloned());
+            let was_asked_for = !requests.is_empty();
+            found.passed_over.granted.extend(requests);
+            !was_asked_for
         };
         let others = Vec::from_iter(plugins.extract_if(.., is_unpublished).map(|it| it.plugin));
         let roots = others.iter().map(|plugin| plugin.root.clone()).collect();
@@ -153,7 +154,10 @@ impl Choice<'_> {
                     self.scope == Scope::Repository && !is_named && candidates.is_internal(at);
                 has_any |= reason.is_none();
                 if verdicts[at].is_some() {
-                    verdicts[at] = reason.or(is_internal.then_some(Unpublished::Internal));
+                    verdicts[at] = match reason {
+                        None if is_internal => Some(Unpublished::Internal),
+                        reason => reason,
+                    };
                 }
             }
             has_any

@@ -9,7 +9,7 @@ pub enum Place {
     Hidden,
     Sample,
     Translation,
-    /// In a folder from which an agent loads its skills, by how many agents read that folder.
+    /// In a folder from which an agent loads its skills. The number is its rank in `WIDELY_READ`.
     Mirror(usize),
 }
 
@@ -42,8 +42,8 @@ impl Place {
         if let Some(at) = hidden_at
             && above[at..].iter().any(|part| matches!(*part, "skills" | "skill"))
         {
-            let readers = WIDELY_READ.iter().position(|known| *known == above[at]);
-            return Self::Mirror(readers.unwrap_or(WIDELY_READ.len()));
+            let rank = WIDELY_READ.iter().position(|known| *known == above[at]);
+            return Self::Mirror(rank.unwrap_or(WIDELY_READ.len()));
         }
         // At the top, `it` is likelier a department than Italian.
         let may_be_languages = above.strip_prefix(&["it"]).unwrap_or(&above);

@@ -180,7 +180,7 @@ impl<'b> Branch<'b> {
             self.bounds.push(real_folder.into());
         }
         let Some(content) = self.read(&main.origin, MAX_ENTRY) else { return Opened::Abandoned };
-        self.add_file(self.takers(&main.origin), &content);
+        self.add_file(self.owners(&main.origin), &content);
         self.open.push(self.walked.found.skills.len());
         self.walked.found.skills.push(Folder {
             origin: folder.clone(),
@@ -213,12 +213,18 @@ impl<'b> Branch<'b> {
         }
         match child.kind {
             Kind::Folder if child.is_ignored => found.leave_out(origin, IGNORED),
-            _ if child.is_ignored => found.pass_over(origin),
+            _ if child.is_ignored => found.note_unembedded(origin),
             Kind::Folder if child.is_link => self.walked.links.push(child.origin),
             Kind::Folder => self.folder(origin, Seek::Skills),
             Kind::Dangling => found.leave_out(origin, "a link to nothing"),
+            // A bundle's manifest lists whatever its sender's skillbake took.
+            Kind::File
+                if is_licence && self.round.setup.is_checkout && !admit::states_terms(name) =>
+            {
+                found.leave_out(origin, "only named like a licence");
+            }
             Kind::File if is_licence && !child.is_link => {
-                found.pass_over(origin);
+                found.note_unembedded(origin);
                 let licence = self.read(origin, MAX_FILE);
                 self.walked.found.licences.extend(licence);
             }
@@ -226,7 +232,10 @@ impl<'b> Branch<'b> {
                 let reason = "a config is read only at the root of the first folder that you name";
                 found.leave_out(origin, reason);
             }
-            Kind::File | Kind::Special => found.pass_over(origin),
+            Kind::File if child.is_link && origin.relative != name => {
+                found.leave_out(origin, "a link to a file, outside any skill");
+            }
+            Kind::File | Kind::Special => found.note_unembedded(origin),
         }
     }
 
@@ -291,14 +300,14 @@ impl<'b> Branch<'b> {
 
     fn file(&mut self, child: &Child, private: Option<&'static str>) {
         let origin = &child.origin;
-        let mut takers = self.takers(origin);
+        let mut owners = self.owners(origin);
         if let Some(reason) = private {
             let skills = &self.walked.found.skills;
-            takers.retain(|(skill, path)| admit::is_named(path, skills[*skill].text()));
-            if takers.is_empty() {
+            owners.retain(|(skill, path)| admit::is_named(path, skills[*skill].text()));
+            if owners.is_empty() {
                 return self.walked.found.leave_out(origin, reason);
             }
-            // What a bundle holds was given away already, and its manifest counts it.
+            // In an unpacked bundle the file is kept: its sender shared it, and the manifest lists it.
             if self.round.setup.is_checkout {
                 let flaw =
                     if reason == IGNORED { Flaw::IgnoredButNamed } else { Flaw::BackupButNamed };
@@ -306,14 +315,14 @@ impl<'b> Branch<'b> {
                 return self.walked.found.leave_out(origin, reason);
             }
         }
-        if takers.is_empty() {
+        if owners.is_empty() {
             return self.walked.found.leave_out(origin, UNMENTIONED);
         }
         if child.is_link && !self.may_follow(child) {
             return;
         }
         let Some(content) = self.read(origin, MAX_FILE) else { return };
-        self.add_file(takers, &content);
+        self.add_file(owners, &content);
     }
 
     /// Whether a link inside a skill leads to something that may be embedded. Reports it if not.
@@ -346,20 +355,20 @@ impl<'b> Branch<'b> {
     }
 
     /// The enclosing skills that a file belongs to, each with the file's path inside it.
-    fn takers(&self, file: &Origin) -> Vec<(usize, String)> {
-        let mut takers = Vec::new();
+    fn owners(&self, file: &Origin) -> Vec<(usize, String)> {
+        let mut owners = Vec::new();
         for (at, skill) in self.open.iter().zip(self.open_skills()) {
             if let Some(path) = below(&file.relative, &skill.origin.relative)
                 && admit::is_wanted(path, skill.text())
             {
-                takers.push((*at, path.to_owned()));
+                owners.push((*at, path.to_owned()));
             }
         }
-        takers
+        owners
     }
 
-    fn add_file(&mut self, takers: Vec<(usize, String)>, content: &Arc<Content>) {
-        for (skill, path) in takers {
+    fn add_file(&mut self, owners: Vec<(usize, String)>, content: &Arc<Content>) {
+        for (skill, path) in owners {
             self.walked.found.skills[skill].files.push(Member { path, content: content.clone() });
         }
     }

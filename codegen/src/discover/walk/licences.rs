@@ -21,7 +21,7 @@ pub fn inherit(layer: &Origin, setup: &Setup, loose: &mut Loose<'_>, found: &mut
     let (mut skills, mut agents) =
         (std::mem::take(&mut found.skills), std::mem::take(&mut found.agents));
     let above = above(layer, setup);
-    let mut travelling: HashSet<_> =
+    let mut listed: HashSet<_> =
         found.licences.iter().map(|file| file.origin.relative.clone()).collect();
     for skill in skills.iter_mut().chain(&mut agents) {
         if skill.files.iter().any(|file| licence::is_file(&file.path)) {
@@ -29,7 +29,11 @@ pub fn inherit(layer: &Origin, setup: &Setup, loose: &mut Loose<'_>, found: &mut
         }
         let file = nearest(skill, loose, found).or(above.clone());
         skill.around.licence_file.clone_from(&file);
-        found.licences.extend(file.filter(|file| travelling.insert(file.origin.relative.clone())));
+        if let Some(file) = file
+            && listed.insert(file.origin.relative.clone())
+        {
+            found.licences.push(file);
+        }
     }
     (found.skills, found.agents) = (skills, agents);
 }

@@ -54,7 +54,7 @@ pub fn read_layers(
             Loose::new(std::mem::take(&mut in_layer.loose), &budget, setup.modes(layer.root.layer));
         plugins::read(&layer.root, &choice, &mut loose, &mut in_layer);
         licences::inherit(&layer.root, setup, &mut loose, &mut in_layer);
-        // How far each thread had come is a matter of chance, so none of it is kept.
+        // What was read before the limit depends on the threads' timing, so the layer is dropped.
         if budget.is_spent() {
             found.flaw(&layer.root, Flaw::LibraryTooLarge);
             break;
@@ -81,7 +81,7 @@ fn choice_in<'c>(layer: &'c Layer, setup: &Setup, asked: Option<&'c Upstream>) -
     } else {
         setup.config_file.is_some()
     };
-    // No record is fetched along with a source.
+    // A folder with `add`'s record in it is a stored source, not a fresh download.
     let is_fetched = asked.is_some() && !layer.root.disk.join(upstream::FILE).is_file();
     let scope = if is_fetched {
         Scope::Repository
@@ -118,7 +118,7 @@ fn beneath_root_skill(
     if !has_manifest && choice.skills.is_empty() {
         return whole;
     }
-    // The first walk has counted the same files.
+    // A new budget, because the first walk has already counted these files.
     let mut found = read_layer(root, &Walk { budget: &Budget::default(), ..*walk }, honour, false);
     found.skills.splice(..0, whole.skills);
     whole.flaws.retain(|flawed| flawed.1 != Flaw::BeneathRootSkill);

@@ -45,6 +45,11 @@ pub enum Change {
 }
 
 impl Lock {
+    /// Whether its digests follow from what it lists. After an edit by hand, they may not.
+    pub fn is_consistent(&self) -> bool {
+        self.differences(self).is_empty()
+    }
+
     /// Each way in which this differs from `old`.
     pub fn differences<'l>(&'l self, old: &'l Self) -> Vec<Difference<'l>> {
         let version = self.version.min(old.version);

@@ -8,7 +8,7 @@ use std::ops::Range;
 use crate::bytes::count;
 
 /// The shortest token has 20 bytes, which are 27 characters of base64.
-const MIN_RUN: usize = 27;
+pub(crate) const MIN_RUN: usize = 27;
 const PROBE: usize = 16;
 /// Long runs are decoded in windows that overlap by half, so that the stack holds them.
 const WINDOW: usize = 4096;

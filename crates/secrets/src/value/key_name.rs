@@ -49,6 +49,9 @@ const PUBLIC_KEYS: &str = "public pub publishable anon site cache idempotency pr
 pub(crate) fn classify(name: &[u8]) -> Option<Secrecy> {
     // Only the end matters, and a caller may send a key of any length.
     let name = &name[name.len().saturating_sub(128)..];
+    if !name.windows(3).any(starts_secret_word) {
+        return None;
+    }
     let name = name.rsplit(|&byte| byte == b'/').next()?;
     let (mut first, mut previous, mut last) = (None, &name[..0], &name[..0]);
     for word in words::split(name).filter(|word| word[0].is_ascii_alphabetic()) {
@@ -59,6 +62,12 @@ pub(crate) fn classify(name: &[u8]) -> Option<Secrecy> {
     }
     let secrecy = by_last_words(previous, last, !name.iter().any(u8::is_ascii_lowercase))?;
     (!among(first?, QUESTIONS)).then_some(secrecy)
+}
+
+/// Whether these letters start a word that [`by_last_words`] looks for. Most names have none.
+fn starts_secret_word(three: &[u8]) -> bool {
+    let lower = [three[0], three[1], three[2]].map(|letter| letter.to_ascii_lowercase());
+    matches!(&lower, b"pas" | b"pwd" | b"sec" | b"aut" | b"tok" | b"key" | b"cre" | b"bea")
 }
 
 fn by_last_words(previous: &[u8], last: &[u8], upper_case: bool) -> Option<Secrecy> {

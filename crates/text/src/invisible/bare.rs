@@ -93,11 +93,10 @@ fn openings(text: &[u8], from: usize) -> impl Iterator<Item = usize> {
         while marks == 0 {
             let start = next_unusual(text, block.end)?;
             block = start..text.len().min(start + u64::BITS as usize);
-            let mut after_ascii = start == 0 || text[start - 1].is_ascii();
-            for (at, byte) in text[block.clone()].iter().enumerate() {
-                marks |= u64::from(after_ascii & MAY_OPEN[usize::from(*byte)]) << at;
-                after_ascii = byte.is_ascii();
-            }
+            let bytes = &text[block.clone()];
+            let is_at_ascii = start == 0 || text[start - 1].is_ascii();
+            let after_ascii = (bits(bytes, |byte| byte.is_ascii()) << 1) | u64::from(is_at_ascii);
+            marks = after_ascii & bits(bytes, may_open);
         }
         let at = block.start + marks.trailing_zeros() as usize;
         marks &= marks - 1;
@@ -105,26 +104,32 @@ fn openings(text: &[u8], from: usize) -> impl Iterator<Item = usize> {
     })
 }
 
-/// Whether some ignored character starts with each byte.
-const MAY_OPEN: [bool; 256] = {
-    let mut table = [false; 256];
-    let mut byte = 0;
-    while byte < table.len() {
-        table[byte] = is_ignored_ascii(byte as u8)
-            || matches!(byte, 0xc2 | 0xcd | 0xd8 | 0xe1..=0xe3 | 0xef | 0xf0 | 0xf3);
-        byte += 1;
-    }
-    table
-};
+/// A bit for each of up to 64 bytes that passes a test.
+#[inline(always)]
+fn bits(bytes: &[u8], test: impl Fn(u8) -> bool) -> u64 {
+    /// Multiplying by this gathers the lowest bit of eight bytes in the highest byte.
+    const GATHER: u64 = 0x0102_0408_1020_4080;
 
-const fn is_ignored_ascii(byte: u8) -> bool {
-    byte.is_ascii_control() && !matches!(byte, b'\t'..=b'\r')
+    let mut passed = [0; u64::BITS as usize];
+    for (passed, byte) in passed.iter_mut().zip(bytes) {
+        *passed = u8::from(test(*byte));
+    }
+    let gather = |eight: &[u8; 8]| u64::from_le_bytes(*eight).wrapping_mul(GATHER) >> 56;
+    passed.as_chunks().0.iter().rev().fold(0, |bits, eight| bits << 8 | gather(eight))
+}
+
+/// Whether some ignored character starts with a byte. With no branch, it compiles to vector compares.
+#[inline(always)]
+fn may_open(byte: u8) -> bool {
+    let is_control = (byte < b' ') & (byte.wrapping_sub(b'\t') > b'\r' - b'\t');
+    let leads = [0x7f, 0xc2, 0xcd, 0xd8, 0xe1, 0xe2, 0xe3, 0xef, 0xf0, 0xf3];
+    leads.iter().fold(is_control, |any, lead| any | (byte == *lead))
 }
 
 /// The length of the first character, if the analyses ignore it.
 fn ignored_length(text: &[u8]) -> Option<usize> {
     let first = *text.first()?;
-    if !MAY_OPEN[usize::from(first)] {
+    if !may_open(first) {
         return None;
     }
     if first.is_ascii() {
@@ -142,7 +147,7 @@ fn is_ignored(c: char) -> bool {
 #[cfg(test)]
 mod tests {
     #[test]
-    fn the_table_of_first_bytes_misses_no_character() {
+    fn the_test_of_first_bytes_misses_no_character() {
         for c in char::MIN..=char::MAX {
             let length = super::ignored_length(c.encode_utf8(&mut [0; 4]).as_bytes());
             assert_eq!(length.is_some(), super::is_ignored(c), "{c:?}");

@@ -17,7 +17,8 @@ pub(super) fn is_ignorable(c: char) -> bool {
 pub(super) fn next_unusual(text: &[u8], from: usize) -> Option<usize> {
     const BLOCK: usize = 32;
 
-    let is_usual = |byte: &u8| matches!(byte, b' '..=b'~' | b'\t' | b'\n');
+    let is_usual =
+        |byte: &u8| (byte.wrapping_sub(b' ') <= b'~' - b' ') | (byte.wrapping_sub(b'\t') <= 1);
     // With no early exit inside a block, the test compiles to vector instructions.
     let is_all_usual = |block: &&[u8; BLOCK]| block.iter().fold(true, |all, it| all & is_usual(it));
     if !is_usual(text.get(from)?) {

@@ -91,7 +91,10 @@ impl SignIn {
 
     /// Follows the issuer's keys for as long as the host runs.
     pub async fn follow(self: Arc<Self>) {
-        while self.discovery.is_some() {
+        if self.discovery.is_none() {
+            return;
+        }
+        loop {
             tokio::time::sleep(if self.verifier().has_keys() { REFRESH } else { COOLDOWN }).await;
             self.fetch().await;
         }

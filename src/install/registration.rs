@@ -8,7 +8,7 @@ use skillbake_text::decode;
 
 use super::entry::{absolute, own_program};
 use super::error::{Error, Obstacle};
-use super::hook_line::{Call, prompt_words};
+use super::hook_line::{HookLine, prompt_words};
 use super::prompt_hook::{Delivery, PromptHook, SUGGEST};
 use super::request::{Action, Message};
 use super::{config, hook_script, json};
@@ -24,10 +24,8 @@ const MAX_FILE: u64 = 1 << 20;
 /// A prompt hook, and the place that it has or would have.
 pub struct Registration {
     hook: PromptHook,
-    call: Call,
+    call: HookLine,
     pub(super) file: PathBuf,
-    /// Whether it is also run before the client loads a native skill.
-    pub records_loads: bool,
 }
 
 /// A prompt hook that was found in a client's settings.
@@ -41,12 +39,12 @@ impl Registration {
     pub fn new(hook: PromptHook, scope: Scope) -> Result<Self, Error> {
         let hook = PromptHook { scope: Some(scope), ..hook };
         let audit = hook.audit.as_deref().map(absolute).transpose()?;
-        let call = Call::of_prompt(&own_program()?, &hook, audit.as_deref(), scope);
+        let call = HookLine::of_prompt(&own_program()?, &hook, audit.as_deref(), scope);
         let file = match hook.client {
             PromptClient::Opencode => clients::opencode_plugins(scope)?.join(plugin_name(&hook)),
             client => clients::hook_file(client.client(), scope)?,
         };
-        Ok(Self { hook, call, file, records_loads: false })
+        Ok(Self { hook, call, file })
     }
 
     pub fn client(&self) -> PromptClient {
@@ -89,9 +87,11 @@ impl Registration {
         };
         let (client, mut group) = (self.hook.client, self.group());
         let mut text = json::set_hook(text, client.event(), is_wanted.then_some(&group), &is_ours)?;
+        // It also runs before a synced copy loads, since a later server may have withdrawn that.
+        let watches_loads = is_wanted && self.hook.delivery == Delivery::Sync;
         for (event, tool) in client.load_events() {
             group["matcher"] = json!(tool);
-            let wanted = if is_wanted && self.records_loads { Some(&group) } else { None };
+            let wanted = if watches_loads { Some(&group) } else { None };
             text = json::set_hook(&text, event, wanted, &is_ours)?;
         }
         Ok(text)
