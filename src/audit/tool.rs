@@ -5,6 +5,7 @@ pub const SYNC: &str = "sync";
 pub const SYNC_REMOVED: &str = "sync/remove";
 /// `install` registered this executable with a client.
 pub const INSTALLED: &str = "install/server";
+pub const UNINSTALLED: &str = "install/remove";
 /// The prompt hook named the skill.
 pub const SUGGESTED: &str = "hook/suggest";
 /// A client loaded its own copy of the skill.

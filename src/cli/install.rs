@@ -6,7 +6,7 @@ use skillbake_exit::ExitStatus;
 use super::args::{Install, Settings};
 use super::copies;
 use super::output::{note, print, tell};
-use crate::audit::tool::INSTALLED;
+use crate::audit::tool::{INSTALLED, UNINSTALLED};
 use crate::call::reply::Reply;
 use crate::call::view::View;
 use crate::clients::{Client, HookClient, PromptClient, spelling};
@@ -66,11 +66,12 @@ pub fn install(view: View, settings: &Settings, options: &Install) -> Result<Exi
         action,
     };
     install::install(&entry, &request, &tell)?;
-    if action == Action::Add && entry.remote.is_none() && options.client != Client::Git {
+    if action != Action::Show && entry.remote.is_none() && options.client != Client::Git {
         // So the report knows who has a server that they have not called yet. No skill was handed
         // out, and the recorder logs its own failure.
+        let tool = if action == Action::Add { INSTALLED } else { UNINSTALLED };
         let recorder = assemble::recorder(view.catalog, settings.audit.as_deref());
-        let _ = copies::record(&recorder, view, INSTALLED, [Reply::default()], None);
+        let _ = copies::record(&recorder, view, tool, [Reply::default()], None);
     }
     Ok(ExitStatus::Success)
 }

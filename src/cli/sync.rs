@@ -37,6 +37,9 @@ struct Folder<'f> {
     /// The clients whose skills folder it is.
     readers: Vec<Client>,
     bans: Bans,
+    /// What the log is to say of each edited copy. A report reads the last record of a folder, so
+    /// these follow those of every role.
+    edits: Vec<(View, Reply)>,
 }
 
 /// What became of the copies of withdrawn skills.
@@ -122,13 +125,14 @@ fn sync_target(run: &Run<'_>, target: &Target) -> Result<bool> {
             )));
         }
     }
-    let folder = Folder { target, readers: clients::readers(target.client, &target.folder), bans };
+    let readers = clients::readers(target.client, &target.folder);
+    let mut folder = Folder { target, readers, bans, edits: Vec::new() };
     let mut is_met = !is_any_left;
     for view in views {
         is_met &= if options.check {
             check_role(run, view, &folder, is_any_left)?
         } else {
-            sync_role(run, view, &folder, std::mem::take(&mut files))?
+            sync_role(run, view, &mut folder, std::mem::take(&mut files))?
         };
     }
     if options.check {
@@ -136,8 +140,11 @@ fn sync_target(run: &Run<'_>, target: &Target) -> Result<bool> {
     }
     if !options.remove {
         for view in others {
-            update_other_role(run, view, &folder)?;
+            update_other_role(run, view, &mut folder)?;
         }
+    }
+    for (view, edit) in folder.edits {
+        copies::record(run.recorder, view, SYNC, [edit], Some(&target.folder))?;
     }
     if let Err(error) = remember(target) {
         note(&format!("warning: `sync` with no client may not find this folder, since {error}"));
@@ -182,7 +189,7 @@ fn check_role(run: &Run<'_>, view: View, folder: &Folder<'_>, has_withdrawn: boo
 }
 
 /// `evicted` is the number of files that went with withdrawn skills.
-fn sync_role(run: &Run<'_>, view: View, folder: &Folder<'_>, evicted: usize) -> Result<bool> {
+fn sync_role(run: &Run<'_>, view: View, folder: &mut Folder<'_>, evicted: usize) -> Result<bool> {
     let Target { folder: path, name, .. } = folder.target;
     let wanted = folder.wanted(view, run.options);
     let mode = if run.options.force { Mode::Force } else { Mode::KeepEdits };
@@ -207,7 +214,7 @@ fn sync_role(run: &Run<'_>, view: View, folder: &Folder<'_>, evicted: usize) -> 
 }
 
 /// The manifest and the report know one build for each folder, so no role's copies may stay behind.
-fn update_other_role(run: &Run<'_>, view: View, folder: &Folder<'_>) -> Result<()> {
+fn update_other_role(run: &Run<'_>, view: View, folder: &mut Folder<'_>) -> Result<()> {
     let Target { folder: path, name, .. } = folder.target;
     let role = if view.is_whole() { "the whole library".into() } else { view.role().to_string() };
     let wanted = folder.wanted(view, run.options);
@@ -229,11 +236,19 @@ fn update_other_role(run: &Run<'_>, view: View, folder: &Folder<'_>) -> Result<(
     Ok(())
 }
 
-fn record(run: &Run<'_>, view: View, folder: &Folder<'_>, plan: &Plan<'_>) -> Result<()> {
+fn record(run: &Run<'_>, view: View, folder: &mut Folder<'_>, plan: &Plan<'_>) -> Result<()> {
     let path = Some(folder.target.folder.as_path());
     if !run.options.remove {
         let copied = view.skills().filter(|it| belongs(view, *it, &folder.readers, &folder.bans));
-        return copies::record(run.recorder, view, SYNC, outcomes(view, copied, plan), path);
+        let is_edit = |reply: &Reply| reply.rule.as_deref() == Some(EDITED_COPY);
+        let (edits, mut rest): (Vec<_>, Vec<_>) =
+            outcomes(view, copied, plan).into_iter().partition(is_edit);
+        // A folder with no skill has a record too.
+        if edits.is_empty() && rest.is_empty() {
+            rest.push(Reply::default());
+        }
+        folder.edits.extend(edits.into_iter().map(|edit| (view, edit)));
+        return copies::record(run.recorder, view, SYNC, rest, path);
     }
     // Another team's or agent's skills may stay.
     if plan.skills_of_others() == 0 {
@@ -262,8 +277,7 @@ fn update_hook(options: &SyncSkills, view: View, hook: &Registration) -> Result<
     Ok(())
 }
 
-/// What the log says of each skill. A report reads a folder's last record, so there always is one,
-/// and the edited copies come last.
+/// What the log says of each skill.
 fn outcomes(view: View, skills: impl Iterator<Item = usize>, plan: &Plan<'_>) -> Vec<Reply> {
     let rule = |drift| if drift == Drift::Edited { EDITED_COPY } else { "other-copy" };
     let left: HashMap<_, _> = plan.unmet().map(|(skill, drift)| (skill, rule(drift))).collect();
@@ -271,12 +285,7 @@ fn outcomes(view: View, skills: impl Iterator<Item = usize>, plan: &Plan<'_>) ->
         Some(rule) => Reply::from(Refusal::by_rule(*rule, "")).about(skill, None),
         None => Reply::default().about(skill, None),
     };
-    let mut replies = Vec::from_iter(skills.map(outcome));
-    replies.sort_by_key(|reply| reply.rule.as_deref() == Some(EDITED_COPY));
-    if replies.is_empty() {
-        replies.push(Reply::default());
-    }
-    replies
+    skills.map(outcome).collect()
 }
 
 /// With no client, each hook stays as it is.

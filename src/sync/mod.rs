@@ -12,6 +12,7 @@ mod targets;
 mod wanted;
 
 use skillbake_catalog::Catalog;
+use skillbake_catalog::names::is_same_library;
 
 pub use error::Error;
 pub use evict::{Eviction, Fate, evict};
@@ -27,7 +28,7 @@ use crate::call::view::View;
 pub struct History {
     /// The views that it was synced for, unless the library has lost them all.
     pub views: Result<Vec<View>, Error>,
-    /// Only those that the manifest names, so none for a new folder.
+    /// Only those that the manifest names. There are none if it may be another library's.
     pub named: Vec<View>,
     /// This server's withdrawals, and those that a later one has brought.
     pub bans: Bans,
@@ -36,9 +37,15 @@ pub struct History {
 impl History {
     pub fn of(catalog: &'static Catalog, target: &Target) -> Result<Self, Error> {
         let manifest = Manifest::read(&manifest::path(&target.folder, &target.name)?)?;
+        let synced = manifest.skills();
+        let is_lost = |skill: &&&str| {
+            catalog.find(skill).is_none() && catalog.withdrawal_notice(skill).is_none()
+        };
+        let is_own =
+            is_same_library(&target.name, synced.len(), synced.iter().filter(is_lost).count());
         Ok(Self {
-            views: roles::remembered(catalog, &manifest.roles, &manifest.skills()),
-            named: roles::named(catalog, &manifest.roles),
+            views: roles::remembered(catalog, &manifest.roles, &synced),
+            named: if is_own { roles::named(catalog, &manifest.roles) } else { Vec::new() },
             bans: manifest.bans_with(catalog),
         })
     }

@@ -213,6 +213,16 @@ fn the_hook_of_sync_stops_a_withdrawn_copy_where_nothing_is_logged() {
     assert_has(&unlogged(second, &watch, command).out, &[r#""decision":"block""#, "Too salty"]);
     assert_has(&unlogged(second, &watch, load("soup")).out, &["\"deny\"", "Too salty"]);
     assert_eq!(unlogged(second, &watch, load("tea")).out, "");
+    unlogged(first, &["sync", "codex"], Value::Null);
+    let shell = |line: &str| {
+        let event = json!({"tool_name": "Bash", "tool_input": {"command": line}});
+        unlogged(second, &["suggest", "codex"], event).out
+    };
+    assert_has(&shell("cat .agents/skills/soup/SKILL.md"), &["\"deny\""]);
+    assert_eq!(shell("git rm .agents/skills/soup/SKILL.md"), "");
+    unlogged(second, &["sync", "claude-code"], Value::Null).expect(0, "1 removed");
+    // Claude Code does not read the copy that Codex still has.
+    assert_eq!(unlogged(second, &watch, load("soup")).out, "");
     unlogged(second, &["sync"], Value::Null).expect(0, "0 files written, 1 removed");
 }
 
@@ -224,6 +234,9 @@ fn a_server_that_was_installed_and_never_called_is_in_the_report() {
     let machines = rows(&metrics["machines"], &["user", "status", "maybe_withdrawn"]);
     assert_eq!(machines, json!([["ann", "behind", ["soup"]]]));
     assert_eq!(metrics["total"]["calls"], 0);
+    ann.run(first, &["install", "codex", "--remove"]);
+    let machines = &self::metrics(second, &ann.home.join("audit"))["machines"];
+    assert_eq!(rows(machines, &["maybe_withdrawn"]), json!([[[]]]));
 }
 
 #[test]
@@ -245,6 +258,24 @@ fn one_teams_sync_leaves_no_other_teams_copy_behind_and_hides_no_edit() {
     assert_has(&read(&ann.home, ".claude/skills/soup/SKILL.md"), &["Stir."]);
     let machines = &metrics(&second, &ann.home.join("audit"))["machines"];
     assert_eq!(rows(machines, &["copies", "edited"]), json!([["current", true]]));
+
+    // Another library of this name takes nothing away.
+    let bob = Laptop::new("two-teams", "bob");
+    bob.run(&first, &["sync", "claude-code"]);
+    let other = fresh("usage-two-teams-other");
+    write(
+        &other,
+        "skillbake.toml",
+        "profile = \"standard\"\nserver.name = \"inn\"\nteam.yard.skills = [\"*\"]\n",
+    );
+    for name in ["rake", "hoe", "spade", "fork", "saw"] {
+        write(&other, &format!("{name}/SKILL.md"), skill(name, name, "", "Dig."));
+    }
+    bob.run(
+        &build(&other, "usage-two-teams-third", &[]),
+        &["sync", "claude-code", "--team", "yard"],
+    );
+    assert!(bob.home.join(".claude/skills/tea").exists());
 }
 
 #[test]

@@ -1,7 +1,6 @@
 //! Which files of a skill's folder belong to the skill.
 
 use crate::library::content::file_name;
-use crate::library::licence;
 
 // Why something is left out.
 pub const IGNORED: &str = "ignored by git";
@@ -28,18 +27,31 @@ pub fn is_licence(name: &str) -> bool {
         .any(|start| name.to_ascii_uppercase().starts_with(start))
 }
 
-/// Whether a file that is named like a licence is one, as `LICENSE.APACHE` and `notices.md` are.
-/// `license.key` and `notice-to-staff.md` are not.
+/// Whether a file that is named like a licence may be one. People also keep a product's key, a list
+/// of seats or a letter under such a name.
 pub fn states_terms(name: &str) -> bool {
-    const STEMS: [&str; 5] = ["licenses", "licences", "notice", "notices", "copying"];
+    const OF_DATA: [&str; 14] = [
+        "key",
+        "keys",
+        "lic",
+        "dat",
+        "pem",
+        "secret",
+        "secrets",
+        "password",
+        "passwords",
+        "token",
+        "server",
+        "csv",
+        "xlsx",
+        "env",
+    ];
 
     let lower = name.to_ascii_lowercase();
-    let (stem, extension) = lower.split_once('.').unwrap_or((&lower, "txt"));
-    let is_document = licence::DOCUMENTS.contains(&extension);
-    let is_in_capitals = name.get(..6).is_some_and(|start| !start.contains(char::is_lowercase));
-    let names_terms = ["license-", "licence-"].iter().any(|start| stem.starts_with(start));
-    let is_named_so = is_in_capitals || (is_document && (names_terms || STEMS.contains(&stem)));
-    licence::is_file(name) || (is_named_so && !lower.contains("key"))
+    let words = Vec::from_iter(lower.split(|c: char| !c.is_ascii_alphanumeric()));
+    let is_letter = matches!(words[..], ["notice" | "notices", "to" | "for" | "of", ..]);
+    let is_data = words.iter().any(|word| OF_DATA.contains(word) || word.ends_with("key"));
+    !is_letter && !is_data
 }
 
 /// Whether a `SKILL.md` in this folder of another skill is a sample, not a skill.

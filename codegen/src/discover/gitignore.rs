@@ -20,8 +20,10 @@ const MAX_FILE: u64 = 256 << 10;
 #[derive(Clone, Copy, PartialEq)]
 pub enum Honour {
     All,
-    /// All but those, such as `vendor/*`, that would empty the layer itself.
+    /// All but those, such as `vendor/*`, that match everything at the layer's root.
     AllButBlankets,
+    /// Nor those from above the layer that empty any folder, as `vendor/skills/*` does.
+    AllButOuterBlankets,
     Nothing,
 }
 
@@ -104,8 +106,9 @@ impl<'i> Ignores<'i> {
 
     fn read_rules(&self, folder: &Path, file: &Origin) -> Result<Gitignore, Flaw> {
         let content = reader::read(file, MAX_FILE)?;
-        let spares_layer =
-            self.honour == Honour::AllButBlankets && self.root.disk.starts_with(folder);
+        let is_lenient =
+            matches!(self.honour, Honour::AllButBlankets | Honour::AllButOuterBlankets);
+        let spares_layer = is_lenient && self.root.disk.starts_with(folder);
         let mut builder = GitignoreBuilder::new(folder);
         for line in String::from_utf8_lossy(content.scannable()).lines() {
             if !(spares_layer && self.is_blanket(folder, line)) {
@@ -116,11 +119,14 @@ impl<'i> Ignores<'i> {
         builder.build().map_err(|error| Flaw::Unreadable(error.to_string()))
     }
 
-    /// Whether a line of the `.gitignore` in `folder` matches every folder at the layer's root.
+    /// Whether a line of the `.gitignore` in `folder` may be what leaves the layer empty.
     fn is_blanket(&self, folder: &Path, line: &str) -> bool {
         let last_segment = line.trim_end().trim_end_matches('/').rsplit('/').next();
         if !matches!(last_segment, Some("*" | "**")) {
             return false;
+        }
+        if self.honour == Honour::AllButOuterBlankets && folder != self.root.disk {
+            return true;
         }
         let mut builder = GitignoreBuilder::new(folder);
         let _ = builder.add_line(None, line);

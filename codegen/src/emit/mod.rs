@@ -53,6 +53,12 @@ impl Image {
         Ok(Self { draft, manifest })
     }
 
+    /// The blob's length without its manifest.
+    #[cfg(feature = "cli")]
+    pub fn unsealed_length(&self) -> usize {
+        self.draft.records_end
+    }
+
     /// The blob for a server that this toolchain compiled, and what it says of itself.
     pub fn seal(&mut self, toolchain: &Toolchain) -> (&[u8], &Manifest) {
         self.manifest.toolchain = toolchain.facts();

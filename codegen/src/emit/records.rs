@@ -3,6 +3,7 @@
 use std::cell::Cell;
 
 use bytemuck::Zeroable;
+use rayon::prelude::*;
 use serde_json::json;
 use skillbake_catalog::blob::{Int, List, Span};
 use skillbake_catalog::index::{Index, Posting, Summary, Term};
@@ -73,14 +74,17 @@ fn all_but_the_index(checked: &CheckedLibrary, manifest: &Manifest) -> (Writer, 
     let Manifest { version, lock, .. } = manifest;
     let mut writer = Writer::new();
     let out = &mut writer;
+    let tools: Vec<_> = library.entries.par_iter().map(tool_list::tool).collect();
 
     // What every start reads comes first and together, so that it touches few pages.
     let (name, version_span, digest) =
         (out.bytes(config.server_name()), out.bytes(version), out.bytes(&lock.digest));
-    let tools = out.bytes(config.server.tools.name());
+    let tools_mode = out.bytes(config.server.tools.name());
     let audit = out.bytes(config.audit_folder().map_or("", |dir| dir.get_ref()));
     let policy = out.bytes(config.policy_json());
     let whole = scope(out, library, &Vec::from_iter(0..library.entries.len()), None);
+    // Written together, the tools of a listing are read from few pages.
+    let tools = Vec::from_iter(tools.iter().map(|tool| out.bytes(tool)));
     let secrets = out.bytes(&library.secret_table);
     let names = name_table(out, library);
     for skill in &library.entries {
@@ -91,7 +95,7 @@ fn all_but_the_index(checked: &CheckedLibrary, manifest: &Manifest) -> (Writer, 
     let digests = lock.entries().map(|(_, entry)| &entry.digest);
     let mut entries: Vec<_> = digests
         .enumerate()
-        .map(|(at, digest)| entry(out, library, at, digest, &dependants[at]))
+        .map(|(at, digest)| entry(out, library, at, digest, tools[at], &dependants[at]))
         .collect();
     for (entry, neighbours) in entries.iter_mut().zip(&analysis.neighbours) {
         let skills: Vec<_> = neighbours.iter().map(|neighbour| neighbour.skill).collect();
@@ -129,7 +133,7 @@ fn all_but_the_index(checked: &CheckedLibrary, manifest: &Manifest) -> (Writer, 
         name,
         version: version_span,
         digest,
-        tools,
+        tools: tools_mode,
         redact: (config.server.on_secret == OnSecret::Redact).into(),
         audit,
         omits_arguments: config
@@ -204,7 +208,7 @@ fn aliases(out: &mut Writer, library: &Library) -> List<Alias> {
 }
 
 fn scope(out: &mut Writer, library: &Library, members: &[usize], role: Option<&Entry>) -> Scope {
-    listed_scope(out, library, members, Listing::of(library, members, role))
+    listed_scope(out, members, Listing::of(library, members, role))
 }
 
 fn teams(out: &mut Writer, library: &Library) -> List<Team> {
@@ -218,7 +222,7 @@ fn teams(out: &mut Writer, library: &Library) -> List<Team> {
             groups: out.list(&groups),
             name: out.bytes(&team.name),
             topics: out.bytes(listing.topics.join("\n")),
-            scope: listed_scope(out, library, &team.members, listing),
+            scope: listed_scope(out, &team.members, listing),
         });
     }
     out.list(&teams)
@@ -237,11 +241,7 @@ fn teams_of_entries(library: &Library) -> Vec<TeamSet> {
     sets
 }
 
-fn listed_scope(out: &mut Writer, library: &Library, members: &[usize], listing: Listing) -> Scope {
-    // Written together, the tools of a listing are read from few pages.
-    for at in &listing.all_tools {
-        out.bytes(tool_list::tool(&library.entries[*at]));
-    }
+fn listed_scope(out: &mut Writer, members: &[usize], listing: Listing) -> Scope {
     Scope {
         instructions: listing.wording.instructions.map(|text| out.bytes(text)),
         search_tool: out.bytes(listing.wording.search_tool),
@@ -257,6 +257,7 @@ fn entry(
     library: &Library,
     at: usize,
     digest: &str,
+    tool: Span,
     dependants: &[usize],
 ) -> skillbake_catalog::Skill {
     let skill = &library.entries[at];
@@ -304,7 +305,7 @@ fn entry(
         is_one_file: skill.around.is_one_file.into(),
         linked: out.indexes(&render::portable::linked(library, skill)),
         has_scripts: skill.files.iter().any(capability::is_script).into(),
-        tool: out.bytes(tool_list::tool(skill)),
+        tool,
         tool_use: out.bytes(tool_use.to_string()),
         prompt,
         small_prompt,
@@ -345,14 +346,17 @@ fn files(out: &mut Writer, library: &Library, at: usize, entry: &Served<'_>) -> 
         let mut holders = crate::library::content::ancestors(&in_layer)
             .take_while(|folder| folder.len() > skill.origin.relative.len());
         let inner = holders.find_map(|folder| library.index.in_folder(skill.origin.layer, folder));
+        let (path, original_path) = (out.bytes(path), out.bytes(&member.path));
+        let original = out.bytes(content.bytes());
+        let is_original = std::ptr::eq(served, content.bytes()) || served == content.bytes();
         File {
-            path: out.bytes(path),
-            original_path: out.bytes(&member.path),
-            original: out.bytes(content.bytes()),
-            served: out.bytes(served),
+            path,
+            original_path,
+            original,
+            served: if is_original { original } else { out.bytes(served) },
             portable: out
                 .bytes(render::portable::text(library, skill, member, entry).unwrap_or_default()),
-            digest: if served == content.bytes() { content.digest() } else { Digest::of(served) }.0,
+            digest: if is_original { content.digest() } else { Digest::of(served) }.0,
             is_text: text.is_some().into(),
             executable: content.executable.into(),
             owner: Int::new(inner.unwrap_or(at)),
@@ -368,7 +372,7 @@ fn index(out: &mut Writer, library: &Library, built: &render::index::Built) -> I
     let mut terms = Vec::new();
     for (term, text) in built.terms.iter().zip(stems) {
         let spread = Posting::spread(&term.postings).to_le_bytes();
-        terms.push(Term { text, postings: out.list(&term.postings), spread });
+        terms.push(Term { text, postings: out.unshared_list(&term.postings), spread });
     }
     let mut summaries = Vec::new();
     for summary in &built.summaries {

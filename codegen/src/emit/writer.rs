@@ -60,6 +60,14 @@ impl Writer {
         self.bytes(bytemuck::cast_slice::<T, u8>(records)).into()
     }
 
+    /// For records that seldom equal any others, so that looking for them would not pay.
+    pub fn unshared_list<T: Pod>(&mut self, records: &[T]) -> List<T> {
+        let bytes: &[u8] = bytemuck::cast_slice(records);
+        let span = Span { start: Int::new(self.blob.len()), len: Int::new(bytes.len()) };
+        self.blob.extend_from_slice(bytes);
+        span.into()
+    }
+
     pub fn indexes(&mut self, indexes: &[usize]) -> List<Int> {
         self.list(&indexes.iter().copied().map(Int::new).collect::<Vec<_>>())
     }
@@ -74,7 +82,7 @@ impl Writer {
 /// A blob without its header and its manifest, which differ from one target to the next.
 pub struct Draft {
     blob: Vec<u8>,
-    records_end: usize,
+    pub records_end: usize,
 }
 
 impl Draft {

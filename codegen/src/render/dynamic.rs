@@ -66,8 +66,8 @@ fn positions(skill: &Entry, named: usize) -> usize {
     });
     let is_used = |place: usize| {
         let written = format!("${place}");
-        text.match_indices(&written)
-            .any(|(at, _)| placeholder(&text[at..], &[]).is_some() && !is_money(text, at))
+        memchr::memmem::find_iter(text.as_bytes(), &written)
+            .any(|at| placeholder(&text[at..], &[]).is_some() && !is_money(text, at))
     };
     let takes_arguments =
         hint.is_some() || named > 0 || skill.around.is_one_file || text.contains(ALL);

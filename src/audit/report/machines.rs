@@ -7,7 +7,9 @@ use serde_json::{Value, json};
 
 use super::record::{Record, UNKNOWN};
 use super::releases::{Releases, Standing};
-use crate::audit::tool::{EDITED, EDITED_COPY, EXPORT, HOOK, LOADED, SYNC, SYNC_REMOVED};
+use crate::audit::tool::{
+    EDITED, EDITED_COPY, EXPORT, HOOK, LOADED, SYNC, SYNC_REMOVED, UNINSTALLED,
+};
 
 /// Nothing records the end of a host's copy or of a plugin. One is taken to be gone once it has been
 /// silent for so long beside others that were not.
@@ -46,8 +48,6 @@ struct Folder {
     path: Option<String>,
     /// When each library, by its digest, last wrote here.
     last_by: BTreeMap<Option<String>, Sighting>,
-    /// The last record for each set of teams. `sync` records last what it left as it was.
-    last_for: BTreeMap<Vec<String>, Sighting>,
     /// Each skill that is withdrawn now, with the library that last copied it here.
     withdrawn: BTreeMap<String, Sighting>,
 }
@@ -81,7 +81,6 @@ impl Machines {
             let folder = machine.folders.entry(id.clone()).or_default();
             folder.last.update(record, if record.tool == SYNC { digest } else { &None });
             folder.last_by.entry(digest.clone()).or_default().update(record, digest);
-            folder.last_for.entry(record.teams.clone()).or_default().update(record, digest);
             folder.path = folder.path.take().or_else(|| record.dir());
             for skill in releases.withdrawn_in(record) {
                 folder.withdrawn.entry(skill.into()).or_default().update(record, digest);
@@ -113,7 +112,8 @@ impl Machines {
                     true,
                 ));
             } else if plugin.is_none() || !seen.is_long_before(last) {
-                let serves = plugin.is_some() || (machine.serves && seen.tool != SYNC_REMOVED);
+                let is_removal = [SYNC_REMOVED, UNINSTALLED].contains(&seen.tool.as_str());
+                let serves = plugin.is_some() || (machine.serves && !is_removal);
                 programs.push((seen.clone(), serves));
             }
         }
@@ -161,7 +161,8 @@ impl Machines {
             "status": standing(worst).name(),
             "copies": copies.iter().map(|it| standing(it)).max().map(Standing::name),
             "folders_behind": Vec::from_iter(folders.iter().filter(|it| is_behind(&it.last)).filter_map(|it| it.path.as_ref())),
-            "edited": folders.iter().any(|folder| folder.has_an_edit()),
+            // `sync` records last what it left as it was.
+            "edited": folders.iter().any(|folder| folder.last.left_an_edit),
             "withdrawn": withdrawn,
             "maybe_withdrawn": unknown,
             "unapproved": all.any(|it| release(it).is_some_and(|it| it.is_unapproved)),
@@ -181,10 +182,6 @@ impl Machines {
 }
 
 impl Folder {
-    fn has_an_edit(&self) -> bool {
-        self.last_for.values().any(|it| it.left_an_edit && it.digest == self.last.digest)
-    }
-
     /// The withdrawn skills that no other library's `sync` has come after.
     fn withdrawn_still_here(&self) -> impl Iterator<Item = &str> {
         let is_here = |copied: &Sighting| {

@@ -5,7 +5,9 @@ use std::collections::{BTreeMap, HashMap};
 use serde_json::{Value, json};
 
 use super::record::{Record, UNKNOWN};
-use crate::audit::tool::{ARCHIVE, EXTRACT, INSTALLED, LOADED, SUGGESTED, SYNC, SYNC_REMOVED};
+use crate::audit::tool::{
+    ARCHIVE, EXTRACT, INSTALLED, LOADED, SUGGESTED, SYNC, SYNC_REMOVED, UNINSTALLED,
+};
 
 /// Callers choose some keys, so past this many the rest share a row.
 const MAX_KEYS: usize = 20_000;
@@ -59,7 +61,7 @@ impl Totals {
     pub fn add(&mut self, record: &Record) {
         let is_refusal = record.is_refusal();
         // A load that was denied also has the record of the hook's verdict.
-        if [INSTALLED, SUGGESTED, SYNC_REMOVED].contains(&record.tool.as_str())
+        if [INSTALLED, UNINSTALLED, SUGGESTED, SYNC_REMOVED].contains(&record.tool.as_str())
             || (record.tool == LOADED && is_refusal)
         {
             return;

@@ -36,6 +36,8 @@ pub struct Session<'s> {
     pub catalog: &'static Catalog,
     pub client: HookClient,
     pub cwd: &'s Path,
+    /// Whether a skill may come from another client's folder.
+    pub reads_all_folders: bool,
 }
 
 enum Origin {
@@ -49,6 +51,17 @@ impl Session<'_> {
         for withdrawal in self.catalog.withdrawals() {
             let name = self.catalog.str(withdrawal.name);
             if self.reaches(act, name).is_some() {
+                return Verdict::withdrawn(name, self.catalog.str(withdrawal.reason));
+            }
+        }
+        Verdict::default()
+    }
+
+    /// Denies only the load of a withdrawn skill, so its copy can still be removed or committed.
+    pub fn judge_loads(&self, loads: &[Load]) -> Verdict {
+        for withdrawal in self.catalog.withdrawals() {
+            let name = self.catalog.str(withdrawal.name);
+            if loads.iter().any(|load| load.skill == name) {
                 return Verdict::withdrawn(name, self.catalog.str(withdrawal.reason));
             }
         }
@@ -120,7 +133,9 @@ impl Session<'_> {
         // Some clients also read the others' folders.
         let mut copies = self.copies(&[self.client.client()], skill);
         if copies.is_empty() {
-            copies = self.copies(Client::value_variants(), skill);
+            if self.reads_all_folders {
+                copies = self.copies(Client::value_variants(), skill);
+            }
             copies.extend(running_plugin().map(|root| root.join("skills").join(skill)));
         }
         copies.iter().filter(|copy| copy.exists()).find_map(|copy| self.source(copy, skill))

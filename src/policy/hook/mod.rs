@@ -79,9 +79,11 @@ pub fn watch_loads(
     let (tool, acts) = acts::read(&input, USUAL_SHELL).ok()?;
     let cwd = std::path::absolute(acts::working_folder(&input)).ok()?;
     let client = asking_client(client, &input);
-    let session = Session { catalog: view.catalog, client, cwd: &cwd };
-    let verdict = acts.iter().fold(Verdict::default(), |all, act| all.or(session.judge(act)));
+    // A client that loads Claude Code's hooks has its own one for what was synced to it.
+    let reads_all_folders = client != HookClient::ClaudeCode;
+    let session = Session { catalog: view.catalog, client, cwd: &cwd, reads_all_folders };
     let loads = Loads { skills: acts.iter().flat_map(|act| session.loads(act)).collect(), event };
+    let verdict = session.judge_loads(&loads.skills);
     let caller = Caller { client: spelling(&client).into(), ..Caller::local(view) };
     if verdict.is_allowed() {
         // The recorder logs its own failure.
@@ -207,7 +209,8 @@ fn judge_call(
     let (tool, acts) = acts::read(&input, shell)?;
     let cwd = Path::new(acts::working_folder(&input));
     let (judge, has_policy) = (judge(cwd), rulebook::exists(catalog));
-    let session = Session { catalog, client, cwd: &std::path::absolute(cwd)? };
+    let session =
+        Session { catalog, client, cwd: &std::path::absolute(cwd)?, reads_all_folders: true };
     let (mut verdict, mut subjects) = (Verdict::default(), Vec::new());
     let mut loads = Loads { event: bytes, skills: Vec::new() };
     for act in acts {

@@ -26,8 +26,12 @@ impl<'i> Server<'i> {
         extras: &[Extra],
     ) -> Result<Self, Error> {
         let target = &template.build_info.kind.target;
-        let (blob, manifest) = image.seal(&template.toolchain());
-        let executable = bake::bake(template.executable(), blob)
+        let length = image.unsealed_length();
+        let ((blob, manifest), room) = rayon::join(
+            || image.seal(&template.toolchain()),
+            || bake::Room::new(template.executable(), length),
+        );
+        let executable = bake::bake(template.executable(), blob, room)
             .map_err(|cause| Error::Bake { target: target.clone(), cause })?;
         let mut files = Vec::new();
         for extra in extras {

@@ -176,7 +176,11 @@ fn baked(outcome: Outcome, template: &Template) -> Result<Baked, Error> {
     let library = outcome.passed().ok_or(Error::FailsGate)?;
     let mut image = Image::of(&library)?;
     let (blob, manifest) = image.seal(&template.toolchain());
-    let executable = bake::bake(template.executable(), blob)?;
+    let executable = bake::bake(
+        template.executable(),
+        blob,
+        bake::Room::new(template.executable(), blob.len()),
+    )?;
     Ok(Baked {
         executable,
         digest: manifest.lock.digest.clone(),

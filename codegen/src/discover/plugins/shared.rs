@@ -28,6 +28,8 @@ enum Depth {
     Nothing,
     /// The skill mentions it, and gets the files that lie directly in it.
     Top,
+    /// It is hidden, and holds a script that may import the others.
+    Scripts,
     /// A command uses it, or it is named with a variable.
     All,
 }
@@ -203,10 +205,14 @@ impl Search<'_, '_> {
                 let is_reached = match depth {
                     Depth::Nothing => rest.is_empty(),
                     Depth::Top => !rest.contains('/'),
+                    Depth::Scripts => is_script(rest),
                     Depth::All => true,
                 };
+                // Such as `settings.local.json`, which people have git ignore by a global rule.
+                let is_personal = file_name(rest).contains(".local.");
                 is_reached
                     && !is_hidden
+                    && !is_personal
                     && !inside.starts_with(plugin::FOLDER)
                     && !plugin::NEVER_SHARED.contains(&inside)
             })
@@ -215,17 +221,18 @@ impl Search<'_, '_> {
 
     /// Reads what a target adds to the skill. A script brings its folder, which it may import from.
     fn take(&mut self, target: &str, depth: Depth) -> Vec<(Member, String)> {
-        let is_script = SCRIPT_ENDINGS.iter().any(|ending| target.ends_with(ending))
-            && self.loose.get(target).is_some();
         let mut new = Vec::new();
-        let mut wanted_paths = vec![(target, depth)];
-        // A hidden folder, such as `.claude`, also holds its owner's private settings.
-        if is_script && !file_name(parent(target)).starts_with('.') {
-            wanted_paths.push((parent(target), Depth::All));
+        if self.listed.insert((target.into(), depth)) {
+            new.extend(self.shareable(target, depth).map(str::to_owned));
         }
-        for (wanted, depth) in wanted_paths {
-            if self.listed.insert((wanted.into(), depth)) {
-                new.extend(self.shareable(wanted, depth).map(str::to_owned));
+        let folder = parent(target);
+        if is_script(target) && self.loose.get(target).is_some() {
+            // A hidden folder, such as `.claude`, also holds its owner's settings and logs.
+            let inside = below(folder, self.plugin_root.as_deref().unwrap_or_default());
+            let is_hidden = inside.is_some_and(|it| it.starts_with('.') || it.contains("/."));
+            let depth = if is_hidden { Depth::Scripts } else { Depth::All };
+            if self.listed.insert((folder.into(), depth)) {
+                new.extend(self.shareable(folder, depth).map(str::to_owned));
             }
         }
         new.retain(|path| self.taken.insert(path.clone()));
@@ -236,6 +243,10 @@ impl Search<'_, '_> {
         };
         new.into_iter().filter_map(read).collect()
     }
+}
+
+fn is_script(path: &str) -> bool {
+    SCRIPT_ENDINGS.iter().any(|ending| path.ends_with(ending))
 }
 
 fn parent(path: &str) -> &str {

@@ -42,8 +42,8 @@ pub fn read_layers(
         let mut honour = if setup.is_checkout { Honour::All } else { Honour::Nothing };
         let mut in_layer = read_layer(&layer.root, &walk, honour, true);
         // A folder that was named as a layer is wanted, even if git ignores all that it holds.
-        if setup.is_checkout && in_layer.skills.is_empty() {
-            honour = Honour::AllButBlankets;
+        if setup.is_checkout && in_layer.skills.is_empty() && !has_tracked_config(layer, setup) {
+            honour = Honour::AllButOuterBlankets;
             in_layer = read_layer(&layer.root, &walk, honour, true);
         }
         let choice = choice_in(layer, setup, asked);
@@ -73,6 +73,15 @@ pub fn read_layers(
         found.append(in_layer);
     }
     found
+}
+
+/// Then git does not ignore the library as a whole, and what it ignores there is meant to stay out.
+fn has_tracked_config(layer: &Layer, setup: &Setup) -> bool {
+    if layer.root.layer != 0 || setup.config_file.is_none() {
+        return false;
+    }
+    let rules = Ignores::new(&layer.root, Honour::All).scope(&layer.root.disk);
+    !rules.ignores(&layer.root.disk.join(config::FILE), false)
 }
 
 fn choice_in<'c>(layer: &'c Layer, setup: &Setup, asked: Option<&'c Upstream>) -> Choice<'c> {

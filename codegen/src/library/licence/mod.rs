@@ -11,12 +11,11 @@ pub use text::identify;
 pub const FILE_NAMES: [&str; 6] =
     ["LICENSE", "LICENSE.txt", "LICENSE.md", "LICENCE", "LICENSE-MIT", "COPYING"];
 
-/// The extensions that a text of terms may have.
-pub const DOCUMENTS: [&str; 12] =
-    ["txt", "md", "markdown", "rst", "adoc", "htm", "html", "pdf", "rtf", "doc", "docx", "odt"];
-
 /// Whether the file at this path in a skill gives the skill's terms.
 pub fn is_file(path: &str) -> bool {
+    const DOCUMENTS: [&str; 12] =
+        ["txt", "md", "markdown", "rst", "adoc", "htm", "html", "pdf", "rtf", "doc", "docx", "odt"];
+
     let (stem, extension) = path.split_once('.').unwrap_or((path, "txt"));
     let is_among = |word: &str, all: &[&str]| all.iter().any(|it| it.eq_ignore_ascii_case(word));
     let is_plain = is_among(stem, &["LICENSE", "LICENCE", "COPYING", "UNLICENSE"])

@@ -4,12 +4,23 @@ use skillbake_catalog::slot::Slot;
 
 use super::error::Error;
 
-/// A copy of the start of an executable, with room for the blob and for what follows it.
-pub fn copy_with_room(start: &[u8], blob: &[u8]) -> Vec<u8> {
-    const PADDING_AND_TABLES: usize = 1 << 20;
-    let mut copy = Vec::with_capacity(start.len() + blob.len() + PADDING_AND_TABLES);
-    copy.extend_from_slice(start);
-    copy
+/// Memory for a server. Getting it from the system takes as long as the blob's checksum, so the two
+/// can be done side by side.
+pub struct Room(Vec<u8>);
+
+impl Room {
+    pub fn new(template: &[u8], blob_length: usize) -> Self {
+        const PADDING_AND_TABLES: usize = 1 << 20;
+        // Zeros would be left for the system to supply later.
+        Self(vec![1; template.len() + blob_length + PADDING_AND_TABLES])
+    }
+
+    /// A copy of the start of an executable, which the blob can follow.
+    pub(super) fn holding(mut self, start: &[u8]) -> Vec<u8> {
+        self.0.clear();
+        self.0.extend_from_slice(start);
+        self.0
+    }
 }
 
 /// Adds zeros up to a multiple of `alignment`, and returns the new length.

@@ -6,14 +6,14 @@ use goblin::elf::section_header::{SHF_ALLOC, SHT_PROGBITS, SectionHeader};
 use goblin::elf::{Elf, Header};
 use scroll::Pwrite;
 
-use super::edit::{copy_with_room, fill_slot, pad};
+use super::edit::{Room, fill_slot, pad};
 use super::error::Error;
 
 const SECTION_NAME: &[u8] = b".skillbake\0";
 /// The largest page size of any Linux.
 const PAGE: usize = 64 << 10;
 
-pub fn embed(template: &[u8], slot: usize, blob: &[u8]) -> Result<Vec<u8>, Error> {
+pub fn embed(template: &[u8], slot: usize, blob: &[u8], room: Room) -> Result<Vec<u8>, Error> {
     let mut header = Elf::parse_header(template)?;
     let context = Ctx::new(header.container()?, header.endianness()?);
     let table = header.e_phoff as usize;
@@ -31,7 +31,7 @@ pub fn embed(template: &[u8], slot: usize, blob: &[u8]) -> Result<Vec<u8>, Error
         .ok_or(Error::Layout("it has no segment to load"))?;
     let top = segments[last_load].p_vaddr + segments[last_load].p_memsz;
     let address = top.next_multiple_of(PAGE as u64);
-    let mut file = copy_with_room(template, blob);
+    let mut file = room.holding(template);
     let catalog = ProgramHeader {
         p_type: PT_LOAD,
         p_flags: PF_R,

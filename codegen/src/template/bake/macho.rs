@@ -11,7 +11,7 @@ use goblin::mach::load_command::{
 };
 use scroll::{LE, Pread, Pwrite};
 
-use super::edit::{copy_with_room, fill_slot, narrow, pad};
+use super::edit::{Room, fill_slot, narrow, pad};
 use super::error::Error;
 use super::signature;
 
@@ -26,7 +26,7 @@ struct Segment {
     command: SegmentCommand64,
 }
 
-pub fn embed(template: &[u8], slot: usize, blob: &[u8]) -> Result<Vec<u8>, Error> {
+pub fn embed(template: &[u8], slot: usize, blob: &[u8], room: Room) -> Result<Vec<u8>, Error> {
     let header: Header64 = template.pread_with(0, LE)?;
     let (mut commands, mut segments, mut old_signature) = (Vec::new(), Vec::new(), None);
     let mut at = SIZEOF_HEADER_64;
@@ -50,7 +50,7 @@ pub fn embed(template: &[u8], slot: usize, blob: &[u8]) -> Result<Vec<u8>, Error
     let tables_end = old_signature.map_or(template.len(), |(_, data)| data.dataoff as usize);
     let old_tables = template.get(tables_start..tables_end).ok_or(Error::UnknownFormat)?;
 
-    let mut file = copy_with_room(&template[..tables_start], blob);
+    let mut file = room.holding(&template[..tables_start]);
     file.extend_from_slice(blob);
     fill_slot(&mut file, slot, blob, (tables_start - slot) as u64);
     let shift = blob.len().next_multiple_of(PAGE);

@@ -12,11 +12,12 @@ mod elf;
 mod macho;
 mod pe;
 
+pub use edit::Room;
 pub use error::Error;
 use skillbake_catalog::slot::Slot;
 
 /// The server that `executable`, from a template, becomes with this blob in it.
-pub fn bake(executable: &[u8], blob: &[u8]) -> Result<Vec<u8>, Error> {
+pub fn bake(executable: &[u8], blob: &[u8], room: Room) -> Result<Vec<u8>, Error> {
     let embed = match executable {
         [0x7f, b'E', b'L', b'F', ..] => elf::embed,
         [b'M', b'Z', ..] => pe::embed,
@@ -25,5 +26,5 @@ pub fn bake(executable: &[u8], blob: &[u8]) -> Result<Vec<u8>, Error> {
     };
     let mut slots = memchr::memmem::find_iter(executable, bytemuck::bytes_of(&Slot::EMPTY));
     let (Some(slot), None) = (slots.next(), slots.next()) else { return Err(Error::NoSlot) };
-    embed(executable, slot, blob)
+    embed(executable, slot, blob, room)
 }

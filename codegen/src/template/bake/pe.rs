@@ -6,7 +6,7 @@ use goblin::pe::section_table::{
 };
 use scroll::{LE, Pwrite};
 
-use super::edit::{copy_with_room, fill_slot, narrow, pad};
+use super::edit::{Room, fill_slot, narrow, pad};
 use super::error::Error;
 
 const SECTION_NAME: [u8; 8] = *b".skills\0";
@@ -15,7 +15,7 @@ const SECTION_NAME: [u8; 8] = *b".skills\0";
 const SIZE_OF_IMAGE: usize = 56;
 const CHECKSUM: usize = 64;
 
-pub fn embed(template: &[u8], slot: usize, blob: &[u8]) -> Result<Vec<u8>, Error> {
+pub fn embed(template: &[u8], slot: usize, blob: &[u8], room: Room) -> Result<Vec<u8>, Error> {
     let header = Header::parse(template)?;
     let mut coff = header.coff_header;
     let image = header.optional_header.ok_or(Error::UnknownFormat)?.windows_fields;
@@ -36,7 +36,7 @@ pub fn embed(template: &[u8], slot: usize, blob: &[u8]) -> Result<Vec<u8>, Error
         .ok_or(Error::Layout("the slot is not in a section"))?;
 
     let address = (image.size_of_image as usize).next_multiple_of(page);
-    let mut file = copy_with_room(template, blob);
+    let mut file = room.holding(template);
     let start = pad(&mut file, file_alignment);
     file.extend_from_slice(blob);
     let end = pad(&mut file, file_alignment);
