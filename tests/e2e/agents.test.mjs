@@ -169,6 +169,19 @@ describe("coding agents", { ...needsAgents, concurrency: 2 }, () => {
         }
       });
 
+      if (agent.client !== "opencode") {
+        test("so does the hook of sync, once its server is replaced", async () => {
+          const workspace = new Workspace(agent, scratch);
+          const replaced = join(workspace.folder, "server");
+          cpSync(server, replaced);
+          workspace.run(replaced, "sync", agent.client, "--scope", "project");
+          cpSync(laterServer, replaced);
+          const { requests, results } = await workspace.converse(agent.prompt("Hello"), [nativeLoad(agent, greeting.name)].values());
+          assertHolds(results[0], withdrawalReason);
+          assert.ok(!JSON.stringify(requests).includes(greeting.body), "the skill reached the model");
+        });
+      }
+
       test("a project's config works when the project has moved, and its hook blocks once the server is gone", async () => {
         const workspace = new Workspace(agent, scratch);
         const inProject = join(workspace.project, "bin", "server");

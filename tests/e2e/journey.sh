@@ -14,10 +14,12 @@ echo "Install from a git URL and from the packages, then delete both"
 git clone --quiet "$root" clone
 # As `packaging/build --quick` compiles it, so that the crates that it depends on are shared.
 quick=(--quiet --profile quick --target-dir "$root/target")
-cargo install "${quick[@]}" --locked --git "file://$work/clone" skillbake --root from-git
 shared=$(cd clone/crates && echo *)
 packages=(--package skillbake)
 for name in $shared; do packages+=(--package "skillbake-$name"); done
+# Cargo takes what is there for a git checkout's, however old. Only a quick package has renewed it.
+if [[ -n ${SKILLBAKE_RELEASE:-} ]]; then (cd "$root" && cargo clean "${quick[@]}" "${packages[@]}"); fi
+cargo install "${quick[@]}" --locked --git "file://$work/clone" skillbake --root from-git
 (cd clone && cargo package --quiet --no-verify "${packages[@]}" --target-dir "$work/packed")
 for package in packed/package/*.crate; do tar -xzf "$package" -C packed; done
 {
