@@ -3,7 +3,7 @@
 
 use foldhash::HashMap;
 use rayon::prelude::*;
-use skillbake_search::vectors::{cosine_of, dot};
+use skillbake_search::vectors::cosine_of;
 use skillbake_search::{each_word, is_stop_word, stem};
 
 use super::forest::Forest;
@@ -55,6 +55,8 @@ pub(super) fn neighbours(library: &Library, vectors: &[Vec<i8>]) -> Vec<Vec<Neig
     let skills = library.skills();
     let words = if vectors.is_empty() { Some(Words::of(skills)) } else { None };
     let forest = Forest::of(vectors);
+    let widen = |vector: &Vec<i8>| Vec::from_iter(vector.iter().copied().map(i16::from));
+    let vectors = Vec::from_iter(vectors.iter().map(widen));
     let squares = Vec::from_iter(vectors.iter().map(|vector| dot(vector, vector)));
     let nearest = |shared: &mut Vec<f32>, at: usize| {
         let (mut others, scale) = match &words {
@@ -124,6 +126,17 @@ fn leader(leaders: &mut [usize], mut skill: usize) -> usize {
         skill = leaders[skill];
     }
     skill
+}
+
+/// In blocks of 16-bit numbers, it compiles to the multiply-and-add that every processor has.
+fn dot(a: &[i16], b: &[i16]) -> i32 {
+    const BLOCK: usize = 32;
+
+    let sum = |a: &[i16], b: &[i16]| -> i32 {
+        a.iter().zip(b).map(|(a, b)| i32::from(*a) * i32::from(*b)).sum()
+    };
+    let ((a_blocks, a_rest), (b_blocks, b_rest)) = (a.as_chunks::<BLOCK>(), b.as_chunks::<BLOCK>());
+    a_blocks.iter().zip(b_blocks).map(|(a, b)| sum(a, b)).sum::<i32>() + sum(a_rest, b_rest)
 }
 
 fn keep_best(scored: &mut Vec<(usize, f32)>, count: usize) {

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
 use std::sync::{Arc, Mutex};
 use std::thread::JoinHandle;
+use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 use skillbake_files::disk;
@@ -48,8 +49,8 @@ impl Relay {
         self.stop()?;
         disk::replace(&self.executable, executable, Mode::BuiltProgram)?;
         let mut command = Command::new(&self.executable);
-        let mut child =
-            command.args(&self.options).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
+        command.args(&self.options).stdin(Stdio::piped()).stdout(Stdio::piped());
+        let mut child = spawn_once_free(&mut command)?;
         let replies = BufReader::new(child.stdout.take().expect("it is piped"));
         // The client has had the reply to its handshake.
         let (repeated, fault) = (usize::from(self.handshake.is_some()), self.fault.clone());
@@ -121,6 +122,24 @@ impl Relay {
     }
 }
 
+/// Linux runs no file that is open for writing. If the next check starts git while a server is
+/// being written, that child has the file open for a moment.
+fn spawn_once_free(command: &mut Command) -> io::Result<Child> {
+    const PATIENCE: Duration = Duration::from_secs(5);
+    const PAUSE: Duration = Duration::from_millis(2);
+
+    let start = Instant::now();
+    loop {
+        let spawned = command.spawn();
+        let is_busy =
+            spawned.as_ref().is_err_and(|it| it.kind() == io::ErrorKind::ExecutableFileBusy);
+        if !is_busy || start.elapsed() > PATIENCE {
+            return spawned;
+        }
+        std::thread::sleep(PAUSE);
+    }
+}
+
 /// A built server says that its lists never change. This one's do.
 fn amended(reply: String, fault: &Fault) -> String {
     let Ok(mut message) = serde_json::from_str::<Value>(&reply) else { return reply };
@@ -149,4 +168,22 @@ fn notify(method: &str, params: Value) {
 /// A client that has gone also closes our input, which ends the relay.
 fn send(line: &str) {
     let _ = writeln!(io::stdout().lock(), "{line}");
+}
+
+#[cfg(all(test, target_os = "linux"))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_server_starts_once_nothing_has_it_open_for_writing() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("server");
+        disk::replace(&path, b"#!/bin/sh\n", Mode::BuiltProgram).unwrap();
+        let open = std::fs::File::options().write(true).open(&path).unwrap();
+        std::thread::spawn(move || {
+            std::thread::sleep(Duration::from_millis(100));
+            drop(open);
+        });
+        assert!(spawn_once_free(&mut Command::new(&path)).unwrap().wait().unwrap().success());
+    }
 }
